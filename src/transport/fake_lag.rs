@@ -1,0 +1,103 @@
+//! A wrapper that makes a good transport behave like a bad one.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Transport;
+use super::address::Address;
+use super::lag::{Lag, Path};
+use crate::values::error::Error;
+use crate::values::random::Random;
+
+/// Applies a [`Lag`] to everything that another transport sends. Wrap every peer's transport to
+/// get it in both directions. Resent datagrams suffer it like any other.
+///
+/// Delayed datagrams leave when the session next receives, so call that often for exact delays.
+#[derive(Debug)]
+pub struct FakeLag<T: Transport> {
+    inner: T,
+    control: LagControl,
+    random: Random,
+    path: Path,
+    now: Duration,
+    sent: u64,
+    waiting: BTreeMap<(Duration, u64), (Address, Vec<u8>)>,
+}
+
+/// Changes the lag of a [`FakeLag`] after a session has taken it, from any thread.
+#[derive(Clone, Debug)]
+pub struct LagControl(Arc<Mutex<Lag>>);
+
+impl LagControl {
+    /// Applies `lag` from the next datagram on.
+    pub fn set(&self, lag: Lag) -> Result<(), Error> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = lag.validate()?;
+        Ok(())
+    }
+
+    /// The lag in force.
+    pub fn get(&self) -> Lag {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T: Transport> FakeLag<T> {
+    /// Wraps `inner`. The same seed loses and delays the same datagrams.
+    pub fn new(inner: T, lag: Lag, seed: u64) -> Result<Self, Error> {
+        Ok(Self {
+            inner,
+            control: LagControl(Arc::new(Mutex::new(lag.validate()?))),
+            random: Random::seeded(seed),
+            path: Path::default(),
+            now: Duration::ZERO,
+            sent: 0,
+            waiting: BTreeMap::new(),
+        })
+    }
+
+    /// A handle that changes the lag while the match runs.
+    pub fn control(&self) -> LagControl {
+        self.control.clone()
+    }
+
+    fn release(&mut self, until: Duration) -> io::Result<()> {
+        let mut outcome = Ok(());
+        while let Some(first) = self.waiting.first_entry().filter(|first| first.key().0 <= until) {
+            let (to, datagram) = first.remove();
+            outcome = outcome.and(self.inner.send(&to, &datagram));
+        }
+        outcome
+    }
+}
+
+impl<T: Transport> Transport for FakeLag<T> {
+    fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
+        let delays = self.path.delays(&self.control.get(), &mut self.random);
+        for delay in delays.into_iter().flatten() {
+            self.sent += 1;
+            let due = self.now.saturating_add(delay);
+            self.waiting.insert((due, self.sent), (to.clone(), datagram.to_vec()));
+        }
+        self.release(self.now)
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
+        self.inner.receive(buffer)
+    }
+
+    fn advance(&mut self, now: Duration) {
+        self.now = now;
+        self.inner.advance(now);
+        // A late datagram that cannot be sent is one more loss.
+        let _ = self.release(now);
+    }
+}
+
+impl<T: Transport> Drop for FakeLag<T> {
+    /// A real network would still deliver what is on its way, such as a goodbye.
+    fn drop(&mut self) {
+        let _ = self.release(Duration::MAX);
+    }
+}

@@ -1,0 +1,47 @@
+//! How datagrams get from one peer to another. Nothing else in the crate touches a socket.
+
+pub(crate) mod address;
+pub(crate) mod fake_lag;
+pub(crate) mod invite;
+pub(crate) mod lag;
+pub(crate) mod udp;
+
+use std::io;
+use std::time::Duration;
+
+use address::Address;
+
+/// Carries datagrams of up to [`MAX_DATAGRAM`](crate::MAX_DATAGRAM) bytes between addresses.
+///
+/// It may lose, repeat, delay and reorder them. It must never block. `docs/transports.md` is a
+/// guide to writing one.
+pub trait Transport: Send + Sync + 'static {
+    /// Sends one datagram, or drops it. An error is counted and treated as a loss.
+    fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()>;
+
+    /// Copies the next waiting datagram into `buffer` and returns its sender and length, or `None`
+    /// if nothing waits. A datagram longer than `buffer` is cut short or dropped.
+    ///
+    /// The sender's address must be one that this peer can answer. The host also hands it to the
+    /// other peers, which try it before they fall back on forwarding.
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>>;
+
+    /// Tells the transport the session's time, before each round of `receive` calls.
+    fn advance(&mut self, now: Duration) {
+        let _ = now;
+    }
+}
+
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
+        (**self).send(to, datagram)
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
+        (**self).receive(buffer)
+    }
+
+    fn advance(&mut self, now: Duration) {
+        (**self).advance(now);
+    }
+}

@@ -1,0 +1,80 @@
+//! postcard, with the one error that the wire can cause.
+
+use serde::{Deserialize, Serialize};
+
+use super::error::Error;
+use super::limits::Limit;
+
+/// Bytes that no honest peer of this version would have sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Malformed;
+
+/// A value of one of the game's types, encoded.
+pub(crate) type Bytes = serde_bytes::ByteBuf;
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+/// Appends one of the crate's own types, all of which postcard can encode.
+pub(crate) fn put(out: &mut Vec<u8>, value: &impl Serialize) {
+    let written = postcard::serialize_with_flavor(value, Append(out));
+    debug_assert!(written.is_ok());
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    let mut out = Vec::new();
+    put(&mut out, value);
+    out
+}
+
+/// Replaces `out` with one of the game's values, which may fail to encode or be too large.
+pub(crate) fn encode_game(
+    out: &mut Vec<u8>,
+    value: &impl Serialize,
+    limit: Limit,
+) -> Result<(), Error> {
+    out.clear();
+    postcard::serialize_with_flavor(value, Append(out))
+        .map_err(|cause| Error::Encoding { cause: cause.to_string() })?;
+    limit.check(out.len())
+}
+
+/// Decodes one of the game's values straight after encoding it. A type that postcard can write
+/// but not read (an untagged enum, a skipped field) would get its sender dropped as malformed.
+pub(crate) fn read_back<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
+    decode(bytes).map_err(|Malformed| Error::Encoding {
+        cause: "it does not decode from its own encoding".into(),
+    })
+}
+
+/// Reads a value off the front of `input`.
+pub(crate) fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Result<T, Malformed> {
+    let (value, rest) = postcard::take_from_bytes(input).map_err(|_| Malformed)?;
+    *input = rest;
+    Ok(value)
+}
+
+/// Reads a value that fills `bytes`.
+pub(crate) fn decode<'a, T: Deserialize<'a>>(mut bytes: &'a [u8]) -> Result<T, Malformed> {
+    let value = take(&mut bytes)?;
+    if bytes.is_empty() { Ok(value) } else { Err(Malformed) }
+}

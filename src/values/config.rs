@@ -1,0 +1,258 @@
+//! Everything that a game decides before it hosts or joins.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::error::{Error, require};
+use super::geometry::{Rect, Step};
+use super::ids::{Part, PoseId, WeaponId};
+use super::key::RoomKey;
+use super::limits::Limit;
+use super::settings::{Rule, Settings, View};
+use super::time::TickRate;
+use super::weapon::Weapon;
+
+/// How a session plays. The defaults suit a game in pixels at 60 ticks a second.
+///
+/// A choice marked *shared* must be the same on every peer; a joiner that differs is refused, and
+/// both sides are told what differs. Values are checked when a session is made.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Config {
+    pub(crate) game: String,
+    pub(crate) build: String,
+    pub(crate) rate: TickRate,
+    pub(crate) step: Step,
+    push_speed: Option<f32>,
+    pub(crate) settings: Settings,
+    pub(crate) weapons: BTreeMap<WeaponId, Weapon>,
+    pub(crate) poses: BTreeMap<PoseId, Vec<(Part, Rect)>>,
+    pub(crate) rewind_cap: Duration,
+    hit_tolerance: Option<f32>,
+    muzzle_reach: Option<f32>,
+    pub(crate) key: Option<RoomKey>,
+    pub(crate) max_peers: usize,
+    pub(crate) min_ready: usize,
+    pub(crate) countdown: Duration,
+    pub(crate) timeout: Duration,
+    pub(crate) stall_after: Duration,
+    pub(crate) view: View,
+    pub(crate) move_sync: u8,
+    pub(crate) history: Duration,
+    pub(crate) packet_budget: u32,
+    pub(crate) cull_distance: Option<f32>,
+}
+
+impl Config {
+    /// The defaults for this game and build (*shared*). Change `build` whenever the game's types,
+    /// movement or levels change, so that peers that cannot understand each other never meet.
+    pub fn new(game: impl Into<String>, build: impl Into<String>) -> Self {
+        Self {
+            game: game.into(),
+            build: build.into(),
+            rate: TickRate(60),
+            step: Step(1.0 / 16.0),
+            push_speed: None,
+            settings: Settings { rule: Rule::Suspend, push_limit: true, lag_compensation: true },
+            weapons: BTreeMap::new(),
+            poses: BTreeMap::new(),
+            rewind_cap: Duration::from_millis(350),
+            hit_tolerance: None,
+            muzzle_reach: None,
+            key: None,
+            max_peers: Limit::Peers.max(),
+            min_ready: 2,
+            countdown: Duration::from_secs(3),
+            timeout: Duration::from_secs(10),
+            stall_after: Duration::from_secs(1),
+            view: View::Interpolated,
+            move_sync: 0,
+            history: Duration::from_secs(3),
+            packet_budget: 240,
+            cull_distance: None,
+        }
+    }
+
+    /// Ticks per second, 10 to 240 (*shared*). Default 60.
+    pub fn tick_rate(self, per_second: u16) -> Self {
+        Self { rate: TickRate(per_second), ..self }
+    }
+
+    /// The smallest distance that crosses the wire (*shared*). Default 1/16, which is invisible in
+    /// pixels; a game in metres picks 1/512. Coordinates can reach 2²³ steps either way. The
+    /// default push speed, hit tolerance and muzzle reach scale with it.
+    pub fn position_step(self, step: f32) -> Self {
+        Self { step: Step(step), ..self }
+    }
+
+    /// How fast an overlap pushes a body out, in units a second (*shared*). Keep it at or below
+    /// walking speed, so that a body slides off a head. Default 1,920 steps: 120 px/s.
+    pub fn push_speed(self, speed: f32) -> Self {
+        Self { push_speed: Some(speed), ..self }
+    }
+
+    /// The collision rule that the match starts with (*shared*). Default [`Rule::Suspend`].
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.settings.rule = rule;
+        self
+    }
+
+    /// Whether a contact is suspended once it has pushed a body by both widths plus push speed ×
+    /// round trip (*shared*). Default on; without it a walking body can plough another along.
+    pub fn push_limit(mut self, on: bool) -> Self {
+        self.settings.push_limit = on;
+        self
+    }
+
+    /// Adds a weapon to the table, or replaces the one with this id (*shared*).
+    pub fn weapon(mut self, id: WeaponId, weapon: Weapon) -> Self {
+        self.weapons.insert(id, weapon);
+        self
+    }
+
+    /// Adds a pose: its hitboxes, relative to the centre of a body that faces right (*shared*).
+    /// They are mirrored when it faces left. Of two that a shot meets at once, the first is hit.
+    pub fn pose(mut self, id: PoseId, hitboxes: impl IntoIterator<Item = (Part, Rect)>) -> Self {
+        self.poses.insert(id, hitboxes.into_iter().collect());
+        self
+    }
+
+    /// Whether the match starts with hits judged by what the shooter saw (*shared*). Default on.
+    pub fn lag_compensation(mut self, on: bool) -> Self {
+        self.settings.lag_compensation = on;
+        self
+    }
+
+    /// The furthest back that a target is rewound, at most 1 s (*shared*). Default 350 ms, which
+    /// covers a 200 ms round trip with loss. More lets laggy players hit those who have taken cover.
+    pub fn rewind_cap(self, cap: Duration) -> Self {
+        Self { rewind_cap: cap, ..self }
+    }
+
+    /// How far a claimed hit may miss the rewound hitbox (*shared*). Default 64 steps, 4 px: the
+    /// error of interpolating a jump over a lost datagram.
+    pub fn hit_tolerance(self, distance: f32) -> Self {
+        Self { hit_tolerance: Some(distance), ..self }
+    }
+
+    /// How far outside its shooter's box a shot may start (*shared*). Default 1,024 steps: 64 px.
+    pub fn muzzle_reach(self, distance: f32) -> Self {
+        Self { muzzle_reach: Some(distance), ..self }
+    }
+
+    /// The room key, which encrypts the match (*shared*). Default none.
+    pub fn key(self, key: impl Into<Option<RoomKey>>) -> Self {
+        Self { key: key.into(), ..self }
+    }
+
+    /// How many peers the match holds, 1 to 16. The host's value counts. Default 16.
+    pub fn max_peers(self, peers: usize) -> Self {
+        Self { max_peers: peers, ..self }
+    }
+
+    /// The countdown begins once everyone is ready and there are at least this many peers. The
+    /// arbiter's value counts. Default 2, so that a host does not start alone.
+    pub fn min_peers(self, peers: usize) -> Self {
+        Self { min_ready: peers, ..self }
+    }
+
+    /// The time from everyone being ready to the start. The arbiter's value counts. Default 3 s.
+    pub fn countdown(self, countdown: Duration) -> Self {
+        Self { countdown, ..self }
+    }
+
+    /// How long a peer may be unreachable before it is dropped, 1 to 60 s. A join gives up after
+    /// the same time. Default 10 s, which outlasts a Wi-Fi handover.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// How long a peer may be unreachable before it is reported as stalled and stops blocking.
+    /// At least 300 ms. Default 1 s, which an idle link with heavy loss does not reach by chance.
+    pub fn stall_after(self, time: Duration) -> Self {
+        Self { stall_after: time, ..self }
+    }
+
+    /// How this peer draws other peers' objects. Default [`View::Interpolated`].
+    pub fn view(self, view: View) -> Self {
+        Self { view, ..self }
+    }
+
+    /// With [`View::Predicted`], lets a bad link draw the whole picture, the player's own body
+    /// too, up to this many ticks late (at most 15), which shortens the prediction. Default 0.
+    pub fn move_sync(self, max_ticks: u8) -> Self {
+        Self { move_sync: max_ticks, ..self }
+    }
+
+    /// How far back [`Session::history`](crate::Session::history) reaches at least; at most 60 s.
+    /// Default 3 s, enough for a killcam.
+    pub fn history(self, length: Duration) -> Self {
+        Self { history: length, ..self }
+    }
+
+    /// How many datagrams a second this peer aims to send in all. The nearest peers are served
+    /// first. Peers within weapon range get 30 a second even beyond it, and events never wait for
+    /// it. Default 240, which gives 8 peers 30 Hz each.
+    pub fn packet_budget(self, per_second: u32) -> Self {
+        Self { packet_budget: per_second, ..self }
+    }
+
+    /// Sends an object's state only once a second to peers whose objects are all further away than
+    /// this. Default none. Spectators always get everything.
+    pub fn cull_distance(self, distance: f32) -> Self {
+        Self { cull_distance: Some(distance), ..self }
+    }
+
+    pub(crate) fn push_per_second(&self) -> f32 {
+        self.push_speed.unwrap_or(self.step.pixels(120.0))
+    }
+
+    pub(crate) fn tolerance(&self) -> f32 {
+        self.hit_tolerance.unwrap_or(self.step.pixels(4.0))
+    }
+
+    pub(crate) fn muzzle(&self) -> f32 {
+        self.muzzle_reach.unwrap_or(self.step.pixels(64.0))
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let within = |time: Duration, least: u64, most: u64| {
+            (Duration::from_millis(least)..=Duration::from_millis(most)).contains(&time)
+        };
+        let length = |value: f32| (0.0..=self.step.range()).contains(&value);
+        let peers = 1..=Limit::Peers.max();
+        require((10..=240).contains(&self.rate.0), "tick_rate must be 10 to 240")?;
+        require((1e-6..=1e3).contains(&self.step.0), "position_step must be 0.000001 to 1000")?;
+        let push = self.push_per_second();
+        require(length(push) && push > 0.0, "push_speed must be above zero")?;
+        require(within(self.rewind_cap, 0, 1000), "rewind_cap must be at most 1 s")?;
+        require(length(self.tolerance()), "hit_tolerance must be zero or more")?;
+        require(length(self.muzzle()), "muzzle_reach must be zero or more")?;
+        require(peers.contains(&self.max_peers), "max_peers must be 1 to 16")?;
+        require(peers.contains(&self.min_ready), "min_peers must be 1 to 16")?;
+        require(within(self.countdown, 0, 600_000), "countdown must be at most 10 minutes")?;
+        require(within(self.timeout, 1000, 60_000), "timeout must be 1 to 60 s")?;
+        require(
+            within(self.stall_after, 300, 60_000) && self.stall_after <= self.timeout,
+            "stall_after must be from 300 ms to the timeout",
+        )?;
+        require(self.move_sync <= 15, "move_sync must be at most 15 ticks")?;
+        require(within(self.history, 0, 60_000), "history must be at most 60 s")?;
+        require(self.packet_budget > 0, "packet_budget must be above zero")?;
+        require(self.cull_distance.is_none_or(|d| d > 0.0), "cull_distance must be above zero")?;
+        for (id, weapon) in &self.weapons {
+            weapon.validate(&format!("weapon {id}"), self.step)?;
+        }
+        for (id, hitboxes) in &self.poses {
+            let sound = |(_, rect): &(Part, Rect)| {
+                rect.centre().iter().all(|c| length(c.abs()))
+                    && rect.size().iter().all(|&s| length(s) && s > 0.0)
+            };
+            require(
+                hitboxes.iter().all(sound),
+                format!("pose {id}: each hitbox must be finite and have an area"),
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Why a call failed.
+
+use std::io;
+
+use super::ids::{ObjectId, PeerId, PoseId, WeaponId};
+use super::limits::Limit;
+
+/// Why a call failed. A call that fails changes nothing and sends nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The transport or the operating system failed.
+    #[error("{action}: {cause}")]
+    #[non_exhaustive]
+    Io {
+        /// What was being done.
+        action: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A value in the [`Config`](crate::Config) cannot be used.
+    #[error("bad config: {problem}")]
+    #[non_exhaustive]
+    Config {
+        /// Which value, and what it must be.
+        problem: String,
+    },
+    /// Text that should be an invite or a room key is not one.
+    #[error("not a valid {what}: {problem}")]
+    #[non_exhaustive]
+    Parse {
+        /// What was expected.
+        what: &'static str,
+        /// What is wrong with the text.
+        problem: &'static str,
+    },
+    /// The call needs a match, and the session has not joined yet or has left.
+    #[error("the session is not in a match: it has not joined yet, or has left")]
+    NotInMatch,
+    /// Only the arbiter may do this.
+    #[error("only the arbiter may do this")]
+    NotArbiter,
+    /// No other peer in the match has this id.
+    #[error("no other peer in the match has the id {0}")]
+    UnknownPeer(PeerId),
+    /// No object has this id, or it has been despawned.
+    #[error("there is no object {0}")]
+    UnknownObject(ObjectId),
+    /// The object belongs to another peer, or is being handed over.
+    #[error("object {0} does not belong to this peer")]
+    NotOwner(ObjectId),
+    /// The config has no such weapon.
+    #[error("the config has no weapon {0}")]
+    UnknownWeapon(WeaponId),
+    /// The config has no such pose.
+    #[error("the config has no pose {0}")]
+    UnknownPose(PoseId),
+    /// The weapon's cooldown has not passed since this object last fired it.
+    #[error("weapon {0} is still cooling down")]
+    CoolingDown(WeaponId),
+    /// The hit was not proposed here, or has already been confirmed.
+    #[error("the hit is not waiting for this peer's verdict")]
+    NotProposed,
+    /// A number is NaN or infinite.
+    #[error("{what} is NaN or infinite")]
+    #[non_exhaustive]
+    NotFinite {
+        /// Which value.
+        what: &'static str,
+    },
+    /// A length that must be above zero is not.
+    #[error("{what} must be above zero")]
+    #[non_exhaustive]
+    NotPositive {
+        /// Which value.
+        what: &'static str,
+    },
+    /// A number is too large.
+    #[error("{what} is {value}, but at most {max} is allowed")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// Which value.
+        what: &'static str,
+        /// Its magnitude.
+        value: f32,
+        /// The largest magnitude allowed.
+        max: f32,
+    },
+    /// postcard cannot carry a value of the game's.
+    #[error("postcard cannot carry this value: {cause}")]
+    #[non_exhaustive]
+    Encoding {
+        /// What went wrong.
+        cause: String,
+    },
+    /// The call would pass a limit.
+    #[error("over the limit of {0}")]
+    Limit(Limit),
+}
+
+impl Error {
+    pub(crate) fn io(action: impl Into<String>, cause: io::Error) -> Self {
+        Self::Io { action: action.into(), cause }
+    }
+}
+
+/// Fails with a config error unless `holds`.
+pub(crate) fn require(holds: bool, problem: impl Into<String>) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Config { problem: problem.into() }) }
+}

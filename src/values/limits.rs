@@ -1,0 +1,86 @@
+//! The bounds on everything that a game or a peer can make grow.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::Error;
+
+/// The largest datagram that a session sends or accepts, in bytes.
+pub const MAX_DATAGRAM: usize = 1000;
+
+/// A bound that a call or a peer ran into. `docs/limits.md` says what happens at each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Peers in a match.
+    Peers,
+    /// Objects that one peer has spawned and that still exist.
+    Objects,
+    /// Shots of one peer that are in flight or have just ended.
+    Projectiles,
+    /// Bytes in an encoded [`Game::State`](crate::Game::State).
+    StateSize,
+    /// Bytes in an encoded [`Game::Shot`](crate::Game::Shot).
+    ShotSize,
+    /// Bytes in an encoded [`Game::Message`](crate::Game::Message).
+    MessageSize,
+    /// Bytes in a message passed to [`Session::announce`](crate::Session::announce).
+    AnnouncementSize,
+    /// Bytes in an encoded [`Game::Match`](crate::Game::Match).
+    MatchSize,
+    /// Bytes that wait to be sent to one peer, or that one peer has made wait here.
+    QueuedBytes,
+    /// Joiners that have shaken hands and are not in the match yet.
+    Handshakes,
+    /// Claims, handovers and other requests that the arbiter has not answered.
+    Requests,
+    /// Events that the game has not read.
+    Events,
+    /// Bytes in an [`Address`](crate::Address).
+    AddressSize,
+}
+
+impl Limit {
+    /// The most that is allowed. A later release may raise it.
+    pub const fn max(self) -> usize {
+        match self {
+            Self::Peers => 16,
+            Self::Objects | Self::Requests => 1024,
+            Self::Projectiles => 2048,
+            Self::StateSize => 200,
+            Self::ShotSize => 64,
+            Self::MessageSize | Self::MatchSize => 256 * 1024,
+            Self::AnnouncementSize => 512,
+            Self::QueuedBytes => 2 * 1024 * 1024,
+            Self::Handshakes => 32,
+            Self::Events => 65_536,
+            Self::AddressSize => 255,
+        }
+    }
+
+    pub(crate) fn check(self, amount: usize) -> Result<(), Error> {
+        if amount <= self.max() { Ok(()) } else { Err(Error::Limit(self)) }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self {
+            Self::Peers => "peers in a match",
+            Self::Objects => "objects per peer",
+            Self::Projectiles => "shots in flight per peer (is step_projectiles being called?)",
+            Self::StateSize => "bytes in an object's state",
+            Self::ShotSize => "bytes in a shot's data",
+            Self::MessageSize => "bytes in a message",
+            Self::AnnouncementSize => "bytes in an announcement",
+            Self::MatchSize => "bytes in the match state",
+            Self::QueuedBytes => "bytes queued for a peer",
+            Self::Handshakes => "joiners waiting",
+            Self::Requests => "requests waiting for the arbiter",
+            Self::Events => "unread events (is next_event being called?)",
+            Self::AddressSize => "bytes in an address",
+        };
+        write!(f, "{} {what}", self.max())
+    }
+}

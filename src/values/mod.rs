@@ -1,0 +1,16 @@
+//! Plain values that every other part shares. Nothing here keeps match state.
+
+pub(crate) mod codec;
+pub(crate) mod config;
+pub(crate) mod error;
+pub(crate) mod game;
+pub(crate) mod geometry;
+pub(crate) mod ids;
+pub(crate) mod key;
+pub(crate) mod limits;
+pub(crate) mod random;
+pub(crate) mod reasons;
+pub(crate) mod settings;
+pub(crate) mod terms;
+pub(crate) mod time;
+pub(crate) mod weapon;

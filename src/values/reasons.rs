@@ -1,0 +1,96 @@
+//! Why a peer was turned away, or is no longer in a match.
+
+use serde::{Deserialize, Serialize};
+
+use super::limits::Limit;
+
+/// Why a join failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The peers speak different versions of the wire format.
+    #[error("the wire versions differ: the host has {host} and the joiner {joiner}")]
+    WireVersion {
+        /// The host's version.
+        host: u16,
+        /// The joiner's version.
+        joiner: u16,
+    },
+    /// The room keys differ, or only one side has one.
+    #[error("the room key is wrong, or only one side has one")]
+    WrongKey,
+    /// The games' names differ.
+    #[error("the host is playing another game")]
+    Game,
+    /// The builds differ.
+    #[error("the builds of the game differ")]
+    Build,
+    /// The tick rates differ.
+    #[error("the tick rates differ: the host has {host} and the joiner {joiner}")]
+    TickRate {
+        /// The host's ticks per second.
+        host: u16,
+        /// The joiner's ticks per second.
+        joiner: u16,
+    },
+    /// The position steps or push speeds differ.
+    #[error("the position step or the push speed differs")]
+    Units,
+    /// The collision rules or push limits in the configs differ.
+    #[error("the collision rule or the push limit differs")]
+    Rule,
+    /// The weapon tables differ.
+    #[error("the weapon tables differ")]
+    Weapons,
+    /// The pose tables differ.
+    #[error("the pose tables differ")]
+    Poses,
+    /// The rewind cap, hit tolerance, muzzle reach or lag compensation differs.
+    #[error("the rewind cap, hit tolerance, muzzle reach or lag compensation differs")]
+    Fairness,
+    /// The match has no free place.
+    #[error("the match is full")]
+    Full,
+    /// The arbiter has closed the match.
+    #[error("the match is closed")]
+    Closed,
+    /// The host cannot take a joiner now: too many are waiting, or its match state is too large.
+    #[error("the host is at its limit of {0}")]
+    OverLimit(Limit),
+    /// Nobody answered within the timeout.
+    #[error("nobody answered at that address")]
+    NoAnswer,
+    /// The host's answer could not be read.
+    #[error("the host sent data that cannot be read; do the builds really match?")]
+    Malformed,
+}
+
+/// Why a peer is no longer in the match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Departure {
+    /// It said goodbye.
+    #[error("left")]
+    Left,
+    /// It could not be reached for the whole timeout. It has crashed, or is across a partition.
+    #[error("timed out")]
+    TimedOut,
+    /// The arbiter kicked it.
+    #[error("was kicked")]
+    Kicked,
+    /// A new peer joined from its address, so it must have restarted.
+    #[error("restarted")]
+    Restarted,
+    /// It sent data that breaks the protocol.
+    #[error("sent malformed data")]
+    Malformed,
+    /// It went past a limit.
+    #[error("went over the limit of {0}")]
+    OverLimit(Limit),
+}
+
+impl From<super::codec::Malformed> for Departure {
+    fn from(_: super::codec::Malformed) -> Self {
+        Self::Malformed
+    }
+}

@@ -1,0 +1,78 @@
+//! The choices that can change while a match runs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::Error;
+
+/// What two owners do about disagreeing on who stands on which side.
+///
+/// `docs/contacts.md` compares the rules with figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Rule {
+    /// Nothing. Under lag both bodies can slide across the level. It exists to show that.
+    Naive,
+    /// On a clash only the higher id stops colliding, so the other can still be ploughed along.
+    /// It exists to show that.
+    OneSided,
+    /// The lower id announces its side, and on a clash both suspend the pair until they separate.
+    #[default]
+    Suspend,
+    /// Like `Suspend`, but sides are picked so that they rarely clash. Far fewer blocks are lost;
+    /// in return a body sometimes slides off on the side that its player did not see.
+    Aligned,
+}
+
+impl Rule {
+    /// Every rule.
+    pub const ALL: &'static [Self] = &[Self::Naive, Self::OneSided, Self::Suspend, Self::Aligned];
+
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Naive => "naive",
+            Self::OneSided => "one-sided",
+            Self::Suspend => "suspend",
+            Self::Aligned => "aligned",
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim().to_ascii_lowercase().replace('_', "-");
+        Self::ALL.iter().copied().find(|rule| rule.name() == name).ok_or(Error::Parse {
+            what: "rule",
+            problem: "it must be naive, one-sided, suspend or aligned",
+        })
+    }
+}
+
+/// How this peer draws other peers' objects. Each peer chooses for itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum View {
+    /// A little in the past, between two states that the owner really had.
+    #[default]
+    Interpolated,
+    /// At the present, by prediction from the newest state, with corrections blended away.
+    Predicted,
+}
+
+/// The choices that all peers of a match share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) rule: Rule,
+    pub(crate) push_limit: bool,
+    pub(crate) lag_compensation: bool,
+}

@@ -1,0 +1,69 @@
+//! A digest of the shared parts of a config, which the handshake compares.
+
+use blake2::{Blake2s256, Digest};
+use serde::{Deserialize, Serialize};
+
+use super::codec::encode;
+use super::config::Config;
+use super::reasons::Refusal;
+
+type Hash = [u8; 8];
+
+/// One digest per topic, so that a refusal can say which topic differs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    game: Hash,
+    build: Hash,
+    tick_rate: u16,
+    units: Hash,
+    rule: Hash,
+    weapons: Hash,
+    poses: Hash,
+    fairness: Hash,
+}
+
+pub(crate) fn digest(value: &impl Serialize) -> Hash {
+    let full = Blake2s256::digest(encode(value));
+    std::array::from_fn(|i| full[i])
+}
+
+impl Terms {
+    pub(crate) fn of(config: &Config) -> Self {
+        let poses: Vec<(_, Vec<_>)> = (config.poses.iter())
+            .map(|(id, boxes)| (id, boxes.iter().map(|(p, r)| (p, r.centre(), r.size())).collect()))
+            .collect();
+        let settings = config.settings;
+        Self {
+            game: digest(&config.game),
+            build: digest(&config.build),
+            tick_rate: config.rate.0,
+            units: digest(&(config.step.0, config.push_per_second())),
+            rule: digest(&(settings.rule, settings.push_limit)),
+            weapons: digest(&config.weapons),
+            poses: digest(&poses),
+            fairness: digest(&(
+                config.rewind_cap,
+                config.tolerance(),
+                config.muzzle(),
+                settings.lag_compensation,
+            )),
+        }
+    }
+
+    /// The first topic on which a joiner differs from this host.
+    pub(crate) fn difference(&self, joiner: &Self) -> Option<Refusal> {
+        let rates = Refusal::TickRate { host: self.tick_rate, joiner: joiner.tick_rate };
+        [
+            (self.game != joiner.game, Refusal::Game),
+            (self.build != joiner.build, Refusal::Build),
+            (self.tick_rate != joiner.tick_rate, rates),
+            (self.units != joiner.units, Refusal::Units),
+            (self.rule != joiner.rule, Refusal::Rule),
+            (self.weapons != joiner.weapons, Refusal::Weapons),
+            (self.poses != joiner.poses, Refusal::Poses),
+            (self.fairness != joiner.fairness, Refusal::Fairness),
+        ]
+        .into_iter()
+        .find_map(|(differs, refusal)| differs.then_some(refusal))
+    }
+}
