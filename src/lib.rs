@@ -1,15 +1,109 @@
 //! Peer-to-peer netcode for 2D platformers and brawlers.
+//!
+//! Each peer owns and simulates its own character, so controls never lag. jostle carries the
+//! states, keeps two bodies from disagreeing on who stands on which side, and judges hits by what
+//! the shooter saw. There is no server and no rollback, and the game need not be deterministic.
+//!
+//! The game keeps its own movement, level and types, and calls a [`Session`] once per frame:
+//!
+//! ```no_run
+//! use std::time::{Duration, Instant};
+//! use jostle::{Body, Config, Event, Motion, Rect, Session, Shot, Udp, Weapon, WeaponId};
+//!
+//! struct Brawl;
+//! impl jostle::Game for Brawl {
+//!     type State = u8;        // travels with each object's position: here, health
+//!     type Message = String;  // arrives exactly once, in its sender's order
+//!     type Shot = ();         // rides on a shot and its hits
+//!     type Match = ();        // what a late joiner must be told
+//! }
+//!
+//! const GUN: WeaponId = WeaponId::new(0);
+//! let config = Config::new("brawl", env!("CARGO_PKG_VERSION"))
+//!     .weapon(GUN, Weapon::projectile(600.0, Duration::from_secs(1)));
+//! let level = [Rect::from_corners([0.0, 400.0], [640.0, 480.0])];
+//!
+//! let udp = Udp::bind("0.0.0.0:0")?;
+//! let host = udp.resolve("localhost:7777")?;
+//! let mut net = Session::<Brawl>::join(udp, host, config)?;
+//! let (started, mut me, mut at, mut health) = (Instant::now(), None, [100.0, 376.0], 100);
+//! # let (stick, trigger) = (|| 1.0, || false);
+//! loop {
+//!     net.receive(started.elapsed())?;
+//!     for _ in 0..net.ticks_due() {
+//!         net.tick();
+//!         if let Some(me) = me {
+//!             let [step, _] = net.collide(me, [stick() * 5.0, 0.0])?.step();
+//!             at[0] += step; // the game's own physics goes here
+//!             net.update(me, Motion::new(at, [step * 60.0, 0.0]), &health)?;
+//!             if trigger() {
+//!                 net.fire(me, Shot::new(GUN, at, [1.0, 0.0]))?;
+//!             }
+//!         }
+//!         net.step_projectiles(&level);
+//!     }
+//!     net.send()?;
+//!     while let Some(event) = net.next_event() {
+//!         match event {
+//!             Event::Joined { .. } => me = Some(net.spawn(Body::new(at, [32.0, 48.0]), health)?),
+//!             Event::Hit(hit) if Some(hit.target) == me => health = health.saturating_sub(10),
+//!             Event::JoinFailed { reason, .. } => return Err(reason.into()),
+//!             _ => {}
+//!         }
+//!     }
+//!     for object in net.objects() { /* draw it at object.smooth_position() */ }
+//!     for shot in net.projectiles() { /* draw it at shot.smooth_position */ }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Choose rules, weapons, units and timeouts | [`Config`], [`Rule`], [`Weapon`] |
+//! | Learn what has happened | [`Event`] |
+//! | Play over the internet | [`RoomKey`], [`Invite`], and `Iroh` with the feature `iroh` |
+//! | Use another network, or a worse one | [`Transport`], [`FakeLag`] |
+//! | Test a game in virtual time | [`sim`] |
+//!
+//! Units are the game's, and y may point up or down. Positions are centres. Vectors come in as
+//! anything that converts to `[f32; 2]`, such as any version of glam's `Vec2`, and go out as that.
+//!
+//! Peers are trusted not to cheat about their own objects. Nothing that the game passes in or that
+//! arrives from the network causes a panic: misuse is an [`Error`], and bad datagrams are counted
+//! in [`Stats`] and dropped.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+mod clock;
+mod combat;
+mod contact;
+mod link;
+mod mesh;
+mod object;
+mod roster;
+mod session;
+pub mod sim;
 mod transport;
 mod values;
 
+pub use combat::level::{Level, Surface};
+pub use combat::report::{Denial, Ending, Fired, Hit, Impact, Projectile, Rewind};
+pub use combat::shot::Shot;
+pub use contact::pair::Suspension;
+pub use contact::report::{Allowed, Contact};
+pub use mesh::stats::{PeerStats, Stats};
+pub use object::body::{Body, Motion, Orphan};
+pub use object::handle::Object;
+pub use roster::ledger::Start;
+pub use session::event::Event;
+pub use session::{Session, Status};
 pub use transport::Transport;
 pub use transport::address::Address;
 pub use transport::fake_lag::{FakeLag, LagControl};
 pub use transport::invite::Invite;
+#[cfg(feature = "iroh")]
+pub use transport::iroh::{Iroh, IrohOptions, IrohPath};
 pub use transport::lag::Lag;
 pub use transport::udp::Udp;
 pub use values::config::Config;

@@ -25,6 +25,11 @@ impl Address {
         Ok(Self(SmallVec::from_slice(bytes)))
     }
 
+    /// An address that nothing can be sent to.
+    pub(crate) fn none() -> Self {
+        Self(SmallVec::new())
+    }
+
     /// The address's bytes.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0

@@ -156,6 +156,11 @@ impl Step {
         self.0 * 16.0 * count
     }
 
+    /// The step of velocities: 1/4 px/s by default, which keeps 2,000 px/s in two bytes.
+    pub(crate) fn for_speed(self) -> Self {
+        Self(self.0 * 4.0)
+    }
+
     pub(crate) fn range(self) -> f32 {
         self.0 * Self::RANGE
     }

@@ -17,6 +17,11 @@ impl Random {
         system_bytes().map(|seed| Self(ChaCha12Rng::from_seed(seed)))
     }
 
+    /// A generator of its own for one part, as unguessable or as repeatable as this one.
+    pub(crate) fn fork(&mut self) -> Self {
+        Self(ChaCha12Rng::from_seed(self.bytes()))
+    }
+
     pub(crate) fn number(&mut self) -> u64 {
         self.0.next_u64()
     }

@@ -76,3 +76,9 @@ pub(crate) struct Settings {
     pub(crate) push_limit: bool,
     pub(crate) lag_compensation: bool,
 }
+
+impl Settings {
+    pub(crate) fn limits_push(self) -> bool {
+        self.push_limit && matches!(self.rule, Rule::Suspend | Rule::Aligned)
+    }
+}

@@ -30,7 +30,7 @@ pub enum BlastResponse {
     Ignore,
     /// Adds this speed, less the falloff, away from the blast.
     Push(f32),
-    /// Ends its flight, which sets off its own splash.
+    /// Sets off its own splash, which it must have.
     Detonate,
 }
 
@@ -199,6 +199,10 @@ impl Weapon {
             "only a projectile can be target-judged, stick or bounce",
         )?;
         need(self.kind != Kind::Melee || self.splash.is_none(), "a swing cannot splash")?;
+        need(
+            self.on_blast != BlastResponse::Detonate || self.splash.is_some(),
+            "only a weapon with splash can be detonated",
+        )?;
         need(self.splash.is_none() || self.sticks.is_none(), "it cannot both splash and stick")?;
         need(self.firing_delay <= Duration::from_secs(1), "its firing delay must be at most 1 s")?;
         need(

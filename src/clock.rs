@@ -1,0 +1,136 @@
+//! The match clock, and the fixed ticks that follow it.
+
+use std::time::Duration;
+
+use crate::values::time::{MatchTime, Tick, TickRate};
+
+/// The most ticks that are run to catch up after a stall. The rest are skipped.
+const MAX_CATCH_UP: i64 = 8;
+/// The clock never runs more than this much fast or slow, which players do not notice.
+const MAX_SLEW: f64 = 0.05;
+/// How much of a tick early or late a tick may run, to keep one tick in each frame.
+const PLAY: f64 = 0.25;
+/// Keeps sums of durations far from overflow, whatever the game passes as the time.
+const LONGEST_RUN: Duration = Duration::from_secs(1 << 32);
+
+#[derive(Debug)]
+pub(crate) struct Clock {
+    rate: TickRate,
+    origin: Option<Duration>,
+    now: Duration,
+    /// `now` in ticks.
+    local: f64,
+    /// Match time minus local time, in ticks.
+    offset: f64,
+    /// Where the arbiter's samples say that `offset` should be.
+    target: f64,
+    samples: u32,
+    tick: Tick,
+    /// The tick that the game should reach in this frame.
+    goal: Tick,
+    skipped: u64,
+}
+
+impl Clock {
+    pub(crate) fn new(rate: TickRate) -> Self {
+        Self {
+            rate,
+            origin: None,
+            now: Duration::ZERO,
+            local: 0.0,
+            offset: 0.0,
+            target: 0.0,
+            samples: 0,
+            tick: Tick::default(),
+            goal: Tick::default(),
+            skipped: 0,
+        }
+    }
+
+    /// Moves to the game's time. A time that goes back counts as standing still.
+    pub(crate) fn advance(&mut self, now: Duration) {
+        let origin = *self.origin.get_or_insert(now);
+        self.now = now.saturating_sub(origin).clamp(self.now, LONGEST_RUN);
+        let local = self.rate.ticks(self.now);
+        let passed = local - self.local;
+        self.local = local;
+
+        let error = self.target - self.offset;
+        if error > self.rate.per_second() {
+            // This machine slept with its timer stopped. Slewing would take minutes.
+            self.offset = self.target;
+        } else {
+            let share = (passed * 2.0 / self.rate.per_second()).min(1.0);
+            self.offset += (error * share).clamp(-passed * MAX_SLEW, passed * MAX_SLEW);
+        }
+
+        // With frames as long as ticks, a little noise would otherwise give none, then two.
+        let behind = self.time() - MatchTime::from(self.tick);
+        let in_step = (passed - 1.0).abs() < PLAY && (1.0 - PLAY..2.0 + PLAY).contains(&behind);
+        self.goal = if in_step { self.tick + 1 } else { self.time().tick() };
+        let excess = self.goal - self.tick - MAX_CATCH_UP;
+        if excess > 0 {
+            self.tick = self.tick + excess;
+            self.skipped = self.skipped.saturating_add(excess.unsigned_abs());
+        }
+    }
+
+    /// Takes in what the arbiter's clock read half of `round_trip` ago.
+    pub(crate) fn sample(&mut self, arbiter: MatchTime, round_trip: Duration) {
+        let offset = arbiter.ticks() + self.rate.ticks(round_trip) / 2.0 - self.local;
+        let jumped = (offset - self.target).abs() > self.rate.per_second();
+        self.samples = if jumped { 1 } else { self.samples.saturating_add(1) };
+        self.target += (offset - self.target) / f64::from(self.samples.min(16));
+    }
+
+    /// Steps to the arbiter's time, if it is known. This is only done on joining.
+    pub(crate) fn adopt_match_time(&mut self) -> bool {
+        if self.samples > 0 {
+            self.offset = self.target;
+            self.tick = self.time().tick();
+            (self.goal, self.skipped) = (self.tick, 0);
+        }
+        self.samples > 0
+    }
+
+    /// Stops following a departed arbiter, so that the clock carries on as it stands.
+    pub(crate) fn hold(&mut self) {
+        self.target = self.offset;
+    }
+
+    /// The time since the session first received.
+    pub(crate) fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub(crate) fn time(&self) -> MatchTime {
+        MatchTime::from_ticks(self.local + self.offset)
+    }
+
+    pub(crate) fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    pub(crate) fn next_tick(&mut self) -> Tick {
+        self.tick = self.tick + 1;
+        self.tick
+    }
+
+    pub(crate) fn ticks_due(&self) -> u32 {
+        (self.goal - self.tick).clamp(0, MAX_CATCH_UP) as u32
+    }
+
+    /// How far the clock has moved from the last tick towards the next.
+    pub(crate) fn fraction(&self) -> f32 {
+        (self.time() - MatchTime::from(self.tick)).clamp(-PLAY, 1.0 + PLAY) as f32
+    }
+
+    pub(crate) fn rate_hint(&self) -> f64 {
+        let behind = self.time() - MatchTime::from(self.tick) - 0.5;
+        1.0 + (behind * 0.02).clamp(-0.1, 0.1)
+    }
+
+    pub(crate) fn skipped(&self) -> u64 {
+        self.skipped
+    }
+}

@@ -1,0 +1,118 @@
+//! The target's side of a target-judged projectile: sweep the path that it has just flown here,
+//! which on arrival is all that the lag skipped, against this peer's rewound bodies.
+
+use glam::Vec2;
+
+use super::sweep::{Pose, Touch, first_touch, in_sight};
+use super::tracked::{Phase, Tracked};
+use super::verdict::Finding;
+use super::{Desk, Scene};
+use crate::object::Entity;
+use crate::values::game::Data;
+use crate::values::geometry::Rect;
+use crate::values::time::MatchTime;
+use crate::values::weapon::Weapon;
+
+/// How far a third body may have moved since the moment in question, in default pixels.
+const THIRD_BODY_RANGE: f32 = 256.0;
+
+fn bounds(path: &[Vec2]) -> Rect {
+    let (min, max) =
+        path.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &p| (min.min(p), max.max(p)));
+    Rect::from_corners(min, max)
+}
+
+/// A stretch of flight, a tick per point, and the moment of the bodies at its first point.
+struct Stretch<'a> {
+    path: &'a [Vec2],
+    start: MatchTime,
+}
+
+impl Stretch<'_> {
+    fn touch<S: Data>(
+        &self,
+        body: &Entity<S>,
+        weapon: &Weapon,
+        scene: &Scene<'_, S>,
+        poses: &mut Vec<Pose>,
+    ) -> Option<Touch> {
+        let leaps = body.history.newest().frame.leaps;
+        poses.clear();
+        poses.extend(self.path.iter().zip(0u32..).map(|(&shot, ticks)| {
+            let mut body = body.estimate(self.start + f64::from(ticks), scene.config);
+            // Nothing is rewound across a teleport.
+            body.frame.shape.hittable &= body.frame.leaps == leaps;
+            Pose { shot, body }
+        }));
+        let touch = first_touch(poses, weapon.radius, scene.config)?;
+        in_sight(touch.point, touch.hitbox, scene.config, scene.level).then_some(touch)
+    }
+}
+
+impl<D: Data> Desk<D> {
+    /// `self.path` ends at the shot's present position.
+    pub(super) fn catch_up<S: Data>(
+        &mut self,
+        shot: &mut Tracked<D>,
+        weapon: &Weapon,
+        scene: &Scene<'_, S>,
+    ) {
+        let end = shot.time_at(shot.flight.age);
+        let allowed = if scene.compensate { (end - scene.horizon()).max(0.0) as usize } else { 1 };
+        let path = &self.path[(self.path.len() - 1).saturating_sub(allowed)..];
+        let stretch = Stretch { path, start: end - (path.len() - 1) as f64 };
+        if stretch.start < MatchTime::from(scene.tick()) - 2.0 {
+            self.near.clear();
+            self.near.extend(scene.objects.all_own().map(|body| body.id));
+        } else {
+            scene.objects.near(bounds(path).grown(weapon.radius), &mut self.near);
+        }
+        let first = (self.near.iter())
+            .filter_map(|&id| scene.objects.get(id).filter(|body| body.is_own()))
+            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame, weapon, false))
+            .filter_map(|body| Some((stretch.touch(body, weapon, scene, &mut self.poses)?, body)))
+            .min_by(|a, b| a.0.time.total_cmp(&b.0.time));
+        let Some((touch, body)) = first else { return };
+
+        let leg = (touch.time as usize).min(path.len() - 2);
+        let (time, direction) = (stretch.start + f64::from(touch.time), path[leg + 1] - path[leg]);
+        shot.phase = Phase::Stopped;
+        if !self.is_shielded(shot, weapon, time, scene) {
+            self.propose(shot, body, Finding { touch, time, direction, splash: None }, scene);
+        }
+    }
+
+    /// Whether the real path met another peer's body before `time`. That peer reports the hit.
+    fn is_shielded<S: Data>(
+        &mut self,
+        shot: &Tracked<D>,
+        weapon: &Weapon,
+        time: MatchTime,
+        scene: &Scene<'_, S>,
+    ) -> bool {
+        let legs = (shot.replay(weapon, scene.config, scene.level))
+            .take_while(|(_, flight)| shot.time_at(flight.age - 1) <= time)
+            .filter(|(_, flight)| shot.time_at(flight.age) > scene.horizon());
+        self.path.clear();
+        let mut start = time;
+        for (leg, flight) in legs {
+            if self.path.is_empty() {
+                start = shot.time_at(flight.age - 1);
+                self.path.push(leg.from);
+            }
+            self.path.push(leg.to);
+        }
+        if self.path.is_empty() {
+            return false;
+        }
+        let range = weapon.radius + scene.config.step.pixels(THIRD_BODY_RANGE);
+        scene.objects.near(bounds(&self.path).grown(range), &mut self.near);
+        let stretch = Stretch { path: &self.path, start };
+        (self.near.iter())
+            .filter_map(|&id| scene.objects.get(id).filter(|body| !body.is_own()))
+            .filter(|body| !scene.objects.is_stalled(body.owner))
+            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame, weapon, false))
+            .filter_map(|body| stretch.touch(body, weapon, scene, &mut self.poses))
+            .any(|touch| start + f64::from(touch.time) < time)
+    }
+}

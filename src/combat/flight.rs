@@ -1,0 +1,94 @@
+//! A shot's flight, one straight leg per tick.
+//!
+//! It uses only operations that IEEE 754 defines exactly, and no fused multiply-add, so it is the
+//! same to the bit on every peer and in every build.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::level::Level;
+use crate::values::config::Config;
+use crate::values::weapon::{Kind, Weapon};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Flight {
+    /// How many legs it has flown.
+    pub(super) age: u32,
+    position: [f32; 2],
+    /// For a trace or a swing, the whole way to the end of its range.
+    velocity: [f32; 2],
+    bounces: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stop {
+    Level(Vec2),
+    Spent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg {
+    pub(super) from: Vec2,
+    pub(super) to: Vec2,
+    pub(super) stop: Option<Stop>,
+}
+
+/// How many legs a weapon's shots fly at most.
+pub(super) fn lifetime(weapon: &Weapon, config: &Config) -> u32 {
+    (config.rate.whole_ticks(weapon.lifetime) as u32).max(1)
+}
+
+impl Flight {
+    pub(super) fn new(position: Vec2, velocity: Vec2) -> Self {
+        Self { age: 0, position: position.into(), velocity: velocity.into(), bounces: 0 }
+    }
+
+    pub(super) fn position(&self) -> Vec2 {
+        self.position.into()
+    }
+
+    pub(super) fn velocity(&self) -> Vec2 {
+        self.velocity.into()
+    }
+
+    pub(super) fn pushed(self, by: Vec2) -> Self {
+        Self { velocity: (self.velocity() + by).into(), ..self }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        self.position().is_finite() && self.velocity().is_finite()
+    }
+
+    /// Flies one leg. `last` is the weapon's [`lifetime`].
+    pub(super) fn step(
+        &mut self,
+        weapon: &Weapon,
+        last: u32,
+        config: &Config,
+        level: &dyn Level,
+    ) -> Leg {
+        let (from, mut velocity) = (self.position(), self.velocity());
+        let (dt, gravity) = (config.rate.dt(), Vec2::from(weapon.gravity));
+        let mut to = from + velocity;
+        if weapon.kind == Kind::Projectile {
+            velocity = (velocity + gravity * dt) * (1.0 - weapon.drag * dt).max(0.0);
+            to = from + velocity * dt;
+        }
+        self.age = self.age.saturating_add(1);
+        let mut stop = (self.age >= last).then_some(Stop::Spent);
+        if let Some(surface) = level.trace(from.into(), to.into()) {
+            // One step out of the surface, so that the next trace does not start inside it.
+            to = from + (to - from) * surface.fraction + surface.normal * config.step.0;
+            let inwards = -velocity.dot(surface.normal);
+            let resting = weapon.bounces > 0 && inwards <= -2.0 * dt * gravity.dot(surface.normal);
+            if surface.normal == Vec2::ZERO || !(resting || self.bounces < weapon.bounces) {
+                stop = Some(Stop::Level(surface.normal));
+            } else {
+                self.bounces += u8::from(!resting);
+                velocity = (velocity + surface.normal * (2.0 * inwards)) * weapon.restitution;
+            }
+        }
+        (self.position, self.velocity) = (to.into(), velocity.into());
+        Leg { from, to, stop }
+    }
+}

@@ -1,0 +1,185 @@
+//! What a game reads about shots and hits.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::message::{Cause, Verdict};
+use crate::values::config::Config;
+use crate::values::geometry::Rect;
+use crate::values::ids::{ObjectId, Part, ShotId, WeaponId};
+use crate::values::time::Tick;
+
+/// A shot that has been fired, by this peer or another.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fired<D> {
+    /// Its id.
+    pub shot: ShotId,
+    /// The object that fired it.
+    pub shooter: ObjectId,
+    /// Its weapon.
+    pub weapon: WeaponId,
+    /// The tick in which it leaves the muzzle. A firing delay puts that in the future.
+    pub tick: Tick,
+    /// Where it starts.
+    pub origin: [f32; 2],
+    /// The unit vector that it starts along.
+    pub direction: [f32; 2],
+    /// The game's data.
+    pub data: D,
+}
+
+/// A projectile to draw.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Projectile<'a, D> {
+    /// Its id.
+    pub shot: ShotId,
+    /// The object that fired it.
+    pub shooter: ObjectId,
+    /// Its weapon.
+    pub weapon: WeaponId,
+    /// Where it is in this tick.
+    pub position: [f32; 2],
+    /// Where it is between the last two ticks, at the time of the last `receive`.
+    pub smooth_position: [f32; 2],
+    /// Its velocity. A stuck projectile keeps the one that it arrived with.
+    pub velocity: [f32; 2],
+    /// How many ticks it has flown.
+    pub age: u32,
+    /// Where it started.
+    pub origin: [f32; 2],
+    /// Where this peer first drew it. The way from `origin` to here was caught up on arrival.
+    pub first_seen: [f32; 2],
+    /// Whether it sticks in a wall or a body.
+    pub stuck: bool,
+    /// The body that it sticks in.
+    pub stuck_in: Option<ObjectId>,
+    /// The game's data.
+    pub data: &'a D,
+}
+
+/// Why a shot's flight ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It met the level at a surface with this normal.
+    Level([f32; 2]),
+    /// It met a body. Whether that is a hit is up to the body's owner.
+    Body(ObjectId),
+    /// Its lifetime or range ran out.
+    Spent,
+    /// Another shot's blast set it off.
+    Blast,
+}
+
+impl From<Cause> for Ending {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::Level(normal) => Self::Level(normal.unit()),
+            Cause::Body(body) => Self::Body(body),
+            Cause::Spent => Self::Spent,
+            Cause::Blast => Self::Blast,
+        }
+    }
+}
+
+/// The end of a shot's flight: a spark, an explosion, or the far end of a beam. It is for show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The shot.
+    pub shot: ShotId,
+    /// The object that fired it.
+    pub shooter: ObjectId,
+    /// Its weapon.
+    pub weapon: WeaponId,
+    /// Where it started.
+    pub origin: [f32; 2],
+    /// Where it ended.
+    pub point: [f32; 2],
+    /// Why it ended.
+    pub ending: Ending,
+}
+
+/// A hit, as the target's owner judged it. Every peer gets the same.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit<D> {
+    /// The shot. It hits a given target at most once.
+    pub shot: ShotId,
+    /// The object that fired it, which may be gone by now.
+    pub shooter: ObjectId,
+    /// Its weapon.
+    pub weapon: WeaponId,
+    /// The object that was hit.
+    pub target: ObjectId,
+    /// How many times the target had respawned.
+    pub life: u32,
+    /// Which hitbox was hit.
+    pub part: Part,
+    /// The tick of the target's history in which it was hit.
+    pub tick: Tick,
+    /// Where the shot was, or the centre of its blast.
+    pub point: [f32; 2],
+    /// The unit vector for knockback: along the shot, or away from the blast.
+    pub direction: [f32; 2],
+    /// 1 for a direct hit. For splash it falls from 1 at the blast to 0 at its radius.
+    pub strength: f32,
+    /// Whether it is splash, not a direct hit.
+    pub splash: bool,
+    /// The game's data from the shot.
+    pub data: D,
+}
+
+impl<D: Clone> Verdict<D> {
+    pub(crate) fn hit(&self, now: Tick, config: &Config) -> Hit<D> {
+        Hit {
+            shot: self.shot,
+            shooter: self.shooter,
+            weapon: self.weapon,
+            target: self.target,
+            life: self.life,
+            part: self.part,
+            tick: self.tick.near(now),
+            point: config.step.float(self.point).into(),
+            direction: self.direction.unit(),
+            strength: self.splash.map_or(1.0, |strength| f32::from(strength) / 255.0),
+            splash: self.splash.is_some(),
+            data: self.data.clone(),
+        }
+    }
+}
+
+/// How far an owner went back to judge a hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rewind {
+    /// The hitbox that was hit, where it was then.
+    pub hitbox: Rect,
+    /// How long ago that was.
+    pub age: Duration,
+}
+
+/// Why a hit that the shooter saw does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Denial {
+    /// The target was not there, as its owner has it.
+    Missed,
+    /// The level was in the way.
+    Covered,
+    /// It is older than the rewind cap.
+    TooOld,
+    /// The target has respawned since.
+    EarlierLife,
+    /// The target has teleported since.
+    Teleported,
+    /// The owner's game refused it.
+    Refused,
+    /// The target has been despawned or handed over, or its owner has left.
+    Gone,
+    /// The shot failed the owner's checks, or the claim does not lie on its path.
+    Invalid,
+}

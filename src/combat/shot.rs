@@ -1,0 +1,38 @@
+//! What a game says when it attacks.
+
+use glam::Vec2;
+
+use crate::values::geometry::vector;
+use crate::values::ids::WeaponId;
+
+/// An attack to pass to [`Session::fire`](crate::Session::fire). `D` is the game's
+/// [`Game::Shot`](crate::Game::Shot).
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Shot<D> {
+    pub(super) weapon: WeaponId,
+    pub(super) origin: Vec2,
+    pub(super) aim: Vec2,
+    pub(super) power: Option<f32>,
+    pub(super) data: D,
+}
+
+impl<D: Default> Shot<D> {
+    /// A shot from `origin` in the direction of `aim`, whose length does not matter.
+    pub fn new(weapon: WeaponId, origin: impl Into<[f32; 2]>, aim: impl Into<[f32; 2]>) -> Self {
+        Self { weapon, origin: vector(origin), aim: vector(aim), power: None, data: D::default() }
+    }
+}
+
+impl<D> Shot<D> {
+    /// A lower speed than the weapon's, as for a half-drawn bow. For a trace or a swing it is a
+    /// shorter range.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { power: Some(speed), ..self }
+    }
+
+    /// The game's data, which every peer gets with the shot and with each of its hits.
+    pub fn data(self, data: D) -> Self {
+        Self { data, ..self }
+    }
+}

@@ -1,0 +1,135 @@
+//! Where a moving shot first meets a moving body.
+//!
+//! Seen from the body, the body stands still and the shot flies the difference of the two motions.
+//! So one segment-against-box test finds the moment, however fast either is and however long the
+//! span. It is exact while both move straight, so a span in which either turns is cut in two.
+
+use glam::Vec2;
+
+use super::level::Level;
+use crate::object::view::Placed;
+use crate::values::config::Config;
+use crate::values::geometry::Rect;
+use crate::values::ids::Part;
+
+/// A shot and a body at one instant.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pose {
+    pub(super) shot: Vec2,
+    pub(super) body: Placed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    /// When it happens, counted in poses from the first.
+    pub(super) time: f32,
+    pub(super) part: Part,
+    pub(super) point: Vec2,
+    /// The body's centre and the hitbox at that moment.
+    pub(super) centre: Vec2,
+    pub(super) hitbox: Rect,
+}
+
+/// One relative sweep, from the first pose to the last. It ignores the level.
+pub(super) fn relative(start: &Pose, end: &Pose, radius: f32, config: &Config) -> Option<Touch> {
+    let (from, to) = (start.shot - start.body.position, end.shot - end.body.position);
+    let (time, part, hitbox) = (end.body.frame.hitboxes(config))
+        .filter_map(|(part, rect)| Some((rect.grown(radius).entry(from, to)?.0, part, rect)))
+        .min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let centre = start.body.position + (end.body.position - start.body.position) * time;
+    let point = start.shot + (end.shot - start.shot) * time;
+    Some(Touch { time, part, point, centre, hitbox: hitbox.moved(centre) })
+}
+
+fn is_straight(poses: &[Pose], within: f32) -> bool {
+    let [first, between @ .., last] = poses else { return true };
+    let (span, end) = ((poses.len() - 1) as f32, &last.body.frame);
+    between.iter().zip(1u16..).all(|(pose, index)| {
+        let (share, frame) = (f32::from(index) / span, &pose.body.frame);
+        let off =
+            |at: fn(&Pose) -> Vec2| at(first).lerp(at(last), share).distance(at(pose)) > within;
+        (frame.stance.pose, frame.stance.facing, frame.shape, frame.leaps)
+            == (end.stance.pose, end.stance.facing, end.shape, end.leaps)
+            && !off(|pose| pose.shot)
+            && !off(|pose| pose.body.position)
+    })
+}
+
+/// The first touch in a run of poses that are a tick apart. Nothing is swept across a teleport.
+pub(super) fn first_touch(poses: &[Pose], radius: f32, config: &Config) -> Option<Touch> {
+    let [first, .., last] = poses else { return None };
+    let whole = first.body.frame.leaps == last.body.frame.leaps;
+    if whole && is_straight(poses, config.step.pixels(0.25)) {
+        let touch = relative(first, last, radius, config)?;
+        return Some(Touch { time: touch.time * (poses.len() - 1) as f32, ..touch });
+    }
+    let middle = Some(poses.len() / 2).filter(|_| poses.len() > 2)?;
+    first_touch(&poses[..=middle], radius, config).or_else(|| {
+        let touch = first_touch(&poses[middle..], radius, config)?;
+        Some(Touch { time: touch.time + middle as f32, ..touch })
+    })
+}
+
+/// Whether the level leaves a way from `point` to the hitbox, so that a shot's radius or a blast
+/// does not reach through a wall.
+pub(super) fn in_sight(point: Vec2, hitbox: Rect, config: &Config, level: &dyn Level) -> bool {
+    // A hitbox may rest on the floor, so aim a little inside it.
+    let nearest = hitbox.grown(-2.0 * config.step.0).nearest(point);
+    nearest == point || level.trace(point.into(), nearest.into()).is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::object::frame::{Frame, Shape};
+
+    const TICKS: usize = 18;
+
+    /// Steps both motions in thousandths of a tick, and gives the first moment inside the box.
+    fn oracle(at: impl Fn(f32) -> (Vec2, Vec2), half: Vec2) -> Option<f32> {
+        let inside = |&time: &f32| (at(time).0 - at(time).1).abs().cmplt(half).all();
+        (0..=TICKS * 1000).map(|step| step as f32 / 1000.0).find(inside)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_sweep_agrees_with_a_fine_stepped_oracle(
+            start in (0.0f32..300.0, -60.0f32..60.0),
+            shot in (1.0f32..170.0, -3.0f32..3.0),
+            run in -5.0f32..5.0,
+            jump in prop_oneof![Just(0.0), 0.0f32..11.0],
+            turn in 0u8..36,
+        ) {
+            let config = Config::new("test", "1");
+            let half = Vec2::new(16.0, 24.0);
+            let shape = Shape { size: config.step.fix(2.0 * half), hittable: true, ..Shape::default() };
+            let at = |time: f32| {
+                let x = run * (f32::from(turn) - (time - f32::from(turn)).abs());
+                let y = (jump * time - 0.25 * time * time).max(0.0);
+                (Vec2::from(shot) * time, Vec2::from(start) + Vec2::new(x, y))
+            };
+            let poses: Vec<_> = (0..=TICKS).map(|tick| {
+                let (shot, position) = at(tick as f32);
+                Pose { shot, body: Placed { position, frame: Frame { shape, ..Frame::default() } } }
+            }).collect();
+
+            // The sweep may go either way on a graze of under a pixel, and on nothing else.
+            let (surely, at_best) = (oracle(at, half - 1.0), oracle(at, half + 1.0));
+            match first_touch(&poses, 0.0, &config) {
+                None => prop_assert_eq!(surely, None),
+                Some(Touch { time, .. }) => {
+                    prop_assert!(at_best.is_some_and(|earliest| earliest <= time + 0.002));
+                    prop_assert!(surely.is_none_or(|latest| time <= latest + 0.002));
+                }
+            }
+        }
+    }
+}

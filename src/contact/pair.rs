@@ -1,0 +1,120 @@
+//! The side agreement: one owner's half of it, for one contact.
+//!
+//! 1. On contact each owner picks its side, and keeps it for that contact.
+//! 2. The owner of the lower `ObjectId` announces its side. The other answers with its own.
+//! 3. If the sides clash, both suspend collision for that pair.
+//! 4. Collision resumes when they have separated: each owner drops its [`Pair`] by itself.
+//!
+//! Records are state, not events. Each rides in every datagram until it is outdated.
+
+use serde::{Deserialize, Serialize};
+
+use crate::values::geometry::Side;
+use crate::values::ids::PacketNumber;
+use crate::values::settings::Rule;
+
+/// Numbers one owner's contacts. The two owners' numbers have nothing to do with each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Number(pub(super) u16);
+
+/// Why a pair has stopped colliding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Suspension {
+    /// Both owners took the same side.
+    Clash,
+    /// The contact has pushed this peer's body as far as it may.
+    PushLimit,
+    /// The other owner has suspended it, and this peer saw no clash of its own.
+    ByOther,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Phase {
+    Solid,
+    /// Names the other owner's contact, once one is known, which is then suspended too.
+    Suspended(Option<Number>),
+}
+
+/// What an owner says about a contact that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub(super) number: Number,
+    pub(super) side: Side,
+    pub(super) phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pair {
+    pub(super) record: Record,
+    lower: bool,
+    /// Whether the other owner's record has been live during this contact.
+    asked: bool,
+}
+
+impl Pair {
+    pub(super) fn begin(number: Number, side: Side, lower: bool) -> Self {
+        Self { record: Record { number, side, phase: Phase::Solid }, lower, asked: false }
+    }
+
+    pub(super) fn is_solid(&self) -> bool {
+        self.record.phase == Phase::Solid
+    }
+
+    /// Compares with the other owner's live record. This runs on every tick.
+    pub(super) fn compare(&mut self, rule: Rule, theirs: Option<Record>) -> Option<Suspension> {
+        let theirs = theirs.filter(|_| rule != Rule::Naive)?;
+        self.asked = true;
+        let cause = if !self.is_solid() || (rule == Rule::OneSided && self.lower) {
+            None
+        } else if theirs.side == self.record.side {
+            Some(Suspension::Clash)
+        } else {
+            let names_ours = theirs.phase == Phase::Suspended(Some(self.record.number));
+            names_ours.then_some(Suspension::ByOther)
+        };
+        if cause.is_some() || !self.is_solid() {
+            self.record.phase = Phase::Suspended(Some(theirs.number));
+        }
+        cause
+    }
+
+    pub(super) fn suspend(&mut self) {
+        self.record.phase = Phase::Suspended(None);
+    }
+
+    /// Whether the other owner is known to push the other way, so that the push will end.
+    pub(super) fn is_agreed(&self, theirs: Option<Record>) -> bool {
+        theirs.is_some_and(|theirs| theirs.phase == Phase::Solid && theirs.side != self.record.side)
+    }
+
+    /// The record for the next datagram, if this owner has anything to say.
+    pub(super) fn announcement(&self, rule: Rule) -> Option<Record> {
+        let speaks = match rule {
+            Rule::Naive => false,
+            Rule::OneSided => self.lower,
+            Rule::Suspend => self.lower || self.asked || !self.is_solid(),
+            Rule::Aligned => true,
+        };
+        speaks.then_some(self.record)
+    }
+}
+
+/// What the other owner said in its newest datagram. A late datagram changes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Newest<T> {
+    datagram: PacketNumber,
+    said: T,
+}
+
+impl<T> Newest<T> {
+    pub(super) fn hear(&mut self, datagram: PacketNumber, said: T) {
+        if datagram > self.datagram {
+            *self = Self { datagram, said };
+        }
+    }
+
+    pub(super) fn said(&self) -> &T {
+        &self.said
+    }
+}

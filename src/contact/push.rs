@@ -1,0 +1,75 @@
+//! The geometry of a contact: when boxes touch, how one blocks the other, and how hard it pushes.
+
+use glam::Vec2;
+
+use crate::values::geometry::{Rect, Side};
+
+/// A body that is about to take a step, and another body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    pub(super) own: Rect,
+    pub(super) other: Rect,
+    pub(super) step: Vec2,
+    /// Overlap this shallow is only rounding.
+    pub(super) slack: f32,
+}
+
+impl Meeting {
+    pub(super) fn widths(&self) -> f32 {
+        2.0 * (self.own.half.x + self.other.half.x)
+    }
+
+    /// How far the body must move towards `side` to be clear on that side. Negative if it is.
+    pub(super) fn depth(&self, side: Side) -> f32 {
+        self.widths() / 2.0 - side.sign() * (self.own.centre.x - self.other.centre.x)
+    }
+
+    /// Whether the boxes share some height after the step. Bodies never block vertically.
+    pub(super) fn level(&self) -> bool {
+        let apart = (self.own.centre.y + self.step.y - self.other.centre.y).abs();
+        apart < self.own.half.y + self.other.half.y - self.slack
+    }
+
+    pub(super) fn overlaps(&self) -> bool {
+        self.depth(Side::Left).min(self.depth(Side::Right)) > self.slack
+    }
+
+    /// The side that the body is on as drawn, unless the centres are level.
+    pub(super) fn drawn_side(&self) -> Option<Side> {
+        side_of(self.own.centre.x, self.other.centre.x, self.slack)
+    }
+
+    /// Whether the step leads into the other body from `side`.
+    pub(super) fn presses_from(&self, side: Side) -> bool {
+        let inwards = -side.sign() * self.step.x;
+        inwards > 0.0 && self.depth(side) + inwards > 0.0
+    }
+
+    /// Whether a contact that is on `side` holds in this tick.
+    pub(super) fn touches(&self, side: Side) -> bool {
+        self.level() && (self.overlaps() || self.presses_from(side))
+    }
+
+    /// Shortens a sideways step so that it goes no deeper than touching.
+    pub(super) fn block(&self, side: Side, step: f32) -> f32 {
+        side.sign() * (side.sign() * step).max(self.depth(side).min(0.0))
+    }
+
+    /// The signed overlap that is pushed out. The shallowest eighth is left alone, so that two
+    /// bodies that each see the other's past can come to rest.
+    pub(super) fn excess(&self, side: Side) -> f32 {
+        let allowed = self.own.half.x.min(self.other.half.x) / 4.0;
+        side.sign() * (self.depth(side) - allowed).max(0.0)
+    }
+}
+
+pub(super) fn side_of(own: f32, other: f32, slack: f32) -> Option<Side> {
+    ((own - other).abs() > slack).then_some(if own < other { Side::Left } else { Side::Right })
+}
+
+/// The push of one tick, from the summed excess of `count` contacts. A body in a crowd moves by a
+/// quarter of it, since its neighbours move too.
+pub(super) fn push(excess: f32, count: usize, most: f32, least: f32) -> f32 {
+    let push = if count > 1 { excess / 4.0 } else { excess };
+    if push.abs() < least { 0.0 } else { push.clamp(-most, most) }
+}

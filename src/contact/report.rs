@@ -1,0 +1,67 @@
+//! What a game reads about its contacts.
+
+use glam::Vec2;
+
+use super::pair::Suspension;
+use crate::values::geometry::Side;
+use crate::values::ids::ObjectId;
+
+/// What other bodies make of a step; see [`Session::collide`](crate::Session::collide).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Allowed {
+    pub(super) step: Vec2,
+    pub(super) push: f32,
+    pub(super) blocked_by: Option<ObjectId>,
+    pub(super) touching: bool,
+}
+
+impl Allowed {
+    /// The step to take: the wanted one, shortened by any block, plus the push.
+    pub fn step(&self) -> [f32; 2] {
+        self.step.into()
+    }
+
+    /// The signed sideways distance in that step by which overlaps push the body.
+    pub fn push(&self) -> f32 {
+        self.push
+    }
+
+    /// The body that shortened the step. The game usually zeroes its sideways velocity then.
+    pub fn blocked_by(&self) -> Option<ObjectId> {
+        self.blocked_by
+    }
+
+    /// Whether the body has any contact in this tick, solid or suspended.
+    pub fn is_touching(&self) -> bool {
+        self.touching
+    }
+}
+
+/// A contact between one of this peer's bodies and another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// This peer's body.
+    pub own: ObjectId,
+    /// The body that it touches.
+    pub other: ObjectId,
+    /// The side of the other body that this peer has its own on.
+    pub side: Side,
+    /// The side that the other owner has its body on, if it has said. The same side is a clash.
+    pub their_side: Option<Side>,
+    /// Why the pair does not collide, if it does not.
+    pub suspended: Option<Suspension>,
+    /// How far the contact has pushed this peer's body without the other owner pushing back.
+    pub pushed: f32,
+    /// The value of `pushed` at which the contact is suspended, if the push limit is in force.
+    pub push_limit: Option<f32>,
+}
+
+/// A contact's beginning, suspension or end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change {
+    Began(Side),
+    Suspended(Suspension),
+    Ended,
+}

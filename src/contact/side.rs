@@ -1,0 +1,35 @@
+//! Which side an owner takes when a contact begins.
+
+use super::pair::Record;
+use super::push::{Meeting, side_of};
+use crate::object::Entity;
+use crate::values::geometry::Side;
+use crate::values::settings::Rule;
+
+/// The side that the player sees. With level centres the lower id is on the left.
+pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {
+    meeting.drawn_side().unwrap_or(if lower { Side::Left } else { Side::Right })
+}
+
+pub(super) fn choose<S>(
+    rule: Rule,
+    meeting: &Meeting,
+    own: &Entity<S>,
+    other: &Entity<S>,
+    theirs: Option<Record>,
+    step: crate::values::geometry::Step,
+) -> Side {
+    let drawn = as_drawn(meeting, own.id < other.id);
+    if rule != Rule::Aligned && !other.is_own() {
+        return drawn;
+    }
+    if let Some(theirs) = theirs {
+        return theirs.side.opposite();
+    }
+    // Both owners know both bodies at the drawn tick, so both find the same order there.
+    let then = own.history.moment(other.seen.confirmed_time, step);
+    if other.is_own() || then.sample.frame.leaps != own.seen.confirmed.frame.leaps {
+        return drawn;
+    }
+    side_of(then.position.x, meeting.other.centre.x, meeting.slack).unwrap_or(drawn)
+}

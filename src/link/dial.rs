@@ -1,0 +1,92 @@
+//! The calling side of the handshake.
+
+use std::time::Duration;
+
+use super::greeting::{Answer, Cookie, Greeting, MAGIC, Offer, WIRE_VERSION};
+use super::seal::{Exchange, Role};
+use super::{Link, LinkId};
+use crate::transport::address::Address;
+use crate::values::codec::{decode, encode};
+use crate::values::ids::{PeerId, Token};
+use crate::values::key::RoomKey;
+use crate::values::reasons::Refusal;
+
+const RETRY: Duration = Duration::from_millis(100);
+/// A cookie that has led nowhere for this long may have expired, so the dialler knocks again.
+const COOKIE_PATIENCE: Duration = Duration::from_secs(3);
+
+pub(crate) struct Dial {
+    pub(crate) name: Token,
+    pub(crate) link: LinkId,
+    exchange: Option<Exchange>,
+    offer: Vec<u8>,
+    cookie: Option<(Cookie, Duration)>,
+    next_try: Duration,
+}
+
+pub(crate) enum Outcome {
+    Linked(Box<Link>, PeerId),
+    Refused(Refusal),
+    Redirected(Address),
+}
+
+impl Dial {
+    /// Fails only if the system has no randomness to give.
+    pub(crate) fn new(name: Token, offer: &Offer, key: Option<&RoomKey>) -> Option<Self> {
+        let mut exchange = Exchange::new(Role::Dialler, key)?;
+        Some(Self {
+            name,
+            link: offer.link,
+            offer: exchange.write(&encode(offer))?,
+            exchange: Some(exchange),
+            cookie: None,
+            next_try: Duration::ZERO,
+        })
+    }
+
+    /// The next datagram for the direct path, if it is time for one.
+    pub(crate) fn poll(&mut self, now: Duration) -> Option<Vec<u8>> {
+        if now < self.next_try {
+            return None;
+        }
+        self.next_try = now + RETRY;
+        self.cookie.take_if(|(_, since)| now > *since + COOKIE_PATIENCE);
+        Some(match self.cookie {
+            Some((cookie, _)) => self.hello(cookie),
+            None => Greeting::Knock { magic: MAGIC, dial: self.name }.to_bytes(),
+        })
+    }
+
+    /// A hello. One that a member forwards needs no real cookie.
+    pub(crate) fn hello(&self, cookie: Cookie) -> Vec<u8> {
+        Greeting::Hello { dial: self.name, cookie, version: WIRE_VERSION, offer: &self.offer }
+            .to_bytes()
+    }
+
+    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<Outcome> {
+        match greeting {
+            Greeting::Challenge { cookie, .. } if self.cookie.is_none() => {
+                self.cookie = Some((cookie, now));
+                self.next_try = now;
+                None
+            }
+            Greeting::Accept { answer, .. } => {
+                let answer: Answer = decode(&self.exchange.as_mut()?.read(answer)?).ok()?;
+                let seal = self.exchange.take()?.finish(u32::from_le_bytes(answer.salt))?;
+                Some(Outcome::Linked(
+                    Box::new(Link::new(self.link, answer.link, seal)),
+                    answer.peer,
+                ))
+            }
+            Greeting::OtherVersion { version, .. } => {
+                Some(Outcome::Refused(Refusal::WireVersion { host: version, joiner: WIRE_VERSION }))
+            }
+            Greeting::Refuse { refusal, .. } => Some(Outcome::Refused(refusal)),
+            Greeting::Redirect { arbiter, .. } => {
+                self.cookie = None;
+                Some(Outcome::Redirected(arbiter))
+            }
+            _ => None,
+        }
+    }
+}

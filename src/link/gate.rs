@@ -1,0 +1,85 @@
+//! The listening side of the handshake. It keeps nothing for a dialler that it has not accepted.
+
+use std::time::Duration;
+
+use blake2::Blake2sMac256;
+use blake2::digest::{KeyInit, Mac};
+
+use super::Link;
+use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
+use super::seal::{Exchange, Role};
+use crate::transport::address::Address;
+use crate::values::codec::{decode, encode};
+use crate::values::ids::Token;
+use crate::values::key::RoomKey;
+use crate::values::reasons::Refusal;
+use crate::values::terms::Terms;
+
+/// A cookie is good in the period that it was made in, and in the next.
+const COOKIE_PERIOD_SECONDS: u64 = 5;
+
+pub(crate) struct Gate {
+    pub(crate) terms: Terms,
+    pub(crate) key: Option<RoomKey>,
+    pub(crate) secret: [u8; 32],
+}
+
+/// A hello with the right version, key and terms.
+pub(crate) struct Caller {
+    pub(crate) offer: Offer,
+    exchange: Exchange,
+}
+
+impl Gate {
+    fn mac(&self, from: &Address, dial: Token, period: u64) -> Blake2sMac256 {
+        <Blake2sMac256 as KeyInit>::new(&self.secret.into())
+            .chain_update(period.to_le_bytes())
+            .chain_update(dial.0)
+            .chain_update(from.as_bytes())
+    }
+
+    pub(crate) fn challenge(&self, from: &Address, dial: Token, now: Duration) -> Vec<u8> {
+        let mac = self.mac(from, dial, now.as_secs() / COOKIE_PERIOD_SECONDS).finalize();
+        let mac = mac.into_bytes();
+        Greeting::Challenge { dial, cookie: Cookie(std::array::from_fn(|i| mac[i])) }.to_bytes()
+    }
+
+    pub(crate) fn issued(&self, cookie: Cookie, to: &Address, dial: Token, now: Duration) -> bool {
+        let period = now.as_secs() / COOKIE_PERIOD_SECONDS;
+        (period.saturating_sub(1)..=period)
+            .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())
+    }
+
+    pub(crate) fn open(&self, version: u16, offer: &[u8]) -> Result<Caller, Refusal> {
+        if version != WIRE_VERSION {
+            return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version });
+        }
+        let mut exchange =
+            Exchange::new(Role::Listener, self.key.as_ref()).ok_or(Refusal::WrongKey)?;
+        let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
+        let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
+        match self.terms.difference(&offer.terms) {
+            Some(refusal) => Err(refusal),
+            None => Ok(Caller { offer, exchange }),
+        }
+    }
+}
+
+impl Caller {
+    /// The new link, and the datagram that tells the dialler.
+    pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<(Box<Link>, Vec<u8>)> {
+        let sealed = self.exchange.write(&encode(answer))?;
+        let seal = self.exchange.finish(u32::from_le_bytes(answer.salt))?;
+        let link = Box::new(Link::new(answer.link, self.offer.link, seal));
+        Some((link, Greeting::Accept { dial, answer: &sealed }.to_bytes()))
+    }
+}
+
+/// The datagram that turns a dialler away.
+pub(crate) fn refuse(dial: Token, refusal: Refusal) -> Vec<u8> {
+    match refusal {
+        Refusal::WireVersion { host, .. } => Greeting::OtherVersion { dial, version: host },
+        refusal => Greeting::Refuse { dial, refusal },
+    }
+    .to_bytes()
+}

@@ -1,0 +1,121 @@
+//! The datagrams of the handshake.
+
+use serde::{Deserialize, Serialize};
+
+use super::LinkId;
+use crate::transport::address::Address;
+use crate::values::codec::{Malformed, encode, take};
+use crate::values::ids::{PeerId, Token};
+use crate::values::reasons::Refusal;
+use crate::values::terms::Terms;
+
+/// The version of the wire format. Peers whose versions differ refuse each other, and say so.
+pub const WIRE_VERSION: u16 = 1;
+pub(super) const MAGIC: [u8; 6] = *b"jostle";
+/// Requests are padded to the size of their largest answer, so that answers never amplify.
+const KNOCK_SIZE: usize = 32;
+const HELLO_SIZE: usize = 288;
+
+/// Proof that a dialler can receive at its address, which costs the listener no memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Cookie(pub(super) [u8; 16]);
+
+/// `dial` names one attempt to connect. The first four variants are the same in every wire
+/// version, so that any two releases can tell each other that they differ.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Greeting<'a> {
+    Knock {
+        magic: [u8; 6],
+        dial: Token,
+    },
+    Challenge {
+        dial: Token,
+        cookie: Cookie,
+    },
+    Hello {
+        dial: Token,
+        cookie: Cookie,
+        version: u16,
+        offer: &'a [u8],
+    },
+    OtherVersion {
+        dial: Token,
+        version: u16,
+    },
+    Accept {
+        dial: Token,
+        answer: &'a [u8],
+    },
+    Refuse {
+        dial: Token,
+        refusal: Refusal,
+    },
+    /// The listener is not the arbiter, which is at this address.
+    Redirect {
+        dial: Token,
+        arbiter: Address,
+    },
+}
+
+impl<'a> Greeting<'a> {
+    pub(crate) fn parse(datagram: &'a [u8]) -> Result<Self, Malformed> {
+        let greeting: Self = take(&mut &*datagram)?;
+        let foreign = matches!(greeting, Self::Knock { magic, .. } if magic != MAGIC);
+        if foreign || datagram.len() < greeting.least_size() {
+            return Err(Malformed);
+        }
+        Ok(greeting)
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = encode(self);
+        bytes.resize(bytes.len().max(self.least_size()), 0);
+        bytes
+    }
+
+    pub(crate) fn dial(&self) -> Token {
+        let (Self::Knock { dial, .. }
+        | Self::Challenge { dial, .. }
+        | Self::Hello { dial, .. }
+        | Self::OtherVersion { dial, .. }
+        | Self::Accept { dial, .. }
+        | Self::Refuse { dial, .. }
+        | Self::Redirect { dial, .. }) = self;
+        *dial
+    }
+
+    fn least_size(&self) -> usize {
+        match self {
+            Self::Knock { .. } => KNOCK_SIZE,
+            Self::Hello { .. } => HELLO_SIZE,
+            _ => 0,
+        }
+    }
+}
+
+/// What a dialler says in its hello.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub(crate) terms: Terms,
+    pub(crate) token: Token,
+    pub(crate) link: LinkId,
+    pub(crate) purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    Join,
+    /// A member links up with an older one, whose token it has from the roster.
+    Meet {
+        from: PeerId,
+        to: Token,
+    },
+}
+
+/// What a listener says when it accepts.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub(crate) link: LinkId,
+    pub(crate) peer: PeerId,
+    pub(crate) salt: [u8; 4],
+}

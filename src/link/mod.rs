@@ -1,0 +1,203 @@
+//! One peer's connection: numbered, sealed and acknowledged datagrams, with two reliable streams.
+
+pub(crate) mod dial;
+pub(crate) mod gate;
+pub(crate) mod greeting;
+mod order;
+mod round_trip;
+mod seal;
+pub(crate) mod streams;
+mod window;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::values::codec::{Malformed, put, take};
+use crate::values::ids::PacketNumber;
+use crate::values::time::{ShortTick, Tick, widen};
+use round_trip::RoundTrip;
+use seal::Seal;
+use window::{ACK_BITS, Window};
+
+/// The first byte of every datagram on an open link. Greetings start with a lower one.
+const DATA: u8 = 0x44;
+/// The kind, the link id and the packet number: what is read before the seal is opened.
+const PREFIX: usize = 5;
+/// The most that sealing adds to a datagram.
+pub(crate) const SEAL_SIZE: usize = seal::TAG;
+/// How many sent datagrams are remembered: two seconds at the highest tick rate.
+const LOG: usize = 512;
+
+/// Tells a receiver which of its links a datagram is for, whatever address it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct LinkId(pub(crate) [u8; 2]);
+
+impl LinkId {
+    /// The link that a datagram names, unless it is a greeting or junk.
+    pub(crate) fn of(datagram: &[u8]) -> Option<Self> {
+        match *datagram {
+            [DATA, low, high, _, _, ..] => Some(Self([low, high])),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    tick: ShortTick,
+    interval: u8,
+    ack: [u8; 2],
+    /// Bit `i` is set if datagram `ack - 1 - i` has not arrived. Inverted, it is usually one byte.
+    missing: u32,
+    /// Milliseconds since datagram `ack` arrived, or `u8::MAX` if too many.
+    held: u8,
+}
+
+#[derive(Debug)]
+struct Sent {
+    at: Duration,
+    tick: Tick,
+    acked: bool,
+}
+
+/// What the header of a genuine, new datagram said.
+pub(crate) struct Receipt {
+    pub(crate) number: PacketNumber,
+    /// Whether no later datagram arrived before it.
+    pub(crate) newest: bool,
+    pub(crate) tick: ShortTick,
+    /// The sender's ticks between two states.
+    pub(crate) interval: u8,
+    /// The round trip that it measured, if that was not held up in a queue.
+    pub(crate) round_trip: Option<Duration>,
+}
+
+pub(crate) struct Link {
+    pub(crate) id: LinkId,
+    their_id: LinkId,
+    seal: Seal,
+    window: Window,
+    newest_at: Duration,
+    unacked_arrivals: u32,
+    /// The latest datagrams sent; the last is number `sent`.
+    log: VecDeque<Sent>,
+    sent: u64,
+    round_trip: RoundTrip,
+}
+
+impl Link {
+    fn new(id: LinkId, their_id: LinkId, seal: Seal) -> Self {
+        Self {
+            id,
+            their_id,
+            seal,
+            window: Window::default(),
+            newest_at: Duration::ZERO,
+            unacked_arrivals: 0,
+            log: VecDeque::new(),
+            sent: 0,
+            round_trip: RoundTrip::default(),
+        }
+    }
+
+    /// Starts the next datagram in `out`. Append the body, then call [`Self::seal`].
+    pub(crate) fn begin(
+        &mut self,
+        out: &mut Vec<u8>,
+        now: Duration,
+        tick: Tick,
+        interval: u8,
+    ) -> PacketNumber {
+        self.sent += 1;
+        if self.log.len() == LOG {
+            self.log.pop_front();
+        }
+        self.log.push_back(Sent { at: now, tick, acked: false });
+        self.unacked_arrivals = 0;
+        let ([id_low, id_high], [low, high]) = (self.their_id.0, (self.sent as u16).to_le_bytes());
+        out.clear();
+        out.extend_from_slice(&[DATA, id_low, id_high, low, high]);
+        let held = now.saturating_sub(self.newest_at).as_millis();
+        let header = Header {
+            tick: tick.into(),
+            interval,
+            ack: (self.window.newest() as u16).to_le_bytes(),
+            missing: self.window.missing(),
+            held: u8::try_from(held).unwrap_or(u8::MAX),
+        };
+        put(out, &header);
+        PacketNumber(self.sent)
+    }
+
+    pub(crate) fn seal(&self, datagram: &mut Vec<u8>) {
+        self.seal.close(self.sent, datagram, PREFIX);
+    }
+
+    /// Opens a datagram into `plain` and returns its body. It adds the datagrams of ours that it is
+    /// the first to acknowledge to `delivered`. `timely` is false if it may have lain unread.
+    pub(crate) fn open<'a>(
+        &mut self,
+        datagram: &[u8],
+        now: Duration,
+        timely: bool,
+        plain: &'a mut Vec<u8>,
+        delivered: &mut Vec<(PacketNumber, Tick)>,
+    ) -> Result<(Receipt, &'a [u8]), Malformed> {
+        let (&[.., low, high], sealed) = datagram.split_first_chunk::<PREFIX>().ok_or(Malformed)?;
+        let number = widen(u16::from_le_bytes([low, high]), self.window.newest() as i64);
+        let number =
+            u64::try_from(number).ok().filter(|&n| self.window.is_new(n)).ok_or(Malformed)?;
+        self.seal.open(number, sealed, plain)?;
+        let mut body = plain.as_slice();
+        let header: Header = take(&mut body)?;
+        let newest = self.window.insert(number);
+        if newest {
+            self.newest_at = now;
+        }
+        self.unacked_arrivals += 1;
+
+        let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
+        let mut round_trip = None;
+        if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
+            if timely && newest && header.held < u8::MAX {
+                let out_and_back = now.saturating_sub(self.log[index].at);
+                let sample = out_and_back.saturating_sub(Duration::from_millis(header.held.into()));
+                round_trip = self.round_trip.add(sample).then_some(sample);
+            }
+            let arrived = !(u64::from(header.missing) << 1);
+            for back in (0..=index.min(ACK_BITS)).filter(|back| arrived >> back & 1 == 1) {
+                let sent = &mut self.log[index - back];
+                if !std::mem::replace(&mut sent.acked, true) {
+                    let number = self.sent - u64::from(age) - back as u64;
+                    delivered.push((PacketNumber(number), sent.tick));
+                }
+            }
+        }
+        let Header { tick, interval, .. } = header;
+        Ok((Receipt { number: PacketNumber(number), newest, tick, interval, round_trip }, body))
+    }
+
+    /// Whether so much has arrived unanswered that some of it will soon fall out of the ack bits.
+    pub(crate) fn acks_pile_up(&self) -> bool {
+        self.unacked_arrivals as usize > ACK_BITS / 2
+    }
+
+    pub(crate) fn datagrams_sent(&self) -> u64 {
+        self.sent
+    }
+
+    pub(crate) fn round_trip(&self) -> Duration {
+        self.round_trip.mean()
+    }
+
+    pub(crate) fn jitter(&self) -> Duration {
+        self.round_trip.deviation()
+    }
+
+    /// The share of the peer's recent datagrams that did not arrive.
+    pub(crate) fn loss(&self) -> f32 {
+        self.window.loss()
+    }
+}

@@ -1,0 +1,127 @@
+//! laminar's ordered streams, which number the reliable chunks, put them back in order and drop
+//! repeats. This is the only module that knows laminar's header.
+//!
+//! Of that 16-byte header only the order number crosses the wire. laminar's own acks ride only on
+//! reliable packets and it has no resend timer, so the datagram's acks are used instead. Because
+//! the header is rebuilt here, a peer cannot reach laminar's fragment code or open new streams.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Instant;
+
+use laminar::{Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
+
+use super::streams::Stream;
+
+const HEADER: usize = 16;
+/// Byte ranges of the header, all big-endian.
+const SEQUENCE: std::ops::Range<usize> = 5..7;
+const ACK: std::ops::Range<usize> = 7..9;
+const ORDER: std::ops::Range<usize> = 13..15;
+const ORDERING_KIND: usize = 4;
+const STREAM: usize = 15;
+/// laminar wants an address, but only as a label.
+const LABEL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
+
+/// Catches the header of the packet that laminar sends.
+struct Catcher {
+    config: laminar::Config,
+    header: [u8; HEADER],
+}
+
+impl ConnectionMessenger<SocketEvent> for Catcher {
+    fn config(&self) -> &laminar::Config {
+        &self.config
+    }
+
+    fn send_event(&mut self, _: &SocketAddr, _: SocketEvent) {}
+
+    fn send_packet(&mut self, _: &SocketAddr, packet: &[u8]) {
+        if let Some(header) = packet.first_chunk() {
+            self.header = *header;
+        }
+    }
+}
+
+pub(super) struct Order {
+    connection: VirtualConnection,
+    catcher: Catcher,
+    /// laminar wants a time too. Its timers are never run, so one instant serves for good.
+    instant: Instant,
+    packet: Vec<u8>,
+}
+
+impl Order {
+    /// Allocates nearly 2 MB, so it is only made for a peer that is in the match.
+    pub(super) fn new() -> Self {
+        let (config, instant) = (laminar::Config::default(), Instant::now());
+        let mut order = Self {
+            connection: VirtualConnection::new(LABEL, &config, instant),
+            catcher: Catcher { config, header: [0; HEADER] },
+            instant,
+            packet: Vec::new(),
+        };
+        // A packet on a spare stream yields a header that incoming chunks can be dressed in.
+        order.send(u8::MAX);
+        order
+    }
+
+    /// The order number of the stream's next chunk.
+    pub(super) fn number(&mut self, stream: Stream) -> u16 {
+        self.send(stream as u8);
+        u16::from_be_bytes([self.catcher.header[ORDER.start], self.catcher.header[ORDER.start + 1]])
+    }
+
+    fn send(&mut self, stream: u8) {
+        let packet = Packet::reliable_ordered(LABEL, Vec::new(), Some(stream));
+        self.connection.process_event(&mut self.catcher, packet, self.instant);
+        // Resending is ours, so acknowledge the packet at once and laminar forgets it.
+        let mut ack = self.catcher.header;
+        ack.copy_within(SEQUENCE, ACK.start);
+        ack[ORDERING_KIND] = 0;
+        let _ = self.connection.process_incoming(&ack[..ORDER.start], self.instant);
+    }
+
+    /// Hands `deliver` every chunk that this one's arrival puts in order.
+    pub(super) fn arrange(
+        &mut self,
+        stream: Stream,
+        number: u16,
+        chunk: &[u8],
+        mut deliver: impl FnMut(&[u8]),
+    ) {
+        self.packet.clear();
+        self.packet.extend_from_slice(&self.catcher.header);
+        self.packet[ORDER].copy_from_slice(&number.to_be_bytes());
+        self.packet[STREAM] = stream as u8;
+        self.packet.extend_from_slice(chunk);
+        if let Ok(packets) = self.connection.process_incoming(&self.packet, self.instant) {
+            packets.into_iter().for_each(|(packet, _)| deliver(packet.payload()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn laminars_header_has_the_layout_that_is_read_here() {
+        let mut order = Order::new();
+        let numbers = [Stream::Events, Stream::Messages, Stream::Messages].map(|s| order.number(s));
+        assert_eq!(numbers, [0, 0, 1]);
+        let header = order.catcher.header;
+        assert_eq!(header[2..=ORDERING_KIND], [0, 1, 2], "unfragmented, reliable, ordered");
+        assert_eq!(header[SEQUENCE], [0, 3]);
+        assert_eq!(header[STREAM], Stream::Messages as u8);
+        assert_eq!(order.connection.packets_in_flight(), 0);
+    }
+
+    #[test]
+    fn chunks_come_out_once_and_in_order() {
+        let (mut order, mut out) = (Order::new(), Vec::new());
+        for number in [2, 1, 2, 0, 0, 3] {
+            order.arrange(Stream::Events, number, &[number as u8], |chunk| out.push(chunk[0]));
+        }
+        assert_eq!(out, [0, 1, 2, 3]);
+    }
+}

@@ -1,0 +1,127 @@
+//! What makes a datagram genuine: Noise with a room key, a salted checksum without one.
+
+use snow::{Builder, HandshakeState, StatelessTransportState};
+
+use super::greeting::WIRE_VERSION;
+use crate::values::codec::Malformed;
+use crate::values::key::RoomKey;
+use crate::values::limits::MAX_DATAGRAM;
+
+/// Fresh ephemeral keys on both sides, authenticated by the room key from the first message on.
+const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
+/// The size of Noise's authentication tag.
+pub(super) const TAG: usize = 16;
+
+pub(super) enum Seal {
+    /// Catches damaged datagrams, and those of a sender that did not see the handshake.
+    Checksum {
+        ours: u32,
+        theirs: u32,
+    },
+    Noise(Box<StatelessTransportState>),
+}
+
+fn checksum(salt: u32, number: u64, body: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new_with_initial(salt ^ number as u32);
+    hasher.update(body);
+    hasher.finalize().to_le_bytes()
+}
+
+impl Seal {
+    /// Seals `datagram[from..]`. The packet number is the nonce, and is never used twice.
+    pub(super) fn close(&self, number: u64, datagram: &mut Vec<u8>, from: usize) {
+        match self {
+            Self::Checksum { ours, .. } => {
+                let sum = checksum(*ours, number, &datagram[from..]);
+                datagram.extend_from_slice(&sum);
+            }
+            Self::Noise(noise) => {
+                let mut sealed = [0; MAX_DATAGRAM];
+                let length = noise.write_message(number, &datagram[from..], &mut sealed);
+                datagram.truncate(from);
+                datagram.extend_from_slice(&sealed[..length.unwrap_or(0)]);
+            }
+        }
+    }
+
+    pub(super) fn open(
+        &self,
+        number: u64,
+        sealed: &[u8],
+        plain: &mut Vec<u8>,
+    ) -> Result<(), Malformed> {
+        plain.clear();
+        match self {
+            Self::Checksum { theirs, .. } => {
+                let (body, sum) = sealed.split_last_chunk().ok_or(Malformed)?;
+                if checksum(*theirs, number, body) != *sum {
+                    return Err(Malformed);
+                }
+                plain.extend_from_slice(body);
+            }
+            Self::Noise(noise) => {
+                plain.resize(sealed.len(), 0);
+                let length = noise.read_message(number, sealed, plain).map_err(|_| Malformed)?;
+                plain.truncate(length);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Dialler,
+    Listener,
+}
+
+/// The two messages that lead to a seal. Ephemeral keys always come from the operating system.
+pub(super) struct Exchange {
+    role: Role,
+    noise: Option<Box<HandshakeState>>,
+}
+
+impl Exchange {
+    pub(super) fn new(role: Role, key: Option<&RoomKey>) -> Option<Self> {
+        let Some(key) = key else { return Some(Self { role, noise: None }) };
+        let prologue = [b"jostle".as_slice(), &WIRE_VERSION.to_le_bytes()].concat();
+        let builder = Builder::new(PATTERN.parse().ok()?).psk(0, key.as_bytes()).ok()?;
+        let builder = builder.prologue(&prologue).ok()?;
+        let noise = match role {
+            Role::Dialler => builder.build_initiator(),
+            Role::Listener => builder.build_responder(),
+        };
+        Some(Self { role, noise: Some(Box::new(noise.ok()?)) })
+    }
+
+    /// The first byte says whether the rest is encrypted.
+    pub(super) fn write(&mut self, payload: &[u8]) -> Option<Vec<u8>> {
+        let Some(noise) = &mut self.noise else { return Some([&[0], payload].concat()) };
+        let mut message = vec![1; MAX_DATAGRAM];
+        let length = noise.write_message(payload, &mut message[1..]).ok()?;
+        message.truncate(1 + length);
+        Some(message)
+    }
+
+    pub(super) fn read(&mut self, message: &[u8]) -> Option<Vec<u8>> {
+        match (&mut self.noise, message.split_first()?) {
+            (None, (0, payload)) => Some(payload.to_vec()),
+            (Some(noise), (1, sealed)) => {
+                let mut payload = vec![0; sealed.len()];
+                let length = noise.read_message(sealed, &mut payload).ok()?;
+                payload.truncate(length);
+                Some(payload)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn finish(self, salt: u32) -> Option<Seal> {
+        // Each direction has its own salt, so that a reflected datagram fails.
+        let ours = if self.role == Role::Dialler { salt } else { !salt };
+        match self.noise {
+            None => Some(Seal::Checksum { ours, theirs: !ours }),
+            Some(noise) => Some(Seal::Noise(Box::new(noise.into_stateless_transport_mode().ok()?))),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What a session has measured.
+
+use std::time::Duration;
+
+use crate::values::ids::PeerId;
+
+/// Totals for a whole session.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Datagrams handed to the transport.
+    pub packets_sent: u64,
+    /// Their size in bytes, without the transport's own headers.
+    pub bytes_sent: u64,
+    /// Datagrams taken from the transport, junk included.
+    pub packets_received: u64,
+    /// Their size in bytes.
+    pub bytes_received: u64,
+    /// Datagrams that were ignored: junk, damaged, forged, repeated, or for a link that has ended.
+    pub packets_dropped: u64,
+    /// Errors that the transport reported while sending or receiving.
+    pub transport_errors: u64,
+    /// Other peers' shots that failed the checks on rate of fire, speed or origin.
+    pub shots_rejected: u64,
+    /// Ticks that were skipped because the game stalled or did not run them.
+    pub ticks_skipped: u64,
+}
+
+/// Measurements of the link to one peer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PeerStats {
+    /// The smoothed round trip, which includes the wait for each side's next `receive`.
+    pub round_trip: Duration,
+    /// The mean deviation of the round trip.
+    pub jitter: Duration,
+    /// The share of the peer's last few hundred datagrams that did not arrive, from 0 to 1.
+    pub loss: f32,
+    /// Datagrams sent to the peer.
+    pub packets_sent: u64,
+    /// Their size in bytes.
+    pub bytes_sent: u64,
+    /// Genuine datagrams received from the peer.
+    pub packets_received: u64,
+    /// Their size in bytes.
+    pub bytes_received: u64,
+    /// Bytes of the game's messages that wait for room in a datagram.
+    pub queued_bytes: usize,
+    /// The peer that forwards what is sent to this one, if it cannot be reached directly.
+    pub forwarded_by: Option<PeerId>,
+    /// Whether the peer has gone quiet.
+    pub stalled: bool,
+    /// How far in the past its objects are drawn.
+    pub view_delay: Duration,
+}

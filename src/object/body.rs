@@ -1,0 +1,138 @@
+//! What a game says about an object: its body when it spawns, and its motion on every tick.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::values::geometry::{Side, vector};
+use crate::values::ids::{Layers, ObjectId, PoseId, Team};
+
+/// What becomes of an object when its owner is no longer in the match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Orphan {
+    /// It is despawned, as a player's character should be.
+    #[default]
+    Remove,
+    /// The arbiter takes it over, as it should a creep or a platform.
+    Adopt,
+}
+
+/// A new object: an axis-aligned box that is solid, can be hit, and has no team.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Body {
+    pub(super) motion: Motion,
+    pub(super) size: Vec2,
+    pub(super) team: Option<Team>,
+    pub(super) layers: (Layers, Layers),
+    pub(super) solid: bool,
+    pub(super) hittable: bool,
+    pub(super) orphan: Orphan,
+}
+
+impl Body {
+    /// A box of this width and height around `centre`.
+    pub fn new(centre: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
+        Self {
+            motion: Motion::at(centre),
+            size: vector(size),
+            team: None,
+            layers: (Layers::from_bits(1), Layers::ALL),
+            solid: true,
+            hittable: true,
+            orphan: Orphan::Remove,
+        }
+    }
+
+    /// Its team. A body without one is everybody's enemy.
+    pub fn team(self, team: impl Into<Option<Team>>) -> Self {
+        Self { team: team.into(), ..self }
+    }
+
+    /// The layers that it is on, and those that it collides with. Two enemies collide only if each
+    /// collides with a layer of the other. By default it is on the lowest and collides with all.
+    pub fn layers(self, on: Layers, collides_with: Layers) -> Self {
+        Self { layers: (on, collides_with), ..self }
+    }
+
+    /// Whether it blocks other bodies and is blocked by them.
+    pub fn solid(self, solid: bool) -> Self {
+        Self { solid, ..self }
+    }
+
+    /// Whether shots hit it, or pass through.
+    pub fn hittable(self, hittable: bool) -> Self {
+        Self { hittable, ..self }
+    }
+
+    /// What becomes of it when its owner leaves.
+    pub fn orphan(self, orphan: Orphan) -> Self {
+        Self { orphan, ..self }
+    }
+}
+
+/// Where an object is in one tick, and how it moves and stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Motion {
+    pub(super) position: Vec2,
+    pub(super) velocity: Vec2,
+    pub(super) facing: Side,
+    pub(super) pose: Option<PoseId>,
+    pub(super) platform: Option<ObjectId>,
+}
+
+impl Motion {
+    /// A centre, and a velocity in units a second. Others use the velocity to bridge lost
+    /// datagrams and to predict, so give the one that the body really has.
+    pub fn new(position: impl Into<[f32; 2]>, velocity: impl Into<[f32; 2]>) -> Self {
+        let (position, velocity) = (vector(position), vector(velocity));
+        Self { position, velocity, facing: Side::Right, pose: None, platform: None }
+    }
+
+    /// At rest, with its centre here.
+    pub fn at(position: impl Into<[f32; 2]>) -> Self {
+        Self::new(position, Vec2::ZERO)
+    }
+
+    /// Which way it faces, which mirrors its hitboxes. Default right.
+    pub fn with_facing(self, facing: Side) -> Self {
+        Self { facing, ..self }
+    }
+
+    /// Its pose, which picks its hitboxes. With none, the default, its box is its one hitbox.
+    pub fn with_pose(self, pose: impl Into<Option<PoseId>>) -> Self {
+        Self { pose: pose.into(), ..self }
+    }
+
+    /// The object that it stands on. Others then draw it relative to their own picture of that
+    /// object. The position stays in world coordinates.
+    pub fn riding(self, platform: impl Into<Option<ObjectId>>) -> Self {
+        Self { platform: platform.into(), ..self }
+    }
+
+    /// The centre.
+    pub fn position(&self) -> [f32; 2] {
+        self.position.into()
+    }
+
+    /// The velocity, in units a second.
+    pub fn velocity(&self) -> [f32; 2] {
+        self.velocity.into()
+    }
+
+    /// Which way it faces.
+    pub fn facing(&self) -> Side {
+        self.facing
+    }
+
+    /// Its pose.
+    pub fn pose(&self) -> Option<PoseId> {
+        self.pose
+    }
+
+    /// The object that it stands on.
+    pub fn platform(&self) -> Option<ObjectId> {
+        self.platform
+    }
+}

@@ -1,0 +1,122 @@
+//! An object in one tick, rounded as it crosses the wire.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::body::Motion;
+use crate::values::codec::{Malformed, decode};
+use crate::values::config::Config;
+use crate::values::game::Data;
+use crate::values::geometry::{Fixed, Rect, Side, Step};
+use crate::values::ids::{Layers, ObjectId, Part, PoseId, Team};
+use crate::values::limits::Limit;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stance {
+    pub(crate) facing: Side,
+    pub(crate) pose: Option<PoseId>,
+    /// Nothing changed in this tick, and nothing more is sent until something does.
+    pub(crate) still: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shape {
+    pub(crate) size: Fixed,
+    pub(crate) team: Option<Team>,
+    pub(crate) on: Layers,
+    pub(crate) collides_with: Layers,
+    pub(crate) solid: bool,
+    pub(crate) hittable: bool,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        let (on, collides_with) = (Layers::NONE, Layers::NONE);
+        Self {
+            size: Fixed::default(),
+            team: None,
+            on,
+            collides_with,
+            solid: false,
+            hittable: false,
+        }
+    }
+}
+
+impl Shape {
+    pub(crate) fn collides(&self, other: &Self) -> bool {
+        self.solid
+            && other.solid
+            && (self.team.is_none() || self.team != other.team)
+            && self.collides_with.meets(other.on)
+            && other.collides_with.meets(self.on)
+    }
+}
+
+/// Counts the jumps that nothing may be interpolated, swept or rewound across.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Leaps {
+    pub(crate) teleports: u32,
+    pub(crate) life: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ride {
+    pub(crate) platform: ObjectId,
+    pub(crate) offset: Fixed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    pub(crate) position: Fixed,
+    pub(crate) velocity: Fixed,
+    pub(crate) stance: Stance,
+    pub(crate) shape: Shape,
+    pub(crate) leaps: Leaps,
+    pub(crate) ride: Option<Ride>,
+}
+
+impl Frame {
+    pub(crate) fn rect(&self, centre: Vec2, step: Step) -> Rect {
+        Rect::new(centre, step.float(self.shape.size))
+    }
+
+    pub(crate) fn motion(&self, step: Step) -> Motion {
+        Motion::new(step.float(self.position), step.for_speed().float(self.velocity))
+            .with_facing(self.stance.facing)
+            .with_pose(self.stance.pose)
+            .riding(self.ride.map(|ride| ride.platform))
+    }
+
+    /// Where it can be hit, relative to its centre.
+    pub(crate) fn hitboxes<'a>(
+        &self,
+        config: &'a Config,
+    ) -> impl Iterator<Item = (Part, Rect)> + use<'a> {
+        let pose = self.stance.pose.and_then(|pose| config.poses.get(&pose));
+        let whole = pose.is_none().then(|| (Part::new(0), self.rect(Vec2::ZERO, config.step)));
+        let (mirror, hittable) = (Vec2::new(self.stance.facing.sign(), 1.0), self.shape.hittable);
+        (pose.into_iter().flatten())
+            .map(move |&(part, rect)| (part, Rect { centre: rect.centre * mirror, ..rect }))
+            .chain(whole)
+            .filter(move |_| hittable)
+    }
+}
+
+/// The game's state with its encoding. All the ticks in which it did not change share one.
+#[derive(Debug)]
+pub(crate) struct State<S> {
+    pub(crate) bytes: Box<[u8]>,
+    pub(crate) value: S,
+}
+
+impl<S: Data> State<S> {
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Arc<Self>, Malformed> {
+        if bytes.len() > Limit::StateSize.max() {
+            return Err(Malformed);
+        }
+        Ok(Arc::new(Self { value: decode(bytes)?, bytes: bytes.into() }))
+    }
+}

@@ -1,0 +1,149 @@
+//! What a game reads about an object.
+
+use std::fmt;
+
+use glam::Vec2;
+
+use super::Entity;
+use super::body::Motion;
+use super::view::Placed;
+use crate::values::config::Config;
+use crate::values::game::Game;
+use crate::values::geometry::{Rect, Side};
+use crate::values::ids::{ObjectId, Part, PeerId, PoseId, Team};
+use crate::values::time::{MatchTime, Tick};
+
+/// An object as this peer draws it, or as it was at a moment of its history.
+pub struct Object<'a, G: Game> {
+    entity: &'a Entity<G::State>,
+    config: &'a Config,
+    placed: Placed,
+    smooth: Vec2,
+    posed: Tick,
+}
+
+impl<'a, G: Game> Object<'a, G> {
+    /// `fraction` is how far the clock is from this tick towards the next.
+    pub(crate) fn drawn(entity: &'a Entity<G::State>, config: &'a Config, fraction: f32) -> Self {
+        let seen = &entity.seen;
+        let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
+        Self { entity, config, placed: seen.drawn, smooth, posed: seen.posed }
+    }
+
+    pub(crate) fn at(
+        entity: &'a Entity<G::State>,
+        config: &'a Config,
+        time: MatchTime,
+    ) -> Option<Self> {
+        let moment = entity.history.moment(time, config.step);
+        let placed = Placed { position: moment.position, frame: moment.sample.frame };
+        let object =
+            Self { entity, config, placed, smooth: placed.position, posed: moment.sample.tick };
+        (time >= entity.history.oldest().tick.into()).then_some(object)
+    }
+
+    /// Its id.
+    pub fn id(&self) -> ObjectId {
+        self.entity.id
+    }
+
+    /// The peer that owns it now.
+    pub fn owner(&self) -> PeerId {
+        self.entity.owner
+    }
+
+    /// Whether this peer may update it: it owns it, and is not handing it over.
+    pub fn is_own(&self) -> bool {
+        self.entity.is_own()
+    }
+
+    /// Its centre in this tick. Shots are tested against this.
+    pub fn position(&self) -> [f32; 2] {
+        self.placed.position.into()
+    }
+
+    /// Its centre between the last two ticks, at the time of the last `receive`. Draw this when
+    /// frames and ticks do not come at the same rate.
+    pub fn smooth_position(&self) -> [f32; 2] {
+        self.smooth.into()
+    }
+
+    /// Its box in this tick.
+    pub fn rect(&self) -> Rect {
+        self.placed.frame.rect(self.placed.position, self.config.step)
+    }
+
+    /// Its velocity in units a second.
+    pub fn velocity(&self) -> [f32; 2] {
+        self.config.step.for_speed().float(self.placed.frame.velocity).into()
+    }
+
+    /// Which way it faces.
+    pub fn facing(&self) -> Side {
+        self.placed.frame.stance.facing
+    }
+
+    /// Its pose.
+    pub fn pose(&self) -> Option<PoseId> {
+        self.placed.frame.stance.pose
+    }
+
+    /// Its team.
+    pub fn team(&self) -> Option<Team> {
+        self.placed.frame.shape.team
+    }
+
+    /// Whether its owner has it solid. [`Session::collides`](crate::Session::collides) says
+    /// whether a given pair blocks now.
+    pub fn is_solid(&self) -> bool {
+        self.placed.frame.shape.solid
+    }
+
+    /// Where it can be hit, in world coordinates. There are none if it is not hittable.
+    pub fn hitboxes(&self) -> impl Iterator<Item = (Part, Rect)> + use<'a, G> {
+        let centre = self.placed.position;
+        self.placed.frame.hitboxes(self.config).map(move |(part, rect)| (part, rect.moved(centre)))
+    }
+
+    /// How many times it has respawned.
+    pub fn life(&self) -> u32 {
+        self.placed.frame.leaps.life
+    }
+
+    /// The game's state that goes with this picture.
+    pub fn state(&self) -> &'a G::State {
+        let history = &self.entity.history;
+        &history.at(self.posed).unwrap_or(history.oldest()).state.value
+    }
+
+    /// The newest motion known, with no delay or blending. A new owner carries on from this.
+    pub fn latest_motion(&self) -> Motion {
+        self.entity.history.newest().frame.motion(self.config.step)
+    }
+
+    /// The newest state known.
+    pub fn latest_state(&self) -> &'a G::State {
+        &self.entity.history.newest().state.value
+    }
+
+    /// The tick of the newest motion and state. It stands still while the object does not change.
+    pub fn latest_tick(&self) -> Tick {
+        self.entity.history.newest().tick
+    }
+}
+
+impl<G: Game> Clone for Object<'_, G> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<G: Game> fmt::Debug for Object<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Object")
+            .field("id", &self.id())
+            .field("owner", &self.owner())
+            .field("position", &self.position())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,119 @@
+//! The states that an object has had, by tick.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::frame::{Frame, State};
+use crate::values::geometry::Step;
+use crate::values::time::{MatchTime, Tick};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sample<S> {
+    pub(crate) tick: Tick,
+    pub(crate) frame: Frame,
+    pub(crate) state: Arc<State<S>>,
+    /// Whether the present owner sent exactly this for this tick, so that a delta may build on it.
+    pub(super) baseline: bool,
+}
+
+/// An object at a moment between two samples.
+pub(crate) struct Moment<'a, S> {
+    /// The sample in force, which gives everything but the position.
+    pub(crate) sample: &'a Sample<S>,
+    /// The sample that it is moving towards, and how far along it is.
+    pub(crate) next: Option<(&'a Sample<S>, f32)>,
+    pub(crate) position: Vec2,
+}
+
+/// Samples in order of tick. There is always at least one, and each holds until the next.
+#[derive(Debug)]
+pub(crate) struct History<S> {
+    samples: VecDeque<Sample<S>>,
+    /// How many ticks before the newest sample are kept.
+    length: i64,
+}
+
+impl<S> History<S> {
+    pub(super) fn new(first: Sample<S>, length: i64) -> Self {
+        Self { samples: VecDeque::from([first]), length }
+    }
+
+    pub(crate) fn newest(&self) -> &Sample<S> {
+        &self.samples[self.samples.len() - 1]
+    }
+
+    pub(crate) fn oldest(&self) -> &Sample<S> {
+        &self.samples[0]
+    }
+
+    /// How many samples are at or before `tick`. Nearly every question is about the last few.
+    fn count_until(&self, tick: Tick) -> usize {
+        let later = self.samples.iter().rev().take(8).take_while(|s| s.tick > tick).count();
+        if later < 8 {
+            self.samples.len() - later
+        } else {
+            self.samples.partition_point(|sample| sample.tick <= tick)
+        }
+    }
+
+    /// The sample in force at `tick`.
+    pub(crate) fn at(&self, tick: Tick) -> Option<&Sample<S>> {
+        self.samples.get(self.count_until(tick).checked_sub(1)?)
+    }
+
+    /// The sample in force at `tick`, if any, and all later ones.
+    pub(crate) fn since(&self, tick: Tick) -> impl Iterator<Item = &Sample<S>> + Clone {
+        self.samples.range(self.count_until(tick).saturating_sub(1)..)
+    }
+
+    /// Interpolates, but never across a teleport, and never beyond the samples.
+    pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_, S> {
+        let count = self.count_until(time.tick());
+        let sample = &self.samples[count.saturating_sub(1)];
+        let from = step.float(sample.frame.position);
+        let next = (self.samples.get(count))
+            .filter(|next| count > 0 && next.frame.leaps == sample.frame.leaps)
+            .map(|next| {
+                let share =
+                    (time - MatchTime::from(sample.tick)) / (next.tick - sample.tick) as f64;
+                (next, share as f32)
+            });
+        let position = next
+            .map_or(from, |(next, share)| from + (step.float(next.frame.position) - from) * share);
+        Moment { sample, next, position }
+    }
+
+    /// Files a sample, in place of any other of its tick.
+    pub(super) fn insert(&mut self, sample: Sample<S>) {
+        let count = self.count_until(sample.tick);
+        match count.checked_sub(1).map(|index| &mut self.samples[index]) {
+            Some(same) if same.tick == sample.tick => *same = sample,
+            _ => self.samples.insert(count, sample),
+        }
+        let horizon = self.newest().tick - self.length;
+        while self.samples.get(1).is_some_and(|second| second.tick <= horizon) {
+            self.samples.pop_front();
+        }
+    }
+
+    /// Makes `sample` the newest, and the start of another owner's states.
+    pub(super) fn restart(&mut self, sample: Sample<S>) {
+        self.samples.truncate(self.count_until(sample.tick));
+        self.samples.iter_mut().for_each(|sample| sample.baseline = false);
+        if self.samples.is_empty() {
+            self.samples.push_back(sample);
+        } else {
+            self.insert(sample);
+        }
+    }
+
+    /// Notes that a resting object rested until `tick`, so that its next move starts there.
+    pub(super) fn rested_until(&mut self, tick: Tick) {
+        if let Some(rest) = self.at(tick).filter(|s| s.tick < tick && s.frame.stance.still) {
+            let (frame, state) = (rest.frame, rest.state.clone());
+            self.insert(Sample { tick, frame, state, baseline: false });
+        }
+    }
+}

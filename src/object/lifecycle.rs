@@ -1,0 +1,218 @@
+//! Objects coming, going and changing hands.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::body::{Body, Orphan};
+use super::delta::OLDEST_BASELINE;
+use super::frame::{Frame, Shape, State};
+use super::history::{History, Sample};
+use super::owned::Own;
+use super::view::Seen;
+use super::{Entity, Objects};
+use crate::values::codec::{Bytes, Malformed};
+use crate::values::error::Error;
+use crate::values::game::Data;
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::limits::Limit;
+use crate::values::reasons::Departure;
+use crate::values::time::{ShortTick, Tick};
+
+/// Counts an object's changes of owner, so that a handover takes effect at most once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Generation(u32);
+
+/// A whole object, for a spawn, a handover or a late joiner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) id: ObjectId,
+    generation: Generation,
+    orphan: Orphan,
+    tick: ShortTick,
+    frame: Frame,
+    state: Bytes,
+}
+
+/// Every object, for a late joiner.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Census {
+    spawned: BTreeMap<PeerId, u32>,
+    objects: Vec<(PeerId, Record)>,
+}
+
+impl<S: Data> Objects<S> {
+    fn record(entity: &Entity<S>, tick: Tick) -> Record {
+        let newest = entity.history.newest();
+        Record {
+            id: entity.id,
+            generation: entity.generation,
+            orphan: entity.orphan,
+            tick: tick.into(),
+            frame: newest.frame,
+            state: Bytes::from(newest.state.bytes.to_vec()),
+        }
+    }
+
+    fn sample(&self, record: &Record) -> Result<Sample<S>, Malformed> {
+        let (tick, state) = (record.tick.near(self.tick), State::decode(&record.state)?);
+        Ok(Sample { tick, frame: record.frame, state, baseline: false })
+    }
+
+    fn spawned_and_alive(&self, creator: PeerId) -> usize {
+        self.ids.partition_point(|id| id.creator <= creator)
+            - self.ids.partition_point(|id| id.creator < creator)
+    }
+
+    fn insert(&mut self, owner: PeerId, record: &Record) -> Result<(), Malformed> {
+        let index = self.ids.binary_search(&record.id).err().ok_or(Malformed)?;
+        let (sample, config) = (self.sample(record)?, &self.config);
+        let length = config.rate.whole_ticks(config.history.max(2 * config.rewind_cap));
+        let position = config.step.float(sample.frame.position);
+        let entity = Entity {
+            id: record.id,
+            owner,
+            generation: record.generation,
+            previous_owner: None,
+            seen: Seen::new(position, &sample),
+            own: (owner == self.me).then(|| Own::new(position, self.peers.len())),
+            history: History::new(sample, length.max(OLDEST_BASELINE + 1)),
+            orphan: record.orphan,
+            cells: None,
+        };
+        self.ids.insert(index, record.id);
+        self.entities.insert(index, entity);
+        self.file_in_grid(index);
+        self.reindex();
+        Ok(())
+    }
+
+    /// Checks a new object of the game's and describes it. [`Self::spawn`] then makes it.
+    pub(crate) fn describe(&mut self, body: Body, state: &S) -> Result<Record, Error> {
+        Limit::Objects.check(self.spawned_and_alive(self.me) + 1)?;
+        let serial = self.spawned.get(&self.me).copied().unwrap_or(0);
+        serial.checked_add(1).ok_or(Error::Limit(Limit::Objects))?;
+        let Body { team, layers: (on, collides_with), solid, hittable, .. } = body;
+        let shape = Shape { size: self.size(body.size)?, team, on, collides_with, solid, hittable };
+        let frame = self.moved(Frame { shape, ..Frame::default() }, body.motion)?;
+        Ok(Record {
+            id: ObjectId { creator: self.me, serial },
+            generation: Generation::default(),
+            orphan: body.orphan,
+            tick: self.open_tick().into(),
+            frame,
+            state: Bytes::from(self.state(state, None)?.bytes.to_vec()),
+        })
+    }
+
+    pub(crate) fn spawn(&mut self, creator: PeerId, record: &Record) -> Result<(), Departure> {
+        let serial = self.spawned.get(&creator).copied().unwrap_or(0);
+        if record.id != (ObjectId { creator, serial }) {
+            return Err(Departure::Malformed);
+        }
+        // Another owner's despawn of one of the creator's objects may still be on its way here.
+        if self.spawned_and_alive(creator) >= 2 * Limit::Objects.max() {
+            return Err(Departure::OverLimit(Limit::Objects));
+        }
+        self.insert(creator, record)?;
+        self.spawned.insert(creator, serial.saturating_add(1));
+        Ok(())
+    }
+
+    /// Whether a member's spawn of this object has arrived, even if the object is gone again.
+    pub(crate) fn was_spawned(&self, id: ObjectId) -> bool {
+        self.spawned.get(&id.creator).is_some_and(|&count| id.serial < count)
+    }
+
+    /// Removes an object, if `owner` owns it.
+    pub(crate) fn despawn(&mut self, owner: PeerId, id: ObjectId) -> Result<(), Malformed> {
+        let index = self.index(id).filter(|&i| self.entities[i].owner == owner).ok_or(Malformed)?;
+        self.ids.remove(index);
+        let mut entity = self.entities.remove(index);
+        if let Some(grid) = &mut self.grid {
+            grid.place(id, &mut entity.cells, None);
+        }
+        self.reindex();
+        Ok(())
+    }
+
+    /// Stops simulating an object, and describes it for its next owner.
+    pub(crate) fn release(&mut self, id: ObjectId) -> Result<Record, Error> {
+        let (index, tick) = (self.own_index(id)?, self.open_tick());
+        let entity = &mut self.entities[index];
+        let mut last = Sample { tick, ..entity.history.newest().clone() };
+        last.frame.stance.still = true;
+        entity.history.insert(last);
+        entity.own = None;
+        let record = Self::record(entity, tick);
+        self.reindex();
+        Ok(record)
+    }
+
+    /// Carries out a handover, unless it is stale or forged. Every peer decides that alike.
+    pub(crate) fn transfer(&mut self, from: PeerId, to: PeerId, record: &Record) -> bool {
+        let index = self.index(record.id).filter(|&index| {
+            let entity = &self.entities[index];
+            entity.owner == from && entity.generation == record.generation
+        });
+        let (Some(index), Ok(sample)) = (index, self.sample(record)) else { return false };
+        self.hand_over(index, to, sample);
+        true
+    }
+
+    fn hand_over(&mut self, index: usize, to: PeerId, mut sample: Sample<S>) {
+        let (mine, open_tick) = (to == self.me, self.open_tick());
+        let entity = &mut self.entities[index];
+        entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
+        entity.generation = Generation(entity.generation.0.wrapping_add(1));
+        sample.frame.stance.still = true;
+        sample.baseline = false;
+        let position = self.config.step.float(sample.frame.position);
+        entity.history.restart(sample.clone());
+        entity.own = mine.then(|| Own::new(position, self.peers.len()));
+        if mine {
+            entity.history.restart(Sample { tick: open_tick, ..sample });
+        }
+        entity.seen.blend_next();
+        self.reindex();
+        if mine {
+            self.refresh_own(index);
+        }
+    }
+
+    /// Settles a departed peer's objects, and says of each whether `heir` adopted it.
+    pub(crate) fn bequeath(&mut self, departed: PeerId, heir: PeerId) -> Vec<(ObjectId, bool)> {
+        let left = self.entities.iter().filter(|entity| entity.owner == departed);
+        let fates: Vec<_> =
+            left.map(|entity| (entity.id, entity.orphan == Orphan::Adopt)).collect();
+        for &(id, adopted) in &fates {
+            match self.index(id) {
+                Some(index) if adopted => {
+                    let last = self.entities[index].history.newest().clone();
+                    self.hand_over(index, heir, last);
+                }
+                _ => drop(self.despawn(departed, id)),
+            }
+        }
+        fates
+    }
+
+    pub(crate) fn census(&self) -> Census {
+        let recent = self.tick - OLDEST_BASELINE;
+        let describe = |entity: &Entity<S>| {
+            (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
+        };
+        Census { spawned: self.spawned.clone(), objects: self.all().map(describe).collect() }
+    }
+
+    /// Starts off in a match, with the objects that it already has.
+    pub(crate) fn enter(
+        &mut self,
+        me: PeerId,
+        tick: Tick,
+        census: Census,
+    ) -> Result<(), Malformed> {
+        (self.me, self.tick, self.spawned) = (me, tick, census.spawned);
+        census.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record))
+    }
+}

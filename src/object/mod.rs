@@ -1,0 +1,229 @@
+//! Owned and remote objects, their history, and the view of them.
+
+pub(crate) mod body;
+mod delta;
+pub(crate) mod frame;
+mod grid;
+pub(crate) mod handle;
+pub(crate) mod history;
+pub(crate) mod lifecycle;
+pub(crate) mod owned;
+mod sync;
+mod timeline;
+pub(crate) mod view;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::values::config::Config;
+use crate::values::error::Error;
+use crate::values::game::Data;
+use crate::values::geometry::Rect;
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::time::Tick;
+use body::Orphan;
+use grid::{Cells, Grid};
+use history::History;
+use lifecycle::Generation;
+use owned::Own;
+use sync::Feed;
+use timeline::Timeline;
+use view::{Picture, Seen};
+
+/// Up to this many objects, trying each is faster than keeping a grid.
+const FEW: usize = 12;
+
+#[derive(Debug)]
+pub(crate) struct Entity<S> {
+    pub(crate) id: ObjectId,
+    pub(crate) owner: PeerId,
+    pub(crate) generation: Generation,
+    /// The previous owner, and the last tick that was its.
+    pub(crate) previous_owner: Option<(PeerId, Tick)>,
+    pub(crate) history: History<S>,
+    pub(crate) seen: Seen,
+    orphan: Orphan,
+    /// Present while this peer owns it and is not handing it over.
+    own: Option<Own>,
+    cells: Option<Cells>,
+}
+
+impl<S> Entity<S> {
+    pub(crate) fn is_own(&self) -> bool {
+        self.own.is_some()
+    }
+}
+
+/// Another peer, as the owner of some objects and the receiver of ours.
+#[derive(Debug)]
+struct Peer {
+    id: PeerId,
+    stalled: bool,
+    timeline: Timeline,
+    feed: Feed,
+    /// A box around its objects, as of the last survey.
+    area: Option<Rect>,
+}
+
+pub(crate) struct Objects<S> {
+    config: Arc<Config>,
+    me: PeerId,
+    tick: Tick,
+    /// Whether this tick's states may have been sent, so that changes belong to the next.
+    sealed: bool,
+    /// In order of id, and in step with `entities`.
+    ids: Vec<ObjectId>,
+    entities: Vec<Entity<S>>,
+    /// The indices of the entities that are this peer's.
+    own: Vec<usize>,
+    peers: Vec<Peer>,
+    /// How many objects each member has ever spawned.
+    spawned: BTreeMap<PeerId, u32>,
+    /// A box around this peer's objects, as of the last survey.
+    area: Option<Rect>,
+    /// How far any pose's hitboxes reach from the centre.
+    pose_reach: Vec2,
+    grid: Option<Grid>,
+    pub(crate) picture: Picture<S>,
+    scratch: Vec<u8>,
+}
+
+impl<S: Data> Objects<S> {
+    pub(crate) fn new(config: Arc<Config>) -> Self {
+        let hitboxes = config.poses.values().flatten();
+        Self {
+            pose_reach: hitboxes
+                .fold(Vec2::ZERO, |reach, (_, r)| reach.max(r.centre.abs() + r.half)),
+            picture: Picture::new(config.view),
+            config,
+            me: PeerId::HOST,
+            tick: Tick::default(),
+            sealed: false,
+            ids: Vec::new(),
+            entities: Vec::new(),
+            own: Vec::new(),
+            peers: Vec::new(),
+            spawned: BTreeMap::new(),
+            area: None,
+            grid: None,
+            scratch: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add_peer(&mut self, id: PeerId) {
+        let (timeline, feed) = (Timeline::default(), Feed::default());
+        self.peers.push(Peer { id, stalled: false, timeline, feed, area: None });
+        for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
+            own.sent.push(Default::default());
+        }
+    }
+
+    pub(crate) fn remove_peer(&mut self, id: PeerId) {
+        self.spawned.remove(&id);
+        if let Some(slot) = self.slot(id) {
+            self.peers.remove(slot);
+            for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
+                own.sent.remove(slot);
+            }
+        }
+    }
+
+    pub(crate) fn set_stalled(&mut self, id: PeerId, stalled: bool) {
+        if let Some(slot) = self.slot(id) {
+            self.peers[slot].stalled = stalled;
+        }
+    }
+
+    pub(crate) fn is_stalled(&self, owner: PeerId) -> bool {
+        self.slot(owner).is_some_and(|slot| self.peers[slot].stalled)
+    }
+
+    fn slot(&self, id: PeerId) -> Option<usize> {
+        self.peers.iter().position(|peer| peer.id == id)
+    }
+
+    pub(crate) fn me(&self) -> PeerId {
+        self.me
+    }
+
+    pub(crate) fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    fn index(&self, id: ObjectId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity<S>> {
+        self.index(id).map(|index| &self.entities[index])
+    }
+
+    fn own_index(&self, id: ObjectId) -> Result<usize, Error> {
+        match self.index(id) {
+            Some(index) if self.entities[index].is_own() => Ok(index),
+            Some(_) => Err(Error::NotOwner(id)),
+            None => Err(Error::UnknownObject(id)),
+        }
+    }
+
+    pub(crate) fn get_own(&self, id: ObjectId) -> Result<&Entity<S>, Error> {
+        self.own_index(id).map(|index| &self.entities[index])
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Entity<S>> {
+        self.entities.iter()
+    }
+
+    pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity<S>> {
+        self.own.iter().map(|&index| &self.entities[index])
+    }
+
+    /// Fills `found` with at least the objects that can be touched or hit in `area` in this tick,
+    /// in order of id.
+    pub(crate) fn near(&self, area: Rect, found: &mut Vec<ObjectId>) {
+        found.clear();
+        match self.grid.as_ref().map(|grid| (grid, grid.cells(area))) {
+            Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {
+                grid.search(cells, found)
+            }
+            _ => found.extend_from_slice(&self.ids),
+        }
+    }
+
+    fn file_in_grid(&mut self, index: usize) {
+        let Some(grid) = &mut self.grid else { return };
+        let entity = &mut self.entities[index];
+        let cells = grid.cells(entity.seen.bounds(self.pose_reach, self.config.step));
+        grid.place(entity.id, &mut entity.cells, Some(cells));
+    }
+
+    /// Brings the indices up to date after an object has come, gone or changed hands.
+    fn reindex(&mut self) {
+        self.own.clear();
+        self.own.extend((0..self.entities.len()).filter(|&index| self.entities[index].is_own()));
+        if self.grid.is_none() && self.entities.len() > FEW {
+            self.grid = Some(Grid::new(self.config.step.pixels(128.0)));
+            (0..self.entities.len()).for_each(|index| self.file_in_grid(index));
+        }
+    }
+
+    /// Notes where each peer's objects are, for [`Self::distance_to`] and for culling.
+    pub(crate) fn survey(&mut self) {
+        self.area = None;
+        self.peers.iter_mut().for_each(|peer| peer.area = None);
+        for entity in &self.entities {
+            let frame = &entity.history.newest().frame;
+            let rect = frame.rect(self.config.step.float(frame.position), self.config.step);
+            let owner = self.peers.iter_mut().find(|peer| peer.id == entity.owner);
+            let area = owner.map_or(&mut self.area, |peer| &mut peer.area);
+            *area = Some(area.map_or(rect, |area| area.union(rect)));
+        }
+    }
+
+    /// How far a peer's objects are from this peer's, if both have any.
+    pub(crate) fn distance_to(&self, peer: PeerId) -> Option<f32> {
+        Some(self.peers[self.slot(peer)?].area?.distance(self.area?))
+    }
+}

@@ -1,0 +1,169 @@
+//! The game's changes to its own objects: checked, rounded and written into their histories.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::Objects;
+use super::body::Motion;
+use super::frame::{Frame, Leaps, Ride, Shape, State};
+use super::history::Sample;
+use super::sync::Sent;
+use crate::values::codec::{encode_game, read_back};
+use crate::values::error::Error;
+use crate::values::game::Data;
+use crate::values::geometry::Fixed;
+use crate::values::ids::ObjectId;
+use crate::values::limits::Limit;
+use crate::values::time::Tick;
+
+#[derive(Debug)]
+pub(super) struct Own {
+    /// As the game gave it, unrounded.
+    pub(super) position: Vec2,
+    /// The last tick of its latest rest.
+    pub(super) rested_until: Option<Tick>,
+    /// When it last fired. Receivers need its state of then to check the shot.
+    pub(super) fired: Option<Tick>,
+    /// In step with `Objects::peers`.
+    pub(super) sent: Vec<Sent>,
+}
+
+impl Own {
+    pub(super) fn new(position: Vec2, peers: usize) -> Self {
+        Self { position, rested_until: None, fired: None, sent: vec![Sent::default(); peers] }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leap {
+    Teleport,
+    Respawn,
+}
+
+impl<S: Data> Objects<S> {
+    /// The tick that a change made now belongs to.
+    pub(crate) fn open_tick(&self) -> Tick {
+        self.tick + i64::from(self.sealed)
+    }
+
+    pub(crate) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
+        let what = "a body's size";
+        let size = self.config.step.fix(self.config.step.check(what, size)?);
+        if size.0.iter().all(|&side| side > 0) {
+            Ok(size)
+        } else {
+            Err(Error::NotPositive { what })
+        }
+    }
+
+    pub(super) fn moved(&self, mut frame: Frame, motion: Motion) -> Result<Frame, Error> {
+        let (step, speed) = (self.config.step, self.config.step.for_speed());
+        if let Some(pose) = motion.pose.filter(|pose| !self.config.poses.contains_key(pose)) {
+            return Err(Error::UnknownPose(pose));
+        }
+        frame.position = step.fix(step.check("the position", motion.position)?);
+        frame.velocity = speed.fix(speed.check("the velocity", motion.velocity)?);
+        (frame.stance.facing, frame.stance.pose) = (motion.facing, motion.pose);
+        // A platform may be despawned before the game hears of it, so an unknown one is no error.
+        frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
+            platform: platform.id,
+            offset: step.fix(motion.position - platform.footing()),
+        });
+        Ok(frame)
+    }
+
+    /// Encodes the game's state, and shares the object's last if it is the same.
+    pub(super) fn state(&mut self, state: &S, of: Option<usize>) -> Result<Arc<State<S>>, Error> {
+        encode_game(&mut self.scratch, state, Limit::StateSize)?;
+        match of.map(|index| &self.entities[index].history.newest().state) {
+            Some(last) if *last.bytes == *self.scratch => Ok(last.clone()),
+            _ => Ok(Arc::new(State {
+                value: read_back(&self.scratch)?,
+                bytes: (*self.scratch).into(),
+            })),
+        }
+    }
+
+    pub(crate) fn update(&mut self, id: ObjectId, motion: Motion, state: &S) -> Result<(), Error> {
+        let index = self.own_index(id)?;
+        let mut frame = self.moved(self.entities[index].history.newest().frame, motion)?;
+        frame.ride.take_if(|ride| ride.platform == id);
+        let state = self.state(state, Some(index))?;
+        self.write(index, frame, Some(state), Some(motion.position));
+        Ok(())
+    }
+
+    pub(crate) fn leap(&mut self, id: ObjectId, to: Vec2, leap: Leap) -> Result<(), Error> {
+        let index = self.own_index(id)?;
+        let old = self.entities[index].history.newest().frame;
+        let motion = Motion::at(to).with_facing(old.stance.facing).with_pose(old.stance.pose);
+        let leaps = Leaps {
+            teleports: old.leaps.teleports.wrapping_add(1),
+            life: old.leaps.life.wrapping_add(u32::from(leap == Leap::Respawn)),
+        };
+        self.write(index, Frame { leaps, ..self.moved(old, motion)? }, None, Some(to));
+        Ok(())
+    }
+
+    pub(crate) fn reshape(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Shape),
+    ) -> Result<(), Error> {
+        let index = self.own_index(id)?;
+        let mut frame = self.entities[index].history.newest().frame;
+        edit(&mut frame.shape);
+        self.write(index, frame, None, None);
+        Ok(())
+    }
+
+    /// Makes sure that a fresh state of a shooter travels with its shot.
+    pub(crate) fn note_shot(&mut self, id: ObjectId) {
+        let (Ok(index), tick) = (self.own_index(id), self.open_tick()) else { return };
+        let entity = &mut self.entities[index];
+        if let Some(own) = &mut entity.own {
+            own.fired = Some(tick);
+            entity.history.insert(Sample { tick, ..entity.history.newest().clone() });
+        }
+    }
+
+    fn write(
+        &mut self,
+        index: usize,
+        mut frame: Frame,
+        state: Option<Arc<State<S>>>,
+        position: Option<Vec2>,
+    ) {
+        let tick = self.open_tick();
+        let entity = &mut self.entities[index];
+        let Some(own) = &mut entity.own else { return };
+        own.position = position.unwrap_or(own.position);
+        let last = entity.history.newest();
+        let state = state.unwrap_or_else(|| last.state.clone());
+        if frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
+            if std::mem::take(&mut frame.stance.still) {
+                own.rested_until = Some(tick - 1);
+                entity.history.rested_until(tick - 1);
+            }
+            entity.history.insert(Sample { tick, frame, state, baseline: false });
+        }
+        self.refresh_own(index);
+    }
+
+    /// Closes this tick's states, and marks the objects that did not change in it as resting.
+    pub(crate) fn seal(&mut self) {
+        if std::mem::replace(&mut self.sealed, true) {
+            return;
+        }
+        for &index in &self.own {
+            let history = &mut self.entities[index].history;
+            let last = history.newest();
+            if last.tick < self.tick && !last.frame.stance.still {
+                let mut rest = Sample { tick: self.tick, ..last.clone() };
+                rest.frame.stance.still = true;
+                history.insert(rest);
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Which states go into a datagram, and filing those that come out of one.
+//!
+//! A state is sent until a datagram that holds it is acknowledged, as a delta against the last
+//! acknowledged one. A receiver that has to drop a state (its spawn or handover has not arrived)
+//! counts that in every datagram, and a new count makes the sender start afresh.
+
+use super::delta::{self, Delta, OLDEST_BASELINE};
+use super::history::Sample;
+use super::{Entity, Objects};
+use crate::values::codec::{Malformed, take};
+use crate::values::game::Data;
+use crate::values::ids::{PacketNumber, PeerId};
+use crate::values::time::{MatchTime, Tick};
+
+/// A shooter's state goes first for as long as its shot is repeated.
+const SHOT_PRIORITY_TICKS: i64 = 6;
+
+/// What one peer has been sent of one object.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sent {
+    acked: Option<Tick>,
+    last: Option<Tick>,
+    number: PacketNumber,
+    /// Bit `i` is set if datagram `number - i` held the object.
+    carriers: u128,
+}
+
+/// The exchange of states with one peer.
+#[derive(Debug)]
+pub(super) struct Feed {
+    /// Counts, wrapping, the peer's datagrams of which a state was dropped here.
+    dropped: u8,
+    their_dropped: u8,
+    /// Where the last datagram ran out of room, as an index into `Objects::own`.
+    cursor: usize,
+}
+
+impl Default for Feed {
+    /// The counts start apart, since a joiner ignores the states that overtake its welcome.
+    fn default() -> Self {
+        Self { dropped: 1, their_dropped: 0, cursor: 0 }
+    }
+}
+
+impl<S: Data> Objects<S> {
+    fn just_fired(&self, entity: &Entity<S>) -> bool {
+        let fired = entity.own.as_ref().and_then(|own| own.fired);
+        fired.is_some_and(|tick| self.tick - tick < SHOT_PRIORITY_TICKS)
+    }
+
+    /// The object's state, if the peer in `slot` should get it now.
+    fn owed<'a>(&self, entity: &'a Entity<S>, slot: usize) -> Option<&'a Sample<S>> {
+        let (own, sample) = (entity.own.as_ref()?, entity.history.at(self.tick)?);
+        let sent = &own.sent[slot];
+        let culled = || {
+            let (distance, area) = self.config.cull_distance.zip(self.peers[slot].area)?;
+            let recent = self.tick - sent.last? < i64::from(self.config.rate.0);
+            let far = area.distance(sample.frame.rect(own.position, self.config.step)) > distance;
+            Some(recent && far && !self.just_fired(entity))
+        };
+        (Some(sample.tick) > sent.acked && culled() != Some(true)).then_some(sample)
+    }
+
+    pub(crate) fn has_news(&self, peer: PeerId) -> bool {
+        self.slot(peer).is_some_and(|slot| self.all_own().any(|e| self.owed(e, slot).is_some()))
+    }
+
+    /// Appends states to `out` for as long as it stays within `end` bytes.
+    pub(crate) fn write_states(
+        &mut self,
+        peer: PeerId,
+        number: PacketNumber,
+        end: usize,
+        out: &mut Vec<u8>,
+    ) {
+        let Some(slot) = self.slot(peer) else { return };
+        out.push(self.peers[slot].feed.dropped);
+        let (count, cursor) = (self.own.len(), self.peers[slot].feed.cursor);
+        for shooters in [true, false] {
+            for place in (0..count).map(|turn| (cursor + turn) % count) {
+                let index = self.own[place];
+                if self.just_fired(&self.entities[index]) == shooters
+                    && !self.write_state(index, slot, number, end, out)
+                {
+                    self.peers[slot].feed.cursor = place;
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Returns false if the state is owed and does not fit.
+    fn write_state(
+        &mut self,
+        index: usize,
+        slot: usize,
+        number: PacketNumber,
+        end: usize,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        let (entity, tick) = (&self.entities[index], self.tick);
+        let (Some(own), Some(sample)) = (&entity.own, self.owed(entity, slot)) else { return true };
+        let acked = own.sent[slot].acked;
+        let age =
+            |of: Tick| (1..=OLDEST_BASELINE).contains(&(tick - of)).then(|| (tick - of) as u8);
+        let base = acked.and_then(|acked| entity.history.at(acked).zip(age(acked)));
+        let awake = own.rested_until.filter(|&rested| Some(rested) > acked).and_then(age);
+        let start = out.len();
+        delta::write(out, entity.id, sample, base, awake);
+        if out.len() > end {
+            out.truncate(start);
+            return false;
+        }
+        if let Some(own) = &mut self.entities[index].own {
+            let sent = &mut own.sent[slot];
+            let gap = u32::try_from(number.0 - sent.number.0).unwrap_or(u32::MAX);
+            sent.carriers = sent.carriers.checked_shl(gap).unwrap_or(0) | 1;
+            (sent.number, sent.last) = (number, Some(tick));
+        }
+        true
+    }
+
+    /// Notes that a peer has the datagram `number`, which was sent in `tick`.
+    pub(crate) fn delivered(&mut self, peer: PeerId, number: PacketNumber, tick: Tick) {
+        let Some(slot) = self.slot(peer) else { return };
+        for &index in &self.own {
+            let Some(own) = &mut self.entities[index].own else { continue };
+            let sent = &mut own.sent[slot];
+            let age = sent.number.0.checked_sub(number.0).filter(|&age| age < u128::BITS.into());
+            if age.is_some_and(|age| sent.carriers >> age & 1 == 1) {
+                sent.acked = sent.acked.max(Some(tick));
+            }
+        }
+    }
+
+    /// Learns from a datagram's time of arrival how late a peer's objects must be drawn.
+    pub(crate) fn time_arrival(&mut self, peer: PeerId, sent: Tick, interval: u8, now: MatchTime) {
+        if let Some(slot) = self.slot(peer) {
+            self.peers[slot].timeline.observe(now - MatchTime::from(sent), interval);
+        }
+    }
+
+    /// Files the states of a datagram that a peer sent in `tick`.
+    pub(crate) fn read_states(
+        &mut self,
+        peer: PeerId,
+        tick: Tick,
+        newest: bool,
+        mut input: &[u8],
+    ) -> Result<(), Malformed> {
+        let Some(slot) = self.slot(peer) else { return Ok(()) };
+        let count = take(&mut input)?;
+        if newest && count != std::mem::replace(&mut self.peers[slot].feed.their_dropped, count) {
+            for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
+                own.sent[slot] = Sent::default();
+            }
+        }
+        let mut dropped = false;
+        while !input.is_empty() {
+            let delta = Delta::read(&mut input)?;
+            let Some(index) = self.index(delta.id) else {
+                dropped |= !self.was_spawned(delta.id);
+                continue;
+            };
+            let Entity { owner, history, .. } = &mut self.entities[index];
+            let base = delta.base.map(|age| tick - i64::from(age));
+            let base = base.map(|base| history.at(base).filter(|s| s.tick == base && s.baseline));
+            if *owner != peer || matches!(base, Some(None)) {
+                dropped = true;
+                continue;
+            }
+            let (frame, state) = delta.apply(base.flatten(), &history.newest().state)?;
+            if let Some(awake) = delta.awake {
+                history.rested_until(tick - i64::from(awake));
+            }
+            history.insert(Sample { tick, frame, state, baseline: true });
+        }
+        let feed = &mut self.peers[slot].feed;
+        feed.dropped = feed.dropped.wrapping_add(dropped.into());
+        Ok(())
+    }
+}

@@ -1,0 +1,348 @@
+//! Where each object is drawn in this tick: interpolated or predicted, blended, and on its platform.
+
+use glam::Vec2;
+
+use super::body::Motion;
+use super::frame::Frame;
+use super::history::{Moment, Sample};
+use super::{Entity, Objects};
+use crate::values::config::Config;
+use crate::values::game::Data;
+use crate::values::geometry::{Rect, Step};
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::settings::View;
+use crate::values::time::{MatchTime, Tick};
+
+/// How long a gap in the states is bridged by extrapolation, in seconds.
+const LONGEST_EXTRAPOLATION: f64 = 0.1;
+const LONGEST_PREDICTION: f64 = 0.5;
+/// The share of a correction that is blended away per second.
+const BLEND_RATE: f32 = 20.0;
+/// Move Sync leaves this much transit time, in seconds, to prediction alone.
+const EASY_PREDICTION: f64 = 0.06;
+const MOVE_SYNC_SLEW: f64 = 0.08;
+
+pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
+
+/// How this peer draws.
+pub(crate) struct Picture<S> {
+    view: View,
+    pub(crate) predictor: Option<Predictor<S>>,
+    /// Move Sync's delay, in ticks.
+    pub(crate) delay: f64,
+    /// The remote objects that stand on a platform in this tick.
+    riders: Vec<ObjectId>,
+}
+
+impl<S> Picture<S> {
+    pub(super) fn new(view: View) -> Self {
+        Self { view, predictor: None, delay: 0.0, riders: Vec::new() }
+    }
+
+    pub(crate) fn view(&self) -> View {
+        self.view
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub(crate) position: Vec2,
+    pub(crate) frame: Frame,
+}
+
+/// One object in this tick's picture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seen {
+    /// What the player sees, and shots are tested against.
+    pub(crate) drawn: Placed,
+    /// Where it was drawn in the tick before.
+    pub(crate) previous: Vec2,
+    /// What contacts are tested against, which is never extrapolated.
+    pub(crate) confirmed: Placed,
+    pub(crate) confirmed_time: MatchTime,
+    /// The moment of its real history that the picture is built on, and that moment's sample.
+    pub(crate) basis: MatchTime,
+    pub(crate) posed: Tick,
+    /// How many ticks of motion the picture may be away from that moment.
+    pub(crate) lead: f64,
+    ride: Option<(ObjectId, Vec2)>,
+    /// What is left of past corrections.
+    blend: Vec2,
+    /// How far it is expected to move in the next tick.
+    pace: Vec2,
+    blend_next: bool,
+}
+
+/// Where an object belongs before blending and riding.
+struct Target {
+    placed: Placed,
+    basis: MatchTime,
+    posed: Tick,
+    lead: f64,
+    ride: Option<(ObjectId, Vec2)>,
+    pace: Vec2,
+}
+
+impl Seen {
+    pub(super) fn new<S>(position: Vec2, sample: &Sample<S>) -> Self {
+        let placed = Placed { position, frame: sample.frame };
+        Self {
+            drawn: placed,
+            previous: position,
+            confirmed: placed,
+            confirmed_time: sample.tick.into(),
+            basis: sample.tick.into(),
+            posed: sample.tick,
+            lead: 0.0,
+            ride: None,
+            blend: Vec2::ZERO,
+            pace: Vec2::ZERO,
+            blend_next: false,
+        }
+    }
+
+    /// Makes the next placement a correction, which is blended instead of shown.
+    pub(super) fn blend_next(&mut self) {
+        self.blend_next = true;
+    }
+
+    pub(super) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
+        let Self { drawn, confirmed, previous, .. } = self;
+        let size = step
+            .float(drawn.frame.shape.size)
+            .abs()
+            .max(step.float(confirmed.frame.shape.size).abs());
+        let reach = if drawn.frame.stance.pose.is_some() { pose_reach } else { Vec2::ZERO };
+        let centres = Rect::from_corners(drawn.position, confirmed.position);
+        // Target-judged shots are swept against up to two ticks of its past.
+        let moved = 2.0 * (drawn.position - *previous).abs();
+        Rect { half: centres.half + reach.max(size / 2.0) + moved, ..centres }
+    }
+
+    fn show(&mut self, target: &Target) {
+        let position = target.placed.position;
+        if target.placed.frame.leaps != self.drawn.frame.leaps {
+            (self.previous, self.blend) = (position, Vec2::ZERO);
+        } else if self.blend_next {
+            self.blend = self.previous + self.pace - position;
+        }
+        self.drawn = Placed { position: position + self.blend, frame: target.placed.frame };
+        (self.basis, self.posed, self.lead) = (target.basis, target.posed, target.lead);
+        (self.ride, self.pace, self.blend_next) = (target.ride, target.pace, false);
+    }
+
+    /// Whether the picture is more than the object's own history, moved on by `lead`.
+    pub(crate) fn is_shifted(&self) -> bool {
+        self.ride.is_some() || self.blend != Vec2::ZERO
+    }
+}
+
+impl<S> Entity<S> {
+    /// Where the game stands a rider on it.
+    pub(super) fn footing(&self) -> Vec2 {
+        self.own.as_ref().map_or(self.seen.drawn.position, |own| own.position)
+    }
+}
+
+fn ride<S>(moment: &Moment<'_, S>, step: Step) -> Option<(ObjectId, Vec2)> {
+    let ride = moment.sample.frame.ride?;
+    let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
+    let (next, share) =
+        next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
+    Some((ride.platform, step.float(ride.offset).lerp(step.float(next.offset), share)))
+}
+
+/// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
+fn carry_on<S>(
+    moment: &Moment<'_, S>,
+    time: MatchTime,
+    longest: f64,
+    predictor: Option<&Predictor<S>>,
+    config: &Config,
+) -> Target {
+    let (sample, dt) = (moment.sample, config.rate.dt());
+    let mut motion = sample.frame.motion(config.step);
+    let mut target = Target {
+        placed: Placed { position: moment.position, frame: sample.frame },
+        basis: time,
+        posed: sample.tick,
+        lead: 0.0,
+        ride: ride(moment, config.step),
+        pace: Vec2::ZERO,
+    };
+    let ahead = time - MatchTime::from(sample.tick);
+    if let Some((next, _)) = moment.next {
+        // The real path between two distant samples is not the straight line that is drawn.
+        target.lead = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
+        target.pace = motion.velocity * dt;
+    } else if !sample.frame.stance.still && ahead > 0.0 {
+        let most = longest * config.rate.per_second();
+        (target.basis, target.lead) = (sample.tick.into(), ahead.min(most));
+        let mut rest = target.lead as f32;
+        while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
+            let next = predict(motion, &sample.state.value);
+            if !(next.position.is_finite() && next.velocity.is_finite()) {
+                break;
+            }
+            (motion, rest) = (next, rest - 1.0);
+        }
+        target.placed.position = motion.position + motion.velocity * dt * rest;
+        target.pace = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
+    }
+    target
+}
+
+impl<S: Data> Entity<S> {
+    /// The best guess at where it is at `time`, without any blending.
+    pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
+        let moment = self.history.moment(time, config.step);
+        carry_on(&moment, time, LONGEST_EXTRAPOLATION, None, config).placed
+    }
+}
+
+impl<S: Data> Objects<S> {
+    /// Starts a tick, and places every object in it.
+    pub(crate) fn begin_tick(&mut self, tick: Tick) {
+        self.seal();
+        (self.tick, self.sealed) = (tick, false);
+        self.peers.iter_mut().for_each(|peer| peer.timeline.advance());
+        self.move_sync();
+        self.picture.riders.clear();
+        let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
+        let mut delay = (self.me, 0.0);
+        for index in 0..self.entities.len() {
+            let Entity { seen, owner, .. } = &mut self.entities[index];
+            seen.previous = seen.drawn.position;
+            let visible = seen.blend.abs().max_element() > self.config.step.0;
+            seen.blend *= if visible { keep } else { 0.0 };
+            let owner = *owner;
+            if self.entities[index].is_own() {
+                self.place_own(index);
+                continue;
+            }
+            if delay.0 != owner {
+                delay = (owner, self.interpolation_delay(owner));
+            }
+            self.place_remote(index, delay.1, keep);
+        }
+        self.seat_riders(None);
+    }
+
+    fn move_sync(&mut self) {
+        let live = self.peers.iter().filter(|peer| !peer.stalled);
+        let transit = live.map(|peer| peer.timeline.transit()).fold(0.0, f64::max);
+        let most = if self.picture.view == View::Predicted { self.config.move_sync } else { 0 };
+        let wanted =
+            (transit - EASY_PREDICTION * self.config.rate.per_second()).clamp(0.0, most.into());
+        let delay = self.picture.delay;
+        self.picture.delay = wanted.clamp(delay - MOVE_SYNC_SLEW, delay + MOVE_SYNC_SLEW);
+    }
+
+    fn interpolation_delay(&self, owner: PeerId) -> f64 {
+        self.slot(owner).map_or(0.0, |slot| self.peers[slot].timeline.delay())
+    }
+
+    /// How many ticks in the past a peer's objects are drawn.
+    pub(crate) fn view_delay(&self, owner: PeerId) -> f64 {
+        if owner == self.me || self.picture.view == View::Predicted {
+            self.picture.delay
+        } else {
+            self.interpolation_delay(owner)
+        }
+    }
+
+    pub(crate) fn set_view(&mut self, view: View) {
+        if std::mem::replace(&mut self.picture.view, view) != view {
+            let remote = self.entities.iter_mut().filter(|entity| !entity.is_own());
+            remote.for_each(|entity| entity.seen.blend_next());
+        }
+    }
+
+    fn place_remote(&mut self, index: usize, delay: f64, keep: f32) {
+        let (config, now) = (&*self.config, MatchTime::from(self.tick));
+        let Entity { id, history, seen, .. } = &mut self.entities[index];
+        let moment = history.moment(now - delay, config.step);
+        seen.confirmed = Placed { position: moment.position, frame: moment.sample.frame };
+        seen.confirmed_time = now - delay;
+        let mut target = if self.picture.view == View::Predicted {
+            let (time, predictor) = (now - self.picture.delay, self.picture.predictor.as_ref());
+            let target = carry_on(
+                &history.moment(time, config.step),
+                time,
+                LONGEST_PREDICTION,
+                predictor,
+                config,
+            );
+            seen.blend_next |= target.posed != seen.posed;
+            target
+        } else {
+            carry_on(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config)
+        };
+        target.ride.take_if(|(platform, _)| self.ids.binary_search(platform).is_err());
+        let platform = |ride: Option<(ObjectId, Vec2)>| ride.map(|(platform, _)| platform);
+        let stepped_over = platform(target.ride) != platform(seen.ride);
+        if target.ride.is_some() {
+            // It is placed once its platform has been.
+            let leapt = target.placed.frame.leaps != seen.drawn.frame.leaps;
+            seen.blend_next = false;
+            seen.show(&target);
+            seen.blend_next = stepped_over && !leapt;
+            self.picture.riders.push(*id);
+            return;
+        }
+        let corrected = seen.blend_next || stepped_over;
+        seen.blend_next = corrected;
+        seen.show(&target);
+        if corrected {
+            seen.blend *= keep;
+            seen.drawn.position = target.placed.position + seen.blend;
+        }
+        self.file_in_grid(index);
+    }
+
+    /// Puts the riders of one platform, or of all, where that platform is drawn.
+    fn seat_riders(&mut self, on: Option<ObjectId>) {
+        for turn in 0..self.picture.riders.len() {
+            let Some(index) = self.index(self.picture.riders[turn]) else { continue };
+            let ride =
+                self.entities[index].seen.ride.filter(|ride| on.is_none_or(|on| on == ride.0));
+            let Some((platform, offset)) = ride.and_then(|(id, at)| Some((self.get(id)?, at)))
+            else {
+                continue;
+            };
+            let (drawn, confirmed) =
+                (platform.seen.drawn.position + offset, platform.footing() + offset);
+            let seen = &mut self.entities[index].seen;
+            if std::mem::take(&mut seen.blend_next) {
+                // Blending the height too would sink it into the platform.
+                seen.blend = Vec2::new(seen.previous.x - drawn.x, 0.0);
+            }
+            (seen.drawn.position, seen.confirmed.position) = (drawn + seen.blend, confirmed);
+            self.file_in_grid(index);
+        }
+    }
+
+    fn place_own(&mut self, index: usize) {
+        let time = MatchTime::from(self.open_tick()) - self.picture.delay;
+        let Entity { own: Some(own), history, seen, .. } = &mut self.entities[index] else {
+            return;
+        };
+        let newest = history.newest();
+        seen.confirmed = Placed { position: own.position, frame: newest.frame };
+        seen.confirmed_time = self.tick.into();
+        let (placed, posed) = if self.picture.delay > 0.0 {
+            let moment = history.moment(time, self.config.step);
+            (Placed { position: moment.position, frame: moment.sample.frame }, moment.sample.tick)
+        } else {
+            (seen.confirmed, newest.tick)
+        };
+        seen.show(&Target { placed, basis: time, posed, lead: 0.0, ride: None, pace: Vec2::ZERO });
+        self.file_in_grid(index);
+    }
+
+    /// Places an own object again after the game has changed it.
+    pub(super) fn refresh_own(&mut self, index: usize) {
+        self.place_own(index);
+        self.seat_riders(Some(self.ids[index]));
+    }
+}

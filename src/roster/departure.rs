@@ -1,0 +1,241 @@
+//! How survivors agree on a departure, the arbiter's own included.
+//!
+//! A peer that loses a link cuts it for good and reports that to the coordinator: the
+//! longest-standing member that it has not cut. The coordinator flushes: every survivor cuts the
+//! same links and sends what it has from them. Only then does it decree the departure, with all
+//! that was gathered. If it is lost half-way, the next in line starts again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::journal::Entry;
+use super::ledger::{Decree, Epoch};
+use super::message::Urgent;
+use super::{Output, Roster};
+use crate::mesh::Mesh;
+use crate::values::codec::Malformed;
+use crate::values::ids::PeerId;
+use crate::values::limits::Limit;
+use crate::values::reasons::Departure;
+
+type Gone = BTreeMap<PeerId, Departure>;
+
+/// A flush that this peer runs as the coordinator.
+#[derive(Debug)]
+struct Flush {
+    gone: Gone,
+    survivors: BTreeSet<PeerId>,
+    waiting: BTreeSet<PeerId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Departures {
+    /// The peers whose links are cut, and whose departure has not been decreed.
+    gone: Gone,
+    /// Which of them have been reported, as (coordinator, peer).
+    reported: BTreeSet<(PeerId, PeerId)>,
+    /// Others' reports, by (reporter, lost peer), with the time that each came.
+    reports: BTreeMap<(PeerId, PeerId), (Departure, Duration)>,
+    /// The latest flush of each would-be coordinator that has not been answered.
+    asked: BTreeMap<PeerId, (u32, Gone)>,
+    round: u32,
+    flush: Option<Flush>,
+}
+
+impl Departures {
+    pub(super) fn has(&self, peer: PeerId) -> bool {
+        self.gone.contains_key(&peer)
+    }
+
+    pub(super) fn reason(&self, peer: PeerId) -> Option<Departure> {
+        self.gone.get(&peer).copied()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.gone.is_empty()
+    }
+}
+
+impl Roster {
+    pub(super) fn coordinator(&self) -> PeerId {
+        let mut members = self.ledger.members.keys().copied();
+        members.find(|&peer| !self.departures.has(peer)).unwrap_or(self.me)
+    }
+
+    /// Cuts the link to a member for good.
+    pub(crate) fn lose(&mut self, peer: PeerId, reason: Departure) {
+        if peer != self.me && self.ledger.has(peer) && !self.departures.has(peer) {
+            self.departures.gone.insert(peer, reason);
+            self.outputs.push_back(Output::Cut(peer, reason));
+        }
+    }
+
+    pub(super) fn note_report(&mut self, by: PeerId, peer: PeerId, reason: Departure) {
+        if peer != self.me && peer != by && self.ledger.has(peer) {
+            self.departures.reports.entry((by, peer)).or_insert((reason, self.now));
+        }
+    }
+
+    pub(super) fn note_flush(
+        &mut self,
+        from: PeerId,
+        round: u32,
+        gone: Gone,
+    ) -> Result<(), Malformed> {
+        if from > self.me
+            || gone.len() > Limit::Peers.max()
+            || gone.contains_key(&self.me)
+            || gone.contains_key(&from)
+        {
+            return Err(Malformed);
+        }
+        self.departures.asked.insert(from, (round, gone));
+        Ok(())
+    }
+
+    pub(super) fn settle_departures(&mut self, mesh: &Mesh) {
+        let Departures { gone, reports, asked, .. } = &self.departures;
+        if gone.is_empty() && reports.is_empty() && asked.is_empty() {
+            return;
+        }
+        self.weigh_reports(mesh);
+        self.answer_flushes(mesh);
+        let coordinator = self.coordinator();
+        if coordinator == self.me {
+            self.coordinate();
+            return;
+        }
+        for (&peer, &reason) in &self.departures.gone {
+            if self.departures.reported.insert((coordinator, peer)) {
+                self.outputs.push_back(Output::Urgent(coordinator, Urgent::Lost { peer, reason }));
+            }
+        }
+    }
+
+    fn weigh_reports(&mut self, mesh: &Mesh) {
+        let mut reports = std::mem::take(&mut self.departures.reports);
+        reports.retain(|&(by, peer), &mut (reason, since)| {
+            if [by, peer].iter().any(|&p| !self.ledger.has(p) || self.departures.has(p)) {
+                return false;
+            }
+            let offence = matches!(reason, Departure::Malformed | Departure::OverLimit(_));
+            if reason == Departure::Left || mesh.is_stalled(peer) || (offence && self.is_arbiter())
+            {
+                self.lose(peer, reason);
+            } else if self.is_arbiter()
+                && !mesh.is_stalled(by)
+                && self.now > since + 2 * self.config.stall_after
+            {
+                // Both are well, but their link is gone for good, so the newer must go.
+                self.lose(by.max(peer), Departure::TimedOut);
+            }
+            true
+        });
+        self.departures.reports = reports;
+    }
+
+    fn answer_flushes(&mut self, mesh: &Mesh) {
+        for (from, (round, gone)) in std::mem::take(&mut self.departures.asked) {
+            if !self.ledger.has(from) || self.departures.has(from) {
+                continue;
+            }
+            // A peer that has lost an arbiter that this one still hears does not get to replace it.
+            let elders: Vec<_> = self.reachable().filter(|&peer| peer < from).collect();
+            if !elders
+                .iter()
+                .all(|elder| mesh.is_stalled(*elder) || gone.get(elder) == Some(&Departure::Left))
+            {
+                self.departures.asked.insert(from, (round, gone));
+                continue;
+            }
+            for (&peer, &reason) in &gone {
+                self.lose(peer, reason);
+                if !self.ledger.has(peer)
+                    && !self.ledger.has_left(peer)
+                    && self.departures.gone.len() < 2 * Limit::Peers.max()
+                {
+                    // Its join is among the decrees that this peer has missed.
+                    self.departures.gone.insert(peer, reason);
+                }
+                self.departures.reported.insert((from, peer));
+            }
+            elders.into_iter().for_each(|elder| self.lose(elder, Departure::TimedOut));
+            let succession = from != self.ledger.arbiter();
+            let decrees = self.journal.decrees.iter().filter(|_| succession).cloned().collect();
+            let entries = self.journal.entries.iter().filter(|e| gone.contains_key(&e.origin));
+            let reply = Urgent::Flushed { round, decrees, entries: entries.cloned().collect() };
+            self.outputs.push_back(Output::Urgent(from, reply));
+        }
+    }
+
+    /// Takes in what a survivor has from the departed.
+    pub(super) fn merge(
+        &mut self,
+        from: PeerId,
+        round: u32,
+        decrees: Vec<(Epoch, Decree)>,
+        entries: &[Entry],
+    ) -> Result<(), Malformed> {
+        let current = self.departures.flush.as_mut().filter(|_| round == self.departures.round);
+        let Some(flush) = current else { return Ok(()) };
+        if !flush.waiting.remove(&from)
+            || entries.iter().any(|e| !flush.gone.contains_key(&e.origin))
+        {
+            return Err(Malformed);
+        }
+        for (epoch, decree) in decrees {
+            if !self.is_arbiter() {
+                self.apply(epoch, decree)?;
+            }
+        }
+        self.apply_tail(entries)
+    }
+
+    fn coordinate(&mut self) {
+        let ledger = &self.ledger;
+        self.departures.gone.retain(|&peer, _| ledger.has(peer));
+        let gone = self.departures.gone.clone();
+        if gone.is_empty() {
+            self.departures.flush = None;
+            return;
+        }
+        let survivors: BTreeSet<_> = self.reachable().collect();
+        let same = |flush: &Flush| flush.gone == gone && flush.survivors == survivors;
+        if !self.departures.flush.as_ref().is_some_and(same) {
+            self.departures.round = self.departures.round.wrapping_add(1);
+            self.tell_all(&Urgent::Flush { round: self.departures.round, gone: gone.clone() });
+            self.departures.flush =
+                Some(Flush { gone: gone.clone(), waiting: survivors.clone(), survivors });
+        }
+        if self.departures.flush.take_if(|flush| flush.waiting.is_empty()).is_some() {
+            if !self.is_arbiter() {
+                for (epoch, decree) in self.journal.decrees.clone() {
+                    self.tell_all(&Urgent::Decree(epoch, decree));
+                }
+            }
+            let tail = self.journal.entries.drain(..).collect();
+            self.decree(Decree::Leave { peers: gone, tail });
+        }
+    }
+
+    /// Carries out a decree of departure.
+    pub(super) fn remove(&mut self, peers: &Gone) {
+        let before = self.ledger.arbiter();
+        for (&peer, &reason) in peers {
+            self.lose(peer, reason);
+            self.ledger.members.remove(&peer);
+            self.journal.forget(peer);
+            self.departures.gone.remove(&peer);
+        }
+        self.departures.reported.retain(|(_, peer)| !peers.contains_key(peer));
+        let arbiter = self.ledger.arbiter();
+        if arbiter != before {
+            self.took_over = self.now;
+        }
+        self.outputs.push_back(Output::Left {
+            peers: peers.clone(),
+            arbiter,
+            new_arbiter: arbiter != before,
+        });
+    }
+}

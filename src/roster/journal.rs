@@ -1,0 +1,103 @@
+//! The events that must reach all survivors or none: spawns, despawns, hits and announcements.
+//!
+//! Each peer numbers its own and sends them to everyone. Everyone keeps them, and the decrees,
+//! until every member has reported having them, so that survivors can fill each other's gaps.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{Decree, Epoch};
+use crate::values::codec::{Bytes, Malformed};
+use crate::values::ids::PeerId;
+
+/// Roughly what keeping an item costs beyond its bytes.
+const OVERHEAD: usize = 64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(super) origin: PeerId,
+    pub(super) number: u64,
+    pub(super) body: Bytes,
+}
+
+/// How many of each member's entries a peer has applied.
+pub(crate) type Counts = BTreeMap<PeerId, u64>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(super) epoch: Epoch,
+    pub(super) applied: Counts,
+}
+
+impl Progress {
+    fn has(&self, entry: &Entry) -> bool {
+        self.applied.get(&entry.origin).is_some_and(|&count| count >= entry.number)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Journal {
+    pub(super) applied: Counts,
+    /// In the order in which they were applied, which puts causes before effects.
+    pub(super) entries: VecDeque<Entry>,
+    pub(super) decrees: VecDeque<(Epoch, Decree)>,
+    /// What each other member has last reported.
+    pub(super) progress: BTreeMap<PeerId, Progress>,
+}
+
+fn weight(entry: &Entry) -> usize {
+    entry.body.len() + OVERHEAD
+}
+
+impl Journal {
+    pub(super) fn count(&self, origin: PeerId) -> u64 {
+        self.applied.get(&origin).copied().unwrap_or(0)
+    }
+
+    /// Keeps an entry if it is its origin's next, and says whether it was.
+    pub(super) fn accept(&mut self, entry: &Entry) -> Result<bool, Malformed> {
+        match entry.number.checked_sub(self.count(entry.origin)) {
+            None | Some(0) => Ok(false),
+            Some(1) => {
+                self.applied.insert(entry.origin, entry.number);
+                self.entries.push_back(entry.clone());
+                Ok(true)
+            }
+            Some(_) => Err(Malformed),
+        }
+    }
+
+    pub(super) fn forget(&mut self, peer: PeerId) {
+        self.applied.remove(&peer);
+        self.progress.remove(&peer);
+        self.entries.retain(|entry| entry.origin != peer);
+    }
+
+    /// Drops what everyone has.
+    pub(super) fn trim(&mut self) {
+        let others = &self.progress;
+        self.entries
+            .retain(|entry| !others.iter().all(|(&peer, p)| peer == entry.origin || p.has(entry)));
+        self.decrees.retain(|(epoch, _)| others.values().any(|progress| progress.epoch < *epoch));
+    }
+
+    /// The member that has left most unreported, if that is more than `most` bytes.
+    pub(super) fn laggard(&self, most: usize) -> Option<PeerId> {
+        let owed = |peer: PeerId, progress: &Progress| -> usize {
+            let entries = self.entries.iter().filter(|e| e.origin != peer && !progress.has(e));
+            let decrees = self.decrees.iter().filter(|(epoch, _)| *epoch > progress.epoch);
+            let tails = decrees.map(|(_, decree)| match decree {
+                Decree::Leave { tail, .. } | Decree::Transfer { tail, .. } => {
+                    tail.iter().map(weight).sum()
+                }
+                _ => 0,
+            });
+            entries.map(weight).sum::<usize>()
+                + tails.map(|tail: usize| tail + OVERHEAD).sum::<usize>()
+        };
+        let worst =
+            self.progress.iter().map(|(&peer, progress)| (owed(peer, progress), peer)).max();
+        worst.filter(|&(owed, _)| owed > most).map(|(_, peer)| peer)
+    }
+}

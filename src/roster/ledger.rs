@@ -1,0 +1,99 @@
+//! What all peers agree on about the match, and the arbiter's decrees that change it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::journal::Entry;
+use crate::object::lifecycle::Record;
+use crate::transport::address::Address;
+use crate::values::ids::{PeerId, Prize, Token};
+use crate::values::reasons::Departure;
+use crate::values::settings::{Rule, Settings};
+use crate::values::time::Tick;
+
+/// Counts the decrees of a match, whichever arbiter made them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Epoch(u64);
+
+impl Epoch {
+    pub(super) fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+/// The start of play that all peers have agreed on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Start {
+    /// The first tick of play.
+    pub tick: Tick,
+    /// A random number that is the same on every peer.
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub(crate) token: Token,
+    /// Where the arbiter first heard from it.
+    pub(crate) address: Address,
+    pub(crate) ready: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    pub(crate) epoch: Epoch,
+    pub(crate) members: BTreeMap<PeerId, Member>,
+    pub(super) next_peer: PeerId,
+    pub(crate) max_peers: usize,
+    pub(crate) open: bool,
+    pub(crate) settings: Settings,
+    pub(crate) start: Option<Start>,
+    /// Each item's latest round that has been granted, and its winner.
+    pub(super) granted: BTreeMap<u16, (u32, PeerId)>,
+}
+
+/// A change that any member may ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Change {
+    Ready(bool),
+    Rule(Rule),
+    LagCompensation(bool),
+}
+
+/// A decree that ends a peer's say over something carries a `tail`: the journal entries that some
+/// member may lack. Everyone applies those first, so all see them on the same side of the decree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Decree {
+    Join(Member),
+    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<Entry> },
+    Transfer { from: PeerId, to: PeerId, object: Record, tail: Vec<Entry> },
+    Grant { prize: Prize, winner: PeerId },
+    Change { by: PeerId, change: Change },
+    Start(Start),
+    Open(bool),
+}
+
+impl Ledger {
+    /// The longest-standing member.
+    pub(crate) fn arbiter(&self) -> PeerId {
+        self.members.keys().next().copied().unwrap_or(PeerId::HOST)
+    }
+
+    pub(crate) fn has(&self, peer: PeerId) -> bool {
+        self.members.contains_key(&peer)
+    }
+
+    /// Whether a peer has been a member, and no longer is.
+    pub(crate) fn has_left(&self, peer: PeerId) -> bool {
+        peer < self.next_peer && !self.has(peer)
+    }
+
+    pub(super) fn is_decided(&self, prize: Prize) -> bool {
+        self.granted.get(&prize.item()).is_some_and(|&(round, _)| round >= prize.round())
+    }
+
+    pub(crate) fn last_grant(&self, item: u16) -> Option<(Prize, PeerId)> {
+        self.granted.get(&item).map(|&(round, winner)| (Prize::new(item, round), winner))
+    }
+}

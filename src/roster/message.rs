@@ -1,0 +1,58 @@
+//! What peers tell each other about the match itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::journal::{Counts, Entry, Progress};
+use super::ledger::{Change, Decree, Epoch, Ledger};
+use crate::object::lifecycle::Record;
+use crate::values::codec::Bytes;
+use crate::values::ids::{PeerId, Prize};
+use crate::values::reasons::Departure;
+use crate::values::time::ShortTick;
+
+/// A message that is acted on in its turn, once all that it depends on has arrived.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Queued {
+    Entry { number: u64, body: Bytes },
+    Request(Request),
+}
+
+/// A message that is acted on at once, since queued ones may be waiting for it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Urgent {
+    Decree(Epoch, Decree),
+    Progress(Progress),
+    /// The sender's link to `peer` is over.
+    Lost {
+        peer: PeerId,
+        reason: Departure,
+    },
+    /// The sender is about to decree these departures: cut those links, and say what you have.
+    Flush {
+        round: u32,
+        gone: BTreeMap<PeerId, Departure>,
+    },
+    Flushed {
+        round: u32,
+        decrees: Vec<(Epoch, Decree)>,
+        entries: Vec<Entry>,
+    },
+}
+
+/// Something for the arbiter to decree. It is asked again of each new arbiter until it has been.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Change(Change),
+    Claim { prize: Prize, tick: ShortTick },
+    Give { to: PeerId, object: Record },
+}
+
+/// The roster's share of a welcome.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Brief {
+    pub(super) you: PeerId,
+    pub(super) ledger: Ledger,
+    pub(super) applied: Counts,
+}

@@ -1,0 +1,147 @@
+//! A member's requests, and the arbiter's answers to them.
+
+use std::time::Duration;
+
+use super::ledger::{Change, Decree};
+use super::message::{Queued, Request};
+use super::{Output, Roster};
+use crate::mesh::Mesh;
+use crate::values::error::Error;
+use crate::values::ids::{PeerId, Prize};
+use crate::values::limits::Limit;
+use crate::values::reasons::Departure;
+
+/// What a claim's window allows beyond the slowest member's trip: a wait for a frame and two losses.
+const WINDOW_MARGIN: Duration = Duration::from_millis(90);
+/// One member's bad link delays every pickup by at most this much.
+const LONGEST_WINDOW: Duration = Duration::from_millis(400);
+
+impl Roster {
+    pub(crate) fn check_room(&self) -> Result<(), Error> {
+        Limit::Requests.check(self.pending.len() + 1)
+    }
+
+    pub(crate) fn request(&mut self, request: Request) -> Result<(), Error> {
+        self.check_room()?;
+        self.pending.push_back(request.clone());
+        self.ask(request);
+        Ok(())
+    }
+
+    fn ask(&mut self, request: Request) {
+        if self.is_arbiter() {
+            // This peer's own requests are within the limit already.
+            let _ = self.consider(self.me, request);
+        } else {
+            self.outputs.push_back(Output::Queued(self.ledger.arbiter(), Queued::Request(request)));
+        }
+    }
+
+    /// Asks a new arbiter for all that the old one did not decree.
+    pub(super) fn ask_again(&mut self) {
+        if std::mem::replace(&mut self.asked, self.ledger.arbiter()) != self.asked {
+            self.pending.clone().into_iter().for_each(|request| self.ask(request));
+        }
+    }
+
+    /// Asks for a change, unless it is in force or was the last of its kind to be asked for.
+    pub(crate) fn change(&mut self, change: Change) -> Result<(), Error> {
+        let asked = self.pending.iter().rev().find_map(|request| match request {
+            Request::Change(asked)
+                if std::mem::discriminant(asked) == std::mem::discriminant(&change) =>
+            {
+                Some(*asked)
+            }
+            _ => None,
+        });
+        let in_force = match change {
+            Change::Ready(_) => {
+                Change::Ready(self.ledger.members.get(&self.me).is_some_and(|me| me.ready))
+            }
+            Change::Rule(_) => Change::Rule(self.ledger.settings.rule),
+            Change::LagCompensation(_) => {
+                Change::LagCompensation(self.ledger.settings.lag_compensation)
+            }
+        };
+        if asked.unwrap_or(in_force) == change {
+            Ok(())
+        } else {
+            self.request(Request::Change(change))
+        }
+    }
+
+    pub(crate) fn claim(&mut self, prize: Prize) -> Result<(), Error> {
+        let repeats =
+            |request: &Request| matches!(request, Request::Claim { prize: p, .. } if *p == prize);
+        if self.pending.iter().any(repeats)
+            || self.ledger.last_grant(prize.item()) == Some((prize, self.me))
+        {
+            Ok(())
+        } else if self.ledger.is_decided(prize) {
+            self.outputs.push_back(Output::Denied(prize));
+            Ok(())
+        } else {
+            self.request(Request::Claim { prize, tick: self.tick.into() })
+        }
+    }
+
+    /// Closes the first pending request that a decree for `by` answers.
+    pub(super) fn answered(&mut self, by: PeerId, matches: impl Fn(&Request) -> bool) {
+        if let Some(index) = self.pending.iter().position(matches).filter(|_| by == self.me) {
+            self.pending.remove(index);
+        }
+    }
+
+    /// Closes this peer's claims that have been decided: all are lost, but for `won`.
+    pub(super) fn deny_decided(&mut self, won: Option<Prize>) {
+        self.pending.retain(|request| match *request {
+            Request::Claim { prize, .. } if self.ledger.is_decided(prize) => {
+                self.outputs.extend((Some(prize) != won).then_some(Output::Denied(prize)));
+                false
+            }
+            _ => true,
+        });
+    }
+
+    pub(super) fn consider(&mut self, from: PeerId, request: Request) -> Result<(), Departure> {
+        match request {
+            _ if !self.is_arbiter() => return Err(Departure::Malformed),
+            Request::Change(change) => self.decree(Decree::Change { by: from, change }),
+            Request::Claim { prize, .. } if self.ledger.is_decided(prize) => {}
+            Request::Claim { prize, tick } => {
+                let tick = tick.near(self.tick).min(self.tick + 1);
+                self.contests.enter(prize, from, tick, self.random.number())?;
+            }
+            Request::Give { to, object } => {
+                let to = if self.is_present(to) { to } else { from };
+                let tail = self.journal.entries.drain(..).collect();
+                self.decree(Decree::Transfer { from, to, object, tail });
+            }
+        }
+        Ok(())
+    }
+
+    fn is_present(&self, peer: PeerId) -> bool {
+        self.ledger.has(peer) && !self.departures.has(peer)
+    }
+
+    pub(super) fn close_contests(&mut self, mesh: &Mesh) {
+        if self.contests.is_empty() {
+            return;
+        }
+        let alone = self.ledger.members.len() == 1;
+        let window = (mesh.worst_round_trip() / 2 + WINDOW_MARGIN).min(LONGEST_WINDOW);
+        // A claim that a departed arbiter never answered is old, so it may close a contest at once.
+        // The wait since the takeover gives the other members' claims their time to come again.
+        if alone || self.now >= self.took_over + 2 * window {
+            let deadline = self.tick - if alone { 0 } else { self.config.rate.whole_ticks(window) };
+            let mut contests = std::mem::take(&mut self.contests);
+            for (prize, winner) in contests.close(deadline, |peer| self.is_present(peer)) {
+                if !self.ledger.is_decided(prize) {
+                    self.decree(Decree::Grant { prize, winner });
+                }
+            }
+            self.contests = contests;
+        }
+    }
+}

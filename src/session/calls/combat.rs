@@ -1,0 +1,65 @@
+//! Attacking, and judging hits.
+
+use crate::combat::Scene;
+use crate::combat::level::Level;
+use crate::combat::report::{Hit, Projectile};
+use crate::combat::shot::Shot;
+use crate::roster::ledger::Change;
+use crate::session::Session;
+use crate::values::error::Error;
+use crate::values::game::Game;
+use crate::values::ids::{ObjectId, ShotId};
+
+/// # Combat
+impl<G: Game> Session<G> {
+    /// Attacks with an own object. The shot leaves with the next
+    /// [`step_projectiles`](Self::step_projectiles), which pulls back a muzzle that pokes through
+    /// a wall.
+    ///
+    /// It fails for a shot that other peers would reject: one within the weapon's cooldown, above
+    /// its speed, or too far from the shooter.
+    pub fn fire(&mut self, shooter: ObjectId, shot: Shot<G::Shot>) -> Result<ShotId, Error> {
+        self.playing()?;
+        let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
+        self.objects.note_shot(shooter);
+        Ok(id)
+    }
+
+    /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
+    /// game with weapons calls it once per tick, after updating its objects, with the same level.
+    pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
+        let Some(roster) = &self.roster else { return };
+        self.combat.step(&Scene {
+            objects: &self.objects,
+            level: &level,
+            config: &self.config,
+            compensate: roster.ledger().settings.lag_compensation,
+            round_trip: &|peer| self.mesh.round_trip(peer),
+        });
+        self.flush();
+    }
+
+    /// Refuses the hit of an [`Event::HitProposed`](crate::Event::HitProposed): for a shield, or a
+    /// shooter that is out of ammunition. Call it before the next `receive`. The shot is used up.
+    pub fn refuse(&mut self, hit: &Hit<G::Shot>) -> Result<(), Error> {
+        self.combat.refuse(hit.shot, hit.target, &self.objects)?;
+        self.flush();
+        Ok(())
+    }
+
+    /// Every projectile to draw, in flight or stuck.
+    pub fn projectiles(&self) -> impl Iterator<Item = Projectile<'_, G::Shot>> {
+        self.combat.projectiles(&self.objects, self.clock.fraction())
+    }
+
+    /// Whether hits are judged by what the shooter saw.
+    pub fn lag_compensation(&self) -> bool {
+        self.settings().lag_compensation
+    }
+
+    /// Switches lag compensation for the whole match, by way of the arbiter. Without it, hits are
+    /// judged against where the target is when word of them arrives.
+    pub fn set_lag_compensation(&mut self, on: bool) -> Result<(), Error> {
+        self.change(Change::LagCompensation(on))
+    }
+}

@@ -1,0 +1,177 @@
+//! Spawning, moving, handing over and drawing objects.
+
+use crate::combat::report::Denial;
+use crate::object::body::{Body, Motion};
+use crate::object::frame::Shape;
+use crate::object::handle::Object;
+use crate::object::owned::Leap;
+use crate::roster::message::Request;
+use crate::session::Session;
+use crate::session::wire::{Deed, Wire};
+use crate::values::error::Error;
+use crate::values::game::Game;
+use crate::values::geometry::vector;
+use crate::values::ids::{Layers, ObjectId, PeerId, Team};
+use crate::values::settings::View;
+use crate::values::time::MatchTime;
+
+/// # Objects
+impl<G: Game> Session<G> {
+    /// Makes an object that this peer owns and simulates.
+    pub fn spawn(&mut self, body: Body, state: G::State) -> Result<ObjectId, Error> {
+        self.playing()?;
+        let record = self.objects.describe(body, &state)?;
+        let id = record.id;
+        self.publish(&Deed::Spawn(record));
+        self.flush();
+        Ok(id)
+    }
+
+    /// Removes an own object for everyone.
+    pub fn despawn(&mut self, object: ObjectId) -> Result<(), Error> {
+        self.wind_up(object, Denial::Gone)?;
+        self.publish(&Deed::Despawn(object));
+        self.flush();
+        Ok(())
+    }
+
+    /// Settles an own object's shots and hits, before its life or its time here ends.
+    fn wind_up(&mut self, object: ObjectId, denial: Denial) -> Result<(), Error> {
+        self.playing()?;
+        self.objects.get_own(object)?;
+        if denial == Denial::Gone {
+            self.combat.launch(&self.objects, &());
+        }
+        self.combat.settle(object, denial, &self.objects);
+        self.flush();
+        Ok(())
+    }
+
+    /// Says where an own object is in this tick, and what its state is. Only changes are sent, and
+    /// an object that is not updated rests.
+    pub fn update(
+        &mut self,
+        object: ObjectId,
+        motion: Motion,
+        state: &G::State,
+    ) -> Result<(), Error> {
+        self.playing()?;
+        self.objects.update(object, motion, state)?;
+        self.contacts.moved(object, motion.position()[0]);
+        Ok(())
+    }
+
+    /// Moves an own object in one jump. Nobody draws, touches or hits it in between, even if the
+    /// datagram is lost.
+    pub fn teleport(&mut self, object: ObjectId, to: impl Into<[f32; 2]>) -> Result<(), Error> {
+        self.playing()?;
+        self.objects.leap(object, vector(to), Leap::Teleport)
+    }
+
+    /// Teleports an own object and starts its next life. Shots at its earlier lives are denied.
+    pub fn respawn(&mut self, object: ObjectId, at: impl Into<[f32; 2]>) -> Result<(), Error> {
+        let at = self.config.step.check("the position", vector(at))?;
+        self.wind_up(object, Denial::EarlierLife)?;
+        self.objects.leap(object, at, Leap::Respawn)
+    }
+
+    fn reshape(&mut self, object: ObjectId, edit: impl FnOnce(&mut Shape)) -> Result<(), Error> {
+        self.playing()?;
+        self.objects.reshape(object, edit)
+    }
+
+    /// Changes whether an own body blocks and is blocked, as for a dash or a death.
+    pub fn set_solid(&mut self, object: ObjectId, solid: bool) -> Result<(), Error> {
+        self.reshape(object, |shape| shape.solid = solid)
+    }
+
+    /// Changes whether shots hit an own body or pass through it.
+    pub fn set_hittable(&mut self, object: ObjectId, hittable: bool) -> Result<(), Error> {
+        self.reshape(object, |shape| shape.hittable = hittable)
+    }
+
+    /// Changes an own body's team.
+    pub fn set_team(
+        &mut self,
+        object: ObjectId,
+        team: impl Into<Option<Team>>,
+    ) -> Result<(), Error> {
+        self.reshape(object, |shape| shape.team = team.into())
+    }
+
+    /// Changes an own body's layers; see [`Body::layers`].
+    pub fn set_layers(
+        &mut self,
+        object: ObjectId,
+        on: Layers,
+        collides_with: Layers,
+    ) -> Result<(), Error> {
+        self.reshape(object, |shape| (shape.on, shape.collides_with) = (on, collides_with))
+    }
+
+    /// Changes an own body's width and height, around its centre.
+    pub fn set_size(&mut self, object: ObjectId, size: impl Into<[f32; 2]>) -> Result<(), Error> {
+        let size = self.objects.size(vector(size))?;
+        self.reshape(object, |shape| shape.size = size)
+    }
+
+    /// Hands an own object to another peer. It can no longer be updated here, and rests until
+    /// [`Event::OwnerChanged`](crate::Event::OwnerChanged). If that peer has left by then, the
+    /// event hands it back.
+    pub fn give(&mut self, object: ObjectId, to: PeerId) -> Result<(), Error> {
+        self.playing()?.check_room()?;
+        self.check_peer(to)?;
+        self.wind_up(object, Denial::Gone)?;
+        let object = self.objects.release(object)?;
+        self.roster.as_mut().ok_or(Error::NotInMatch)?.request(Request::Give { to, object })?;
+        self.flush();
+        Ok(())
+    }
+
+    /// Asks an object's owner for it. That peer's game gets
+    /// [`Event::Requested`](crate::Event::Requested), and may give it or not.
+    pub fn request(&mut self, object: ObjectId) -> Result<(), Error> {
+        self.playing()?;
+        let owner = self.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
+        self.post(owner, &Wire::Ask(object));
+        Ok(())
+    }
+
+    /// Every object as it is drawn, this peer's own included, in order of id.
+    pub fn objects(&self) -> impl Iterator<Item = Object<'_, G>> {
+        let fraction = self.clock.fraction();
+        self.objects.all().map(move |entity| Object::drawn(entity, &self.config, fraction))
+    }
+
+    /// One object as it is drawn.
+    pub fn object(&self, object: ObjectId) -> Option<Object<'_, G>> {
+        Some(Object::drawn(self.objects.get(object)?, &self.config, self.clock.fraction()))
+    }
+
+    /// An object as it was at a moment of the match, as for a killcam. There is none from before
+    /// it spawned or beyond the [kept history](crate::Config::history). After its newest state it
+    /// stays as it was then.
+    pub fn history(&self, object: ObjectId, time: impl Into<MatchTime>) -> Option<Object<'_, G>> {
+        Object::at(self.objects.get(object)?, &self.config, time.into())
+    }
+
+    /// How this peer draws other peers' objects.
+    pub fn view(&self) -> View {
+        self.objects.picture.view()
+    }
+
+    /// Changes how this peer draws other peers' objects. The change is blended.
+    pub fn set_view(&mut self, view: View) {
+        self.objects.set_view(view);
+    }
+
+    /// Gives [`View::Predicted`] the game's own idea of an object's next tick, in place of dead
+    /// reckoning: gravity and floors, say. It is called up to half a second's worth of times per
+    /// object and tick, so keep it cheap.
+    pub fn set_predictor(
+        &mut self,
+        step: impl Fn(Motion, &G::State) -> Motion + Send + Sync + 'static,
+    ) {
+        self.objects.picture.predictor = Some(Box::new(step));
+    }
+}

@@ -1,0 +1,124 @@
+//! Who is in the match, and what its members ask of the arbiter.
+
+use crate::mesh::stats::{PeerStats, Stats};
+use crate::roster::Roster;
+use crate::roster::ledger::{Change, Ledger, Start};
+use crate::session::Session;
+use crate::values::error::Error;
+use crate::values::game::Game;
+use crate::values::ids::{PeerId, Prize};
+use crate::values::reasons::Departure;
+use crate::values::settings::Settings;
+
+/// # The match
+impl<G: Game> Session<G> {
+    fn ledger(&self) -> Option<&Ledger> {
+        self.roster.as_ref().map(Roster::ledger)
+    }
+
+    pub(in crate::session) fn settings(&self) -> Settings {
+        self.ledger().map_or(self.config.settings, |ledger| ledger.settings)
+    }
+
+    pub(super) fn check_peer(&self, peer: PeerId) -> Result<(), Error> {
+        let other = self.me() != Some(peer) && self.ledger().is_some_and(|ledger| ledger.has(peer));
+        if other { Ok(()) } else { Err(Error::UnknownPeer(peer)) }
+    }
+
+    pub(super) fn change(&mut self, change: Change) -> Result<(), Error> {
+        self.playing()?.change(change)?;
+        self.flush();
+        Ok(())
+    }
+
+    fn arbitrating(&mut self) -> Result<&mut Roster, Error> {
+        Some(self.playing()?).filter(|roster| roster.is_arbiter()).ok_or(Error::NotArbiter)
+    }
+
+    /// This peer's id, while it is in a match.
+    pub fn me(&self) -> Option<PeerId> {
+        self.roster.as_ref().map(Roster::me)
+    }
+
+    /// Everyone in the match, this peer included, in order of joining.
+    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
+        self.ledger().into_iter().flat_map(|ledger| ledger.members.keys().copied())
+    }
+
+    /// The peer that keeps the clock and the roster: the host, then the longest-standing peer.
+    pub fn arbiter(&self) -> Option<PeerId> {
+        self.ledger().map(Ledger::arbiter)
+    }
+
+    /// Whether this peer is the arbiter.
+    pub fn is_arbiter(&self) -> bool {
+        self.roster.as_ref().is_some_and(Roster::is_arbiter)
+    }
+
+    /// Says whether this peer is ready. Once all are, spectators included, the countdown begins.
+    pub fn set_ready(&mut self, ready: bool) -> Result<(), Error> {
+        self.change(Change::Ready(ready))
+    }
+
+    /// Whether a peer is ready.
+    pub fn is_ready(&self, peer: PeerId) -> bool {
+        self.ledger()
+            .and_then(|ledger| ledger.members.get(&peer))
+            .is_some_and(|member| member.ready)
+    }
+
+    /// The latest start that has been agreed. Compare its tick with [`tick`](Self::tick)'s to
+    /// begin in the same tick on every peer.
+    pub fn start(&self) -> Option<Start> {
+        self.ledger()?.start
+    }
+
+    /// Whether the match takes joiners.
+    pub fn is_open(&self) -> bool {
+        self.ledger().is_some_and(|ledger| ledger.open)
+    }
+
+    /// Opens the match to joiners, or closes it. Only the arbiter may.
+    pub fn set_open(&mut self, open: bool) -> Result<(), Error> {
+        self.arbitrating()?.set_open(open);
+        self.flush();
+        Ok(())
+    }
+
+    /// Removes a peer from the match. Only the arbiter may. It can join again unless the match
+    /// is closed.
+    pub fn kick(&mut self, peer: PeerId) -> Result<(), Error> {
+        self.arbitrating()?;
+        self.check_peer(peer)?;
+        self.lose(peer, Departure::Kicked);
+        Ok(())
+    }
+
+    /// Claims a prize in this tick. The arbiter waits about as long as the slowest peer's claim
+    /// would take, and grants the earliest. Claiming again in the meantime changes nothing.
+    pub fn claim(&mut self, prize: Prize) -> Result<(), Error> {
+        self.playing()?.claim(prize)?;
+        self.flush();
+        Ok(())
+    }
+
+    /// The latest round of an item that has been granted, and its winner.
+    pub fn last_grant(&self, item: u16) -> Option<(Prize, PeerId)> {
+        self.ledger()?.last_grant(item)
+    }
+
+    /// Totals for the whole session.
+    pub fn stats(&self) -> Stats {
+        Stats {
+            shots_rejected: self.combat.rejected(),
+            ticks_skipped: self.clock.skipped(),
+            ..self.mesh.stats()
+        }
+    }
+
+    /// Measurements of the link to another peer.
+    pub fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
+        let view_delay = self.config.rate.duration(self.objects.view_delay(peer));
+        Some(PeerStats { view_delay, ..self.mesh.peer_stats(peer)? })
+    }
+}

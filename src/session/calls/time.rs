@@ -1,0 +1,31 @@
+//! Reading the match clock.
+
+use crate::session::Session;
+use crate::values::game::Game;
+use crate::values::time::{MatchTime, Tick};
+
+/// # Time
+impl<G: Game> Session<G> {
+    /// The tick that was begun last.
+    pub fn current_tick(&self) -> Tick {
+        self.clock.tick()
+    }
+
+    /// The match clock at the last `receive`. From [`Event::Joined`](crate::Event::Joined) on, it
+    /// agrees with the other peers' to within a tick and never goes back.
+    pub fn match_time(&self) -> MatchTime {
+        self.clock.time()
+    }
+
+    /// The moment that this tick's picture shows of this peer's own bodies. It is the current tick,
+    /// less the delay of [Move Sync](crate::Config::move_sync).
+    pub fn drawn_time(&self) -> MatchTime {
+        MatchTime::from(self.clock.tick()) - self.objects.picture.delay
+    }
+
+    /// For an engine that calls [`tick`](Self::tick) by itself: the factor, from 0.9 to 1.1, by
+    /// which to speed up its fixed step to stay on the match clock. Read it after the frame's ticks.
+    pub fn rate_hint(&self) -> f64 {
+        self.clock.rate_hint()
+    }
+}

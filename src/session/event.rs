@@ -1,0 +1,215 @@
+//! What a session tells the game.
+
+use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
+use crate::contact::pair::Suspension;
+use crate::roster::ledger::Start;
+use crate::transport::address::Address;
+use crate::values::game::Game;
+use crate::values::geometry::Side;
+use crate::values::ids::{ObjectId, PeerId, Prize, ShotId, WeaponId};
+use crate::values::reasons::{Departure, Refusal};
+
+/// Something that has happened; see [`Session::next_event`](crate::Session::next_event).
+///
+/// Later releases may add variants and fields, so match with `..` and a `_` arm.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event<G: Game> {
+    /// This peer is in the match. It is the first event, for the host too: spawn the player now.
+    /// The peers, objects and projectiles that were there before follow as events.
+    #[non_exhaustive]
+    Joined {
+        /// This peer's id.
+        me: PeerId,
+    },
+    /// This peer could not join, and the session is closed.
+    #[non_exhaustive]
+    JoinFailed {
+        /// Why not.
+        reason: Refusal,
+    },
+    /// This peer is out of the match, and the session is closed.
+    #[non_exhaustive]
+    Closed {
+        /// Why.
+        reason: Departure,
+    },
+    /// This peer turned a joiner away.
+    #[non_exhaustive]
+    Refused {
+        /// Where it called from.
+        address: Address,
+        /// Why.
+        reason: Refusal,
+    },
+    /// Another peer is in the match. Messages can be sent to it at once.
+    #[non_exhaustive]
+    PeerJoined {
+        /// The peer.
+        peer: PeerId,
+    },
+    /// Another peer is out of the match. All survivors get this, after the same hits and grants.
+    #[non_exhaustive]
+    PeerLeft {
+        /// The peer.
+        peer: PeerId,
+        /// Why.
+        reason: Departure,
+    },
+    /// A peer has gone quiet. Its bodies stop blocking until it resumes or leaves.
+    #[non_exhaustive]
+    Stalled {
+        /// The peer.
+        peer: PeerId,
+    },
+    /// A stalled peer is back, and nothing has been lost.
+    #[non_exhaustive]
+    Resumed {
+        /// The peer.
+        peer: PeerId,
+    },
+    /// The peers that remain go on as a match of their own. A crash and a partition look the same
+    /// from here, so those that were lost may be playing on too. The two never mix again.
+    #[non_exhaustive]
+    Split {
+        /// The peers that timed out. Each has had its [`Event::PeerLeft`].
+        lost: Vec<PeerId>,
+    },
+    /// The arbiter has left, and the longest-standing peer has taken over.
+    #[non_exhaustive]
+    ArbiterChanged {
+        /// The new arbiter.
+        arbiter: PeerId,
+    },
+    /// A peer, possibly this one, has become ready or is no longer.
+    #[non_exhaustive]
+    Ready {
+        /// The peer.
+        peer: PeerId,
+        /// Whether it is ready.
+        ready: bool,
+    },
+    /// Everyone was ready, and the countdown has begun. All are unready again, for a rematch.
+    Starting(Start),
+    /// The start's tick has come.
+    Started(Start),
+    /// A message of the game's.
+    #[non_exhaustive]
+    Message {
+        /// Its sender, which is this peer for its own announcements.
+        from: PeerId,
+        /// The message.
+        message: G::Message,
+    },
+    /// An object has appeared, possibly one of this peer's.
+    #[non_exhaustive]
+    Spawned {
+        /// The object.
+        object: ObjectId,
+        /// Its owner.
+        owner: PeerId,
+    },
+    /// An object is gone.
+    #[non_exhaustive]
+    Despawned {
+        /// The object.
+        object: ObjectId,
+    },
+    /// An object has been handed over or adopted. Its new owner simulates it from now on, starting
+    /// from [`Object::latest_motion`](crate::Object::latest_motion).
+    #[non_exhaustive]
+    OwnerChanged {
+        /// The object.
+        object: ObjectId,
+        /// Its new owner.
+        owner: PeerId,
+    },
+    /// A peer asks for one of this peer's objects. Agree with [`Session::give`](crate::Session::give).
+    #[non_exhaustive]
+    Requested {
+        /// The object.
+        object: ObjectId,
+        /// Who asks.
+        by: PeerId,
+    },
+    /// A prize has been won. Every peer gets this.
+    #[non_exhaustive]
+    Granted {
+        /// The prize.
+        prize: Prize,
+        /// Its one winner.
+        winner: PeerId,
+    },
+    /// This peer's claim has lost.
+    #[non_exhaustive]
+    ClaimDenied {
+        /// The prize.
+        prize: Prize,
+    },
+    /// One of this peer's bodies has touched another.
+    #[non_exhaustive]
+    Contact {
+        /// This peer's body.
+        own: ObjectId,
+        /// The other body.
+        other: ObjectId,
+        /// The side of the other that this peer's body keeps to.
+        side: Side,
+    },
+    /// A contact has stopped colliding until the bodies separate.
+    #[non_exhaustive]
+    Suspended {
+        /// This peer's body.
+        own: ObjectId,
+        /// The other body.
+        other: ObjectId,
+        /// Why.
+        cause: Suspension,
+    },
+    /// A contact has ended.
+    #[non_exhaustive]
+    Separated {
+        /// This peer's body.
+        own: ObjectId,
+        /// The other body.
+        other: ObjectId,
+    },
+    /// A shot has been fired, by this peer or another.
+    Fired(Fired<G::Shot>),
+    /// A shot's flight has ended. A later one for the same shot corrects the first.
+    Impact(Impact),
+    /// This peer's shot has hit on this screen: show a spark. A [`Event::Hit`] or a
+    /// [`Event::HitDenied`] for the same shot and target follows.
+    #[non_exhaustive]
+    HitPredicted {
+        /// The shot.
+        shot: ShotId,
+        /// Its weapon.
+        weapon: WeaponId,
+        /// The body that it met.
+        target: ObjectId,
+        /// Where.
+        point: [f32; 2],
+    },
+    /// One of this peer's bodies has been hit. The next `receive` confirms that to everyone,
+    /// unless the game calls [`Session::refuse`](crate::Session::refuse) first.
+    #[non_exhaustive]
+    HitProposed {
+        /// The hit.
+        hit: Hit<G::Shot>,
+        /// How far the body was rewound for it.
+        rewind: Rewind,
+    },
+    /// A confirmed hit: apply damage and knockback. Every peer gets it exactly once.
+    Hit(Hit<G::Shot>),
+    /// A hit that this peer predicted does not count.
+    #[non_exhaustive]
+    HitDenied {
+        /// The shot.
+        shot: ShotId,
+        /// The body that it seemed to hit.
+        target: ObjectId,
+        /// Why not.
+        reason: Denial,
+    },
+}

@@ -1,0 +1,163 @@
+//! A session's way into a match and out of it, and the arbiter's letting others in.
+
+use super::event::Event;
+use super::inbound::Correspondent;
+use super::wire::{Deed, Unread, Welcome, Wire};
+use super::{Session, Status};
+use crate::link::streams::Stream;
+use crate::object::lifecycle::Census;
+use crate::roster::Roster;
+use crate::roster::ledger::Member;
+use crate::values::codec::{Bytes, Malformed, decode, encode_game};
+use crate::values::game::Game;
+use crate::values::ids::PeerId;
+use crate::values::limits::Limit;
+use crate::values::reasons::{Departure, Refusal};
+
+impl<G: Game> Session<G> {
+    /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session
+    /// first delivers everything that it has accepted, then says goodbye. That takes about two
+    /// round trips, and at most the timeout if a peer does not answer.
+    pub fn leave(&mut self) {
+        match self.status {
+            Status::Joining => self.mesh.close(),
+            Status::Joined => {
+                self.combat.launch(&self.objects, &());
+                self.combat.confirm_read();
+                self.flush();
+            }
+            Status::Leaving | Status::Closed => return,
+        }
+        self.status = Status::Leaving;
+        self.leave_by = self.clock.now() + self.config.timeout;
+    }
+
+    pub(super) fn finish_leaving(&mut self) {
+        if self.roster.is_some() && (self.mesh.is_settled() || self.clock.now() > self.leave_by) {
+            self.shut_down();
+        }
+        if self.roster.is_none() && self.mesh.is_empty() {
+            self.close(Event::Closed { reason: Departure::Left });
+        }
+    }
+
+    fn shut_down(&mut self) {
+        self.roster = None;
+        self.correspondents.clear();
+        self.contacts.end_all();
+        self.report_contacts();
+        self.mesh.close();
+    }
+
+    pub(super) fn close(&mut self, last: Event<G>) {
+        if std::mem::replace(&mut self.status, Status::Closed) != Status::Closed {
+            self.shut_down();
+            self.events.push(last);
+        }
+    }
+
+    pub(super) fn enter(&mut self, mut roster: Roster, census: Census) -> Result<(), Malformed> {
+        let (me, ledger) = (roster.me(), roster.ledger().clone());
+        self.objects.enter(me, self.clock.tick(), census)?;
+        self.mesh.set_place(me, ledger.arbiter());
+        roster.set_time(self.clock.now(), self.clock.tick());
+        (self.roster, self.status) = (Some(roster), Status::Joined);
+        self.events.push(Event::Joined { me });
+        for (&peer, member) in ledger.members.iter().filter(|(peer, _)| **peer != me) {
+            self.add_peer(peer, member);
+            self.introduce(peer);
+        }
+        for object in self.objects.all() {
+            self.events.push(Event::Spawned { object: object.id, owner: object.owner });
+        }
+        if let Some(start) = ledger.start {
+            self.events.push(Event::Starting(start));
+            self.countdown = Some(start);
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_peer(&mut self, peer: PeerId, member: &Member) {
+        self.mesh.add(peer, member.token, &member.address);
+        self.objects.add_peer(peer);
+        self.contacts.add_peer(peer);
+        self.correspondents.insert(peer, Correspondent::default());
+        self.next_chores = self.clock.now();
+        self.events.push(Event::PeerJoined { peer });
+        if member.ready {
+            self.events.push(Event::Ready { peer, ready: true });
+        }
+    }
+
+    pub(super) fn introduce(&mut self, peer: PeerId) {
+        let resume = self.combat.resume(&self.objects);
+        self.post(peer, &Wire::Combat(resume));
+    }
+
+    /// Answers the joiners that wait, if this peer is the arbiter.
+    pub(super) fn admit(&mut self) {
+        let applicants: Vec<_> = self.mesh.applicants().collect();
+        for applicant in applicants {
+            if let Some(old_self) = self.mesh.member_at(&applicant.address) {
+                self.lose(old_self, Departure::Restarted);
+            }
+            let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined)
+            else {
+                return;
+            };
+            let Some(answer) = roster.judge_applicant(&applicant) else { continue };
+            let fits = |()| {
+                encode_game(&mut self.scratch, &self.state, Limit::MatchSize)
+                    .map_err(|_| Refusal::OverLimit(Limit::MatchSize))
+            };
+            match answer.and_then(fits) {
+                Ok(()) => roster.admit(applicant),
+                Err(refusal) => self.mesh.turn_away(applicant, refusal),
+            }
+            self.flush();
+        }
+    }
+
+    pub(super) fn welcome(&mut self, peer: PeerId) {
+        let Some(roster) = &self.roster else { return };
+        let mut state = Vec::new();
+        // It was checked a moment ago, when the peer was admitted.
+        let _ = encode_game(&mut state, &self.state, Limit::MatchSize);
+        let welcome = Welcome {
+            roster: roster.brief(peer),
+            objects: self.objects.census(),
+            state: Bytes::from(state),
+            unread: self.events.unread(),
+        };
+        self.post(peer, &Wire::Welcome(Box::new(welcome)));
+    }
+
+    /// Joins, if the host's welcome has arrived and its clock is known.
+    pub(super) fn take_welcome(&mut self, host: PeerId) -> Result<(), Malformed> {
+        let Some(streams) = self.mesh.streams(host) else { return Ok(()) };
+        let Some(bytes) = streams.peek(Stream::Events)? else { return Ok(()) };
+        if !self.clock.adopt_match_time() {
+            return Ok(());
+        }
+        let Wire::<G::Shot>::Welcome(welcome) = decode(bytes)? else { return Err(Malformed) };
+        streams.pop(Stream::Events);
+        let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
+        self.state = decode(&welcome.state)?;
+        let mut replays = Vec::new();
+        for unread in welcome.unread {
+            replays.push(match unread {
+                Unread::Grant(prize, winner) => Event::Granted { prize, winner },
+                Unread::Deed(from, body) => match decode::<Deed<G::Shot>>(&body)? {
+                    Deed::Verdict(verdict) => {
+                        Event::Hit(verdict.hit(self.clock.tick(), &self.config))
+                    }
+                    Deed::Announcement(bytes) => Event::Message { from, message: decode(&bytes)? },
+                    Deed::Spawn(_) | Deed::Despawn(_) => return Err(Malformed),
+                },
+            });
+        }
+        self.enter(roster, welcome.objects)?;
+        replays.into_iter().for_each(|event| self.events.push(event));
+        Ok(())
+    }
+}

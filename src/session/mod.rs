@@ -1,0 +1,217 @@
+//! The facade. It routes calls and messages between the parts, and holds no rules of its own.
+
+mod calls;
+pub(crate) mod event;
+mod inbound;
+mod joining;
+mod outbound;
+mod outputs;
+mod queue;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::clock::Clock;
+use crate::combat::Combat;
+use crate::contact::Contacts;
+use crate::mesh::{Arrival, Mesh};
+use crate::object::Objects;
+use crate::object::lifecycle::Census;
+use crate::roster::Roster;
+use crate::roster::ledger::Start;
+use crate::transport::Transport;
+use crate::transport::address::Address;
+use crate::values::config::Config;
+use crate::values::error::Error;
+use crate::values::game::Game;
+use crate::values::ids::PeerId;
+use crate::values::random::Random;
+use crate::values::time::Tick;
+use event::Event;
+use inbound::Correspondent;
+use queue::Queue;
+
+/// Where a session is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is calling the host.
+    Joining,
+    /// It is in a match.
+    Joined,
+    /// It is delivering what it has accepted, and saying goodbye.
+    Leaving,
+    /// It has left, was dropped, or could not join.
+    Closed,
+}
+
+/// One peer's part in a match.
+///
+/// # The order of calls
+///
+/// Once per frame, from the moment that the session is made:
+///
+/// 1. [`receive`](Self::receive).
+/// 2. For each of the [`ticks_due`](Self::ticks_due): [`tick`](Self::tick); then for each own body
+///    [`collide`](Self::collide), the game's own movement, and [`update`](Self::update); then any
+///    [`fire`](Self::fire); then [`step_projectiles`](Self::step_projectiles).
+/// 3. [`send`](Self::send).
+/// 4. [`next_event`](Self::next_event) until there is none, then draw [`objects`](Self::objects)
+///    and [`projectiles`](Self::projectiles).
+///
+/// A call at another point is harmless, and at worst takes effect a tick later. One that needs a
+/// match fails with [`Error::NotInMatch`] until the session has joined.
+///
+/// A session reads no clock, starts no thread and never blocks. Dropping it sends one goodbye and
+/// abandons what is still queued; [`leave`](Self::leave) delivers that first.
+pub struct Session<G: Game> {
+    config: Arc<Config>,
+    status: Status,
+    clock: Clock,
+    mesh: Mesh,
+    /// Present from joining until the goodbyes begin.
+    roster: Option<Roster>,
+    objects: Objects<G::State>,
+    contacts: Contacts,
+    combat: Combat<G::Shot>,
+    state: G::Match,
+    events: Queue<G>,
+    correspondents: BTreeMap<PeerId, Correspondent<G::Shot>>,
+    /// A start whose tick has not come.
+    countdown: Option<Start>,
+    /// When a leaving session stops waiting for acknowledgements.
+    leave_by: Duration,
+    /// When distances are next surveyed, and old shots forgotten.
+    next_chores: Duration,
+    /// The longest reach of any weapon.
+    range: f32,
+    random: Random,
+    arrival: Arrival,
+    scratch: Vec<u8>,
+}
+
+impl<G: Game> Session<G> {
+    /// Opens a match, which others join at the transport's address.
+    pub fn host(transport: impl Transport, config: Config) -> Result<Self, Error> {
+        Self::open(Box::new(transport), None, config, Random::from_system()?)
+    }
+
+    /// Starts to join the match that has a member at `address`. [`Event::Joined`] or
+    /// [`Event::JoinFailed`] follows.
+    pub fn join(
+        transport: impl Transport,
+        address: impl Into<Address>,
+        config: Config,
+    ) -> Result<Self, Error> {
+        Self::open(Box::new(transport), Some(address.into()), config, Random::from_system()?)
+    }
+
+    pub(crate) fn open(
+        transport: Box<dyn Transport>,
+        host: Option<Address>,
+        config: Config,
+        mut random: Random,
+    ) -> Result<Self, Error> {
+        config.validate()?;
+        let config = Arc::new(config);
+        let reach = config.weapons.values().map(|weapon| weapon.reach() + config.muzzle());
+        let mut session = Self {
+            status: Status::Joining,
+            clock: Clock::new(config.rate),
+            mesh: Mesh::new(transport, config.clone(), random.fork()),
+            roster: None,
+            objects: Objects::new(config.clone()),
+            contacts: Contacts::new(config.clone()),
+            combat: Combat::new(config.clone()),
+            state: G::Match::default(),
+            events: Queue::new(),
+            correspondents: BTreeMap::new(),
+            countdown: None,
+            leave_by: Duration::ZERO,
+            next_chores: Duration::ZERO,
+            // Bodies that are about to touch need fresh states as much as those that can be shot.
+            range: reach
+                .reduce(f32::max)
+                .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(400.0))),
+            random,
+            arrival: Arrival::default(),
+            scratch: Vec::new(),
+            config,
+        };
+        match host {
+            Some(address) => session.mesh.call(address),
+            None => {
+                let roster = Roster::host(
+                    session.config.clone(),
+                    session.mesh.token(),
+                    session.random.fork(),
+                );
+                let _ = session.enter(roster, Census::default());
+            }
+        }
+        Ok(session)
+    }
+
+    /// Where the session is in its life.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// How many ticks the game should run in this frame to keep up with the match clock. After a
+    /// stall it is at most 8, and the rest are skipped.
+    pub fn ticks_due(&self) -> u32 {
+        self.clock.ticks_due()
+    }
+
+    /// Begins the next tick: remote objects move on to where they are drawn in it.
+    ///
+    /// An engine with a fixed step of its own calls this from there, ignores
+    /// [`ticks_due`](Self::ticks_due), and follows [`rate_hint`](Self::rate_hint).
+    pub fn tick(&mut self) -> Tick {
+        let tick = self.clock.next_tick();
+        self.contacts.begin_tick();
+        self.report_contacts();
+        self.enter_tick();
+        tick
+    }
+
+    /// Brings the parts to the clock's tick, which skipping moves too.
+    fn enter_tick(&mut self) {
+        let tick = self.clock.tick();
+        self.objects.begin_tick(tick);
+        if let Some(roster) = &mut self.roster {
+            roster.set_time(self.clock.now(), tick);
+        }
+        if let Some(start) = self.countdown.take_if(|start| start.tick <= tick) {
+            self.events.push(Event::Started(start));
+        }
+    }
+
+    /// The oldest event that the game has not read.
+    pub fn next_event(&mut self) -> Option<Event<G>> {
+        let event = self.events.pop()?;
+        if let Event::HitProposed { hit, .. } = &event {
+            self.combat.proposal_read(hit.shot, hit.target);
+        }
+        Some(event)
+    }
+
+    /// The roster, for a call that changes the match.
+    fn playing(&mut self) -> Result<&mut Roster, Error> {
+        self.events.check_room()?;
+        self.roster.as_mut().filter(|_| self.status == Status::Joined).ok_or(Error::NotInMatch)
+    }
+}
+
+impl<G: Game> fmt::Debug for Session<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("status", &self.status)
+            .field("me", &self.me())
+            .field("tick", &self.clock.tick())
+            .finish_non_exhaustive()
+    }
+}

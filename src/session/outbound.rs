@@ -1,0 +1,84 @@
+//! Hands the parts' messages and states to the mesh.
+
+use super::Session;
+use super::wire::{Deed, Wire};
+use crate::contact::Contacts;
+use crate::link::streams::Stream;
+use crate::mesh::Cargo;
+use crate::object::Objects;
+use crate::values::codec::{Bytes, encode, put};
+use crate::values::error::Error;
+use crate::values::game::{Data, Game};
+use crate::values::ids::{PacketNumber, PeerId};
+
+/// Below this there is no room for both counts and a contact record.
+const LEAST_ROOM: usize = 64;
+
+/// Contact records, then states.
+struct Load<'a, S> {
+    objects: &'a mut Objects<S>,
+    contacts: &'a mut Contacts,
+    in_match: bool,
+}
+
+impl<S: Data> Cargo for Load<'_, S> {
+    fn has_news(&mut self, peer: PeerId) -> bool {
+        self.objects.has_news(peer) || self.contacts.has_news(peer)
+    }
+
+    fn load(&mut self, peer: PeerId, number: PacketNumber, room: usize, out: &mut Vec<u8>) {
+        if self.in_match && room >= LEAST_ROOM && self.contacts.write(peer, number, room / 2, out) {
+            self.objects.write_states(peer, number, room, out);
+        }
+    }
+}
+
+impl<G: Game> Session<G> {
+    /// Sends each peer at most one datagram per tick, with whatever is due. Calling it more often
+    /// sends nothing more.
+    ///
+    /// A datagram that the transport fails to send counts as lost, and is noted in the
+    /// [`stats`](Self::stats). No error comes of that today.
+    pub fn send(&mut self) -> Result<(), Error> {
+        self.objects.seal();
+        self.contacts.list(self.settings().rule);
+        let in_match = self.roster.is_some();
+        let mut load = Load { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
+        self.mesh.send(self.clock.tick(), self.clock.time(), &mut load);
+        Ok(())
+    }
+
+    /// Queues one of the crate's events for a member.
+    pub(super) fn post(&mut self, peer: PeerId, wire: &Wire<G::Shot>) {
+        let (Some(roster), Some(correspondent)) =
+            (&self.roster, self.correspondents.get_mut(&peer))
+        else {
+            return;
+        };
+        let epoch = roster.ledger().epoch;
+        let waits = !matches!(wire, Wire::Urgent(_) | Wire::Welcome(_));
+        let after = (waits && std::mem::replace(&mut correspondent.after, epoch) < epoch)
+            .then_some(Wire::After(epoch));
+        for wire in after.iter().chain([wire]) {
+            self.scratch.clear();
+            put(&mut self.scratch, wire);
+            self.mesh.post(peer, Stream::Events, &self.scratch);
+        }
+    }
+
+    /// Adds a deed of this peer's to the journal. It takes effect here with the next flush.
+    pub(super) fn publish(&mut self, deed: &Deed<G::Shot>) {
+        if let Some(roster) = &mut self.roster {
+            roster.publish(Bytes::from(encode(deed)));
+        }
+    }
+}
+
+impl<G: Game> Drop for Session<G> {
+    fn drop(&mut self) {
+        self.mesh.close();
+        let mut load =
+            Load { objects: &mut self.objects, contacts: &mut self.contacts, in_match: false };
+        self.mesh.send_last_words(self.clock.tick(), self.clock.time(), &mut load);
+    }
+}

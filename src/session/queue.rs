@@ -1,0 +1,62 @@
+//! The events that wait for the game.
+
+use std::collections::VecDeque;
+
+use super::event::Event;
+use super::wire::Unread;
+use crate::values::error::Error;
+use crate::values::game::Game;
+use crate::values::limits::Limit;
+
+/// Unread messages may add up to this many times what one peer can queue.
+const BYTES: usize = 8 * Limit::QueuedBytes.max();
+
+struct Waiting<G: Game> {
+    event: Event<G>,
+    size: usize,
+    /// How a joiner gets the event, if it is one that a match state is built from.
+    replay: Option<Unread>,
+}
+
+pub(super) struct Queue<G: Game> {
+    waiting: VecDeque<Waiting<G>>,
+    bytes: usize,
+}
+
+impl<G: Game> Queue<G> {
+    pub(super) fn new() -> Self {
+        Self { waiting: VecDeque::new(), bytes: 0 }
+    }
+
+    pub(super) fn push(&mut self, event: Event<G>) {
+        self.push_with(event, 0, None);
+    }
+
+    pub(super) fn push_with(&mut self, event: Event<G>, size: usize, replay: Option<Unread>) {
+        self.bytes += size;
+        self.waiting.push_back(Waiting { event, size, replay });
+    }
+
+    pub(super) fn pop(&mut self) -> Option<Event<G>> {
+        let Some(Waiting { event, size, .. }) = self.waiting.pop_front() else {
+            self.waiting.shrink_to(256);
+            return None;
+        };
+        self.bytes -= size;
+        Some(event)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Nothing is ever dropped from the queue. When it is full, its sources are made to wait.
+    pub(super) fn check_room(&self) -> Result<(), Error> {
+        let full = self.waiting.len() >= Limit::Events.max() || self.bytes >= BYTES;
+        if full { Err(Error::Limit(Limit::Events)) } else { Ok(()) }
+    }
+
+    pub(super) fn unread(&self) -> Vec<Unread> {
+        self.waiting.iter().filter_map(|waiting| waiting.replay.clone()).collect()
+    }
+}

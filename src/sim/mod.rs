@@ -1,0 +1,294 @@
+//! Many sessions on a seeded network in virtual time, for testing a game.
+//!
+//! The sessions are the real ones. A minute of play takes milliseconds, and the same seed gives
+//! the same run.
+//!
+//! ```
+//! use std::time::Duration;
+//! use jostle::sim::Sim;
+//! use jostle::{Config, Event, Lag};
+//!
+//! struct Chat;
+//! impl jostle::Game for Chat {
+//!     type State = ();
+//!     type Message = String;
+//!     type Shot = ();
+//!     type Match = ();
+//! }
+//!
+//! let mut sim = Sim::<Chat>::new(7);
+//! sim.set_lag(Lag::round_trip(Duration::from_millis(150)).loss(0.2))?;
+//! let host = sim.host(Config::new("chat", "1"))?;
+//! let guest = sim.join(host, Config::new("chat", "1"))?;
+//!
+//! let mut heard = Vec::new();
+//! sim.run(Duration::from_secs(5), |seat, net| {
+//!     for _ in 0..net.ticks_due() {
+//!         net.tick();
+//!     }
+//!     while let Some(event) = net.next_event() {
+//!         match event {
+//!             Event::PeerJoined { peer, .. } if seat == host => net.send_to(peer, &"hi".into())?,
+//!             Event::Message { message, .. } => heard.push((seat, message)),
+//!             _ => {}
+//!         }
+//!     }
+//!     Ok(())
+//! })?;
+//! assert_eq!(heard, [(guest, "hi".to_string())]);
+//! # Ok::<(), jostle::Error>(())
+//! ```
+
+mod network;
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+use std::time::Duration;
+
+pub use network::{Datagram, Network, Socket};
+
+use crate::session::Session;
+use crate::transport::address::Address;
+use crate::transport::lag::Lag;
+use crate::values::config::Config;
+use crate::values::error::{Error, require};
+use crate::values::game::Game;
+use crate::values::random::Random;
+use network::SocketId;
+
+/// One simulated machine. Index the [`Sim`] with it to get its session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Seat(usize);
+
+impl Seat {
+    /// Seats count up from 0 in the order in which they were added.
+    pub const fn index(self) -> usize {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Power {
+    Running,
+    Paused,
+    Crashed,
+}
+
+struct Machine<G: Game> {
+    session: Session<G>,
+    socket: SocketId,
+    address: Address,
+    power: Power,
+    frame: Duration,
+    next_frame: Duration,
+    /// Its own clock, the virtual time at which that was last read, and how fast it runs.
+    clock: Duration,
+    clock_read: Duration,
+    clock_rate: f64,
+}
+
+/// Machines that each run a session, frame by frame, on one [`Network`].
+///
+/// Each has its own clock and its own phase of frames. By default it draws one frame per tick.
+pub struct Sim<G: Game> {
+    network: Network,
+    random: Random,
+    machines: Vec<Machine<G>>,
+}
+
+fn frame_length(per_second: f64) -> Duration {
+    Duration::from_nanos((1e9 / per_second).ceil() as u64)
+}
+
+impl<G: Game> Sim<G> {
+    /// An empty simulation with no lag.
+    pub fn new(seed: u64) -> Self {
+        let mut random = Random::seeded(seed);
+        Self { network: Network::new(random.number()), random, machines: Vec::new() }
+    }
+
+    /// Adds a machine that hosts a match.
+    pub fn host(&mut self, config: Config) -> Result<Seat, Error> {
+        self.add(self.network.socket(), None, config)
+    }
+
+    /// Adds a machine that joins the match of the machine `through`.
+    pub fn join(&mut self, through: Seat, config: Config) -> Result<Seat, Error> {
+        let host = self.machine(through)?.address.clone();
+        self.add(self.network.socket(), Some(host), config)
+    }
+
+    /// Crashes a machine, and adds one at the same address that joins `through` another.
+    pub fn restart(&mut self, seat: Seat, through: Seat, config: Config) -> Result<Seat, Error> {
+        config.validate()?;
+        let (host, address) =
+            (self.machine(through)?.address.clone(), self.machine(seat)?.address.clone());
+        self.crash(seat)?;
+        self.add(self.network.socket_at(address), Some(host), config)
+    }
+
+    fn add(
+        &mut self,
+        socket: Socket,
+        host: Option<Address>,
+        config: Config,
+    ) -> Result<Seat, Error> {
+        let (id, address, rate, now) = (socket.id, socket.address(), config.rate, self.now());
+        let session = Session::open(Box::new(socket), host, config, self.random.fork())?;
+        let frame = frame_length(rate.per_second());
+        self.machines.push(Machine {
+            session,
+            socket: id,
+            address,
+            power: Power::Running,
+            frame,
+            next_frame: now.saturating_add(frame.mul_f64(self.random.fraction())),
+            clock: Duration::ZERO,
+            clock_read: now,
+            clock_rate: 1.0,
+        });
+        Ok(Seat(self.machines.len() - 1))
+    }
+
+    fn machine(&mut self, seat: Seat) -> Result<&mut Machine<G>, Error> {
+        self.machines
+            .get_mut(seat.0)
+            .ok_or(Error::Config { problem: "the seat is of another sim".into() })
+    }
+
+    /// Runs every machine's frames for `time`, in order.
+    ///
+    /// `frame` is the game's part of one frame: the simulation calls `receive` before it and
+    /// `send` after it. The first error ends the run.
+    pub fn run(
+        &mut self,
+        time: Duration,
+        mut frame: impl FnMut(Seat, &mut Session<G>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let end = self.now().saturating_add(time);
+        loop {
+            let running =
+                self.machines.iter_mut().enumerate().filter(|(_, m)| m.power == Power::Running);
+            let next = running.min_by_key(|(_, machine)| machine.next_frame);
+            let Some((index, machine)) = next.filter(|(_, machine)| machine.next_frame < end)
+            else {
+                self.network.advance_to(end);
+                return Ok(());
+            };
+            let now = machine.next_frame;
+            self.network.advance_to(now);
+            machine.next_frame = now.saturating_add(machine.frame);
+            let passed = now.saturating_sub(std::mem::replace(&mut machine.clock_read, now));
+            let passed = Duration::try_from_secs_f64(passed.as_secs_f64() * machine.clock_rate);
+            machine.clock = machine.clock.saturating_add(passed.unwrap_or(Duration::MAX));
+            machine.session.receive(machine.clock)?;
+            frame(Seat(index), &mut machine.session)?;
+            machine.session.send()?;
+        }
+    }
+
+    /// The virtual time.
+    pub fn now(&self) -> Duration {
+        self.network.now()
+    }
+
+    /// The network, to watch, filter or inject datagrams.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The machines that have not crashed.
+    pub fn seats(&self) -> impl Iterator<Item = Seat> + use<G> {
+        let alive = self.machines.iter().enumerate().filter(|(_, m)| m.power != Power::Crashed);
+        alive.map(|(index, _)| Seat(index)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// A machine's address.
+    pub fn address(&self, seat: Seat) -> Option<&Address> {
+        self.machines.get(seat.0).map(|machine| &machine.address)
+    }
+
+    /// Sets the lag of each direction of every path that has none of its own.
+    pub fn set_lag(&mut self, lag: Lag) -> Result<(), Error> {
+        self.network.set_lag(lag)
+    }
+
+    /// Gives one direction of one path a lag of its own, or with `None` takes that away. A loss of
+    /// 1 cuts the path.
+    pub fn set_path(
+        &mut self,
+        from: Seat,
+        to: Seat,
+        lag: impl Into<Option<Lag>>,
+    ) -> Result<(), Error> {
+        let (from, to) = (self.machine(from)?.socket, self.machine(to)?.socket);
+        self.network.set_path(from, to, lag.into())
+    }
+
+    /// Sets how many frames a second a machine draws, from 0.1 to 10,000.
+    pub fn set_frame_rate(&mut self, seat: Seat, per_second: f64) -> Result<(), Error> {
+        require((0.1..=10_000.0).contains(&per_second), "a frame rate must be 0.1 to 10,000")?;
+        self.machine(seat)?.frame = frame_length(per_second);
+        Ok(())
+    }
+
+    /// Makes a machine's clock run fast or slow by this many parts per million, up to 100,000.
+    pub fn set_clock_error(&mut self, seat: Seat, ppm: f64) -> Result<(), Error> {
+        require(ppm.abs() <= 1e5, "a clock error must be within 100,000 ppm")?;
+        self.machine(seat)?.clock_rate = 1.0 + ppm / 1e6;
+        Ok(())
+    }
+
+    /// Freezes a machine's game, or lets it go on. Its clock runs on and its socket fills up.
+    pub fn set_paused(&mut self, seat: Seat, paused: bool) -> Result<(), Error> {
+        let now = self.now();
+        let machine = self.machine(seat)?;
+        if machine.power != Power::Crashed {
+            machine.power = if paused { Power::Paused } else { Power::Running };
+            machine.next_frame = machine.next_frame.max(now);
+        }
+        Ok(())
+    }
+
+    /// Stops a machine for good, with no goodbye. Its session can still be read.
+    pub fn crash(&mut self, seat: Seat) -> Result<(), Error> {
+        let machine = self.machine(seat)?;
+        machine.power = Power::Crashed;
+        let socket = machine.socket;
+        self.network.unplug(socket);
+        Ok(())
+    }
+
+    /// Gives a running machine a new address, as when a router forgets its mapping.
+    pub fn change_address(&mut self, seat: Seat) -> Result<(), Error> {
+        let socket = self.machine(seat)?.socket;
+        if let Some(address) = self.network.rebind(socket) {
+            self.machine(seat)?.address = address;
+        }
+        Ok(())
+    }
+}
+
+/// Like a slice's index, it panics if the seat is not one of this simulation's.
+impl<G: Game> Index<Seat> for Sim<G> {
+    type Output = Session<G>;
+
+    fn index(&self, seat: Seat) -> &Session<G> {
+        &self.machines[seat.0].session
+    }
+}
+
+impl<G: Game> IndexMut<Seat> for Sim<G> {
+    fn index_mut(&mut self, seat: Seat) -> &mut Session<G> {
+        &mut self.machines[seat.0].session
+    }
+}
+
+impl<G: Game> fmt::Debug for Sim<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sim")
+            .field("now", &self.now())
+            .field("seats", &self.machines.len())
+            .finish()
+    }
+}
