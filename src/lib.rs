@@ -10,6 +10,8 @@ pub use transport::Transport;
 pub use transport::address::Address;
 pub use transport::fake_lag::{FakeLag, LagControl};
 pub use transport::invite::Invite;
+#[cfg(feature = "iroh")]
+pub use transport::iroh::{Iroh, IrohPath, options::IrohOptions};
 pub use transport::lag::Lag;
 pub use transport::udp::Udp;
 pub use values::config::Config;

@@ -3,6 +3,8 @@
 pub(crate) mod address;
 pub(crate) mod fake_lag;
 pub(crate) mod invite;
+#[cfg(feature = "iroh")]
+pub(crate) mod iroh;
 pub(crate) mod lag;
 pub(crate) mod udp;
 

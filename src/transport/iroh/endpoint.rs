@@ -1,0 +1,101 @@
+//! Turns the options into a running iroh endpoint.
+
+use std::io;
+use std::time::Duration;
+
+use iroh::dns::DnsResolver;
+use iroh::endpoint::{Builder, PortmapperConfig, QuicTransportConfig, VarInt, presets};
+use iroh::{Endpoint, NetReportConfig, RelayConfig, RelayMode, Watcher};
+use tokio::time::timeout;
+
+use super::connection::ALPN;
+use super::contact;
+use super::options::Plan;
+use crate::values::error::Error;
+
+/// Bytes of datagrams that QUIC holds per connection and direction before it drops the oldest.
+/// That is room for a burst; iroh's megabyte would be many seconds of stale traffic.
+const DATAGRAM_BUFFER: usize = 64 * 1024;
+
+/// Bytes of stream data that a peer can make wait. The only stream carries one address.
+const STREAM_BUFFER: u32 = 1024;
+
+/// Listing the machine's own addresses needs no answer from the network.
+const LOCAL_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub(super) async fn bind(plan: &Plan) -> Result<Endpoint, Error> {
+    let fail = |cause| match plan.socket {
+        Some(socket) => Error::io(format!("cannot bind {socket}"), cause),
+        None => Error::io("cannot start iroh", cause),
+    };
+    let mut builder = if plan.internet { internet(plan) } else { offline(plan) };
+    if plan.relay_only {
+        builder = builder.clear_ip_transports().portmapper_config(PortmapperConfig::Disabled);
+    }
+    if let Some(socket) = plan.socket {
+        builder = builder.clear_ip_transports().bind_addr(socket).map_err(|e| fail(flatten(&e)))?;
+    }
+    let builder = builder.alpns(vec![ALPN.to_vec()]).transport_config(quic());
+    builder.bind().await.map_err(|error| fail(flatten(&error)))
+}
+
+/// Waits until the endpoint's address is one that a peer could dial.
+pub(super) async fn reachable(endpoint: &Endpoint, plan: &Plan) -> Result<(), Error> {
+    if plan.internet || plan.relay.is_some() {
+        return timeout(plan.relay_timeout, endpoint.online()).await.map_err(|_| {
+            let action = match &plan.relay {
+                Some(url) => format!("cannot reach the relay {url}"),
+                None => "cannot reach a public relay".into(),
+            };
+            Error::io(action, io::ErrorKind::TimedOut.into())
+        });
+    }
+    let mut address = endpoint.watch_addr();
+    while !address.get().ip_addrs().any(contact::is_dialable) {
+        if !matches!(timeout(LOCAL_TIMEOUT, address.updated()).await, Ok(Ok(_))) {
+            let cause = io::ErrorKind::AddrNotAvailable.into();
+            return Err(Error::io("cannot find an IP address that peers could dial", cause));
+        }
+    }
+    Ok(())
+}
+
+fn internet(plan: &Plan) -> Builder {
+    let builder = Endpoint::builder(presets::N0);
+    match plan.relay.clone() {
+        Some(url) => builder.relay_mode(RelayMode::Custom(url.into())),
+        None => builder,
+    }
+}
+
+fn offline(plan: &Plan) -> Builder {
+    // The HTTP probe stays: it goes only to our own relay, which iroh will not use without it.
+    let mut probes = NetReportConfig::minimal();
+    probes.https_probes = true;
+    let relay = plan.relay.clone().map(|url| RelayConfig::new(url, None));
+    Endpoint::builder(presets::Minimal)
+        .relay_mode(relay.map_or(RelayMode::Disabled, |relay| RelayMode::Custom(relay.into())))
+        .portmapper_config(PortmapperConfig::Disabled)
+        .net_report_config(probes)
+        // Left without name servers, the resolver would fall back on public ones.
+        .dns_resolver(DnsResolver::builder().disable_fallback().build())
+}
+
+fn quic() -> QuicTransportConfig {
+    QuicTransportConfig::builder()
+        .max_concurrent_bidi_streams(VarInt::from_u32(0))
+        .max_concurrent_uni_streams(VarInt::from_u32(1))
+        .stream_receive_window(STREAM_BUFFER.into())
+        .receive_window(STREAM_BUFFER.into())
+        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
+        .datagram_send_buffer_size(DATAGRAM_BUFFER)
+        .build()
+}
+
+/// Keeps the words and the system's error kind, and lets none of iroh's types out.
+fn flatten(error: &(dyn std::error::Error + 'static)) -> io::Error {
+    let chain = || std::iter::successors(Some(error), |error| error.source());
+    let system = chain().find_map(|error| error.downcast_ref::<io::Error>());
+    let words: Vec<_> = chain().map(ToString::to_string).collect();
+    io::Error::new(system.map_or(io::ErrorKind::Other, io::Error::kind), words.join(": "))
+}

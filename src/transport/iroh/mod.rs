@@ -1,0 +1,107 @@
+//! The transport that gets through home routers: iroh's QUIC datagrams, direct or relayed.
+
+mod connection;
+mod contact;
+mod endpoint;
+pub(crate) mod options;
+mod peers;
+mod switchboard;
+mod worker;
+
+use std::io;
+
+use iroh::EndpointId;
+use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
+
+use self::options::IrohOptions;
+use self::worker::Worker;
+use super::Transport;
+use super::address::Address;
+use crate::values::codec::Malformed;
+use crate::values::error::Error;
+use crate::values::limits::MAX_DATAGRAM;
+
+/// Reaches peers behind home routers by hole punching, and through a relay where that fails. It
+/// needs the cargo feature `iroh`.
+///
+/// The first datagram to a peer opens a connection, and the latest 16 wait for it. If it has not
+/// opened in 10 s they are lost, and a later datagram tries again. Up to 64 peers stay connected:
+/// one more displaces the peer that has gone longest without being sent anything.
+///
+/// The network runs on a thread of its own, so the game needs no async runtime, and may have one.
+/// Dropping the transport blocks while the last datagrams leave, for 0.6 s at most.
+///
+/// ```no_run
+/// use jostle::{Invite, Iroh, IrohOptions};
+///
+/// let iroh = Iroh::bind(IrohOptions::internet())?;
+/// println!("Send this to a friend: {}", Invite::new(iroh.address(), None));
+/// # Ok::<(), jostle::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Iroh {
+    id: EndpointId,
+    address: Address,
+    worker: Worker,
+}
+
+/// The way that datagrams take to a peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum IrohPath {
+    /// Straight to the peer, over UDP.
+    Direct,
+    /// Through a relay, over TCP: slower, and one lost packet holds up those behind it.
+    Relayed,
+}
+
+impl Iroh {
+    /// Starts the transport under a new identity. With a relay, it blocks until that answers, and
+    /// fails after [`IrohOptions::relay_timeout`].
+    pub fn bind(options: IrohOptions) -> Result<Self, Error> {
+        let (worker, id, address) = Worker::start(options.check()?)?;
+        Ok(Self { id, address, worker })
+    }
+
+    /// The address to put in an [`Invite`](crate::Invite): a public key, the relay's URL and a few
+    /// of this machine's IP addresses. It never changes, and peers see it as the sender's address.
+    pub fn address(&self) -> Address {
+        self.address.clone()
+    }
+
+    /// The way that datagrams take to `peer` now, or `None` without a connection. A connection
+    /// often starts relayed, and turns direct once a hole is punched.
+    pub fn path(&self, peer: &Address) -> Option<IrohPath> {
+        self.worker.peers.lock().path(contact::read(peer).ok()?.id)
+    }
+}
+
+impl Transport for Iroh {
+    fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
+        let invalid = |problem| io::Error::new(io::ErrorKind::InvalidInput, problem);
+        let to = contact::read(to).map_err(|Malformed| invalid("not an iroh address"))?;
+        if to.id == self.id {
+            return Err(invalid("the address is this transport's own"));
+        }
+        if datagram.len() > MAX_DATAGRAM {
+            return Err(invalid("the datagram is longer than MAX_DATAGRAM"));
+        }
+        self.worker.outgoing.try_send((to, datagram.to_vec())).map_err(|error| match error {
+            TrySendError::Full(_) => io::ErrorKind::WouldBlock.into(),
+            TrySendError::Closed(_) => worker::stopped(),
+        })
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
+        match self.worker.incoming.try_recv() {
+            Ok((from, datagram)) => {
+                let length = datagram.len().min(buffer.len());
+                buffer[..length].copy_from_slice(&datagram[..length]);
+                Ok(Some((from, length)))
+            }
+            // `send` reports a thread that has stopped. An error here would come back on every
+            // call, and a caller that reads on after errors would never finish.
+            Err(TryRecvError::Empty | TryRecvError::Disconnected) => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Which outside services the transport may use.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use iroh::RelayUrl;
+
+use super::contact;
+use crate::values::error::{Error, require};
+
+/// How an [`Iroh`](crate::Iroh) finds its peers. The values are checked when it binds.
+///
+/// ```
+/// let lan = jostle::IrohOptions::offline().relay("http://192.168.1.10:3340");
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct IrohOptions {
+    internet: bool,
+    relay: Option<String>,
+    socket: Option<SocketAddr>,
+    relay_only: bool,
+    relay_timeout: Duration,
+}
+
+/// Options that have passed their checks.
+pub(super) struct Plan {
+    pub(super) internet: bool,
+    pub(super) relay: Option<RelayUrl>,
+    pub(super) socket: Option<SocketAddr>,
+    pub(super) relay_only: bool,
+    pub(super) relay_timeout: Duration,
+}
+
+impl IrohOptions {
+    /// For real players. It uses the public relays and address lookup of n0, the makers of iroh,
+    /// and asks the router to map a port. Those services see the player's IP address and public
+    /// key, but cannot read the traffic.
+    pub fn internet() -> Self {
+        Self { internet: true, ..Self::offline() }
+    }
+
+    /// For a LAN or a test: no public relay, address lookup, port mapping or DNS. It talks only to
+    /// peers, and to the [`relay`](Self::relay) if it is given one.
+    pub fn offline() -> Self {
+        // iroh may spend 5 s on choosing a relay before it starts to connect.
+        let relay_timeout = Duration::from_secs(10);
+        Self { internet: false, relay: None, socket: None, relay_only: false, relay_timeout }
+    }
+
+    /// Uses the relay at this `http` or `https` URL, of up to 128 bytes, and not the public ones.
+    ///
+    /// With [`offline`](Self::offline), the host must be an IP address, and a peer's relay is used
+    /// only if it has the same URL.
+    pub fn relay(self, url: &str) -> Self {
+        Self { relay: Some(url.into()), ..self }
+    }
+
+    /// Uses this one UDP socket. The default is a free port on every interface, IPv4 and IPv6.
+    pub fn bind(self, socket: SocketAddr) -> Self {
+        Self { socket: Some(socket), ..self }
+    }
+
+    /// Sends everything through the relay and tells peers none of this machine's IP addresses. It
+    /// needs a relay, and cannot be combined with [`bind`](Self::bind).
+    pub fn relay_only(self) -> Self {
+        Self { relay_only: true, ..self }
+    }
+
+    /// How long [`Iroh::bind`](crate::Iroh::bind) waits for a relay to answer. The default is 10 s.
+    pub fn relay_timeout(self, timeout: Duration) -> Self {
+        Self { relay_timeout: timeout, ..self }
+    }
+
+    pub(super) fn check(self) -> Result<Plan, Error> {
+        let Self { internet, relay, socket, relay_only, relay_timeout } = self;
+        let relay = relay.as_deref().map(contact::relay_url).transpose()?;
+        require(
+            internet || relay.as_ref().is_none_or(|url| url.domain().is_none()),
+            "offline() has no DNS, so the relay's URL must hold an IP address and not a name",
+        )?;
+        require(!relay_only || internet || relay.is_some(), "relay_only() needs a relay")?;
+        require(!relay_only || socket.is_none(), "relay_only() has no socket for bind() to set")?;
+        require(!relay_timeout.is_zero(), "relay_timeout() must be above zero")?;
+        Ok(Plan { internet, relay, socket, relay_only, relay_timeout })
+    }
+}
