@@ -1,0 +1,133 @@
+//! The groups of flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use jostle::{RoomKey, Rule, View};
+
+use crate::conditions::Conditions;
+use crate::units::{Millis, Percent, Seconds};
+
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "Fake lag")]
+pub struct LagFlags {
+    /// The round trip to add [default: 200 for slide, otherwise 0]
+    #[arg(long, value_name = "MS", allow_hyphen_values = true)]
+    pub rtt: Option<Millis>,
+    /// How far each datagram's delay varies, either way
+    #[arg(long, value_name = "MS", allow_hyphen_values = true)]
+    pub jitter: Option<Millis>,
+    /// The share of datagrams lost in each direction
+    #[arg(long, value_name = "PCT", allow_hyphen_values = true)]
+    pub loss: Option<Percent>,
+    /// Seeds the fake lag and the bots
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    pub seed: u64,
+}
+
+impl LagFlags {
+    /// `base`, with whatever the flags name changed.
+    pub fn over(self, base: Conditions) -> Conditions {
+        Conditions {
+            rtt: self.rtt.unwrap_or(base.rtt),
+            jitter: self.jitter.unwrap_or(base.jitter),
+            loss: self.loss.unwrap_or(base.loss),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "Contacts")]
+pub struct RuleFlags {
+    /// naive, one-sided, suspend or aligned [default: all four for slide, otherwise suspend]
+    #[arg(long, value_name = "R")]
+    pub rule: Option<Rule>,
+    /// Lets a contact push a body without end; every peer must agree
+    #[arg(long)]
+    pub no_push_limit: bool,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Writes a row for each tick, peer and object
+    #[arg(long, value_name = "FILE.csv")]
+    pub trace: Option<PathBuf>,
+    /// Prints the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum ViewFlag {
+    Interpolated,
+    Predicted,
+}
+
+impl From<ViewFlag> for View {
+    fn from(flag: ViewFlag) -> Self {
+        match flag {
+            ViewFlag::Interpolated => Self::Interpolated,
+            ViewFlag::Predicted => Self::Predicted,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+#[command(next_help_heading = "The brawl")]
+pub struct BrawlFlags {
+    /// Even peers play against odd peers
+    #[arg(long)]
+    pub teams: bool,
+    /// Gives a peer two fighters, for two players on one keyboard
+    #[arg(long)]
+    pub couch: bool,
+    /// How other peers' objects are drawn
+    #[arg(long, value_enum, default_value_t = ViewFlag::Interpolated)]
+    pub view: ViewFlag,
+    /// Judges hits by where the target is now, not by what the shooter saw
+    #[arg(long)]
+    pub no_lag_compensation: bool,
+    #[command(flatten)]
+    pub lag: LagFlags,
+    #[command(flatten)]
+    pub rules: RuleFlags,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum TransportFlag {
+    /// Plain UDP
+    Udp,
+    /// Through home routers, with the help of public relays
+    Iroh,
+}
+
+/// The flags of one real peer.
+#[derive(Clone, Debug, Args)]
+pub struct PeerFlags {
+    /// The local address, such as 0.0.0.0:7777 [default: loopback, unless the host is beyond it]
+    #[arg(long, value_name = "ADDR")]
+    pub bind: Option<String>,
+    /// The room key, as 64 hex digits; it encrypts the match
+    #[arg(long, value_name = "HEX")]
+    pub key: Option<RoomKey>,
+    /// What carries the datagrams
+    #[arg(long, value_enum, default_value_t = TransportFlag::Udp)]
+    pub transport: TransportFlag,
+    /// Opens no window
+    #[arg(long)]
+    pub headless: bool,
+    /// A bot plays; in a window, while that has no focus
+    #[arg(long)]
+    pub bot: bool,
+    /// Leaves after this long
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    pub seconds: Option<Seconds>,
+    /// Set by `play`: the window's place among its siblings. The peer leaves when stdin closes.
+    #[arg(long, hide = true)]
+    pub tile: Option<u8>,
+    #[command(flatten)]
+    pub brawl: BrawlFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}

@@ -1,0 +1,34 @@
+//! The fake lag that a run suffers.
+
+use std::fmt;
+
+use jostle::Lag;
+use serde::{Deserialize, Serialize};
+
+use crate::units::{Millis, Percent};
+
+/// A bad network, the same in both directions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions {
+    #[serde(rename = "rtt_ms")]
+    pub rtt: Millis,
+    #[serde(rename = "jitter_ms")]
+    pub jitter: Millis,
+    #[serde(rename = "loss_percent")]
+    pub loss: Percent,
+}
+
+impl Conditions {
+    /// What each direction suffers.
+    pub fn lag(self) -> Lag {
+        Lag::round_trip(self.rtt.duration())
+            .jitter(self.jitter.duration())
+            .loss(self.loss.0 / 100.0)
+    }
+}
+
+impl fmt::Display for Conditions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "round trip {}, jitter ±{}, loss {}", self.rtt, self.jitter, self.loss)
+    }
+}

@@ -1,0 +1,92 @@
+//! `slide`: scripted scenes that show what each collision rule makes of lag.
+
+mod heat_map;
+pub mod outcome;
+mod plot;
+pub mod scene;
+mod sweep;
+pub mod take;
+
+use std::path::Path;
+
+use anyhow::Result;
+use jostle::Rule;
+use serde::Serialize;
+
+use crate::cli::Slide;
+use crate::conditions::Conditions;
+use crate::output::file::OutputFile;
+use crate::output::trace::Trace;
+use crate::output::{note, print, print_json};
+use crate::units::Millis;
+use outcome::Outcome;
+use take::Setup;
+
+/// Enough lag for the slide to be plain to see.
+const DEFAULT_RTT: Millis = Millis(200.0);
+
+pub fn run(args: &Slide) -> Result<()> {
+    let setup = Setup {
+        scene: args.scene,
+        gap: args.gap,
+        swap_ids: args.swap_ids,
+        push_limit: !args.rules.no_push_limit,
+        conditions: args.lag.over(Conditions { rtt: DEFAULT_RTT, ..Conditions::default() }),
+        seed: args.lag.seed,
+    };
+    let rules = args.rules.rule.as_ref().map_or(Rule::ALL, std::slice::from_ref);
+    if args.sweep { sweep(args, &setup, rules) } else { compare(args, &setup, rules) }
+}
+
+fn limit_note(setup: &Setup) -> &'static str {
+    if setup.push_limit { "" } else { ", no push limit" }
+}
+
+fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
+    #[derive(Serialize)]
+    struct Json<'a> {
+        #[serde(flatten)]
+        setup: &'a Setup,
+        rules: &'a [Outcome],
+    }
+
+    let mut trace = Trace::create(args.output.trace.as_deref())?;
+    let plot = args.plot.as_deref().map(OutputFile::create).transpose()?;
+    let takes = rules.iter().map(|&rule| take::shoot(setup, rule, &mut trace));
+    let takes = takes.collect::<Result<Vec<_>>>()?;
+    trace.finish()?;
+
+    let Setup { scene, gap, conditions, .. } = setup;
+    let ids = if setup.swap_ids { ", ids swapped" } else { "" };
+    let title = format!("{scene}: gap {gap}, {conditions}{ids}{}", limit_note(setup));
+    if let Some(mut file) = plot {
+        file.line(plot::draw(&title, &takes)?);
+        file.finish()?;
+    }
+    let outcomes: Vec<_> = takes.iter().map(Outcome::of).collect();
+    if args.output.json {
+        print_json(&Json { setup, rules: &outcomes })?;
+    } else {
+        print(format_args!("{title}\n\n{}", outcome::table(&outcomes)))?;
+    }
+    Ok(())
+}
+
+fn sweep(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
+    let path = args.plot.as_deref().unwrap_or(Path::new("sweep.svg"));
+    let mut file = OutputFile::create(path)?;
+    let sheets = sweep::run(setup, rules)?;
+
+    let Conditions { jitter, loss, .. } = setup.conditions;
+    let title = format!("{}: jitter ±{jitter}, loss {loss}{}", setup.scene, limit_note(setup));
+    file.line(heat_map::draw(&title, &sheets)?);
+    file.finish()?;
+    note(format_args!("The heat map is in {}", path.display()));
+
+    let summaries: Vec<_> = sheets.iter().map(sweep::Sheet::summary).collect();
+    if args.output.json {
+        print_json(&serde_json::json!({ "scene": setup.scene, "rules": summaries }))
+    } else {
+        print(format_args!("{title}\n\n{}", sweep::table(&summaries)))
+    }
+}

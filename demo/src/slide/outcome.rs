@@ -1,0 +1,103 @@
+//! What a run of a scene comes to.
+
+use jostle::Suspension;
+use serde::Serialize;
+
+use super::scene::{Both, Role};
+use super::take::{Recording, Take};
+use crate::output;
+use crate::units::{BODY, Pixels, TICK_RATE};
+
+/// A body is at rest if it stays within this many pixels through the scene's last second.
+const REST: f32 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BodyOutcome {
+    /// The net push, to the right.
+    pub pushed: Pixels,
+    /// Why its owner suspended contacts, each cause once.
+    pub suspended: Vec<&'static str>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Outcome {
+    pub rule: String,
+    #[serde(flatten)]
+    pub bodies: Both<BodyOutcome>,
+    pub passed_through: bool,
+    pub at_rest: bool,
+}
+
+pub fn cause_name(cause: Suspension) -> &'static str {
+    match cause {
+        Suspension::Clash => "clash",
+        Suspension::PushLimit => "push-limit",
+        Suspension::ByOther => "by-other",
+        _ => "other",
+    }
+}
+
+impl BodyOutcome {
+    fn of(recording: &Recording) -> Self {
+        let mut suspended: Vec<_> = recording.suspensions.iter().copied().map(cause_name).collect();
+        suspended.sort_unstable();
+        suspended.dedup();
+        Self { pushed: Pixels(recording.samples.iter().map(|sample| sample.push).sum()), suspended }
+    }
+}
+
+impl Outcome {
+    pub fn of(take: &Take) -> Self {
+        // Where a body really is, is where its owner has it. The newest comes first.
+        let path =
+            |role| take.screens.of(role).samples.iter().rev().map(move |s| *s.centres.of(role));
+        let end = Both::from_fn(|role| path(role).next().unwrap_or_default());
+        let rests = |role| {
+            path(role).take(TICK_RATE as usize).all(|centre| centre.distance(*end.of(role)) <= REST)
+        };
+        Self {
+            rule: take.rule.to_string(),
+            bodies: Both::from_fn(|role| BodyOutcome::of(take.screens.of(role))),
+            passed_through: end.chaser.x - end.leader.x >= BODY.x,
+            at_rest: Role::BOTH.into_iter().all(rests),
+        }
+    }
+
+    pub fn furthest_push(&self) -> Pixels {
+        Pixels(self.bodies.chaser.pushed.0.abs().max(self.bodies.leader.pushed.0.abs()))
+    }
+
+    pub fn was_suspended(&self) -> bool {
+        Role::BOTH.iter().any(|&role| !self.bodies.of(role).suspended.is_empty())
+    }
+}
+
+pub fn table(outcomes: &[Outcome]) -> comfy_table::Table {
+    let yes_no = |yes| if yes { "yes" } else { "no" }.to_string();
+    let causes = |body: &BodyOutcome| match body.suspended.as_slice() {
+        [] => yes_no(false),
+        causes => causes.join(", "),
+    };
+    let header = [
+        "rule",
+        "chaser pushed",
+        "leader pushed",
+        "chaser suspended",
+        "leader suspended",
+        "passed through",
+        "at rest",
+    ];
+    let row = |outcome: &Outcome| {
+        let Both { chaser, leader } = &outcome.bodies;
+        [
+            outcome.rule.clone(),
+            chaser.pushed.to_string(),
+            leader.pushed.to_string(),
+            causes(chaser),
+            causes(leader),
+            yes_no(outcome.passed_through),
+            yes_no(outcome.at_rest),
+        ]
+    };
+    output::table(header, outcomes.iter().map(row))
+}

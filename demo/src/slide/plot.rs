@@ -1,0 +1,110 @@
+//! `--plot`: both bodies' x over time on both screens, with a panel for each rule.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::outcome::Outcome;
+use super::scene::{LENGTH, Role};
+use super::take::{Sample, Take};
+use crate::output::trace::Touch;
+use crate::units::DT;
+
+pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+pub const FONT: &str = "sans-serif";
+const PANEL: (u32, u32) = (480, 300);
+const HEADER: u32 = 70;
+const SUSPENDED: RGBColor = RGBColor(226, 218, 245);
+
+/// A body's line: strong as its owner has it, and pale as the other peer sees it.
+fn stroke(body: Role, screen: Role) -> ShapeStyle {
+    let colour = match body {
+        Role::Chaser => RGBColor(222, 90, 40),
+        Role::Leader => RGBColor(20, 125, 175),
+    };
+    if body == screen { colour.stroke_width(2) } else { colour.mix(0.4).stroke_width(2) }
+}
+
+fn lines() -> impl Iterator<Item = (Role, Role)> {
+    Role::BOTH.into_iter().flat_map(|body| [(body, body), (body, body.other())])
+}
+
+pub fn draw(title: &str, takes: &[Take]) -> Result<String> {
+    let columns = takes.len().clamp(1, 2);
+    let rows = takes.len().div_ceil(columns);
+    let samples = takes.iter().flat_map(|take| Role::BOTH.map(|r| &take.screens.of(r).samples));
+    let xs =
+        samples.flatten().flat_map(|sample| [sample.centres.chaser.x, sample.centres.leader.x]);
+    let (least, most) = xs.fold((0.0_f32, 0.0_f32), |(least, most), x| (least.min(x), most.max(x)));
+
+    let mut svg = String::new();
+    {
+        let size = (2 * PANEL.0, HEADER + rows as u32 * PANEL.1);
+        let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        page.fill(&WHITE)?;
+        let (header, body) = page.split_vertically(HEADER);
+        legend(&header, title)?;
+        for (area, take) in body.split_evenly((rows, columns)).iter().zip(takes) {
+            panel(area, take, least - 20.0..most + 20.0)?;
+        }
+        page.present()?;
+    }
+    Ok(svg)
+}
+
+fn legend(area: &Area<'_>, title: &str) -> Result<()> {
+    area.draw(&Text::new(title, (20, 14), (FONT, 19)))?;
+    let mut x = 20;
+    for (body, screen) in lines() {
+        let whose = if body == screen { "own".into() } else { format!("{screen}'s") };
+        area.draw(&PathElement::new([(x, 51), (x + 22, 51)], stroke(body, screen)))?;
+        area.draw(&Text::new(format!("{body}, {whose} screen"), (x + 28, 45), (FONT, 15)))?;
+        x += if body == screen { 170 } else { 200 };
+    }
+    area.draw(&Rectangle::new([(x, 44), (x + 22, 58)], SUSPENDED.filled()))?;
+    Ok(area.draw(&Text::new("suspended", (x + 28, 45), (FONT, 15)))?)
+}
+
+fn panel(area: &Area<'_>, take: &Take, xs: Range<f32>) -> Result<()> {
+    let pushed = Outcome::of(take).furthest_push();
+    let mut chart = ChartBuilder::on(area)
+        .caption(format!("{}: pushed {pushed}", take.rule), (FONT, 18))
+        .margin(12)
+        .x_label_area_size(36)
+        .y_label_area_size(52)
+        .build_cartesian_2d(0.0..LENGTH as f32 * DT, xs.clone())?;
+    let timed =
+        |screen| (0_u16..).map(|tick| f32::from(tick) * DT).zip(&take.screens.of(screen).samples);
+
+    for screen in Role::BOTH {
+        let samples: Vec<(f32, &Sample)> = timed(screen).collect();
+        let spans = samples.chunk_by(|a, b| a.1.touch == b.1.touch);
+        chart.draw_series(spans.filter(|span| span[0].1.touch == Touch::Suspended).map(
+            |span| {
+                let (from, to) = (span[0].0, span[0].0 + span.len() as f32 * DT);
+                Rectangle::new([(from, xs.start), (to, xs.end)], SUSPENDED.filled())
+            },
+        ))?;
+    }
+    let whole = |value: &f32| format!("{value:.0}");
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.08))
+        .x_labels(7)
+        .y_labels(6)
+        .x_label_formatter(&whole)
+        .y_label_formatter(&whole)
+        .label_style((FONT, 14))
+        .x_desc("time (s)")
+        .y_desc("x (px)")
+        .draw()?;
+    for (body, screen) in lines() {
+        let points = timed(screen).map(|(time, sample)| (time, sample.centres.of(body).x));
+        chart.draw_series(LineSeries::new(points, stroke(body, screen)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! `--sweep`: a scene at every gap, round trip and id order.
+
+use std::ops::RangeInclusive;
+use std::thread;
+
+use anyhow::{Result, anyhow};
+use indicatif::{ProgressBar, ProgressStyle};
+use jostle::Rule;
+use serde::Serialize;
+
+use super::outcome::Outcome;
+use super::take::{Setup, shoot};
+use crate::conditions::Conditions;
+use crate::output::{self, trace::Trace};
+use crate::units::{Millis, Percent, Pixels};
+
+/// Evenly spaced values.
+pub struct Axis {
+    pub values: RangeInclusive<u16>,
+    pub step: u16,
+}
+
+/// From touching, to further than the chaser's jump reaches.
+pub const GAPS: Axis = Axis { values: 32..=200, step: 4 };
+pub const ROUND_TRIPS: Axis = Axis { values: 0..=300, step: 25 };
+/// The round trips that most matches have, over which suspensions are counted.
+const COMMON: RangeInclusive<Millis> = Millis(50.0)..=Millis(200.0);
+
+impl Axis {
+    fn each(&self) -> impl Iterator<Item = u16> {
+        self.values.clone().step_by(self.step.into())
+    }
+}
+
+pub struct Cell {
+    pub setup: Setup,
+    pub outcome: Outcome,
+}
+
+/// All the runs of one rule.
+pub struct Sheet {
+    pub rule: Rule,
+    pub cells: Vec<Cell>,
+}
+
+fn setups(base: &Setup) -> Vec<Setup> {
+    let mut setups = Vec::new();
+    for swap_ids in [false, true] {
+        for (gap, rtt) in GAPS.each().flat_map(|gap| ROUND_TRIPS.each().map(move |rtt| (gap, rtt)))
+        {
+            let conditions = Conditions { rtt: Millis(rtt.into()), ..base.conditions };
+            // With one seed for all, every run would lose the same datagrams.
+            let seed = base.seed.wrapping_shl(16).wrapping_add(setups.len() as u64);
+            setups.push(Setup { gap: Pixels(gap.into()), swap_ids, conditions, seed, ..*base });
+        }
+    }
+    setups
+}
+
+pub fn run(base: &Setup, rules: &[Rule]) -> Result<Vec<Sheet>> {
+    let setups = setups(base);
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")?;
+    let bar = ProgressBar::new((setups.len() * rules.len()) as u64).with_style(style);
+    let sheet = |rule| {
+        let cell = |&setup| {
+            let outcome = Outcome::of(&shoot(&setup, rule, &mut Trace::default())?);
+            bar.inc(1);
+            Ok(Cell { setup, outcome })
+        };
+        Ok(Sheet { rule, cells: setups.iter().map(cell).collect::<Result<_>>()? })
+    };
+    let sheets = thread::scope(|scope| {
+        let workers: Vec<_> = rules.iter().map(|&rule| scope.spawn(move || sheet(rule))).collect();
+        let joined = workers.into_iter().map(|worker| worker.join());
+        joined.map(|sheet| sheet.map_err(|_| anyhow!("a run panicked"))?).collect()
+    });
+    bar.finish_and_clear();
+    sheets
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    rule: String,
+    runs: usize,
+    furthest_push: Pixels,
+    /// Of the runs from 50 to 200 ms.
+    suspended_percent: Percent,
+    passed_through: usize,
+}
+
+impl Sheet {
+    pub fn summary(&self) -> Summary {
+        let common =
+            || self.cells.iter().filter(|cell| COMMON.contains(&cell.setup.conditions.rtt));
+        let suspended = common().filter(|cell| cell.outcome.was_suspended()).count();
+        let pushes = self.cells.iter().map(|cell| cell.outcome.furthest_push().0);
+        Summary {
+            rule: self.rule.to_string(),
+            runs: self.cells.len(),
+            furthest_push: Pixels(pushes.fold(0.0, f32::max)),
+            suspended_percent: Percent::of(suspended, common().count()),
+            passed_through: self.cells.iter().filter(|cell| cell.outcome.passed_through).count(),
+        }
+    }
+}
+
+pub fn table(summaries: &[Summary]) -> comfy_table::Table {
+    let header = ["rule", "runs", "furthest push", "suspended, 50 to 200 ms", "passed through"];
+    let row = |summary: &Summary| {
+        [
+            summary.rule.clone(),
+            summary.runs.to_string(),
+            summary.furthest_push.to_string(),
+            summary.suspended_percent.to_string(),
+            summary.passed_through.to_string(),
+        ]
+    };
+    output::table(header, summaries.iter().map(row))
+}
