@@ -1,9 +1,13 @@
 //! A small brawler that shows what jostle does, built on its public API alone.
 //! `docs/demo.md` is its manual.
 
+mod brawl;
 mod cli;
 mod conditions;
+mod live;
+mod measure;
 mod output;
+mod sim;
 mod slide;
 mod units;
 
@@ -17,7 +21,10 @@ fn run() -> Result<()> {
     match cli::parse()? {
         None => Ok(()),
         Some(Command::Slide(args)) => slide::run(&args),
-        Some(_) => anyhow::bail!("this build has only `slide`"),
+        Some(Command::Sim(args)) => sim::run(&args),
+        Some(Command::Host(args)) => live::host(&args),
+        Some(Command::Join(args)) => live::join(&args),
+        Some(Command::Play(_)) => anyhow::bail!("this build has no windows"),
     }
 }
 

@@ -20,8 +20,8 @@ pub struct Axis {
     pub step: u16,
 }
 
-/// From touching, to further than the chaser's jump reaches.
-pub const GAPS: Axis = Axis { values: 32..=200, step: 4 };
+/// From touching, to about as far as the chaser's jump reaches.
+pub const GAPS: Axis = Axis { values: 32..=168, step: 4 };
 pub const ROUND_TRIPS: Axis = Axis { values: 0..=300, step: 25 };
 /// The round trips that most matches have, over which suspensions are counted.
 const COMMON: RangeInclusive<Millis> = Millis(50.0)..=Millis(200.0);

@@ -1,0 +1,116 @@
+//! The five weapons. The library flies and judges their shots; what a hit does is decided here.
+
+use std::time::Duration;
+
+use glam::Vec2;
+use jostle::{BlastResponse, Hit, Judge, Weapon, WeaponId};
+use serde::{Deserialize, Serialize};
+
+use super::pose::HEAD;
+use super::thing::Health;
+use crate::units::TICK_RATE;
+
+pub const PUNCH_REACH: f32 = 24.0;
+pub const SPLASH_RADIUS: f32 = 64.0;
+const HEADSHOT: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arm {
+    Punch,
+    Laser,
+    Rocket,
+    Grenade,
+    Arrow,
+}
+
+impl Arm {
+    pub const ALL: [Self; 5] = [Self::Punch, Self::Laser, Self::Rocket, Self::Grenade, Self::Arrow];
+
+    pub fn id(self) -> WeaponId {
+        WeaponId::new(self as u8)
+    }
+
+    pub fn from_id(id: WeaponId) -> Option<Self> {
+        Self::ALL.get(usize::from(id.number())).copied()
+    }
+
+    pub fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+    }
+
+    /// Whether its shots fly, as opposed to hitting at once.
+    pub fn is_projectile(self) -> bool {
+        matches!(self, Self::Rocket | Self::Grenade | Self::Arrow)
+    }
+
+    pub fn judge(self) -> Judge {
+        if self == Self::Rocket { Judge::Target } else { Judge::Shooter }
+    }
+
+    /// In ticks.
+    pub fn cooldown(self) -> i64 {
+        match self {
+            Self::Punch => 15,
+            Self::Laser => 27,
+            Self::Rocket => 54,
+            Self::Grenade => 48,
+            Self::Arrow => 24,
+        }
+    }
+
+    pub fn weapon(self) -> Weapon {
+        let seconds = Duration::from_secs_f32;
+        let weapon = match self {
+            Self::Punch => Weapon::melee(PUNCH_REACH, 10.0),
+            Self::Laser => Weapon::trace(640.0).radius(1.0),
+            Self::Rocket => Weapon::projectile(380.0, seconds(2.0))
+                .radius(4.0)
+                .splash(SPLASH_RADIUS)
+                .on_blast(BlastResponse::Detonate),
+            Self::Grenade => Weapon::projectile(430.0, seconds(1.6))
+                .radius(4.0)
+                .gravity([0.0, 1000.0])
+                .bounces(12, 0.55)
+                .splash(SPLASH_RADIUS)
+                .on_blast(BlastResponse::Push(450.0)),
+            Self::Arrow => Weapon::projectile(760.0, seconds(2.0))
+                .radius(2.0)
+                .gravity([0.0, 420.0])
+                .drag(0.15)
+                .sticks(seconds(2.5)),
+        };
+        weapon.judge(self.judge()).cooldown(seconds(self.cooldown() as f32 / TICK_RATE as f32))
+    }
+
+    /// Tilts an aim upwards, to make up for the shot's fall.
+    pub fn lob(self, aim: Vec2) -> Vec2 {
+        let lift = match self {
+            Self::Grenade => 0.6,
+            Self::Arrow => 0.08,
+            Self::Punch | Self::Laser | Self::Rocket => 0.0,
+        };
+        (aim - Vec2::Y * lift).normalize_or(aim)
+    }
+
+    /// The damage and the knockback speed of a direct hit.
+    fn force(hit: &Hit<()>) -> (f32, f32) {
+        match Self::from_id(hit.weapon) {
+            Some(Self::Punch) => (9.0, 330.0),
+            Some(Self::Laser) => (7.0, 110.0),
+            Some(Self::Rocket) => (20.0, 460.0),
+            Some(Self::Grenade) => (18.0, 420.0),
+            Some(Self::Arrow) => (10.0, 190.0),
+            None => (0.0, 0.0),
+        }
+    }
+
+    pub fn damage(hit: &Hit<()>) -> Health {
+        let bonus = if hit.part == HEAD && !hit.splash { HEADSHOT } else { 1.0 };
+        Health((Self::force(hit).0 * hit.strength * bonus).ceil() as u8)
+    }
+
+    /// Always a little upwards, so that friction does not swallow it.
+    pub fn knockback(hit: &Hit<()>) -> Vec2 {
+        (Vec2::from(hit.direction) - Vec2::Y * 0.5) * Self::force(hit).1 * hit.strength
+    }
+}

@@ -1,0 +1,79 @@
+//! A bot. It chases the nearest enemy, rethinks four times a second, jumps about once a second
+//! and attacks about twice a second. It knows only what its peer draws.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
+use jostle::{Side, Tick};
+use rand::seq::IteratorRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::Net;
+use super::arms::{Arm, PUNCH_REACH};
+use super::controls::{Controls, Switch};
+use super::fighter::Fighter;
+use super::movement::Timer;
+use super::thing::is_enemy;
+use crate::units::BODY;
+
+/// In ticks.
+const RETHINK: i64 = 15;
+const BETWEEN_JUMPS: RangeInclusive<i64> = 40..=80;
+const BETWEEN_ATTACKS: RangeInclusive<i64> = 15..=45;
+
+#[derive(Debug)]
+pub struct Bot {
+    random: ChaCha8Rng,
+    run: Option<Side>,
+    thought: Timer,
+    jumped: Timer,
+    attacked: Timer,
+}
+
+impl Bot {
+    /// Bots with one seed and different `stream`s play differently.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        random.set_stream(stream);
+        let timer = Timer::default();
+        Self { random, run: None, thought: timer, jumped: timer, attacked: timer }
+    }
+
+    fn wait(&mut self, ticks: RangeInclusive<i64>, now: Tick) -> Timer {
+        Timer::until(now + self.random.gen_range(ticks))
+    }
+
+    pub fn controls(&mut self, net: &Net, fighter: &Fighter, may_attack: bool) -> Controls {
+        let (now, enemy) = (net.current_tick(), way_to_enemy(net, fighter));
+        if !self.thought.runs(now) {
+            self.thought = Timer::until(now + RETHINK);
+            self.run = enemy.map(|way| if way.x < 0.0 { Side::Left } else { Side::Right });
+        }
+        let mut controls = Controls { run: self.run, hold_jump: true, ..Controls::default() };
+        let Some(way) = enemy else { return controls };
+
+        if fighter.is_grounded() && !self.jumped.runs(now) {
+            self.jumped = self.wait(BETWEEN_JUMPS, now);
+            // Towards an enemy on a lower floor, the jump is a drop through the ledge.
+            (controls.jump, controls.crouch) = (true, way.y > BODY.y);
+        }
+        if may_attack && !self.attacked.runs(now) {
+            let near = way.length() < BODY.x + PUNCH_REACH;
+            let usable = |&arm: &Arm| fighter.can_use(arm, now) && (near || arm != Arm::Punch);
+            if let Some(arm) = Arm::ALL.into_iter().filter(usable).choose(&mut self.random) {
+                self.attacked = self.wait(BETWEEN_ATTACKS, now);
+                (controls.attack, controls.aim) = (true, Some(way));
+                controls.switch = Some(Switch::To(arm));
+            }
+        }
+        controls
+    }
+}
+
+fn way_to_enemy(net: &Net, fighter: &Fighter) -> Option<Vec2> {
+    let own = net.object(fighter.id())?;
+    (net.objects().filter(|other| is_enemy(&own, other)))
+        .map(|enemy| Vec2::from(enemy.position()) - Vec2::from(own.position()))
+        .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+}

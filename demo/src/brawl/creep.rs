@@ -1,0 +1,85 @@
+//! The creep that guards the health pack. The host spawns it, and when its owner leaves, the
+//! arbiter carries on from its latest motion and state.
+
+use glam::Vec2;
+use jostle::{Body, Error, Hit, Motion, ObjectId, Orphan, Shot, Side};
+
+use super::Net;
+use super::arena::SUMMIT;
+use super::arms::{Arm, PUNCH_REACH};
+use super::movement::Timer;
+use super::thing::{Health, Thing};
+use crate::units::{BODY, DT, TICK_RATE};
+
+pub const FULL: Health = Health(30);
+const EXTENT: Vec2 = Vec2::new(28.0, 20.0);
+const HOME: Vec2 = Vec2::new(SUMMIT.left + EXTENT.x, SUMMIT.top - EXTENT.y / 2.0);
+const SPEED: f32 = 45.0;
+/// In ticks.
+const BITE_COOLDOWN: i64 = TICK_RATE;
+const ABSENCE: i64 = 8 * TICK_RATE;
+
+/// What only the owner knows. A peer that adopts the creep starts with both timers run out.
+#[derive(Debug, Default)]
+pub struct Creep {
+    chewing: Timer,
+    absent: Timer,
+}
+
+impl Creep {
+    pub fn spawn(net: &mut Net) -> Result<(), Error> {
+        let body = Body::new(HOME, EXTENT).solid(false).orphan(Orphan::Adopt);
+        net.spawn(body, Thing::Creep { health: FULL }).map(drop)
+    }
+
+    fn latest(net: &Net, id: ObjectId) -> Option<(Motion, Health)> {
+        let creep = net.object(id).filter(|creep| creep.is_own())?;
+        let &Thing::Creep { health } = creep.latest_state() else { return None };
+        Some((creep.latest_motion(), health))
+    }
+
+    pub fn step(&mut self, net: &mut Net, id: ObjectId, bites: bool) -> Result<(), Error> {
+        let Some((motion, health)) = Self::latest(net, id) else { return Ok(()) };
+        let now = net.current_tick();
+        if !health.is_alive() {
+            if !self.absent.runs(now) {
+                net.respawn(id, HOME)?;
+                net.set_hittable(id, true)?;
+                net.update(id, Motion::at(HOME), &Thing::Creep { health: FULL })?;
+            }
+            return Ok(());
+        }
+        let at = Vec2::from(motion.position());
+        let facing = match at.x {
+            x if x < SUMMIT.left + EXTENT.x / 2.0 => Side::Right,
+            x if x > SUMMIT.right - EXTENT.x / 2.0 => Side::Left,
+            _ => motion.facing(),
+        };
+        let ahead = Vec2::X * facing.sign();
+        let (at, velocity) = (at + ahead * SPEED * DT, ahead * SPEED);
+        net.update(id, Motion::new(at, velocity).with_facing(facing), &Thing::Creep { health })?;
+
+        let jaws = at + ahead * PUNCH_REACH;
+        let in_reach = |centre: Vec2| (centre - jaws).abs().cmplt(BODY / 2.0).all();
+        let prey =
+            net.objects().any(|o| o.state().is_live_fighter() && in_reach(o.position().into()));
+        if bites && prey && !self.chewing.runs(now) {
+            self.chewing = Timer::until(now + BITE_COOLDOWN);
+            net.fire(id, Shot::new(Arm::Punch.id(), at, ahead))?;
+        }
+        Ok(())
+    }
+
+    /// Applies a verdict, if it is about a creep of this peer's.
+    pub fn take(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
+        let latest = Self::latest(net, hit.target).filter(|(_, health)| health.is_alive());
+        let Some((mut motion, health)) = latest else { return Ok(()) };
+        let health = health.after(hit);
+        if !health.is_alive() {
+            self.absent = Timer::until(net.current_tick() + ABSENCE);
+            motion = Motion::at(motion.position());
+            net.set_hittable(hit.target, false)?;
+        }
+        net.update(hit.target, motion, &Thing::Creep { health })
+    }
+}

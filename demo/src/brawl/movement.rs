@@ -1,0 +1,273 @@
+//! A fighter's running, jumping and dashing through the level. The library has no say in it but
+//! for the step that other bodies allow.
+
+use glam::Vec2;
+use jostle::{Motion, ObjectId, Side, Tick};
+
+use super::arena::{FLOOR, LEDGES, Ledge, SIZE, WALL};
+use super::controls::Controls;
+use super::lift::Lift;
+use super::pose::Pose;
+use crate::units::{BODY, DT, GRAVITY, JUMP_SPEED};
+
+const RUN_SPEED: f32 = 270.0;
+const CRAWL_SPEED: f32 = 90.0;
+const DASH_SPEED: f32 = 660.0;
+const TOP_FALL_SPEED: f32 = 900.0;
+/// How fast the sideways speed follows the controls, in px/s².
+const GROUND_GRIP: f32 = 3000.0;
+const AIR_GRIP: f32 = 2100.0;
+const REELING_GRIP: f32 = 500.0;
+/// A jump still works this many ticks after running off an edge, or if pressed this long before
+/// landing. Both forgive a press that the player felt was in time.
+const COYOTE_TICKS: i64 = 6;
+const BUFFER_TICKS: i64 = 7;
+const DASH_TICKS: i64 = 10;
+const DASH_COOLDOWN: i64 = 45;
+const REELING_TICKS: i64 = 12;
+/// Feet this far below a surface still land on it, which absorbs rounding.
+const SNAP: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Footing {
+    Air,
+    Floor,
+    Ledge,
+    /// The lift, and its x when the fighter last moved.
+    Lift(ObjectId, f32),
+}
+
+/// A stretch of ticks that runs out by itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timer(Option<Tick>);
+
+impl Timer {
+    pub fn until(end: Tick) -> Self {
+        Self(Some(end))
+    }
+
+    pub fn runs(self, now: Tick) -> bool {
+        self.0.is_some_and(|end| now < end)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Mover {
+    pub centre: Vec2,
+    pub facing: Side,
+    pub pose: Pose,
+    velocity: Vec2,
+    /// The sideways speed that it really had in the last tick, blocks and pushes included.
+    real_speed: f32,
+    footing: Footing,
+    /// Whether it is on the way up from a jump, as opposed to a knock.
+    jumping: bool,
+    coyote: Timer,
+    buffer: Timer,
+    dash: Timer,
+    dash_cooldown: Timer,
+    reeling: Timer,
+}
+
+impl Mover {
+    /// At rest, and facing the middle.
+    pub fn at(centre: Vec2) -> Self {
+        Self {
+            centre,
+            facing: if centre.x < SIZE.x / 2.0 { Side::Right } else { Side::Left },
+            pose: Pose::Standing,
+            velocity: Vec2::ZERO,
+            real_speed: 0.0,
+            footing: Footing::Air,
+            jumping: false,
+            coyote: Timer::default(),
+            buffer: Timer::default(),
+            dash: Timer::default(),
+            dash_cooldown: Timer::default(),
+            reeling: Timer::default(),
+        }
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.footing != Footing::Air
+    }
+
+    pub fn knock(&mut self, by: Vec2, now: Tick) {
+        self.velocity = Vec2::new(by.x, (self.velocity.y + by.y).max(-JUMP_SPEED));
+        (self.reeling, self.dash) = (Timer::until(now + REELING_TICKS), Timer::default());
+        self.jumping = false;
+    }
+
+    /// Follows the controls, and returns the step that the fighter wants to take.
+    pub fn wanted_step(&mut self, controls: &Controls, lift: Option<Lift>, now: Tick) -> Vec2 {
+        if !self.dash.runs(now) {
+            self.facing = controls.run.unwrap_or(self.facing);
+        }
+        if controls.dash && !self.dash_cooldown.runs(now) {
+            self.dash = Timer::until(now + DASH_TICKS);
+            self.dash_cooldown = Timer::until(now + DASH_COOLDOWN);
+        }
+        if controls.jump {
+            self.buffer = Timer::until(now + BUFFER_TICKS);
+        }
+        if self.is_grounded() {
+            self.coyote = Timer::until(now + COYOTE_TICKS);
+        }
+        if self.dash.runs(now) {
+            self.pose = Pose::Dashing;
+            self.velocity = Vec2::new(self.facing.sign() * DASH_SPEED, 0.0);
+        } else {
+            self.run(controls, now);
+            self.fly(controls, now);
+        }
+        let carried = match (self.footing, lift) {
+            (Footing::Lift(_, was), Some(lift)) => lift.centre.x - was,
+            _ => 0.0,
+        };
+        self.velocity * DT + Vec2::X * carried
+    }
+
+    fn run(&mut self, controls: &Controls, now: Tick) {
+        if self.pose == Pose::Dashing {
+            self.velocity.x = self.velocity.x.clamp(-RUN_SPEED, RUN_SPEED);
+        }
+        let crouches = controls.crouch && self.is_grounded();
+        self.pose = if crouches { Pose::Crouching } else { Pose::Standing };
+        let top = if crouches { CRAWL_SPEED } else { RUN_SPEED };
+        let grip = match self.footing {
+            _ if self.reeling.runs(now) => REELING_GRIP,
+            Footing::Air => AIR_GRIP,
+            _ => GROUND_GRIP,
+        };
+        let wanted = controls.run.map_or(0.0, Side::sign) * top;
+        self.velocity.x += (wanted - self.velocity.x).clamp(-grip * DT, grip * DT);
+    }
+
+    fn fly(&mut self, controls: &Controls, now: Tick) {
+        if self.buffer.runs(now) && self.coyote.runs(now) {
+            (self.buffer, self.coyote) = (Timer::default(), Timer::default());
+            if controls.crouch && matches!(self.footing, Footing::Ledge | Footing::Lift(..)) {
+                self.centre.y += 2.0 * SNAP;
+            } else {
+                (self.velocity.y, self.jumping) = (-JUMP_SPEED, true);
+            }
+        }
+        self.jumping &= self.velocity.y < 0.0;
+        let weight = if self.jumping && !controls.hold_jump { 2.5 } else { 1.0 };
+        self.velocity.y = (self.velocity.y + weight * GRAVITY * DT).min(TOP_FALL_SPEED);
+    }
+
+    /// Takes a step, as far as the level lets it.
+    pub fn take_step(&mut self, step: Vec2, lift: Option<Lift>) {
+        let margin = WALL + BODY.x / 2.0;
+        let x = (self.centre.x + step.x).clamp(margin, SIZE.x - margin);
+        if x != self.centre.x + step.x {
+            self.velocity.x = 0.0;
+        }
+        self.real_speed = (x - self.centre.x) / DT;
+
+        let feet = self.centre.y + BODY.y / 2.0;
+        let lands = |ledge: &Ledge| {
+            step.y >= 0.0 && ledge.is_under(x) && (feet - SNAP..=feet + step.y).contains(&ledge.top)
+        };
+        let moving = lift.map(|lift| (lift.ledge(), Footing::Lift(lift.id, lift.centre.x)));
+        let landing = (LEDGES.iter().map(|&ledge| (ledge, Footing::Ledge)).chain(moving))
+            .find_map(|(ledge, footing)| lands(&ledge).then_some((ledge.top, footing)))
+            .or((feet + step.y >= FLOOR).then_some((FLOOR, Footing::Floor)));
+        let (feet, footing) = landing.unwrap_or((feet + step.y, Footing::Air));
+        (self.centre, self.footing) = (Vec2::new(x, feet - BODY.y / 2.0), footing);
+        if self.is_grounded() {
+            self.velocity.y = 0.0;
+        }
+    }
+
+    pub fn motion(&self) -> Motion {
+        let riding = if let Footing::Lift(lift, _) = self.footing { Some(lift) } else { None };
+        Motion::new(self.centre, [self.real_speed, self.velocity.y])
+            .with_facing(self.facing)
+            .with_pose(self.pose.id())
+            .riding(riding)
+    }
+}
+
+/// The next tick of a remote fighter, for the predicted view: it keeps its sideways speed, and
+/// falls until it lands.
+pub fn predict(motion: Motion) -> Motion {
+    let mut mover = Mover::at(motion.position().into());
+    mover.velocity = motion.velocity().into();
+    if motion.platform().is_none() && motion.pose() != Some(Pose::Dashing.id()) {
+        mover.velocity.y = (mover.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
+    }
+    mover.take_step(mover.velocity * DT, None);
+    Motion::new(mover.centre, mover.velocity)
+        .with_facing(motion.facing())
+        .with_pose(motion.pose())
+        .riding(motion.platform())
+}
+
+/// The next tick of a remote object that does not fall.
+pub fn coast(motion: Motion) -> Motion {
+    let next = Vec2::from(motion.position()) + Vec2::from(motion.velocity()) * DT;
+    Motion::new(next, motion.velocity()).with_facing(motion.facing())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Stage(Mover, Tick);
+
+    impl Stage {
+        fn on(ledge: Ledge, x: f32) -> Self {
+            let mut stage = Self(Mover::at(Vec2::new(x, ledge.top - BODY.y / 2.0)), Tick::new(0));
+            stage.play(1, Controls::default());
+            stage
+        }
+
+        fn play(&mut self, ticks: i64, controls: Controls) {
+            for _ in 0..ticks {
+                self.1 = self.1 + 1;
+                let step = self.0.wanted_step(&controls, None, self.1);
+                self.0.take_step(step, None);
+            }
+        }
+    }
+
+    fn jump() -> Controls {
+        Controls { jump: true, hold_jump: true, ..Controls::default() }
+    }
+
+    #[test]
+    fn a_jump_works_just_after_an_edge_and_not_later() {
+        for (late, works) in [(COYOTE_TICKS - 2, true), (COYOTE_TICKS + 1, false)] {
+            let mut stage = Stage::on(LEDGES[0], LEDGES[0].right);
+            while stage.0.is_grounded() {
+                stage.play(1, Controls { run: Some(Side::Right), ..Controls::default() });
+            }
+            stage.play(late, Controls::default());
+            stage.play(1, jump());
+            assert_eq!(stage.0.velocity.y < 0.0, works, "{late} ticks late");
+        }
+    }
+
+    #[test]
+    fn a_jump_pressed_just_before_landing_is_kept() {
+        let mut stage =
+            Stage(Mover::at(Vec2::new(320.0, FLOOR - BODY.y / 2.0 - 3.0)), Tick::new(0));
+        stage.play(1, jump());
+        assert!(stage.0.velocity.y > 0.0);
+        stage.play(BUFFER_TICKS, Controls { jump: false, ..jump() });
+        assert!(stage.0.velocity.y < 0.0);
+    }
+
+    #[test]
+    fn a_ledge_is_dropped_through_and_jumped_back_onto() {
+        let mut stage = Stage::on(LEDGES[0], 150.0);
+        stage.play(1, Controls { crouch: true, ..jump() });
+        stage.play(60, Controls::default());
+        assert_eq!(stage.0.footing, Footing::Floor);
+        stage.play(1, jump());
+        stage.play(60, Controls { jump: false, ..jump() });
+        assert_eq!(stage.0.footing, Footing::Ledge);
+    }
+}

@@ -1,0 +1,86 @@
+//! From the flags to a session that hosts or joins.
+
+use anyhow::{Result, bail};
+use jostle::{Address, FakeLag, Invite, LagControl, RoomKey, Session, Transport};
+
+use super::{iroh, udp};
+use crate::brawl::{self, Net};
+use crate::cli::flags::{PeerFlags, TransportFlag};
+use crate::cli::{Host, Join};
+use crate::conditions::Conditions;
+
+/// A transport that waits for joiners.
+pub struct Listener {
+    pub transport: Box<dyn Transport>,
+    pub addresses: Vec<Address>,
+    /// Whether other machines can reach it.
+    pub is_exposed: bool,
+}
+
+/// What a joiner was given.
+pub enum Target {
+    Name(String),
+    Invite(Invite),
+}
+
+impl Target {
+    fn read(text: &str) -> Result<Self> {
+        // An invite never has a colon, and a name with a port always does.
+        if !text.contains(':') && text.to_ascii_lowercase().contains("jostle") {
+            Ok(Self::Invite(text.parse()?))
+        } else {
+            Ok(Self::Name(text.trim().into()))
+        }
+    }
+}
+
+pub struct Connection {
+    pub net: Net,
+    pub lag: LagControl,
+}
+
+type Lagged = FakeLag<Box<dyn Transport>>;
+
+fn lagged(transport: Box<dyn Transport>, flags: &PeerFlags, seed: u64) -> Result<Lagged> {
+    Ok(FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?)
+}
+
+/// Opens a match, and returns an invite for each address that it can be reached at.
+pub fn host(Host { peer: flags, no_key }: &Host) -> Result<(Connection, Vec<Invite>)> {
+    let listener = match flags.transport {
+        TransportFlag::Udp => udp::listen(flags.bind.as_deref())?,
+        TransportFlag::Iroh => {
+            let (transport, address) = iroh::bind(flags.bind.as_deref())?;
+            Listener { transport, addresses: vec![address], is_exposed: true }
+        }
+    };
+    let key = match &flags.key {
+        None if listener.is_exposed && !no_key => Some(RoomKey::generate()?),
+        given => given.clone(),
+    };
+    let invites = listener.addresses.iter().map(|to| Invite::new(to, key.clone())).collect();
+    let transport = lagged(listener.transport, flags, flags.brawl.lag.seed)?;
+    let lag = transport.control();
+    let net = Session::host(transport, brawl::config(&flags.brawl).key(key))?;
+    Ok((Connection { net, lag }, invites))
+}
+
+pub fn join(Join { address, peer: flags }: &Join) -> Result<Connection> {
+    let target = Target::read(address)?;
+    let (transport, host): (Box<dyn Transport>, _) = match (flags.transport, &target) {
+        (TransportFlag::Udp, _) => {
+            let (udp, host) = udp::dial(flags.bind.as_deref(), &target)?;
+            (Box::new(udp), host)
+        }
+        (TransportFlag::Iroh, Target::Invite(invite)) => {
+            (iroh::bind(flags.bind.as_deref())?.0, invite.address().clone())
+        }
+        (TransportFlag::Iroh, Target::Name(_)) => bail!("iroh needs an invite, not host:port"),
+    };
+    let invited = if let Target::Invite(invite) = &target { invite.key() } else { None };
+    // With the host's seed, both directions would lose the same datagrams.
+    let transport = lagged(transport, flags, !flags.brawl.lag.seed)?;
+    let lag = transport.control();
+    let config = brawl::config(&flags.brawl).key(flags.key.clone().or(invited));
+    Ok(Connection { net: Session::join(transport, host, config)?, lag })
+}
