@@ -95,11 +95,11 @@ impl Arm {
     /// The damage and the knockback speed of a direct hit.
     fn force(hit: &Hit<()>) -> (f32, f32) {
         match Self::from_id(hit.weapon) {
-            Some(Self::Punch) => (9.0, 330.0),
-            Some(Self::Laser) => (7.0, 110.0),
-            Some(Self::Rocket) => (20.0, 460.0),
-            Some(Self::Grenade) => (18.0, 420.0),
-            Some(Self::Arrow) => (10.0, 190.0),
+            Some(Self::Punch) => (7.0, 330.0),
+            Some(Self::Laser) => (4.0, 110.0),
+            Some(Self::Rocket) => (13.0, 460.0),
+            Some(Self::Grenade) => (12.0, 420.0),
+            Some(Self::Arrow) => (6.0, 190.0),
             None => (0.0, 0.0),
         }
     }

@@ -11,12 +11,14 @@ use super::movement::Timer;
 use super::thing::{Health, Thing};
 use crate::units::{BODY, DT, TICK_RATE};
 
-pub const FULL: Health = Health(30);
+pub const FULL: Health = Health(20);
 const EXTENT: Vec2 = Vec2::new(28.0, 20.0);
 const HOME: Vec2 = Vec2::new(SUMMIT.left + EXTENT.x, SUMMIT.top - EXTENT.y / 2.0);
 const SPEED: f32 = 45.0;
 /// In ticks.
 const BITE_COOLDOWN: i64 = TICK_RATE;
+/// It walks for this long, then looks around for as long.
+const STROLL: i64 = 2 * TICK_RATE;
 const ABSENCE: i64 = 8 * TICK_RATE;
 
 /// What only the owner knows. A peer that adopts the creep starts with both timers run out.
@@ -56,7 +58,8 @@ impl Creep {
             _ => motion.facing(),
         };
         let ahead = Vec2::X * facing.sign();
-        let (at, velocity) = (at + ahead * SPEED * DT, ahead * SPEED);
+        let velocity = if now.number() / STROLL % 2 == 0 { ahead * SPEED } else { Vec2::ZERO };
+        let at = at + velocity * DT;
         net.update(id, Motion::new(at, velocity).with_facing(facing), &Thing::Creep { health })?;
 
         let jaws = at + ahead * PUNCH_REACH;

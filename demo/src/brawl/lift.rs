@@ -1,20 +1,19 @@
 //! The moving platform. It is an object like any other, so others see its riders stand on it.
 
-use std::f32::consts::TAU;
-
 use glam::Vec2;
 use jostle::{Body, Error, Motion, ObjectId, Orphan, Tick};
 
 use super::Net;
 use super::arena::{LEDGE_THICKNESS, Ledge, SIZE};
 use super::thing::Thing;
-use crate::units::{DT, TICK_RATE};
+use crate::units::DT;
 
 const EXTENT: Vec2 = Vec2::new(96.0, LEDGE_THICKNESS);
 const MIDDLE: Vec2 = Vec2::new(SIZE.x / 2.0, 246.0);
 const SWING: f32 = 150.0;
-/// There and back, in ticks.
-const PERIOD: i64 = 9 * TICK_RATE;
+/// In ticks: the way across, and the wait at each end that makes it easy to board.
+const CROSSING: i64 = 200;
+const WAIT: i64 = 100;
 
 /// The lift as this peer draws it.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +36,10 @@ impl Lift {
 
 /// Its place depends on the tick alone, so a peer that adopts it needs to know nothing more.
 fn centre(tick: Tick) -> Vec2 {
-    let phase = tick.number().rem_euclid(PERIOD) as f32 / PERIOD as f32;
-    MIDDLE + Vec2::X * SWING * (phase * TAU).sin()
+    let (leg, into) =
+        (tick.number().div_euclid(CROSSING + WAIT), tick.number().rem_euclid(CROSSING + WAIT));
+    let across = 2.0 * into.min(CROSSING) as f32 / CROSSING as f32 - 1.0;
+    MIDDLE + Vec2::X * SWING * if leg % 2 == 0 { across } else { -across }
 }
 
 pub fn spawn(net: &mut Net) -> Result<(), Error> {

@@ -35,7 +35,9 @@ fn announce(invite: &Invite, transport: TransportFlag) {
         TransportFlag::Iroh => ("iroh".into(), " --transport iroh"),
     };
     let key = if invite.key().is_some() { "with" } else { "without" };
-    note(format_args!("Hosting on {place} {key} a key. To join: jostle-demo join {invite}{flag}"));
+    note(format_args!(
+        "Hosting on {place} {key} a key. To join, run the demo with: join {invite}{flag}"
+    ));
 }
 
 /// Whatever can fail on this machine is tried first, so that nobody joins a peer that then gives up.

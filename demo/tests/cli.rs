@@ -1,0 +1,96 @@
+//! What the command line makes of bad input.
+
+mod support;
+
+use std::net::UdpSocket;
+
+use support::{assert_fails, demo, json, stdout};
+
+#[test]
+fn a_bad_flag_is_named_in_one_line() {
+    for (args, cause) in [
+        ("--nonsense", "--nonsense"),
+        ("dance", "dance"),
+        ("play --players 9", "--players"),
+        ("slide --rtt NaN", "--rtt"),
+        ("slide --rtt -5", "--rtt"),
+        ("slide --rtt", "--rtt"),
+        ("slide --jitter inf", "--jitter"),
+        ("slide --gap 1e30", "--gap"),
+        ("slide --scene waltz", "--scene"),
+        ("slide --rule polite", "one-sided"),
+        ("sim --loss 101%", "--loss"),
+        ("sim --players 0", "--players"),
+        ("sim --players 17", "--players"),
+        ("sim --seconds 0", "--seconds"),
+        ("sim --seconds 1e300", "--seconds"),
+        ("sim --seed -1", "--seed"),
+        ("host --headless --key abc", "64 hex digits"),
+        ("join", "ADDR"),
+    ] {
+        assert_fails(&mut demo(args), cause);
+    }
+}
+
+#[test]
+fn a_bad_address_is_named_in_one_line() {
+    let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let bind_taken = format!("host --headless --bind {}", taken.local_addr().unwrap());
+    for (args, cause) in [
+        (bind_taken.as_str(), "cannot bind 127.0.0.1:"),
+        ("host --headless --bind 127.0.0.1", "cannot bind 127.0.0.1"),
+        ("join --headless 127.0.0.1", "host:port"),
+        ("join --headless 127.0.0.1:70000", "host:port"),
+        ("join --headless jostle-aeegs4d7", "invite"),
+    ] {
+        assert_fails(&mut demo(args), cause);
+    }
+}
+
+#[test]
+fn a_network_that_loses_everything_ends_the_run() {
+    assert_fails(&mut demo("slide --loss 100"), "loss 100%");
+    assert_fails(&mut demo("sim --loss 100"), "loss 100%");
+}
+
+#[test]
+fn an_unwritable_file_is_an_error_before_the_run() {
+    for args in [
+        "slide --plot",
+        "slide --sweep --plot",
+        "sim --seconds 24h --trace",
+        "host --headless --trace",
+    ] {
+        assert_fails(&mut demo(&format!("{args} no/such/folder")), "cannot write no/such/folder");
+    }
+}
+
+#[test]
+fn units_may_be_spelled_out() {
+    assert_eq!(
+        json("slide --rtt 150ms --loss 5% --gap 90px"),
+        json("slide --rtt 150 --loss 5 --gap 90")
+    );
+}
+
+#[test]
+fn help_goes_to_stdout() {
+    let help = stdout("--help");
+    assert!(["play", "host", "join", "slide", "sim"].iter().all(|name| help.contains(name)));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    for args in ["slide", "sim --seconds 1 --json", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = demo(args).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{args}: {output:?}");
+    }
+}
+
+#[cfg(not(feature = "iroh"))]
+#[test]
+fn a_build_without_iroh_says_how_to_get_it() {
+    assert_fails(&mut demo("host --headless --transport iroh"), "--features iroh");
+}

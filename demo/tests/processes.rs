@@ -1,0 +1,89 @@
+//! Real processes that play over loopback UDP, in real time.
+
+mod support;
+
+use std::net::UdpSocket;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use support::{Process, assert_fails, demo, number};
+
+const BOT: &str = "--headless --bot --json";
+
+#[test]
+fn each_of_two_bots_receives_exactly_the_shots_of_the_other() {
+    let flags = format!("{BOT} --seconds 12 --rtt 150 --loss 10");
+    let (host, door) = Process::host(&flags);
+    let guest = Process::start(&format!("join {} {flags}", door.address));
+    let (host, guest) = (host.report(), guest.report());
+    for (one, other) in [(&host, &guest), (&guest, &host)] {
+        assert!(number(&one["shots_fired"]) > 0.0, "{one}");
+        assert_eq!(one["shots_fired"], other["shots_received"], "{one} {other}");
+        assert_eq!((&one["roster"], &one["scores"]), (&json!([0, 1]), &other["scores"]));
+    }
+}
+
+#[test]
+fn fake_lag_is_the_same_whether_one_peer_or_both_ask_for_it() {
+    let pairs = [("--rtt 200", ""), ("", "--rtt 200"), ("--rtt 200", "--rtt 200")].map(|(a, b)| {
+        let (host, door) = Process::host(&format!("{BOT} --seconds 7 {a}"));
+        [host, Process::start(&format!("join {} {BOT} --seconds 6 {b}", door.invite))]
+    });
+    for [_host, guest] in pairs {
+        let report = guest.report();
+        // Half or double would be 100 or 400. The rest is room for a busy machine.
+        assert!((180.0..320.0).contains(&number(&report["rtt_ms"])), "{report}");
+    }
+}
+
+#[test]
+fn four_bots_play_on_when_the_host_is_killed() {
+    // The roster is read a second before the end, which is the timeout plus 2 s after the kill.
+    let (kill_at, seconds) = (Duration::from_secs(3), 3 + 10 + 2 + 1);
+    let (host, door) = Process::host(BOT);
+    let started = Instant::now();
+    let guests = [0, 1, 2, 3].map(|n| {
+        let args = format!("join {} {BOT} --seconds {seconds}", door.invite);
+        Process::start(&format!("{args} --trace survivor-{n}.csv"))
+    });
+    sleep(kill_at.saturating_sub(started.elapsed()));
+    drop(host);
+
+    let reports = guests.map(Process::report);
+    let fired: f64 = reports.iter().map(|report| number(&report["shots_fired"])).sum();
+    for (n, report) in reports.iter().enumerate() {
+        assert_eq!((&report["roster"], &report["arbiter"]), (&json!([1, 2, 3, 4]), &json!(1)));
+        assert_eq!(report["scores"], reports[0]["scores"]);
+        assert!(number(&report["shots_fired"]) + number(&report["shots_received"]) >= fired);
+
+        // The host's fighter is gone. Its lift and its creep go on with the new arbiter.
+        let rows = support::trace(&format!("survivor-{n}.csv"));
+        let end = rows.last().unwrap().tick;
+        let left = rows.iter().filter(|row| row.tick == end && row.object.starts_with("0."));
+        let left: Vec<_> = left.map(|row| (row.object.as_str(), row.own)).collect();
+        let adopter = report["peer"] == 1;
+        assert_eq!(left, [("0.1", adopter), ("0.2", adopter)]);
+        let lift: Vec<_> =
+            rows.iter().filter(|r| r.object == "0.1" && r.tick > end - 120).collect();
+        assert!(lift.iter().any(|row| row.x != lift[0].x), "the lift stands still");
+    }
+}
+
+#[test]
+fn only_the_right_key_opens_a_room() {
+    let (_host, door) = Process::host(&format!("--headless --key {}", "ab".repeat(32)));
+    for key in [format!("--key {}", "cd".repeat(32)), String::new()] {
+        assert_fails(&mut demo(&format!("join {} --headless {key}", door.address)), "key is wrong");
+    }
+    let invited = Process::start(&format!("join {} {BOT} --seconds 3", door.invite));
+    assert_eq!(invited.report()["roster"], json!([0, 1]));
+}
+
+#[test]
+fn a_join_that_nobody_answers_fails() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let join = format!("join {} --headless", silent.local_addr().unwrap());
+    assert_fails(&mut demo(&format!("{join} --seconds 1")), "nobody answered");
+    assert_fails(&mut demo(&join), "nobody answered");
+}

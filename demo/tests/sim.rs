@@ -1,0 +1,106 @@
+//! Bot brawls in virtual time.
+
+mod support;
+
+use serde_json::Value;
+use support::{json, number, stdout};
+
+fn peers(args: &str) -> Vec<Value> {
+    json(&format!("sim {args}"))["peers"].as_array().unwrap().clone()
+}
+
+fn total(peers: &[Value], field: &str) -> f64 {
+    peers.iter().map(|peer| number(&peer[field])).sum()
+}
+
+fn assert_agree(args: &str) {
+    let peers = peers(args);
+    let (fired, scores) = (total(&peers, "shots_fired"), &peers[0]["scores"]);
+    assert!(fired > 0.0 && scores.as_object().unwrap().values().any(|score| score != 0), "{args}");
+    for peer in &peers {
+        assert_eq!(peer["roster"].as_array().unwrap().len(), peers.len(), "{args}: {peer}");
+        assert_eq!((&peer["scores"], number(&peer["arbiter"])), (scores, 0.0), "{args}: {peer}");
+        let heard = number(&peer["shots_fired"]) + number(&peer["shots_received"]);
+        assert_eq!(heard, fired, "{args}: {peer}");
+    }
+}
+
+#[test]
+fn sixteen_peers_on_a_bad_network_agree_on_scores_and_shots() {
+    assert_agree("--players 16 --seconds 40 --rtt 150 --jitter 20 --loss 5");
+}
+
+#[test]
+fn so_do_teams_shared_keyboards_and_the_predicted_view() {
+    for flags in ["--teams", "--couch", "--view predicted", "--no-lag-compensation"] {
+        assert_agree(&format!("--players 4 --seconds 60 --rtt 200ms --loss 5% {flags}"));
+    }
+}
+
+#[test]
+fn the_report_has_the_fields_that_scripts_read() {
+    let report = json("sim --seconds 10 --rtt 100");
+    assert_eq!(report["seconds"], 10);
+    for (id, peer) in report["peers"].as_array().unwrap().iter().enumerate() {
+        assert_eq!(peer["peer"], id);
+        assert!((100.0..135.0).contains(&number(&peer["rtt_ms"])), "{peer}");
+        assert!(peer["scores"]["0"].is_u64() && peer["scores"]["1"].is_u64(), "{peer}");
+        let counts = "contacts suspensions leaks slid_unseen shots_fired shots_received \
+            impacts_predicted impacts_confirmed packets_sent bytes_sent bytes_per_second";
+        counts.split_whitespace().for_each(|field| assert!(peer[field].is_u64(), "{field}"));
+    }
+    assert!(stdout("sim --seconds 10").contains("the same on every peer"));
+}
+
+#[test]
+fn a_seed_decides_the_run() {
+    let run = |seed| json(&format!("sim --seconds 20 --rtt 100 --loss 5 --seed {seed}"));
+    assert_eq!(run(7), run(7));
+    assert_ne!(run(7), run(8));
+}
+
+#[test]
+fn two_bots_stay_within_the_bandwidth_budget() {
+    for peer in peers("--seconds 120 --rtt 100") {
+        assert!(number(&peer["bytes_per_second"]) <= 3200.0, "{peer}");
+    }
+}
+
+#[test]
+fn hits_that_the_shooter_saw_are_confirmed_thanks_to_lag_compensation() {
+    let confirmed = |flag| {
+        let peers = peers(&format!("--seconds 600 --rtt 200 --jitter 10 --loss 5 {flag}"));
+        total(&peers, "impacts_confirmed") / total(&peers, "impacts_predicted")
+    };
+    let (with, without) = (confirmed(""), confirmed("--no-lag-compensation"));
+    assert!(with >= 0.99 && without < 0.8, "{with} with, {without} without");
+}
+
+#[test]
+fn the_aligned_rule_keeps_most_of_the_blocks_that_suspend_loses() {
+    let shares = |rule, rtt| {
+        let peers =
+            peers(&format!("--seconds 1200 --rtt {rtt} --jitter 10 --loss 5 --rule {rule}"));
+        assert!(peers.iter().all(|peer| number(&peer["contacts"]) >= 500.0), "{peers:?}");
+        ["suspensions", "leaks"].map(|field| total(&peers, field) / total(&peers, "contacts"))
+    };
+    let [suspended, _] = shares("aligned", 100);
+    assert!(suspended <= 0.02, "{suspended}");
+    let ([suspended, leaked], baseline) = (shares("aligned", 200), shares("suspend", 200));
+    assert!(suspended <= 0.04, "{suspended}");
+    let lost = baseline[0] + baseline[1];
+    assert!(suspended + leaked <= lost / 3.0, "{suspended} + {leaked} against {lost}");
+}
+
+#[test]
+fn the_trace_shows_each_object_as_each_peer_sees_it() {
+    stdout("sim --seconds 5 --rule aligned --trace sim.csv");
+    let rows = support::trace("sim.csv");
+    for (peer, object) in [(0, "0.0"), (0, "1.0"), (1, "0.0"), (1, "1.0")] {
+        let seen: Vec<_> = rows.iter().filter(|r| r.peer == peer && r.object == object).collect();
+        assert!((298..=302).contains(&seen.len()), "{} rows", seen.len());
+        let own = object.starts_with(&peer.to_string());
+        assert!(seen.iter().all(|row| row.own == own && row.rule == "aligned"));
+        assert!(seen.iter().any(|row| row.x != seen[0].x) && seen.iter().any(|r| r.y != seen[0].y));
+    }
+}
