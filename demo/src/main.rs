@@ -7,9 +7,11 @@ mod conditions;
 mod live;
 mod measure;
 mod output;
+mod play;
 mod sim;
 mod slide;
 mod units;
+mod window;
 
 use std::process::ExitCode;
 
@@ -24,7 +26,7 @@ fn run() -> Result<()> {
         Some(Command::Sim(args)) => sim::run(&args),
         Some(Command::Host(args)) => live::host(&args),
         Some(Command::Join(args)) => live::join(&args),
-        Some(Command::Play(_)) => anyhow::bail!("this build has no windows"),
+        Some(Command::Play(args)) => play::run(&args),
     }
 }
 

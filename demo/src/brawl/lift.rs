@@ -8,7 +8,7 @@ use super::arena::{LEDGE_THICKNESS, Ledge, SIZE};
 use super::thing::Thing;
 use crate::units::DT;
 
-const EXTENT: Vec2 = Vec2::new(96.0, LEDGE_THICKNESS);
+pub const EXTENT: Vec2 = Vec2::new(96.0, LEDGE_THICKNESS);
 const MIDDLE: Vec2 = Vec2::new(SIZE.x / 2.0, 246.0);
 const SWING: f32 = 150.0;
 /// In ticks: the way across, and the wait at each end that makes it easy to board.

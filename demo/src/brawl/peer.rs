@@ -117,9 +117,9 @@ impl Peer {
         self.impose_flags(net)?;
         let seats: &[Seat] =
             if self.flags.couch { &[Seat::First, Seat::Second] } else { &[Seat::First] };
-        for (&seat, index) in seats.iter().zip(0..) {
-            let fighter = Fighter::spawn(net, seat, me.number().wrapping_add(4 * index))?;
-            let stream = 2 * u64::from(me.number()) + u64::from(index);
+        for &seat in seats {
+            let fighter = Fighter::spawn(net, seat, seat.place(me))?;
+            let stream = 2 * u64::from(me.number()) + seat as u64;
             self.fighters.push((fighter, Bot::new(self.flags.lag.seed, stream)));
         }
         if net.objects().all(|object| object.state().is_fighter()) {
@@ -137,9 +137,10 @@ impl Peer {
         if self.flags.no_lag_compensation {
             net.set_lag_compensation(false)?;
         }
-        let Settings { conditions, teams } = net.match_state().settings();
-        let conditions = self.flags.lag.over(conditions);
-        change_settings(net, Settings { conditions, teams: teams || self.flags.teams })
+        let mut settings = net.match_state().settings();
+        settings.conditions = self.flags.lag.over(settings.conditions);
+        settings.teams |= self.flags.teams;
+        change_settings(net, settings)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Round(pub Tick);
 pub struct Settings {
     pub conditions: Conditions,
     pub teams: bool,
+    /// Whether a bot plays each window that has no focus.
+    pub stand_ins: bool,
 }
 
 /// Of two changes, the one with the higher revision stands.

@@ -1,6 +1,6 @@
 //! The state that travels with each object. It is small and rarely changes, so it is rarely sent.
 
-use jostle::{Hit, Object};
+use jostle::{Hit, Object, PeerId};
 use serde::{Deserialize, Serialize};
 
 use super::Brawl;
@@ -35,6 +35,14 @@ pub fn is_enemy(own: &Object<'_, Brawl>, other: &Object<'_, Brawl>) -> bool {
 pub enum Seat {
     First,
     Second,
+}
+
+impl Seat {
+    /// A number that picks a fighter's starting place and looks. Those of one peer are both even
+    /// or both odd, as teams are.
+    pub fn place(self, peer: PeerId) -> u32 {
+        peer.number().wrapping_add(4 * self as u32)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use jostle::{RoomKey, Rule, View};
 
 use crate::conditions::Conditions;
 use crate::units::{Millis, Percent, Seconds};
+use crate::window::tile::Tile;
 
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "Fake lag")]
@@ -117,7 +118,7 @@ pub struct PeerFlags {
     /// Opens no window
     #[arg(long)]
     pub headless: bool,
-    /// A bot plays; in a window, while that has no focus
+    /// A bot plays
     #[arg(long)]
     pub bot: bool,
     /// Leaves after this long
@@ -125,7 +126,7 @@ pub struct PeerFlags {
     pub seconds: Option<Seconds>,
     /// Set by `play`: the window's place among its siblings. The peer leaves when stdin closes.
     #[arg(long, hide = true)]
-    pub tile: Option<u8>,
+    pub tile: Option<Tile>,
     #[command(flatten)]
     pub brawl: BrawlFlags,
     #[command(flatten)]

@@ -42,7 +42,7 @@ pub struct Play {
     #[arg(long, value_name = "N", default_value_t = 2, allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u8).range(1..=8))]
     pub players: u8,
-    /// A bot plays each window that has no focus
+    /// Bots play in every window
     #[arg(long)]
     pub bot: bool,
     #[command(flatten)]

@@ -13,6 +13,7 @@ use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
 use crate::output::note;
 use crate::output::trace::Trace;
+use crate::window::game;
 use connect::Connection;
 use runner::Headless;
 use stop::Stop;
@@ -47,6 +48,10 @@ fn take_part(flags: &PeerFlags, connect: impl FnOnce() -> Result<Connection>) ->
     if flags.tile.is_some() {
         stop.raise_when_stdin_closes();
     }
-    let report = runner::run(connect()?, flags, trace, Headless { bot: flags.bot }, &stop)?;
+    let report = if flags.headless {
+        runner::run(connect()?, flags, trace, Headless { bot: flags.bot }, &stop)?
+    } else {
+        game::run(game::open(flags.tile)?, connect()?, flags, trace, &stop)?
+    };
     report.map_or(Ok(()), |report| report.print(flags.output.json))
 }

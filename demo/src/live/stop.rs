@@ -30,7 +30,20 @@ impl Stop {
         });
     }
 
-    pub fn raise(&self) {
+    /// Raises it when the returned value goes, so that even a panic does.
+    pub fn raised_on_drop(&self) -> impl Drop {
+        struct Guard<'a>(&'a Stop);
+
+        impl Drop for Guard<'_> {
+            fn drop(&mut self) {
+                self.0.raise();
+            }
+        }
+
+        Guard(self)
+    }
+
+    fn raise(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 

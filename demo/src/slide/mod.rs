@@ -19,6 +19,8 @@ use crate::output::file::OutputFile;
 use crate::output::trace::Trace;
 use crate::output::{note, print, print_json};
 use crate::units::Millis;
+use crate::window::display::Display;
+use crate::window::watch::Watch;
 use outcome::Outcome;
 use take::Setup;
 
@@ -52,6 +54,7 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
 
     let mut trace = Trace::create(args.output.trace.as_deref())?;
     let plot = args.plot.as_deref().map(OutputFile::create).transpose()?;
+    let display = args.watch.then(|| Display::open("jostle slide", None)).transpose()?;
     let takes = rules.iter().map(|&rule| take::shoot(setup, rule, &mut trace));
     let takes = takes.collect::<Result<Vec<_>>>()?;
     trace.finish()?;
@@ -69,7 +72,7 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     } else {
         print(format_args!("{title}\n\n{}", outcome::table(&outcomes)))?;
     }
-    Ok(())
+    display.map_or(Ok(()), |display| display.run(Watch::new(title, takes)))
 }
 
 fn sweep(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {

@@ -1,0 +1,87 @@
+//! `play`: this process hosts in the first window, and starts a joiner for each other window.
+
+use std::env;
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use jostle::Invite;
+
+use crate::cli::flags::{OutputFlags, PeerFlags, TransportFlag, ViewFlag};
+use crate::cli::{Host, Play};
+use crate::live::connect;
+use crate::live::stop::Stop;
+use crate::output::trace::Trace;
+use crate::window::game;
+use crate::window::tile::Tile;
+
+/// How long guests get to leave by themselves.
+const GRACE: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_millis(20);
+
+/// The other windows' processes. None outlives this value.
+#[derive(Default)]
+struct Guests(Vec<Child>);
+
+impl Guests {
+    /// The lag, the rule and the teams reach a guest through the match. Its flags have the rest.
+    fn start(&mut self, args: &Play, invite: &Invite, tile: Tile) -> Result<()> {
+        let switches = [
+            (args.bot, "--bot"),
+            (args.brawl.couch, "--couch"),
+            (args.brawl.rules.no_push_limit, "--no-push-limit"),
+            (args.brawl.view == ViewFlag::Predicted, "--view=predicted"),
+        ];
+        let child = Command::new(env::current_exe()?)
+            .args(["join", &invite.to_string(), "--tile", &tile.to_string()])
+            .args(["--seed", &args.brawl.lag.seed.wrapping_add(tile.number.into()).to_string()])
+            .args(switches.into_iter().filter_map(|(on, flag)| on.then_some(flag)))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()?;
+        self.0.push(child);
+        Ok(())
+    }
+}
+
+impl Drop for Guests {
+    fn drop(&mut self) {
+        // A guest leaves when its stdin closes.
+        self.0.iter_mut().for_each(|guest| drop(guest.stdin.take()));
+        let deadline = Instant::now() + GRACE;
+        for guest in &mut self.0 {
+            while matches!(guest.try_wait(), Ok(None)) && Instant::now() < deadline {
+                thread::sleep(POLL);
+            }
+            // Neither can fail in a way that anything could be done about.
+            let _ = guest.kill();
+            let _ = guest.wait();
+        }
+    }
+}
+
+pub fn run(args: &Play) -> Result<()> {
+    let tile = |number| Tile { number, of: args.players };
+    let stop = Stop::on_interrupt()?;
+    let display = game::open(Some(tile(1)))?;
+    let peer = PeerFlags {
+        bind: Some("127.0.0.1:0".into()),
+        key: None,
+        transport: TransportFlag::Udp,
+        headless: false,
+        bot: args.bot,
+        seconds: None,
+        tile: None,
+        brawl: args.brawl,
+        output: OutputFlags::default(),
+    };
+    let host = Host { no_key: false, peer };
+    let (connection, invites) = connect::host(&host)?;
+    let invite = invites.first().context("the host has no address")?;
+    let mut guests = Guests::default();
+    for number in 2..=args.players {
+        guests.start(args, invite, tile(number)).context("cannot start another window")?;
+    }
+    game::run(display, connection, &host.peer, Trace::default(), &stop).map(drop)
+}

@@ -1,0 +1,10 @@
+//! How things look. Everything here turns plain values into shapes.
+
+pub mod character;
+pub mod effects;
+pub mod hud;
+pub mod overlay;
+pub mod palette;
+pub mod props;
+pub mod scenery;
+pub mod stage;

@@ -1,0 +1,115 @@
+//! The two overlays that show what the library is doing.
+
+use ggez::graphics::Color;
+use glam::Vec2;
+use jostle::{Contact, ObjectId, Side};
+
+use super::character::Costume;
+use super::palette::*;
+use crate::brawl::pose::HEAD;
+use crate::slide::outcome::cause_name;
+use crate::units::{BODY, Millis};
+use crate::window::game::effects::Kind;
+use crate::window::game::snapshot::Snapshot;
+use crate::window::game::world::World;
+use crate::window::sketch::{Align, Sketch, fade, text_width};
+
+const SIZE: f32 = 12.5;
+const LINE: f32 = 14.0;
+const CORNER: Vec2 = Vec2::new(17.0, 33.0);
+
+fn side_name(side: Option<Side>) -> &'static str {
+    match side {
+        Some(Side::Left) => "left",
+        Some(Side::Right) => "right",
+        None => "?",
+    }
+}
+
+fn contact_colour(contact: &Contact) -> Color {
+    if contact.suspended.is_some() { ALARM } else { GOOD }
+}
+
+/// Each link's measurements, and each contact's sides and state.
+pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
+    let world = &snapshot.world;
+    let name = |id: ObjectId| world.figure(id).and_then(|f| f.costume()).map_or("?", Costume::name);
+    let mut lines = Vec::new();
+    for link in &snapshot.links {
+        let (costume, stats) = (Costume::nth(link.peer.number()), link.stats);
+        let state = match stats.forwarded_by {
+            _ if stats.stalled => " stalled",
+            Some(_) => " forwarded",
+            None => "",
+        };
+        let text = format!(
+            "{:5} {:3.0} ms ±{:<2.0} loss {:2.0}%  ↑{:.1} ↓{:.1} kB/s{state}",
+            costume.name(),
+            Millis::from(stats.round_trip).0,
+            Millis::from(stats.jitter).0,
+            stats.loss * 100.0,
+            link.rate.sent / 1000.0,
+            link.rate.received / 1000.0,
+        );
+        lines.push((text, costume.colour()));
+    }
+    for contact in &snapshot.contacts {
+        let state = contact
+            .suspended
+            .map_or("solid".into(), |why| format!("suspended ({})", cause_name(why)));
+        let (own, theirs) = (side_name(Some(contact.side)), side_name(contact.their_side));
+        let text =
+            format!("{} {own}, {} {theirs}: {state}", name(contact.own), name(contact.other));
+        lines.push((text, contact_colour(contact)));
+        side_arrow(sketch, world, contact.own, Some(contact.side), contact_colour(contact));
+        side_arrow(sketch, world, contact.other, contact.their_side, contact_colour(contact));
+    }
+
+    let Some(width) = lines.iter().map(|(text, _)| text_width(text, SIZE)).reduce(f32::max) else {
+        return;
+    };
+    let size = Vec2::new(width + 14.0, lines.len() as f32 * LINE + 6.0);
+    sketch.slab(CORNER + size / 2.0, size, 6.0, fade(NIGHT, 0.85));
+    for ((text, colour), row) in lines.into_iter().zip(0_u16..) {
+        sketch.text(
+            text,
+            CORNER + Vec2::new(7.0, 10.0 + f32::from(row) * LINE),
+            SIZE,
+            Align::Left,
+            colour,
+        );
+    }
+}
+
+/// Points from a body to the side that its owner keeps it to. Two the same way are a clash.
+fn side_arrow(sketch: &mut Sketch, world: &World, id: ObjectId, side: Option<Side>, colour: Color) {
+    let Some((figure, side)) = world.figure(id).zip(side) else { return };
+    let [x, y] = (figure.centre + Vec2::X * side.sign() * (BODY.x / 2.0 + 5.0)).into();
+    sketch.triangle([[x, y - 7.0], [x + side.sign() * 9.0, y], [x, y + 7.0]], colour);
+}
+
+/// Hitboxes, where own ones were rewound to, and how far other peers' shots were advanced.
+pub fn combat(sketch: &mut Sketch, world: &World) {
+    for &(part, rect) in world.figures.iter().flat_map(|figure| &figure.hitboxes) {
+        sketch.outline(rect, if part == HEAD { GOLD } else { GOOD });
+    }
+    for missile in
+        world.missiles.iter().filter(|m| !m.stuck && m.origin.distance(m.first_seen) > 20.0)
+    {
+        sketch.line(missile.origin, missile.first_seen, 1.5, fade(BEAM, 0.8));
+        sketch.ring(missile.origin, 3.0, 1.5, BEAM);
+        sketch.disc(missile.first_seen, 3.0, BEAM);
+        let middle = missile.origin.midpoint(missile.first_seen) - Vec2::Y * 10.0;
+        sketch.text("catch-up", middle, SIZE, Align::Centre, BEAM);
+    }
+    for flash in &world.flashes {
+        if let Kind::Rewind { hitbox, age } = flash.kind {
+            let opacity = 4.0 * (1.0 - flash.progress);
+            sketch.slab(hitbox.centre(), hitbox.size(), 0.0, fade(ALARM, 0.3 * opacity.min(1.0)));
+            sketch.outline(hitbox, fade(ALARM, opacity));
+            let (text, at) =
+                (format!("rewound {} ms", age.as_millis()), [flash.at.x, hitbox.min()[1] - 9.0]);
+            sketch.text(text, at, SIZE, Align::Centre, fade(PAPER, opacity));
+        }
+    }
+}

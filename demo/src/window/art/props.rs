@@ -1,0 +1,124 @@
+//! Weapons, shots, the lift, the creep and the health pack. Times are in seconds.
+
+use glam::{Affine2, Vec2};
+use jostle::Side;
+
+use super::palette::*;
+use crate::brawl::arms::Arm;
+use crate::brawl::{lift, pickup};
+use crate::window::game::world::Missile;
+use crate::window::sketch::{Sketch, fade, mix};
+
+/// A weapon in the hand, around the origin and pointing right.
+pub fn held(sketch: &mut Sketch, arm: Arm) {
+    match arm {
+        Arm::Punch => {
+            sketch.slab([4.0, 0.0], [16.0, 14.0], 7.0, NIGHT);
+            sketch.slab([4.0, 0.0], [13.0, 11.0], 5.5, ALARM);
+            sketch.disc([6.0, -2.0], 1.6, PAPER);
+        }
+        Arm::Laser => {
+            sketch.slab([3.0, -1.0], [21.0, 9.0], 4.0, NIGHT);
+            sketch.slab([2.0, -1.0], [16.0, 6.0], 3.0, STEEL);
+            sketch.disc([12.0, -1.0], 3.0, BEAM);
+        }
+        Arm::Rocket => {
+            sketch.slab([1.0, -1.0], [27.0, 12.0], 3.0, NIGHT);
+            sketch.slab([1.0, -1.0], [24.0, 9.0], 2.0, mix(STEEL, CAP, 0.45));
+            sketch.slab([11.0, -1.0], [4.0, 11.0], 1.5, FLAME);
+        }
+        Arm::Grenade => grenade(sketch, Vec2::new(3.0, -1.0), GOLD),
+        Arm::Arrow => {
+            let bow = [[2.0, -12.0], [7.0, -5.0], [7.0, 3.0], [2.0, 10.0]];
+            sketch.line(bow[0], bow[3], 1.0, PAPER);
+            bow.windows(2).for_each(|limb| sketch.line(limb[0], limb[1], 2.8, GOLD));
+        }
+    }
+}
+
+fn grenade(sketch: &mut Sketch, centre: Vec2, fuse: ggez::graphics::Color) {
+    sketch.disc(centre, 7.0, NIGHT);
+    sketch.disc(centre, 5.5, TURF_SHADE);
+    sketch.disc(centre - 1.6, 1.8, TURF);
+    sketch.disc(centre + Vec2::new(3.0, -6.0), 2.2, fuse);
+}
+
+pub fn missile(sketch: &mut Sketch, missile: &Missile, time: f32) {
+    let heading =
+        if missile.arm == Arm::Grenade { missile.at.x / 8.0 } else { missile.velocity.to_angle() };
+    sketch.within(Affine2::from_angle_translation(heading, missile.at), |sketch| {
+        match missile.arm {
+            Arm::Rocket => {
+                let flown = missile.at.distance(missile.origin);
+                for puff in (1..7_u8).map(f32::from).filter(|puff| 12.0 + puff * 9.0 < flown) {
+                    let centre = [-12.0 - puff * 9.0, (puff * 2.4 + time * 20.0).sin() * 1.5];
+                    sketch.disc(centre, 2.5 + puff * 0.6, fade(MUTED, 0.42 - puff * 0.06));
+                }
+                sketch.glow([-11.0, 0.0], 17.0, fade(FLAME, 0.5));
+                sketch.triangle(
+                    [[-7.0, -3.5], [-20.0 - 3.0 * (time * 50.0).sin(), 0.0], [-7.0, 3.5]],
+                    GOLD,
+                );
+                sketch.triangle([[-10.0, -7.0], [1.0, 0.0], [-10.0, 7.0]], ALARM);
+                sketch.slab([-1.0, 0.0], [15.0, 7.5], 2.0, PAPER);
+                sketch.triangle([[5.0, -4.2], [13.0, 0.0], [5.0, 4.2]], ALARM);
+            }
+            Arm::Grenade => {
+                let fuse = if (time * 8.0).fract() < 0.5 { ALARM } else { GOLD };
+                sketch.glow(Vec2::ZERO, 15.0, fade(fuse, 0.35));
+                grenade(sketch, Vec2::ZERO, fuse);
+            }
+            Arm::Arrow | Arm::Punch | Arm::Laser => {
+                sketch.line([-20.0, 0.0], [0.0, 0.0], 1.8, GOLD);
+                sketch.triangle([[-2.0, -3.2], [5.0, 0.0], [-2.0, 3.2]], PAPER);
+                [-3.0, 3.0]
+                    .into_iter()
+                    .for_each(|y| sketch.line([-17.0, 0.0], [-22.0, y], 2.0, ALARM));
+            }
+        }
+    });
+}
+
+pub fn lift(sketch: &mut Sketch, centre: Vec2, time: f32) {
+    for x in [-30.0, 30.0] {
+        let jet = centre + Vec2::new(x, 9.0);
+        sketch.glow(jet + Vec2::Y * 5.0, 14.0 + 2.0 * (time * 17.0 + x).sin(), fade(BEAM, 0.45));
+        sketch.slab(jet - Vec2::Y * 2.0, [14.0, 7.0], 3.0, CAP);
+    }
+    sketch.slab(centre, lift::EXTENT, 5.0, mix(STEEL, CAP, 0.6));
+    sketch.slab(centre - Vec2::Y * 4.0, [lift::EXTENT.x, 4.0], 2.0, STEEL);
+    for x in [-36.0, -18.0, 0.0, 18.0, 36.0] {
+        sketch.disc(centre + Vec2::new(x, 2.0), 1.6, GOLD);
+    }
+}
+
+pub fn creep(sketch: &mut Sketch, centre: Vec2, facing: Side, hurt: bool, time: f32) {
+    let wobble = 0.07 * (time * 7.0).sin();
+    let scale = Vec2::new(facing.sign() * (1.0 + wobble), 1.0 - wobble);
+    let space = Affine2::from_scale_angle_translation(scale, 0.0, centre + Vec2::Y * 10.0);
+    sketch.within(space, |sketch| {
+        let colour = if hurt { PAPER } else { CREEP };
+        for x in [-9.0, -2.0, 5.0] {
+            sketch.triangle(
+                [[x - 4.5, -16.0], [x - 2.0, -26.0], [x + 4.5, -17.0]],
+                mix(colour, NIGHT, 0.35),
+            );
+        }
+        sketch.slab([0.0, -10.0], [30.0, 21.0], 10.0, NIGHT);
+        sketch.slab([0.0, -10.0], [27.0, 18.0], 8.5, colour);
+        sketch.disc([5.0, -13.0], 4.2, PAPER);
+        sketch.disc([6.4, -13.0], 2.0, NIGHT);
+        sketch.line([1.0, -6.0], [12.0, -6.5], 1.6, NIGHT);
+        [4.0, 9.0]
+            .into_iter()
+            .for_each(|x| sketch.triangle([[x - 1.8, -6.0], [x, -2.0], [x + 1.8, -6.0]], PAPER));
+    });
+}
+
+pub fn health_pack(sketch: &mut Sketch, time: f32) {
+    let centre = pickup::CENTRE + Vec2::Y * 3.0 * (time * 2.5).sin();
+    sketch.glow(centre, 28.0, fade(GOOD, 0.25));
+    sketch.slab(centre, [22.0, 20.0], 5.0, PAPER);
+    sketch.slab(centre, [13.0, 4.5], 1.0, TURF_SHADE);
+    sketch.slab(centre, [4.5, 13.0], 1.0, TURF_SHADE);
+}

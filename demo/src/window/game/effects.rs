@@ -1,0 +1,116 @@
+//! Turns events into things to see for a moment.
+
+use std::time::Duration;
+
+use glam::Vec2;
+use jostle::{Denial, Event, MatchTime, ObjectId, Rect, ShotId};
+
+use crate::brawl::arms::Arm;
+use crate::brawl::fighter::KILLCAM_HISTORY;
+use crate::brawl::thing::Health;
+use crate::brawl::{Brawl, Net, pickup};
+use crate::units::DT;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Beam { from: Vec2 },
+    Swing { direction: Vec2 },
+    Blast,
+    Spark,
+    Wound { target: ObjectId, damage: Health },
+    Heal(Health),
+    Denied(Denial),
+    Rewind { hitbox: Rect, age: Duration },
+}
+
+impl Kind {
+    /// In seconds.
+    fn length(self) -> f32 {
+        match self {
+            Self::Swing { .. } | Self::Spark => 0.2,
+            Self::Beam { .. } => 0.3,
+            Self::Blast => 0.45,
+            Self::Wound { .. } | Self::Heal(_) | Self::Denied(_) => 0.8,
+            Self::Rewind { .. } => 1.2,
+        }
+    }
+}
+
+/// An effect at one moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Flash {
+    pub kind: Kind,
+    pub at: Vec2,
+    /// From 0 to 1.
+    pub progress: f32,
+}
+
+#[derive(Debug)]
+struct Effect {
+    kind: Kind,
+    at: Vec2,
+    born: MatchTime,
+    /// The shot whose impact it shows.
+    impact_of: Option<ShotId>,
+}
+
+impl Effect {
+    /// In seconds.
+    fn age(&self, time: MatchTime) -> f32 {
+        (time - self.born) as f32 * DT
+    }
+}
+
+/// They are kept after they have faded, for the killcam.
+#[derive(Debug, Default)]
+pub struct Effects(Vec<Effect>);
+
+impl Effects {
+    pub fn observe(&mut self, net: &Net, event: &Event<Brawl>) {
+        let Some((kind, at)) = effect_of(net, event) else { return };
+        let born = net.match_time();
+        let impact_of = if let Event::Impact(impact) = event { Some(impact.shot) } else { None };
+        // A second impact of one shot corrects the first.
+        self.0.retain(|old| {
+            old.age(born) < KILLCAM_HISTORY.as_secs_f32()
+                && (impact_of.is_none() || old.impact_of != impact_of)
+        });
+        self.0.push(Effect { kind, at, born, impact_of });
+    }
+
+    pub fn at(&self, time: MatchTime) -> Vec<Flash> {
+        let flash = |it: &Effect| Flash {
+            kind: it.kind,
+            at: it.at,
+            progress: it.age(time) / it.kind.length(),
+        };
+        self.0.iter().map(flash).filter(|flash| (0.0..1.0).contains(&flash.progress)).collect()
+    }
+}
+
+fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
+    let (kind, at) = match *event {
+        Event::Fired(ref fired) if fired.weapon == Arm::Punch.id() => {
+            (Kind::Swing { direction: fired.direction.into() }, fired.origin)
+        }
+        Event::Impact(impact) => match Arm::from_id(impact.weapon)? {
+            Arm::Laser => (Kind::Beam { from: impact.origin.into() }, impact.point),
+            Arm::Rocket | Arm::Grenade => (Kind::Blast, impact.point),
+            Arm::Punch | Arm::Arrow => return None,
+        },
+        Event::HitPredicted { point, .. } => (Kind::Spark, point),
+        Event::HitProposed { rewind, .. } => {
+            (Kind::Rewind { hitbox: rewind.hitbox, age: rewind.age }, rewind.hitbox.centre())
+        }
+        Event::Hit(ref hit) => {
+            let wound = Kind::Wound { target: hit.target, damage: Arm::damage(hit) };
+            (wound, net.object(hit.target)?.position())
+        }
+        Event::HitDenied { target, reason, .. } => {
+            (Kind::Denied(reason), net.object(target)?.position())
+        }
+        Event::Granted { .. } => (Kind::Heal(pickup::HEALS), pickup::CENTRE.into()),
+        _ => return None,
+    };
+    Some((kind, at.into()))
+}

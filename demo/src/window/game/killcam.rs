@@ -1,0 +1,48 @@
+//! The replay that a fighter's player sees while it is down.
+
+use std::collections::BTreeMap;
+
+use jostle::Tick;
+
+use super::effects::Effects;
+use super::world::{Figure, Missile, World};
+use crate::brawl::Net;
+use crate::brawl::fighter::{DOWN_TICKS, Downfall};
+use crate::window::art::character::Costume;
+
+/// The fall is seen live for this many ticks. The replay then runs to as long after the blow.
+const LIVE: i64 = 24;
+const BEHIND: i64 = DOWN_TICKS - LIVE;
+
+#[derive(Clone, Debug)]
+pub struct Killcam {
+    pub world: World,
+    /// None for a knockout that was no fighter's doing.
+    pub by: Option<Costume>,
+}
+
+/// The session keeps the history of bodies. That of shots is kept here.
+#[derive(Debug, Default)]
+pub struct Recorder(BTreeMap<Tick, Vec<Missile>>);
+
+impl Recorder {
+    pub fn record(&mut self, net: &Net) {
+        let now = net.current_tick();
+        self.0.entry(now).or_insert_with(|| Missile::all(net));
+        self.0 = self.0.split_off(&(now - DOWN_TICKS));
+    }
+
+    pub fn replay(&self, net: &Net, effects: &Effects, downfall: &Downfall) -> Option<Killcam> {
+        if net.current_tick() - downfall.tick < LIVE {
+            return None;
+        }
+        let time = net.match_time() - BEHIND as f64;
+        let figures =
+            net.objects().filter_map(|object| net.history(object.id(), time)).map(Figure::of);
+        let missiles =
+            self.0.range(..=time.tick()).next_back().map(|(_, missiles)| missiles.clone());
+        let world = World::new(net, effects, time, figures.collect(), missiles.unwrap_or_default());
+        let by = net.object(downfall.hit.shooter).and_then(|shooter| Figure::of(shooter).costume());
+        Some(Killcam { world, by })
+    }
+}
