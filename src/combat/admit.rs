@@ -3,6 +3,7 @@
 use super::message::{Message, Spawn};
 use super::tracked::Tracked;
 use super::{Combat, Output};
+use crate::object::history::Sample;
 use crate::object::{Entity, Objects};
 use crate::values::codec::encode_game;
 use crate::values::config::Config;
@@ -20,12 +21,14 @@ fn is_near<S>(shooter: &Entity<S>, origin: glam::Vec2, tick: Tick, config: &Conf
     let around = shooter.history.since(tick - 1).take(3);
     let leapt =
         around.clone().zip(around.clone().skip(1)).any(|(a, b)| a.frame.leaps != b.frame.leaps);
+    // States get lost, so allow for how far it could have gone between the nearest one and then.
+    // The state of a shot's tick travels with the shot, so an earlier one is never long before.
+    let gap = |sample: &Sample<S>| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();
+    let ticks = around.clone().map(gap).min().unwrap_or(0) as f32 + 1.0;
     leapt
         || around.into_iter().any(|sample| {
             let motion = sample.frame.motion(config.step);
-            // States get lost, so allow for how far it could have gone since the nearest one.
             let speed = glam::Vec2::from(motion.velocity()).length() * config.rate.dt();
-            let ticks = (sample.tick - tick).unsigned_abs() as f32 + 1.0;
             let slack = ticks * (2.0 * speed).max(config.step.pixels(16.0));
             let rect = sample.frame.rect(motion.position().into(), config.step);
             rect.nearest(origin).distance(origin) <= config.muzzle() + slack
@@ -70,6 +73,10 @@ impl<D: Data> Combat<D> {
                     (shot.base, shot.flight, shot.previous) = (flight, flight, flight.position());
                 }
             }
+            Message::Outlook(outlook) if outlook.len() > Limit::Peers.max() => {
+                return Err(Departure::Malformed);
+            }
+            Message::Outlook(outlook) => magazine.outlook = outlook.into(),
             Message::Deny { shot, target, reason } => {
                 self.denied(from, shot, target, reason, objects)
             }
@@ -124,6 +131,7 @@ impl<D: Data> Combat<D> {
             shooter.map(|history| history.at(spawn.tick.near(now)).unwrap_or(history.oldest()));
         let team = sample.and_then(|sample| sample.frame.shape.team);
         let mut shot = Tracked::new(id, spawn, team, now, weapon, config);
+        shot.outlook = self.shots.of(id.peer).outlook.clone();
         self.desk.outputs.push_back(Output::Fired(shot.fired(config)));
         for verdict in self.early.iter().filter(|verdict| verdict.shot == id) {
             self.desk.carry_out(&mut shot, verdict, objects);

@@ -80,9 +80,10 @@ impl<D: Data> Desk<D> {
         }
         if weapon.judge == Judge::Target {
             // The target's flight runs ahead of this one, so only an early hit waits a round trip.
-            let answer = shot.born + config.rate.whole_ticks((scene.round_trip)(body.owner));
-            let until =
-                answer.max(scene.tick()) + (VERDICT_GRACE * config.rate.per_second()) as i64;
+            // The target may then wait half of one more, for news of a body that is near the path.
+            let round_trip = config.rate.whole_ticks((scene.round_trip)(body.owner));
+            let grace = round_trip / 2 + (VERDICT_GRACE * config.rate.per_second()) as i64;
+            let until = (shot.born + round_trip).max(scene.tick()) + grace;
             shot.phase = Phase::Held { target, until };
             return;
         }

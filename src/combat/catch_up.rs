@@ -13,26 +13,23 @@ use crate::values::geometry::Rect;
 use crate::values::time::MatchTime;
 use crate::values::weapon::Weapon;
 
-/// How far a third body may have moved since the moment in question, in default pixels.
-const THIRD_BODY_RANGE: f32 = 256.0;
-
-fn bounds(path: &[Vec2]) -> Rect {
+pub(super) fn bounds(path: &[Vec2]) -> Rect {
     let (min, max) =
         path.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &p| (min.min(p), max.max(p)));
     Rect::from_corners(min, max)
 }
 
 /// A stretch of flight, a tick per point, and the moment of the bodies at its first point.
-struct Stretch<'a> {
-    path: &'a [Vec2],
-    start: MatchTime,
+pub(super) struct Stretch<'a> {
+    pub(super) path: &'a [Vec2],
+    pub(super) start: MatchTime,
 }
 
 impl Stretch<'_> {
-    fn touch<S: Data>(
+    pub(super) fn touch<S: Data>(
         &self,
         body: &Entity<S>,
-        weapon: &Weapon,
+        radius: f32,
         scene: &Scene<'_, S>,
         poses: &mut Vec<Pose>,
     ) -> Option<Touch> {
@@ -44,7 +41,7 @@ impl Stretch<'_> {
             body.frame.shape.hittable &= body.frame.leaps == leaps;
             Pose { shot, body }
         }));
-        let touch = first_touch(poses, weapon.radius, scene.config)?;
+        let touch = first_touch(poses, radius, scene.config)?;
         in_sight(touch.point, touch.hitbox, scene.config, scene.level).then_some(touch)
     }
 }
@@ -70,49 +67,16 @@ impl<D: Data> Desk<D> {
         let first = (self.near.iter())
             .filter_map(|&id| scene.objects.get(id).filter(|body| body.is_own()))
             .filter(|body| shot.may_hit(body.id, &body.history.newest().frame, weapon, false))
-            .filter_map(|body| Some((stretch.touch(body, weapon, scene, &mut self.poses)?, body)))
+            .filter_map(|body| {
+                Some((stretch.touch(body, weapon.radius, scene, &mut self.poses)?, body))
+            })
             .min_by(|a, b| a.0.time.total_cmp(&b.0.time));
         let Some((touch, body)) = first else { return };
 
         let leg = (touch.time as usize).min(path.len() - 2);
         let (time, direction) = (stretch.start + f64::from(touch.time), path[leg + 1] - path[leg]);
         shot.phase = Phase::Stopped;
-        if !self.is_shielded(shot, weapon, time, scene) {
-            self.propose(shot, body, Finding { touch, time, direction, splash: None }, scene);
-        }
-    }
-
-    /// Whether the real path met another peer's body before `time`. That peer reports the hit.
-    fn is_shielded<S: Data>(
-        &mut self,
-        shot: &Tracked<D>,
-        weapon: &Weapon,
-        time: MatchTime,
-        scene: &Scene<'_, S>,
-    ) -> bool {
-        let legs = (shot.replay(weapon, scene.config, scene.level))
-            .take_while(|(_, flight)| shot.time_at(flight.age - 1) <= time)
-            .filter(|(_, flight)| shot.time_at(flight.age) > scene.horizon());
-        self.path.clear();
-        let mut start = time;
-        for (leg, flight) in legs {
-            if self.path.is_empty() {
-                start = shot.time_at(flight.age - 1);
-                self.path.push(leg.from);
-            }
-            self.path.push(leg.to);
-        }
-        if self.path.is_empty() {
-            return false;
-        }
-        let range = weapon.radius + scene.config.step.pixels(THIRD_BODY_RANGE);
-        scene.objects.near(bounds(&self.path).grown(range), &mut self.near);
-        let stretch = Stretch { path: &self.path, start };
-        (self.near.iter())
-            .filter_map(|&id| scene.objects.get(id).filter(|body| !body.is_own()))
-            .filter(|body| !scene.objects.is_stalled(body.owner))
-            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame, weapon, false))
-            .filter_map(|body| stretch.touch(body, weapon, scene, &mut self.poses))
-            .any(|touch| start + f64::from(touch.time) < time)
+        let finding = Finding { touch, time, direction, splash: None };
+        self.weigh(shot, weapon, body, finding, scene);
     }
 }

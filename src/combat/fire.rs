@@ -5,7 +5,7 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::level::Level;
-use super::message::{Message, Spawn};
+use super::message::{Message, Outlook, Spawn};
 use super::shot::Shot;
 use super::tracked::{Phase, Tracked};
 use super::{Combat, Output};
@@ -13,7 +13,7 @@ use crate::object::Objects;
 use crate::values::codec::{encode_game, read_back};
 use crate::values::error::Error;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, ShotId, Team};
+use crate::values::ids::{ObjectId, PeerId, ShotId, Team};
 use crate::values::limits::Limit;
 use crate::values::time::Eighths;
 use crate::values::weapon::Judge;
@@ -26,6 +26,17 @@ pub(super) struct Loaded<D> {
     team: Option<Team>,
     /// The shooter's centre. A muzzle that pokes through a wall is pulled back towards it.
     centre: Vec2,
+}
+
+/// This peer's outlook, if there are third peers and it is over a quarter tick off what they `know`.
+fn news<S: Data>(know: &[(PeerId, Eighths)], objects: &Objects<S>) -> Option<Outlook> {
+    let delay = |peer| (peer, Eighths::from_ticks(objects.view_delay(peer)));
+    let outlook: Outlook = objects.other_peers().map(delay).collect();
+    let same = |(a, b): (&(PeerId, Eighths), &(PeerId, Eighths))| {
+        a.0 == b.0 && (a.1.ticks() - b.1.ticks()).abs() <= 0.25
+    };
+    let known = know.len() == outlook.len() && know.iter().zip(&outlook).all(same);
+    (outlook.len() > 1 && !known).then_some(outlook)
 }
 
 impl<D: Data> Combat<D> {
@@ -104,8 +115,12 @@ impl<D: Data> Combat<D> {
             let shot = Tracked::new(id, spawn.clone(), team, objects.tick(), weapon, config);
             let timed = weapon.judge == Judge::Target;
             self.desk.outputs.push_back(Output::Fired(shot.fired(config)));
-            self.desk.broadcast(Message::Spawn(spawn), timed);
             let magazine = self.shots.of(id.peer);
+            if let Some(outlook) = timed.then(|| news(&magazine.outlook, objects)).flatten() {
+                magazine.outlook = outlook.as_slice().into();
+                self.desk.broadcast(Message::Outlook(outlook), false);
+            }
+            self.desk.broadcast(Message::Spawn(spawn), timed);
             magazine.next = id.number + 1;
             magazine.shots.push(shot);
         }

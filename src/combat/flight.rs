@@ -10,6 +10,9 @@ use super::level::Level;
 use crate::values::config::Config;
 use crate::values::weapon::{Kind, Weapon};
 
+/// The share of its speed that a shot with no restitution loses per second of rolling.
+const ROLLING_FRICTION: f32 = 10.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Flight {
     /// How many legs it has flown.
@@ -36,6 +39,10 @@ pub(super) struct Leg {
 /// How many legs a weapon's shots fly at most.
 pub(super) fn lifetime(weapon: &Weapon, config: &Config) -> u32 {
     (config.rate.whole_ticks(weapon.lifetime) as u32).max(1)
+}
+
+fn rebound(velocity: Vec2, normal: Vec2, weapon: &Weapon) -> Vec2 {
+    (velocity - normal * (2.0 * velocity.dot(normal))) * weapon.restitution
 }
 
 impl Flight {
@@ -83,9 +90,17 @@ impl Flight {
             let resting = weapon.bounces > 0 && inwards <= -2.0 * dt * gravity.dot(surface.normal);
             if surface.normal == Vec2::ZERO || !(resting || self.bounces < weapon.bounces) {
                 stop = Some(Stop::Level(surface.normal));
+            } else if resting {
+                let grip = ROLLING_FRICTION * (1.0 - weapon.restitution) * dt;
+                velocity = (velocity + surface.normal * inwards) * (1.0 - grip).max(0.0);
+                let ahead = to + velocity * (dt * (1.0 - surface.fraction));
+                match level.trace(to.into(), ahead.into()) {
+                    Some(wall) => velocity = rebound(velocity, wall.normal, weapon),
+                    None => to = ahead,
+                }
             } else {
-                self.bounces += u8::from(!resting);
-                velocity = (velocity + surface.normal * (2.0 * inwards)) * weapon.restitution;
+                self.bounces += 1;
+                velocity = rebound(velocity, surface.normal, weapon);
             }
         }
         (self.position, self.velocity) = (to.into(), velocity.into());

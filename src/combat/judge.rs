@@ -136,7 +136,10 @@ impl<D: Data> Combat<D> {
                     (shot.base, shot.flight, shot.phase) = (flight, flight, Phase::Flying);
                 }
             }
-            Message::Spawn(_) | Message::Deny { .. } | Message::Resume { .. } => {}
+            Message::Spawn(_)
+            | Message::Outlook(_)
+            | Message::Deny { .. }
+            | Message::Resume { .. } => {}
         }
     }
 }

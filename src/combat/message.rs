@@ -23,12 +23,18 @@ pub(crate) enum Message<D> {
         target: ObjectId,
         reason: Denial,
     },
+    /// Holds for the sender's target-judged shots from now on.
+    Outlook(Outlook),
     /// The first message to a new peer: the sender's shots in flight, and its next shot's number.
     Resume {
         next: u32,
         flying: Vec<(u32, Spawn<D>, Flight)>,
     },
 }
+
+/// How far in the past a shooter draws each other peer's objects, so that a target can tell whether
+/// a third body was in the way on the shooter's screen.
+pub(crate) type Outlook = Vec<(PeerId, Eighths)>;
 
 /// All that is sent of a shot. Its number is implicit: each peer's shots count up.
 #[derive(Clone, Debug, Serialize, Deserialize)]

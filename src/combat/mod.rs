@@ -10,6 +10,7 @@ mod judge;
 pub(crate) mod level;
 pub(crate) mod message;
 pub(crate) mod report;
+mod shield;
 pub(crate) mod shot;
 mod sweep;
 mod tracked;
@@ -23,7 +24,7 @@ use crate::object::Objects;
 use crate::values::config::Config;
 use crate::values::game::Data;
 use crate::values::ids::{ObjectId, PeerId, ShotId, WeaponId};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::time::{Eighths, MatchTime, Tick};
 use crate::values::weapon::{Judge, Kind, Weapon};
 use ending::Explosion;
 use level::Level;
@@ -84,11 +85,12 @@ impl<S: Data> Scene<'_, S> {
 struct Magazine<D> {
     next: u32,
     shots: Vec<Tracked<D>>,
+    outlook: Arc<[(PeerId, Eighths)]>,
 }
 
 impl<D> Default for Magazine<D> {
     fn default() -> Self {
-        Self { next: 0, shots: Vec::new() }
+        Self { next: 0, shots: Vec::new(), outlook: Arc::default() }
     }
 }
 
@@ -113,6 +115,7 @@ struct Desk<D> {
     config: Arc<Config>,
     outputs: VecDeque<Output<D>>,
     predictions: Vec<Prediction>,
+    doubts: Vec<shield::Doubt>,
     proposals: Vec<Proposal<D>>,
     explosions: VecDeque<Explosion>,
     near: Vec<ObjectId>,
@@ -141,6 +144,7 @@ impl<D: Data> Combat<D> {
                 config,
                 outputs: VecDeque::new(),
                 predictions: Vec::new(),
+                doubts: Vec::new(),
                 proposals: Vec::new(),
                 explosions: VecDeque::new(),
                 near: Vec::new(),
@@ -176,6 +180,7 @@ impl<D: Data> Combat<D> {
         while let Some((from, _, message)) = self.inbox.pop_front() {
             self.follow_up(from, message, scene);
         }
+        self.settle_doubts(scene);
         for magazine in self.shots.0.values_mut() {
             for shot in &mut magazine.shots {
                 if !matches!(shot.phase, Phase::Ended | Phase::Stopped)

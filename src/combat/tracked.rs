@@ -1,5 +1,7 @@
 //! All that is kept about one shot.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use smallvec::SmallVec;
 
@@ -9,8 +11,8 @@ use super::message::Spawn;
 use super::report::Fired;
 use crate::object::frame::Frame;
 use crate::values::config::Config;
-use crate::values::ids::{ObjectId, ShotId, Team};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::ids::{ObjectId, PeerId, ShotId, Team};
+use crate::values::time::{Eighths, MatchTime, Tick};
 use crate::values::weapon::Weapon;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +44,8 @@ pub(super) struct Tracked<D> {
     pub(super) last_age: u32,
     /// Ticks by which a target-judged flight runs ahead here, to meet what the shooter saw.
     pub(super) lag: f64,
+    /// The shooter's outlook when it fired.
+    pub(super) outlook: Arc<[(PeerId, Eighths)]>,
     /// The flight from which the present one can be flown again.
     pub(super) base: Flight,
     pub(super) flight: Flight,
@@ -77,6 +81,7 @@ impl<D: Clone> Tracked<D> {
             last_age,
             lag: spawn.view_delay.ticks().min(config.rate.ticks(config.rewind_cap)),
             spawn,
+            outlook: Arc::default(),
             base: flight,
             flight,
             previous: origin,
@@ -111,6 +116,15 @@ impl<D: Clone> Tracked<D> {
     /// The moment of a target's history that the shooter saw when the flight had this age.
     pub(super) fn time_at(&self, age: u32) -> MatchTime {
         MatchTime::from(self.born - 1) + f64::from(age) - self.lag
+    }
+
+    /// By how many ticks the shooter's picture of a peer's bodies was newer than that of this one's.
+    pub(super) fn skew(&self, peer: PeerId) -> f64 {
+        match self.outlook.iter().find(|(listed, _)| *listed == peer) {
+            Some((_, delay)) => self.lag - delay.ticks(),
+            None if peer == self.id.peer => self.lag,
+            None => 0.0,
+        }
     }
 
     pub(super) fn may_hit(

@@ -29,6 +29,7 @@ pub(super) struct Prediction {
 }
 
 /// A hit on one of this peer's bodies.
+#[derive(Debug)]
 pub(super) struct Finding {
     pub(super) touch: Touch,
     pub(super) time: MatchTime,

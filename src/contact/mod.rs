@@ -195,7 +195,7 @@ impl Contacts {
         }
         self.near = near;
 
-        allowed.push = push::push(excess, solid, most, step.0);
+        allowed.push = push::push(own_rect, excess, solid, most, step.0);
         for (_, live) in self.live.range_mut(Key::all_of(id)) {
             let shoves = live.pending.filter(|&(_, way)| way * allowed.push > 0.0);
             live.pending = shoves.map(|_| (own_rect.centre.x + allowed.step.x, allowed.push));

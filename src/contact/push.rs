@@ -67,9 +67,11 @@ pub(super) fn side_of(own: f32, other: f32, slack: f32) -> Option<Side> {
     ((own - other).abs() > slack).then_some(if own < other { Side::Left } else { Side::Right })
 }
 
-/// The push of one tick, from the summed excess of `count` contacts. A body in a crowd moves by a
-/// quarter of it, since its neighbours move too.
-pub(super) fn push(excess: f32, count: usize, most: f32, least: f32) -> f32 {
-    let push = if count > 1 { excess / 4.0 } else { excess };
-    if push.abs() < least { 0.0 } else { push.clamp(-most, most) }
+/// The push of one tick on `own`, from the summed excess of `count` contacts.
+///
+/// A body in a crowd moves by a quarter of it, since its neighbours move too. It also puts up with
+/// an imbalance of a sixteenth of its width, or the crowd would sway for as long as news is late.
+pub(super) fn push(own: Rect, excess: f32, count: usize, most: f32, least: f32) -> f32 {
+    let (share, least) = if count > 1 { (0.25, least.max(own.half.x / 8.0)) } else { (1.0, least) };
+    if excess.abs() < least { 0.0 } else { (excess * share).clamp(-most, most) }
 }

@@ -144,6 +144,10 @@ impl<S: Data> Objects<S> {
         self.peers.iter().position(|peer| peer.id == id)
     }
 
+    pub(crate) fn other_peers(&self) -> impl Iterator<Item = PeerId> {
+        self.peers.iter().map(|peer| peer.id)
+    }
+
     pub(crate) fn me(&self) -> PeerId {
         self.me
     }

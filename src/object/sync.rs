@@ -140,15 +140,15 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    /// Files the states of a datagram that a peer sent in `tick`.
+    /// Files the states of a datagram that a peer sent in `tick`, and says whether all could be.
     pub(crate) fn read_states(
         &mut self,
         peer: PeerId,
         tick: Tick,
         newest: bool,
         mut input: &[u8],
-    ) -> Result<(), Malformed> {
-        let Some(slot) = self.slot(peer) else { return Ok(()) };
+    ) -> Result<bool, Malformed> {
+        let Some(slot) = self.slot(peer) else { return Ok(true) };
         let count = take(&mut input)?;
         if newest && count != std::mem::replace(&mut self.peers[slot].feed.their_dropped, count) {
             for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
@@ -175,8 +175,14 @@ impl<S: Data> Objects<S> {
             }
             history.insert(Sample { tick, frame, state, baseline: true });
         }
-        let feed = &mut self.peers[slot].feed;
-        feed.dropped = feed.dropped.wrapping_add(dropped.into());
-        Ok(())
+        Ok(!dropped)
+    }
+
+    /// Makes a peer start afresh, as a state that it will take for delivered was dropped.
+    pub(crate) fn note_dropped(&mut self, peer: PeerId) {
+        if let Some(slot) = self.slot(peer) {
+            let feed = &mut self.peers[slot].feed;
+            feed.dropped = feed.dropped.wrapping_add(1);
+        }
     }
 }

@@ -260,7 +260,10 @@ impl<S: Data> Objects<S> {
 
     fn place_remote(&mut self, index: usize, delay: f64, keep: f32) {
         let (config, now) = (&*self.config, MatchTime::from(self.tick));
-        let Entity { id, history, seen, .. } = &mut self.entities[index];
+        let Entity { id, history, seen, previous_owner, .. } = &mut self.entities[index];
+        // What this peer has just given away waits where it was, rather than going back in time.
+        let given = previous_owner.filter(|&(peer, _)| peer == self.me);
+        let delay = given.map_or(delay, |(_, tick)| delay.min((self.tick - tick).max(0) as f64));
         let moment = history.moment(now - delay, config.step);
         seen.confirmed = Placed { position: moment.position, frame: moment.sample.frame };
         seen.confirmed_time = now - delay;

@@ -104,18 +104,29 @@ impl<G: Game> Session<G> {
             self.objects.delivered(peer, number, tick);
             self.contacts.delivered(peer, number);
         }
-        // Events go first, since the states may be of an object that they spawn.
+        // States go first, since a shot is checked against them. Those of an object that the events
+        // spawn or hand over get a second try.
+        let filed = self.read_cargo(peer)?;
         self.read_events(peer)?;
+        if !filed && !self.read_cargo(peer)? {
+            self.objects.note_dropped(peer);
+        }
         let arrival = &self.arrival;
-        if !arrival.cargo.is_empty() && self.correspondents.contains_key(&peer) {
-            if arrival.timely {
-                self.objects.time_arrival(peer, arrival.tick, arrival.interval, self.clock.time());
-            }
-            let mut cargo = arrival.cargo.as_slice();
-            self.contacts.read(peer, arrival.number, &mut cargo)?;
-            self.objects.read_states(peer, arrival.tick, arrival.newest, cargo)?;
+        if arrival.timely && !arrival.cargo.is_empty() {
+            self.objects.time_arrival(peer, arrival.tick, arrival.interval, self.clock.time());
         }
         Ok(())
+    }
+
+    /// Files a datagram's contact records and states, and says whether no state had to be dropped.
+    fn read_cargo(&mut self, peer: PeerId) -> Result<bool, Malformed> {
+        let arrival = &self.arrival;
+        let mut cargo = arrival.cargo.as_slice();
+        if cargo.is_empty() || !self.correspondents.contains_key(&peer) {
+            return Ok(true);
+        }
+        self.contacts.read(peer, arrival.number, &mut cargo)?;
+        self.objects.read_states(peer, arrival.tick, arrival.newest, cargo)
     }
 
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {

@@ -124,7 +124,7 @@ impl Weapon {
     }
 
     /// Bounces off the level `count` times, keeping `restitution` (0 to 1) of its speed each time.
-    /// Coming to rest on the ground does not use up bounces.
+    /// Once too slow to bounce it rolls to a stop, sooner with less restitution, and uses up none.
     pub fn bounces(self, count: u8, restitution: f32) -> Self {
         Self { bounces: count, restitution, ..self }
     }
