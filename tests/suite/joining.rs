@@ -1,0 +1,190 @@
+//! Getting into a match, being turned away, and starting together.
+
+use jostle::sim::Sim;
+use jostle::{Config, Departure, Event, Refusal, RoomKey, Rule, Status, Weapon};
+
+use crate::support::*;
+
+fn refusal(game: &mut Match, config: Config) -> Refusal {
+    let seat = game.dial_with(game.seats[0], config);
+    game.until("the refusal", |game| game.sim[seat].status() != Status::Joining);
+    let [Event::JoinFailed { reason, .. }] = game[seat].events[..] else {
+        panic!("{:?}", game[seat].events)
+    };
+    reason
+}
+
+#[test]
+fn sixteen_peers_join_at_once_from_one_address_and_link_up_directly() {
+    let mut game = Match::new(1, 1, rough(100));
+    (1..16).for_each(|_| _ = game.dial());
+    game.wait(6000);
+    for &seat in &game.seats {
+        assert_eq!(game.roster(seat), Vec::from_iter(0..16));
+        assert!(matches!(game[seat].events[0], Event::Joined { .. }));
+        assert_eq!(seen!(game[seat], Event::PeerJoined { .. } => ()).len(), 15);
+        let links = game.sim[seat].peers().filter_map(|peer| game.sim[seat].peer_stats(peer));
+        assert_eq!(links.filter(|link| link.forwarded_by.is_none() && !link.stalled).count(), 15);
+    }
+    assert_eq!(refusal(&mut game, config()), Refusal::Full);
+}
+
+#[test]
+fn case_7_a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
+    let cases = [
+        (config().tick_rate(30), Refusal::TickRate { host: 60, joiner: 30 }),
+        (Config::new("chess", "1"), Refusal::Game),
+        (Config::new("brawl", "2"), Refusal::Build),
+        (config().weapon(LASER, Weapon::trace(801.0)), Refusal::Weapons),
+        (config().pose(CROUCHED, []), Refusal::Poses),
+        (config().push_speed(100.0), Refusal::Units),
+        (config().rule(Rule::Aligned), Refusal::Rule),
+        (config().rewind_cap(ms(100)), Refusal::Fairness),
+        (config().key(RoomKey::from_bytes([1; 32])), Refusal::WrongKey),
+    ];
+    for (config, expected) in cases {
+        let mut game = Match::new(2, 1, rough(100));
+        assert_eq!(refusal(&mut game, config), expected);
+        let host = game.seats[0];
+        assert_eq!(seen!(game[host], Event::Refused { reason, .. } => *reason), [expected]);
+        assert_eq!(game.roster(host), [0]);
+    }
+}
+
+#[test]
+fn a_full_or_closed_match_says_so_and_opens_again() {
+    let mut game = Match::with(config().max_peers(2), 3, 2, rough(80));
+    let [host, guest] = game.first();
+    assert_eq!(refusal(&mut game, config()), Refusal::Full);
+    game.sim[guest].leave();
+    game.sim[host].set_open(false).unwrap();
+    assert_eq!(refusal(&mut game, config()), Refusal::Closed);
+    game.sim[host].set_open(true).unwrap();
+    let late = game.dial();
+    game.wait(2000);
+    assert_eq!(game.roster(late), [0, 2], "an id is not used again");
+}
+
+#[test]
+fn a_join_that_nobody_answers_fails_after_the_timeout() {
+    let mut game = Match::new(4, 1, cut());
+    let started = game.sim.now();
+    assert_eq!(refusal(&mut game, config()), Refusal::NoAnswer);
+    assert!((ms(10_000)..ms(10_200)).contains(&(game.sim.now() - started)));
+}
+
+#[test]
+fn any_member_is_a_way_in() {
+    let mut game = Match::new(5, 3, rough(100));
+    let late = game.dial_with(game.seats[2], config());
+    game.wait(3000);
+    assert_eq!(game.roster(late), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_kicked_peer_is_told_and_so_is_everyone_else() {
+    let mut game = Match::new(6, 3, rough(100));
+    let [host, guest, other] = game.first();
+    let peer = game.peer(guest);
+    game.sim[host].kick(peer).unwrap();
+    game.wait(1500);
+    assert_eq!(seen!(game[guest], Event::Closed { reason, .. } => *reason), [Departure::Kicked]);
+    for seat in [host, other] {
+        let left = seen!(game[seat], Event::PeerLeft { peer, reason, .. } => (*peer, *reason));
+        assert_eq!(left, [(peer, Departure::Kicked)]);
+    }
+}
+
+#[test]
+fn everyone_starts_in_the_same_tick_with_the_same_seed_once_all_are_ready() {
+    let mut game = Match::new(7, 3, rough(150));
+    let [a, b, c] = game.first();
+    game.sim[a].set_ready(true).unwrap();
+    game.sim[b].set_ready(true).unwrap();
+    game.wait(2000);
+    assert!(game.sim[c].is_ready(game.peer(b)) && game.sim[c].start().is_none());
+
+    game.sim[c].set_ready(true).unwrap();
+    game.wait(2500);
+    let start = game.sim[a].start().unwrap();
+    assert!(seen!(game[a], Event::Started(_) => ()).is_empty());
+    let started =
+        |game: &Match, seat| seen!(game[seat], Event::Started(start) => *start) == [start];
+    game.until("the start", |game| [a, b, c].iter().any(|&seat| started(game, seat)));
+    assert!(game.until("all", |game| [a, b, c].iter().all(|&seat| started(game, seat))) <= 35);
+}
+
+#[test]
+fn case_12_two_that_join_in_one_tick_both_get_the_greeting() {
+    for seed in 0..20 {
+        let mut sim = Sim::<Brawl>::new(seed);
+        sim.set_lag(if seed < 10 { clean(60) } else { rough(60) }).unwrap();
+        let host = sim.host(config()).unwrap();
+        (0..2).for_each(|_| _ = sim.join(host, config()).unwrap());
+        let mut greeted = [0; 3];
+        let frame = |seat: jostle::sim::Seat, net: &mut Net| {
+            (0..net.ticks_due()).for_each(|_| _ = net.tick());
+            while let Some(event) = net.next_event() {
+                match event {
+                    Event::PeerJoined { peer, .. } => net.send_to(peer, &Note::Number(1))?,
+                    Event::Message { .. } => greeted[seat.index()] += 1,
+                    _ => {}
+                }
+            }
+            Ok(())
+        };
+        sim.run(ms(4000), frame).unwrap();
+        assert_eq!(greeted, [2; 3], "seed {seed}");
+    }
+}
+
+#[test]
+fn case_13_a_spectator_that_joins_in_mid_fight_sees_objects_projectiles_and_score() {
+    let config = config().weapon(ARROW, Weapon::projectile(50.0, ms(20_000)).drag(0.1));
+    let (mut game, [a, b]) = Match::with(config, 8, 2, rough(120)).stand([0.0, 200.0]);
+    game.fighter(b).state = vec![42];
+    let slow = [game.fire(a, ARROW, [-1.0, -1.0]), game.fire(b, ARROW, [1.0, -1.0])];
+    game.wait(500);
+    let late = game.dial();
+    for _ in 0..40 {
+        game.fire(a, LASER, [1.0, 0.0]);
+        game.sim[b].announce(&Note::Point).unwrap();
+        game.wait(70);
+    }
+    game.wait(1500);
+
+    let (net, host) = (&game.sim[late], &game.sim[a]);
+    assert_eq!(net.match_state().hits[&game.peer(a)], 40);
+    assert_eq!(net.match_state(), host.match_state());
+    let objects = |net: &Net| {
+        Vec::from_iter(net.objects().map(|o| (o.id(), o.position(), o.state().clone())))
+    };
+    assert_eq!(objects(net), objects(host));
+    assert_eq!(Vec::from_iter(net.projectiles().map(|p| p.shot)), slow);
+    for (here, there) in net.projectiles().zip(host.projectiles()) {
+        assert!(distance(here.position, there.position) < 2.0);
+    }
+}
+
+#[test]
+fn a_peer_that_restarts_at_its_old_address_is_not_locked_out() {
+    for restarted in [0, 2] {
+        let mut game = Match::with(config().max_peers(3), 9, 3, rough(100));
+        let again = game.restart(game.seats[restarted], game.seats[1]);
+        let took = game.until("the join", |game| game.sim[again].status() != Status::Joining);
+        assert!(took < 4000, "{took} ms");
+        game.wait(1000);
+        assert_eq!(game.roster(again), if restarted == 0 { [1, 2, 3] } else { [0, 1, 3] });
+        assert_eq!(game.roster(game.seats[1]), game.roster(again));
+    }
+}
+
+#[test]
+fn a_peer_that_restarts_at_a_new_address_gets_its_old_place_in_a_full_match() {
+    let mut game = Match::with(config().max_peers(2), 10, 2, rough(100));
+    game.sim.crash(game.seats[1]).unwrap();
+    game.wait(500);
+    let again = game.dial();
+    game.until("the join", |game| game.sim[again].status() != Status::Joining);
+    assert_eq!(game.roster(again), [0, 2]);
+}

@@ -1,0 +1,24 @@
+//! The crate's behaviour, through its public API.
+//!
+//! Tests named `case_N_…` restate faults that users of other netcode libraries have reported.
+//! The long sweeps are ignored by default; `docs/testing.md` has their commands.
+
+mod claims;
+mod combat;
+mod contacts;
+mod crowds;
+mod departures;
+mod effects;
+mod flight;
+mod joining;
+mod limits;
+mod messages;
+mod misuse;
+mod objects;
+mod ownership;
+mod sockets;
+mod support;
+mod sweeps;
+mod time;
+mod traffic;
+mod view;

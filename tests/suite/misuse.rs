@@ -1,0 +1,161 @@
+//! A call that is wrong fails with its cause, and changes nothing.
+
+use std::time::Duration;
+
+use jostle::sim::{Network, Sim};
+use jostle::{
+    Body, Config, Error, Judge, Lag, Motion, PoseId, Prize, Session, Shot, Weapon, WeaponId,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::support::*;
+
+#[track_caller]
+fn fails<T: std::fmt::Debug>(outcome: Result<T, Error>, words: &str) {
+    let message = outcome.unwrap_err().to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
+
+#[test]
+fn bad_numbers_and_ids_are_errors_that_name_the_cause_and_reach_nobody() {
+    let config = config().weapon(ARROW, Weapon::trace(100.0).cooldown(ms(500)));
+    let (mut game, [a, b]) = Match::with(config, 1, 2, clean(50)).stand([0.0, 100.0]);
+    let (mine, theirs, gone) = (game.fighter(b).id, game.fighter(a).id, game.spawn(b, 500.0));
+    game.sim[b].despawn(gone).unwrap();
+    game.fire(b, ARROW, [1.0, 0.0]);
+    game.wait(200);
+    let (me, host, state, here) = (game.peer(b), game.peer(a), vec![], [100.0, STANDING]);
+    game[a].events.clear();
+    let net = &mut game.sim[b];
+
+    for bad in [f32::NAN, f32::INFINITY, 1e30] {
+        let words = if bad.is_finite() { "at most" } else { "NaN or infinite" };
+        fails(net.spawn(Body::new([bad, 0.0], SIZE), vec![]), words);
+        fails(net.spawn(Body::new(here, [1.0, bad]), vec![]), words);
+        fails(net.update(mine, Motion::at([0.0, bad]), &state), "the position");
+        fails(net.update(mine, Motion::new(here, [bad, 0.0]), &state), "the velocity");
+        fails(net.collide(mine, [bad, 0.0]), "the step");
+        fails(net.teleport(mine, [bad, 0.0]), words);
+        fails(net.respawn(mine, [bad, 0.0]), words);
+        fails(net.set_size(mine, [bad, 1.0]), words);
+        fails(net.fire(mine, Shot::new(LASER, [bad, 0.0], [1.0, 0.0])), "origin");
+        fails(net.fire(mine, Shot::new(LASER, here, [1.0, 0.0]).speed(bad)), "speed");
+    }
+    fails(net.set_size(mine, [0.0, -1.0]), "above zero");
+    fails(net.fire(mine, Shot::new(LASER, here, [0.0, 0.0])), "aim");
+    fails(net.fire(mine, Shot::new(LASER, here, [f32::NAN, 1.0])), "aim");
+    fails(net.fire(mine, Shot::new(LASER, [400.0, 0.0], [1.0, 0.0])), "distance from the shooter");
+    fails(net.fire(mine, Shot::new(WeaponId::new(99), here, [1.0, 0.0])), "no weapon 99");
+    fails(net.fire(mine, Shot::new(ARROW, here, [1.0, 0.0])), "cooling down");
+    fails(net.update(mine, Motion::at(here).with_pose(PoseId::new(9)), &state), "no pose 9");
+    for (id, words) in [(theirs, "does not belong"), (gone, "there is no object")] {
+        fails(net.update(id, Motion::at(here), &state), words);
+        fails(net.collide(id, [0.0, 0.0]), words);
+        fails(net.teleport(id, here), words);
+        fails(net.set_solid(id, false), words);
+        fails(net.despawn(id), words);
+        fails(net.give(id, host), words);
+        fails(net.fire(id, Shot::new(LASER, here, [1.0, 0.0])), words);
+    }
+    fails(net.send_to(me, &Note::Point), "no other peer");
+    fails(net.give(mine, me), "no other peer");
+    fails(net.kick(host), "only the arbiter");
+    fails(net.set_open(false), "only the arbiter");
+
+    game.wait(1000);
+    assert_eq!(game[a].events, []);
+    assert_eq!(game.sim[a].object(mine).unwrap().position(), here);
+}
+
+#[test]
+fn a_hit_cannot_be_refused_once_it_is_confirmed() {
+    let (mut game, [a, b]) = Match::standing(2, clean(50), [0.0, 100.0]);
+    game.fire(a, LASER, [1.0, 0.0]);
+    game.wait(500);
+    let hit = game[b].hits()[0].clone();
+    fails(game.sim[b].refuse(&hit), "not waiting");
+}
+
+#[test]
+fn calls_that_need_a_match_fail_before_joining_and_after_leaving() {
+    let mut game = Match::new(3, 2, clean(50));
+    let (gone, joining) = (game.seats[1], game.dial());
+    game.sim[gone].leave();
+    for seat in [joining, gone] {
+        let net = &mut game.sim[seat];
+        fails(net.spawn(Body::new([0.0, 0.0], SIZE), vec![]), "not in a match");
+        fails(net.broadcast(&Note::Point), "not in a match");
+        fails(net.announce(&Note::Point), "not in a match");
+        fails(net.claim(Prize::new(0, 0)), "not in a match");
+        fails(net.set_ready(true), "not in a match");
+    }
+}
+
+#[test]
+fn a_bad_config_is_an_error_that_names_the_setting() {
+    let gun = || Weapon::projectile(100.0, ms(100));
+    let cases = [
+        (config().tick_rate(0), "tick_rate"),
+        (config().position_step(f32::NAN), "position_step"),
+        (config().push_speed(-1.0), "push_speed"),
+        (config().rewind_cap(Duration::MAX), "rewind_cap"),
+        (config().hit_tolerance(-1.0), "hit_tolerance"),
+        (config().max_peers(17), "max_peers"),
+        (config().timeout(ms(5)), "timeout"),
+        (config().stall_after(ms(20_000)), "stall_after"),
+        (config().history(Duration::MAX), "history"),
+        (config().packet_budget(0), "packet_budget"),
+        (config().cull_distance(f32::NAN), "cull_distance"),
+        (config().weapon(ORB, gun().drag(f32::NAN)), "weapon 3: its drag"),
+        (config().weapon(ORB, gun().bounces(1, 2.0)), "restitution"),
+        (config().weapon(ORB, gun().firing_delay(ms(50))), "target-judged"),
+        (config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target)), "only a projectile"),
+    ];
+    for (config, words) in cases {
+        fails(Sim::<Brawl>::new(0).host(config), words);
+    }
+    fails(Sim::<Brawl>::new(0).set_lag(Lag::default().loss(5.0)), "5% is 0.05");
+}
+
+#[test]
+fn a_time_that_jumps_about_and_calls_out_of_order_are_harmless() {
+    let mut net = Session::<Brawl>::host(Network::new(0).socket(), config()).unwrap();
+    let id = net.spawn(Body::new([0.0, 0.0], SIZE), vec![]).unwrap();
+    let mut last = net.match_time();
+    for now in [ms(5000), ms(0), ms(5100), Duration::MAX, ms(1), Duration::MAX] {
+        net.send().unwrap();
+        net.fire(id, Shot::new(GRENADE, [0.0, 0.0], [1.0, 0.0])).unwrap();
+        net.step_projectiles(&());
+        net.receive(now).unwrap();
+        net.step_projectiles(&());
+        net.tick();
+        assert!(net.match_time() >= std::mem::replace(&mut last, net.match_time()));
+        assert!(net.ticks_due() <= 8);
+    }
+}
+
+#[test]
+fn a_type_that_postcard_cannot_read_back_is_an_error_here_and_not_a_dropped_peer_there() {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Number(u32),
+    }
+    struct Sloppy;
+    impl jostle::Game for Sloppy {
+        type State = Loose;
+        type Message = Loose;
+        type Shot = ();
+        type Match = ();
+    }
+    let mut net = Session::<Sloppy>::host(Network::new(0).socket(), Config::new("", "")).unwrap();
+    fails(net.spawn(Body::new([0.0, 0.0], SIZE), Loose::Number(1)), "postcard");
+    fails(net.broadcast(&Loose::Number(1)), "postcard");
+}
+
+#[test]
+fn a_session_can_be_an_engines_shared_resource() {
+    let net = Session::<Brawl>::host(Network::new(0).socket(), config()).unwrap();
+    let read_elsewhere = std::thread::scope(|scope| scope.spawn(|| net.me()).join().unwrap());
+    assert_eq!(std::thread::spawn(move || net.me()).join().unwrap(), read_elsewhere);
+}

@@ -1,0 +1,79 @@
+//! The test game's movement. The ground is at y = 0, and y points down.
+
+use jostle::{Error, Motion, ObjectId, PoseId, Rect, Side, Tick};
+
+use super::{Dice, Net};
+
+pub const SIZE: [f32; 2] = [32.0, 48.0];
+/// The height of the centre of a body that stands on the ground.
+pub const STANDING: f32 = -24.0;
+const GRAVITY: f32 = 1800.0;
+const JUMP: f32 = 640.0;
+const DT: f32 = 1.0 / 60.0;
+
+#[derive(Clone, Debug)]
+pub struct Fighter {
+    pub id: ObjectId,
+    pub at: [f32; 2],
+    pub size: [f32; 2],
+    /// The speed at which the player wants to go right.
+    pub run: f32,
+    pub facing: Side,
+    pub pose: Option<PoseId>,
+    pub state: Vec<u8>,
+    /// The net distance that contacts have pushed it.
+    pub pushed: f32,
+    fall: f32,
+}
+
+impl Fighter {
+    pub fn new(id: ObjectId, at: [f32; 2], size: [f32; 2]) -> Self {
+        let (facing, state) = (Side::Right, Vec::new());
+        Self { id, at, size, run: 0.0, facing, pose: None, state, pushed: 0.0, fall: 0.0 }
+    }
+
+    fn floor(&self) -> f32 {
+        -self.size[1] / 2.0
+    }
+
+    pub fn jump(&mut self) {
+        if self.at[1] == self.floor() {
+            self.fall = -JUMP;
+        }
+    }
+
+    /// Rethinks every 250 ms: turns about once a second, and jumps about as often.
+    pub fn roam(&mut self, tick: Tick, dice: &mut Dice) {
+        if tick.number() % 15 == 0 {
+            if dice.chance(0.25) {
+                self.facing = self.facing.opposite();
+            }
+            self.run = 300.0 * self.facing.sign();
+            if dice.chance(0.5) {
+                self.jump();
+            }
+        }
+    }
+
+    pub fn step(&mut self, net: &mut Net, walls: &[Rect]) -> Result<(), Error> {
+        self.fall += GRAVITY * DT;
+        let y = (self.at[1] + self.fall * DT).min(self.floor());
+        if y == self.floor() {
+            self.fall = 0.0;
+        }
+        let allowed = net.collide(self.id, [self.run * DT, y - self.at[1]])?;
+        let mut x = self.at[0] + allowed.step()[0];
+        for wall in walls {
+            if Rect::new([x, y], self.size).overlaps(wall) {
+                let half = self.size[0] / 2.0;
+                let left = self.at[0] < wall.centre()[0];
+                x = if left { wall.min()[0] - half } else { wall.max()[0] + half };
+            }
+        }
+        let velocity = [(x - self.at[0]) / DT, self.fall];
+        self.pushed += allowed.push();
+        self.at = [x, y];
+        let motion = Motion::new(self.at, velocity).with_facing(self.facing).with_pose(self.pose);
+        net.update(self.id, motion, &self.state)
+    }
+}

@@ -1,0 +1,218 @@
+//! A match of the test game on `sim`.
+
+use std::ops::{Index, IndexMut};
+
+use jostle::sim::{Seat, Sim};
+use jostle::{
+    Body, Config, Event, Hit, Lag, ObjectId, PeerId, Rect, Shot, ShotId, Status, WeaponId,
+};
+
+use super::{Brawl, Fighter, Net, Note, SIZE, STANDING, config, ms, seen};
+
+/// One machine's game.
+#[derive(Default)]
+pub struct Player {
+    pub events: Vec<Event<Brawl>>,
+    pub fighters: Vec<Fighter>,
+    /// Whether it refuses every hit.
+    pub shielded: bool,
+}
+
+impl Player {
+    pub fn hits(&self) -> Vec<&Hit<()>> {
+        seen!(self, Event::Hit(hit) => hit)
+    }
+
+    pub fn notes(&self) -> Vec<&Note> {
+        seen!(self, Event::Message { message, .. } => message)
+    }
+
+    fn read_events(&mut self, net: &mut Net) {
+        while let Some(event) = net.next_event() {
+            let score = net.match_state_mut();
+            match &event {
+                Event::Hit(hit) => *score.hits.entry(hit.shot.peer()).or_default() += 1,
+                Event::Message { from, message: Note::Point, .. } => {
+                    *score.points.entry(*from).or_default() += 1;
+                }
+                Event::Granted { prize, winner, .. } => {
+                    score.prizes.push((prize.item(), prize.round(), *winner));
+                }
+                Event::HitProposed { hit, .. } if self.shielded => net.refuse(hit).unwrap(),
+                _ => {}
+            }
+            self.events.push(event);
+        }
+    }
+}
+
+/// One tick of one machine, after its fighters have moved and before its shots fly.
+pub struct Turn<'a> {
+    pub seat: Seat,
+    pub net: &'a mut Net,
+    pub player: &'a mut Player,
+}
+
+pub struct Match {
+    pub sim: Sim<Brawl>,
+    pub seats: Vec<Seat>,
+    /// They stop fighters and shots.
+    pub walls: Vec<Rect>,
+    players: Vec<Player>,
+    config: Config,
+}
+
+impl Match {
+    /// A match that `peers` machines have joined, one after the other, so that seat `n` is peer `n`.
+    pub fn new(seed: u64, peers: usize, lag: Lag) -> Self {
+        Self::with(config(), seed, peers, lag)
+    }
+
+    pub fn with(config: Config, seed: u64, peers: usize, lag: Lag) -> Self {
+        let mut sim = Sim::new(seed);
+        sim.set_lag(lag).unwrap();
+        let seats = vec![sim.host(config.clone()).unwrap()];
+        let mut game = Self { sim, seats, walls: vec![], players: vec![Player::default()], config };
+        for _ in 1..peers {
+            let seat = game.dial();
+            game.until("the join", |game| game.sim[seat].status() == Status::Joined);
+        }
+        game.wait(if peers > 2 { 2500 } else { 700 });
+        game
+    }
+
+    /// A match with a fighter per peer, standing at each of these places.
+    pub fn standing<const N: usize>(seed: u64, lag: Lag, xs: [f32; N]) -> (Self, [Seat; N]) {
+        Self::new(seed, N, lag).stand(xs)
+    }
+
+    pub fn stand<const N: usize>(mut self, xs: [f32; N]) -> (Self, [Seat; N]) {
+        let seats = self.first();
+        for (seat, x) in seats.into_iter().zip(xs) {
+            self.spawn(seat, x);
+        }
+        self.wait(1000);
+        (self, seats)
+    }
+
+    pub fn first<const N: usize>(&self) -> [Seat; N] {
+        std::array::from_fn(|index| self.seats[index])
+    }
+
+    /// Adds a machine that starts to join through the host.
+    pub fn dial(&mut self) -> Seat {
+        self.dial_with(self.seats[0], self.config.clone())
+    }
+
+    pub fn dial_with(&mut self, through: Seat, config: Config) -> Seat {
+        let seat = self.sim.join(through, config).unwrap();
+        self.add(seat)
+    }
+
+    pub fn restart(&mut self, seat: Seat, through: Seat) -> Seat {
+        let seat = self.sim.restart(seat, through, self.config.clone()).unwrap();
+        self.add(seat)
+    }
+
+    fn add(&mut self, seat: Seat) -> Seat {
+        self.seats.push(seat);
+        self.players.push(Player::default());
+        seat
+    }
+
+    pub fn peer(&self, seat: Seat) -> PeerId {
+        seen!(self[seat], Event::Joined { me, .. } => *me)[0]
+    }
+
+    pub fn roster(&self, seat: Seat) -> Vec<u32> {
+        self.sim[seat].peers().map(PeerId::number).collect()
+    }
+
+    pub fn spawn(&mut self, seat: Seat, x: f32) -> ObjectId {
+        self.spawn_as(seat, [x, STANDING], SIZE, |body| body)
+    }
+
+    pub fn spawn_as(
+        &mut self,
+        seat: Seat,
+        at: [f32; 2],
+        size: [f32; 2],
+        kind: impl FnOnce(Body) -> Body,
+    ) -> ObjectId {
+        let id = self.sim[seat].spawn(kind(Body::new(at, size)), Vec::new()).unwrap();
+        self[seat].fighters.push(Fighter::new(id, at, size));
+        id
+    }
+
+    /// A machine's first fighter.
+    pub fn fighter(&mut self, seat: Seat) -> &mut Fighter {
+        &mut self[seat].fighters[0]
+    }
+
+    /// Fires from the centre of a machine's first fighter.
+    pub fn fire(&mut self, seat: Seat, weapon: WeaponId, aim: [f32; 2]) -> ShotId {
+        let Fighter { id, at, .. } = *self.fighter(seat);
+        self.sim[seat].fire(id, Shot::new(weapon, at, aim)).unwrap()
+    }
+
+    pub fn set_link(&mut self, a: Seat, b: Seat, lag: impl Into<Option<Lag>> + Copy) {
+        self.sim.set_path(a, b, lag).unwrap();
+        self.sim.set_path(b, a, lag).unwrap();
+    }
+
+    /// The floor and the walls.
+    pub fn level(&self) -> Vec<Rect> {
+        let floor = Rect::from_corners([-1e5, 0.0], [1e5, 100.0]);
+        self.walls.iter().copied().chain([floor]).collect()
+    }
+
+    pub fn play(&mut self, millis: u64, mut script: impl FnMut(Turn<'_>)) {
+        let level = self.level();
+        let Self { sim, players, walls, .. } = self;
+        let frame = |seat: Seat, net: &mut Net| {
+            let player = &mut players[seat.index()];
+            for _ in 0..net.ticks_due() {
+                net.tick();
+                if net.status() == Status::Joined {
+                    player.fighters.retain(|f| net.object(f.id).is_some_and(|o| o.is_own()));
+                    player.fighters.iter_mut().try_for_each(|fighter| fighter.step(net, walls))?;
+                    script(Turn { seat, net, player });
+                }
+                net.step_projectiles(&level);
+            }
+            player.read_events(net);
+            Ok(())
+        };
+        sim.run(ms(millis), frame).unwrap();
+    }
+
+    pub fn wait(&mut self, millis: u64) {
+        self.play(millis, |_| {});
+    }
+
+    /// Plays until `done`, and returns how many milliseconds that took.
+    #[track_caller]
+    pub fn until(&mut self, what: &str, mut done: impl FnMut(&Self) -> bool) -> u64 {
+        let mut waited = 0;
+        while !done(self) {
+            assert!(waited < 60_000, "gave up waiting for {what}");
+            self.wait(5);
+            waited += 5;
+        }
+        waited
+    }
+}
+
+impl Index<Seat> for Match {
+    type Output = Player;
+
+    fn index(&self, seat: Seat) -> &Player {
+        &self.players[seat.index()]
+    }
+}
+
+impl IndexMut<Seat> for Match {
+    fn index_mut(&mut self, seat: Seat) -> &mut Player {
+        &mut self.players[seat.index()]
+    }
+}

@@ -1,0 +1,178 @@
+//! Joins, leaves, crashes, stalls and one-way outages at random, at 20% loss.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jostle::sim::Seat;
+use jostle::{Body, Departure, Event, Orphan, Prize, Shot, Status};
+
+use crate::support::*;
+
+#[derive(Debug, Default)]
+struct Tally {
+    survivors: usize,
+    arbiter_changes: usize,
+    grants: usize,
+    handovers: usize,
+    messages: usize,
+    splits: usize,
+}
+
+/// For each machine, how many messages it has broadcast, and from which on each peer was a member.
+#[derive(Default)]
+struct Post {
+    sent: u32,
+    first_for: BTreeMap<jostle::PeerId, u32>,
+}
+
+fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
+    let peers = Vec::from_iter(net.peers().filter(|&peer| Some(peer) != net.me()));
+    let own = Vec::from_iter(net.objects().filter(|o| o.is_own()).map(|o| (o.id(), o.position())));
+    if player.fighters.is_empty() {
+        let at = [dice.between(-200.0, 200.0), STANDING];
+        let id = net.spawn(Body::new(at, SIZE), vec![]).unwrap();
+        player.fighters.push(Fighter::new(id, at, SIZE));
+    }
+    player.fighters[0].roam(net.current_tick(), dice);
+    let creeps = Vec::from_iter(own.into_iter().filter(|own| own.0 != player.fighters[0].id));
+    match dice.below(120) {
+        0..12 => {
+            peers.iter().for_each(|&peer| _ = post.first_for.entry(peer).or_insert(post.sent));
+            net.broadcast(&Note::Number(post.sent)).unwrap();
+            post.sent += 1;
+        }
+        12..16 => {
+            let item = dice.below(3) as u16;
+            let round = net.last_grant(item).map_or(0, |(prize, _)| prize.round() + 1);
+            net.claim(Prize::new(item, round)).unwrap();
+        }
+        16..22 => {
+            let Fighter { id, at, .. } = player.fighters[0];
+            let aim = [dice.pick(&[-1.0, 1.0]), 0.0];
+            net.fire(id, Shot::new(dice.pick(&[LASER, BULLET, ROCKET]), at, aim)).unwrap();
+        }
+        22..24 => net.announce(&Note::Point).unwrap(),
+        24 if creeps.len() < 3 => {
+            let body = Body::new([dice.between(-300.0, 300.0), STANDING], SIZE);
+            net.spawn(body.orphan(dice.pick(&[Orphan::Adopt, Orphan::Remove])), vec![]).unwrap();
+        }
+        25..27 if !creeps.is_empty() && !peers.is_empty() => {
+            net.give(dice.pick(&creeps).0, dice.pick(&peers)).unwrap();
+        }
+        27 if creeps.len() > 2 => net.despawn(dice.pick(&creeps).0).unwrap(),
+        _ => {}
+    }
+}
+
+fn playing(game: &Match) -> Vec<Seat> {
+    game.sim.seats().filter(|&seat| game.sim[seat].status() == Status::Joined).collect()
+}
+
+fn disturb(game: &mut Match, dice: &mut Dice, config: &jostle::Config) {
+    let seats = playing(game);
+    let (one, other) = (dice.pick(&seats), dice.pick(&seats));
+    let arbiter = seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
+    match dice.below(12) {
+        0..3 if seats.len() < 7 => _ = game.dial_with(one, config.clone()),
+        3 if seats.len() > 2 => game.sim[one].leave(),
+        4 if seats.len() > 2 => game.sim.crash(one).unwrap(),
+        // Claims are always under way, so this falls in mid-grant.
+        5 if seats.len() > 2 => game.sim.crash(arbiter).unwrap(),
+        6 => game.sim.set_paused(one, true).unwrap(),
+        7 | 8 if one != other => game.sim.set_path(one, other, cut()).unwrap(),
+        _ => heal(game, |_| dice.chance(0.6)),
+    }
+}
+
+fn heal(game: &mut Match, mut which: impl FnMut(Seat) -> bool) {
+    for seat in game.sim.seats().filter(|&seat| which(seat)) {
+        game.sim.set_paused(seat, false).unwrap();
+        game.sim.seats().for_each(|other| game.sim.set_path(seat, other, None).unwrap());
+    }
+}
+
+/// What the peers of one match must agree on.
+fn view(game: &Match, seat: Seat) -> impl PartialEq + std::fmt::Debug {
+    let net = &game.sim[seat];
+    let owners = Vec::from_iter(net.objects().map(|object| (object.id(), object.owner())));
+    (game.roster(seat), net.arbiter(), owners, net.match_state().clone())
+}
+
+fn chaos(seed: u64, tally: &mut Tally) {
+    let mut dice = Dice::new(seed);
+    let config = config().timeout(ms(dice.pick(&[4000, 10_000])));
+    let lag = clean(dice.pick(&[30, 100, 250])).jitter(ms(15)).loss(0.2).duplication(0.02);
+    let mut game = Match::with(config.clone(), seed, 3, clean(50));
+    game.sim.set_lag(lag).unwrap();
+    let mut posts = BTreeMap::<Seat, Post>::new();
+    for _ in 0..30 {
+        disturb(&mut game, &mut dice, &config);
+        let time = dice.pick(&[30, 200, 1000, 2500]);
+        game.play(time, |turn| {
+            let post = posts.entry(turn.seat).or_default();
+            act(turn, post, &mut dice);
+        });
+    }
+    heal(&mut game, |_| true);
+    game.seats.clone().into_iter().for_each(|seat| game[seat].fighters.clear());
+    game.wait(35_000);
+
+    let seats = playing(&game);
+    for &seat in &game.seats {
+        let offence = |reason| matches!(reason, Departure::Malformed | Departure::OverLimit(_));
+        let left = seen!(game[seat], Event::PeerLeft { reason, .. } => *reason);
+        assert!(!left.into_iter().any(offence), "an honest peer was blamed, seed {seed}");
+    }
+    // A last message shows which machines are still one match: a partition may reuse a peer id.
+    for &seat in &seats {
+        game.sim[seat].broadcast(&Note::Blob(vec![seat.index() as u8])).unwrap();
+    }
+    game.wait(5000);
+    for &seat in &seats {
+        let roll = seen!(game[seat], Event::Message { message: Note::Blob(b), .. } => b[0].into());
+        let mates = Vec::from_iter(roll.into_iter().map(|index: usize| game.seats[index]));
+        assert_eq!(mates.len() + 1, game.roster(seat).len(), "{seat:?}, seed {seed}");
+        for mate in mates {
+            assert_eq!(view(&game, seat), view(&game, mate), "{seat:?}, {mate:?}, seed {seed}");
+            let (sender, post) = (game.peer(mate), posts.entry(mate).or_default());
+            let heard = seen!(game[seat],
+                Event::Message { from, message: Note::Number(n), .. } if *from == sender => *n);
+            let first = post.first_for.get(&game.peer(seat)).copied().unwrap_or(post.sent);
+            assert_eq!(
+                heard,
+                Vec::from_iter(first..post.sent),
+                "{mate:?} to {seat:?}, seed {seed}"
+            );
+            tally.messages += heard.len();
+        }
+        let (net, player) = (&game.sim[seat], &game[seat]);
+        assert!(net.objects().all(|o| o.is_own() == (Some(o.owner()) == net.me())), "seed {seed}");
+        let prizes = &net.match_state().prizes;
+        let rounds = BTreeSet::from_iter(prizes.iter().map(|prize| (prize.0, prize.1)));
+        assert_eq!(rounds.len(), prizes.len(), "a prize was won twice, seed {seed}");
+        tally.survivors += 1;
+        tally.grants += prizes.len();
+        tally.arbiter_changes += seen!(player, Event::ArbiterChanged { .. } => ()).len();
+        tally.handovers += seen!(player, Event::OwnerChanged { .. } => ()).len();
+        tally.splits += usize::from(game.roster(seat).len() < seats.len());
+    }
+}
+
+fn run(seeds: u64) {
+    let mut tally = Tally::default();
+    let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    (first..first + seeds).for_each(|seed| chaos(seed, &mut tally));
+    println!("{seeds} seeds, as the survivors counted: {tally:?}");
+    let counts = [tally.arbiter_changes, tally.grants, tally.handovers, tally.messages];
+    assert!(counts.iter().all(|&count| count as u64 > seeds));
+}
+
+#[test]
+fn peers_that_stay_connected_agree_and_lose_no_message() {
+    run(40);
+}
+
+#[test]
+#[ignore = "long"]
+fn a_thousand_seeds_of_chaos() {
+    run(1000);
+}

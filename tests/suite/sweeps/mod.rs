@@ -1,0 +1,6 @@
+//! Many seeded random runs. Each has a quick subset, and a long form that is ignored by default.
+
+mod aim;
+mod chaos;
+mod encounters;
+mod verdicts;
