@@ -13,6 +13,8 @@ pub mod peer;
 pub mod pickup;
 pub mod pose;
 pub mod shared;
+#[cfg(test)]
+mod tests;
 pub mod thing;
 
 use jostle::{Config, Session};

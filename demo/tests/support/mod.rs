@@ -66,9 +66,10 @@ impl Process {
         (host, door)
     }
 
-    pub fn door(&mut self) -> Door {
-        let mut line = String::new();
-        BufReader::new(self.0.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    fn door(&mut self) -> Door {
+        // A graphics driver may have something to say first.
+        let mut lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let line = lines.find(|line| line.starts_with("Hosting")).expect("the host did not start");
         let word =
             |start| line.split_whitespace().rfind(|word| word.starts_with(start)).expect(&line);
         Door { address: word("127.0.0.1:").into(), invite: word("jostle-").into() }

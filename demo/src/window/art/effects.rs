@@ -21,10 +21,28 @@ fn burst(sketch: &mut Sketch, centre: Vec2, count: u8, reach: f32, progress: f32
     }
 }
 
+/// A ball of fire that cools to smoke from the outside in.
+fn blast(sketch: &mut Sketch, centre: Vec2, progress: f32) {
+    let (radius, left) = (SPLASH_RADIUS * progress.powf(0.35), 1.0 - progress);
+    sketch.glow(centre, SPLASH_RADIUS * 1.3, fade(FLAME, 0.6 * left * left));
+    let shells = [(mix(ALARM, CAP, progress), 1.0), (FLAME, left.sqrt() * 0.8), (GOLD, left * 0.6)];
+    for (colour, size) in shells {
+        for puff in (0..9_u8).map(f32::from) {
+            let uneven = (centre.x + puff * 2.6).sin();
+            let way = Vec2::from_angle(centre.x + puff * 2.4) * (puff / 9.0).sqrt() * 0.6;
+            let at = centre + way * radius * size - Vec2::Y * 14.0 * progress;
+            sketch.disc(at, (19.0 + 5.0 * uneven) * size * left.sqrt(), colour);
+        }
+    }
+    sketch.disc(centre, 22.0 * left.powi(4), PAPER);
+    sketch.ring(centre, radius, 2.5, fade(PAPER, 0.6 * left.powi(3)));
+    burst(sketch, centre, 9, SPLASH_RADIUS * 1.15, progress, fade(GOLD, left));
+}
+
 pub fn draw(sketch: &mut Sketch, &Flash { kind, at, progress }: &Flash) {
     let left = 1.0 - progress;
     let mut float = |text: String, colour| {
-        let at = at - Vec2::Y * (30.0 + 26.0 * progress.sqrt());
+        let at = at - Vec2::Y * (56.0 + 26.0 * progress.sqrt());
         sketch.text(text.clone(), at + 1.0, 17.0, Align::Centre, fade(NIGHT, 3.0 * left));
         sketch.text(text, at, 17.0, Align::Centre, fade(colour, 3.0 * left));
     };
@@ -43,20 +61,7 @@ pub fn draw(sketch: &mut Sketch, &Flash { kind, at, progress }: &Flash) {
             sketch.line(at, fist, 12.0, fade(PAPER, 0.3 * left));
             sketch.disc(fist, 8.0, fade(ALARM, 2.0 * left));
         }
-        Kind::Blast => {
-            let radius = SPLASH_RADIUS * progress.powf(0.4);
-            sketch.glow(at, SPLASH_RADIUS * 1.2, fade(FLAME, 0.6 * left * left));
-            for (colour, size) in [(ALARM, 1.0), (FLAME, 0.8), (GOLD, 0.5)] {
-                for puff in (0..7_u8).map(f32::from) {
-                    let way = Vec2::from_angle(at.x + puff * TAU / 7.0)
-                        * (0.5 + 0.1 * (puff * 2.6).sin());
-                    sketch.disc(at + way * radius * size, 21.0 * size * left, colour);
-                }
-            }
-            sketch.disc(at, 20.0 * left * left, PAPER);
-            sketch.ring(at, radius, 3.0 * left, fade(PAPER, 0.7 * left));
-            burst(sketch, at, 9, SPLASH_RADIUS * 1.15, progress, fade(GOLD, left));
-        }
+        Kind::Blast => blast(sketch, at, progress),
         Kind::Spark => burst(sketch, at, 7, 22.0, progress, fade(PAPER, 2.0 * left)),
         Kind::Rewind { .. } => {}
     }

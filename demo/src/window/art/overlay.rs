@@ -6,6 +6,7 @@ use jostle::{Contact, ObjectId, Side};
 
 use super::character::Costume;
 use super::palette::*;
+use crate::brawl::arena;
 use crate::brawl::pose::HEAD;
 use crate::slide::outcome::cause_name;
 use crate::units::{BODY, Millis};
@@ -14,7 +15,7 @@ use crate::window::game::snapshot::Snapshot;
 use crate::window::game::world::World;
 use crate::window::sketch::{Align, Sketch, fade, text_width};
 
-const SIZE: f32 = 12.5;
+const TEXT: f32 = 12.5;
 const LINE: f32 = 14.0;
 const CORNER: Vec2 = Vec2::new(17.0, 33.0);
 
@@ -65,7 +66,7 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
         side_arrow(sketch, world, contact.other, contact.their_side, contact_colour(contact));
     }
 
-    let Some(width) = lines.iter().map(|(text, _)| text_width(text, SIZE)).reduce(f32::max) else {
+    let Some(width) = lines.iter().map(|(text, _)| text_width(text, TEXT)).reduce(f32::max) else {
         return;
     };
     let size = Vec2::new(width + 14.0, lines.len() as f32 * LINE + 6.0);
@@ -74,7 +75,7 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
         sketch.text(
             text,
             CORNER + Vec2::new(7.0, 10.0 + f32::from(row) * LINE),
-            SIZE,
+            TEXT,
             Align::Left,
             colour,
         );
@@ -100,16 +101,21 @@ pub fn combat(sketch: &mut Sketch, world: &World) {
         sketch.ring(missile.origin, 3.0, 1.5, BEAM);
         sketch.disc(missile.first_seen, 3.0, BEAM);
         let middle = missile.origin.midpoint(missile.first_seen) - Vec2::Y * 10.0;
-        sketch.text("catch-up", middle, SIZE, Align::Centre, BEAM);
+        sketch.text("catch-up", middle, TEXT, Align::Centre, BEAM);
     }
-    for flash in &world.flashes {
-        if let Kind::Rewind { hitbox, age } = flash.kind {
-            let opacity = 4.0 * (1.0 - flash.progress);
-            sketch.slab(hitbox.centre(), hitbox.size(), 0.0, fade(ALARM, 0.3 * opacity.min(1.0)));
-            sketch.outline(hitbox, fade(ALARM, opacity));
-            let (text, at) =
-                (format!("rewound {} ms", age.as_millis()), [flash.at.x, hitbox.min()[1] - 9.0]);
-            sketch.text(text, at, SIZE, Align::Centre, fade(PAPER, opacity));
+    // Only the newest is drawn, since in a close fight they would cover each other.
+    let rewind = world.flashes.iter().rev().find_map(|flash| match flash.kind {
+        Kind::Rewind { hitbox, age } => {
+            Some((hitbox, age, (4.0 * (1.0 - flash.progress)).min(1.0)))
         }
+        _ => None,
+    });
+    if let Some((hitbox, age, opacity)) = rewind {
+        sketch.slab(hitbox.centre(), hitbox.size(), 0.0, fade(ALARM, 0.3 * opacity));
+        sketch.outline(hitbox, fade(ALARM, opacity));
+        let text = format!("rewound {} ms", age.as_millis());
+        let margin = arena::WALL + text_width(&text, TEXT) / 2.0;
+        let at = [hitbox.centre()[0].clamp(margin, arena::SIZE.x - margin), hitbox.min()[1] - 9.0];
+        sketch.text(text, at, TEXT, Align::Centre, fade(PAPER, opacity));
     }
 }

@@ -73,6 +73,7 @@ pub fn ground(sketch: &mut Sketch, top: f32, bottom: f32) {
     sketch.gradient([0.0, top], [SIZE.x, top + 4.0], TURF, TURF);
 }
 
+/// All of the arena but its ground.
 pub fn arena(sketch: &mut Sketch, time: f32) {
     sky(sketch, 0.0, FLOOR, time);
     let moon = Vec2::new(520.0, 112.0);
@@ -95,5 +96,4 @@ pub fn arena(sketch: &mut Sketch, time: f32) {
             );
         }
     }
-    ground(sketch, FLOOR, SIZE.y);
 }

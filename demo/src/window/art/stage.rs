@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::character::{Character, Mood};
 use super::palette::*;
 use super::{effects, props, scenery};
+use crate::brawl::arena::{FLOOR, SIZE};
 use crate::brawl::creep;
 use crate::brawl::thing::{Health, Thing};
 use crate::units::BODY;
@@ -26,6 +27,8 @@ pub fn draw(sketch: &mut Sketch, world: &World) {
     figures.iter().for_each(|each| figure(sketch, world, each));
     world.missiles.iter().for_each(|missile| props::missile(sketch, missile, world.time));
     world.flashes.iter().for_each(|flash| effects::draw(sketch, flash));
+    // The keys are written on the ground, so no blast may show over it.
+    scenery::ground(sketch, FLOOR, SIZE.y);
     figures.iter().for_each(|each| tag(sketch, each));
 }
 
