@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, Command, FromArgMatches};
+use glam::Vec2;
 use jostle::sim::{Seat as Machine, Sim};
 use jostle::{Event, Lag, Object, PeerId, Prize, Side};
 
@@ -100,6 +101,11 @@ impl Match {
         health
     }
 
+    fn way(&self, from: usize, to: usize) -> Vec2 {
+        Vec2::from(self.fighter(to, from).position())
+            - Vec2::from(self.fighter(from, from).position())
+    }
+
     fn host_has_passed_guest(&self) -> bool {
         self.fighter(0, 0).position()[0] > self.fighter(1, 1).position()[0] + BODY.x
     }
@@ -135,21 +141,21 @@ fn a_crouch_ducks_a_level_laser() {
 }
 
 #[test]
-fn teammates_never_hurt_each_other() {
-    let mut game = Match::of_two("--teams");
-    game.add();
-    game.sim.crash(game.players[1].0).unwrap();
-    game.play(12.0);
-    // The third player starts on the ledge above the first, and drops down behind it.
-    game.hold(
-        2,
-        Controls { crouch: true, jump: true, run: Some(Side::Left), ..Controls::default() },
-    );
-    game.play(0.4);
-    game.hold(2, Controls { attack: true, ..run_right() });
-    game.play(2.0);
-    assert!(game.fighter(2, 2).position()[0] > game.fighter(0, 0).position()[0] + BODY.x);
-    assert_eq!(game.health(0), Health::FULL);
+fn only_teammates_are_passed_through_unhurt() {
+    for (flag, teammates) in [("--teams", true), ("", false)] {
+        let mut game = Match::of_two(flag);
+        game.add();
+        // The third player starts on the ledge above the first, and drops down behind it.
+        let drop = Controls { crouch: true, jump: true, ..Controls::default() };
+        game.hold(2, Controls { run: Some(Side::Left), ..drop });
+        game.play(0.6);
+        game.hold(2, run_right());
+        game.play(1.0);
+        let passed = game.fighter(2, 2).position()[0] > game.fighter(0, 0).position()[0];
+        game.hold(2, Controls { attack: true, aim: Some(game.way(2, 0)), ..Controls::default() });
+        game.play(2.0);
+        assert_eq!([passed, game.health(0) == Health::FULL], [teammates; 2]);
+    }
 }
 
 #[test]

@@ -140,8 +140,11 @@ mod tests {
 
     const SOLID: Option<(Side, bool)> = Some((Side::Left, false));
 
-    /// Counts a path of offsets and contacts, on which the body is pushed to its contact's side.
-    fn count(path: &[([f32; 2], Option<(Side, bool)>)]) -> [u64; 4] {
+    /// An offset and a contact.
+    type Step = ([f32; 2], Option<(Side, bool)>);
+
+    /// Counts a path, on which the body is pushed to its contact's side.
+    fn count(path: &[Step]) -> [u64; 4] {
         let (mut pair, mut counts) = (Pair::default(), ContactCounts::default());
         let far = [([0.0, -200.0], None); APART_TICKS as usize];
         for &(offset, contact) in far.iter().chain(path).chain(&far) {
