@@ -1,8 +1,10 @@
 //! Side agreement for each pair of bodies, and the blocking and pushing that follow from it.
 
+mod collide;
 mod exchange;
 #[cfg(test)]
 mod explore;
+mod follow;
 pub(crate) mod pair;
 mod push;
 pub(crate) mod report;
@@ -11,23 +13,17 @@ mod side;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Duration;
-
-use glam::Vec2;
 
 use crate::object::frame::Leaps;
 use crate::object::lifecycle::Generation;
 use crate::object::{Entity, Objects};
-use crate::values::codec::Malformed;
 use crate::values::config::Config;
-use crate::values::error::Error;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PacketNumber, PeerId};
-use crate::values::settings::{Rule, Settings};
-use exchange::{Exchange, Listed};
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::time::Tick;
+use exchange::Exchange;
 use pair::{Number, Pair, Record, Suspension};
-use push::Meeting;
-use report::{Allowed, Change, Contact};
+use report::{Change, Contact};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
@@ -54,6 +50,15 @@ struct Live {
     pending: Option<(f32, f32)>,
     /// Whether the body has collided in this tick.
     current: bool,
+    /// Set while the contact waits for the picture to show the side that will be agreed.
+    waiting_since: Option<Tick>,
+}
+
+impl Live {
+    /// A contact that waits only blocks. It pushes nothing, so it needs no agreement yet.
+    fn is_firm(&self) -> bool {
+        self.waiting_since.is_none()
+    }
 }
 
 pub(crate) struct Contacts {
@@ -133,135 +138,6 @@ impl Contacts {
         }
     }
 
-    pub(crate) fn collide<S: Data>(
-        &mut self,
-        objects: &Objects<S>,
-        id: ObjectId,
-        wanted: Vec2,
-        settings: Settings,
-        round_trip: impl Fn(PeerId) -> Duration,
-    ) -> Result<Allowed, Error> {
-        let (own, step) = (objects.get_own(id)?, self.config.step);
-        let wanted = step.check("the step", wanted)?;
-        let rect = |entity: &Entity<S>| {
-            entity.seen.confirmed.frame.rect(entity.seen.confirmed.position, step)
-        };
-        let own_rect = rect(own);
-        let mut near = std::mem::take(&mut self.near);
-        objects.near(own_rect.union(own_rect.moved(wanted)), &mut near);
-        let found = near.len();
-        for (key, _) in self.live.range(Key::all_of(id)) {
-            if near[..found].binary_search(&key.other).is_err() {
-                near.push(key.other);
-            }
-        }
-
-        let speed = self.config.push_per_second();
-        let most = speed * self.config.rate.dt();
-        let mut allowed = Allowed { step: wanted, push: 0.0, blocked_by: None, touching: false };
-        let (mut excess, mut solid) = (0.0, 0);
-        for &other in &near {
-            let key = Key { own: id, other };
-            let Some(other) = objects.get(other).filter(|other| can_collide(objects, own, other))
-            else {
-                self.end(key);
-                continue;
-            };
-            let meeting =
-                Meeting { own: own_rect, other: rect(other), step: wanted, slack: step.0 };
-            let Some(agreed) = self.follow(own, other, &meeting, settings.rule) else { continue };
-            let Some(live) = self.live.get_mut(&key) else { continue };
-            allowed.touching = true;
-            let side = live.pair.record.side;
-            let reach = || meeting.widths() + speed * round_trip(other.owner).as_secs_f32();
-            // The limit never falls, so a contact that was within it stays within it.
-            live.limit = settings.limits_push().then(|| reach().max(live.limit.unwrap_or(0.0)));
-            let counts = !agreed && meeting.excess(side) != 0.0;
-            if live.pair.is_solid() && counts && live.limit.is_some_and(|l| live.pushed + most > l)
-            {
-                live.pair.suspend();
-                live.cause = Some(Suspension::PushLimit);
-                self.changes.push_back((key, Change::Suspended(Suspension::PushLimit)));
-            }
-            live.pending = (live.pair.is_solid() && counts).then_some((0.0, side.sign()));
-            if live.pair.is_solid() {
-                let shortened = meeting.block(side, allowed.step.x);
-                if shortened != std::mem::replace(&mut allowed.step.x, shortened) {
-                    allowed.blocked_by = Some(other.id);
-                }
-                excess += meeting.excess(side);
-                solid += 1;
-            }
-        }
-        self.near = near;
-
-        allowed.push = push::push(own_rect, excess, solid, most, step.0);
-        for (_, live) in self.live.range_mut(Key::all_of(id)) {
-            let shoves = live.pending.filter(|&(_, way)| way * allowed.push > 0.0);
-            live.pending = shoves.map(|_| (own_rect.centre.x + allowed.step.x, allowed.push));
-        }
-        allowed.step.x += allowed.push;
-        Ok(allowed)
-    }
-
-    /// Begins, compares or ends the contact of two bodies. If they have one, it says whether the
-    /// other owner is known to push the other way.
-    fn follow<S>(
-        &mut self,
-        own: &Entity<S>,
-        other: &Entity<S>,
-        meeting: &Meeting,
-        rule: Rule,
-    ) -> Option<bool> {
-        let (key, lower) = (Key { own: own.id, other: other.id }, own.id < other.id);
-        let leaps = |entity: &Entity<S>| entity.seen.confirmed.frame.leaps;
-        let identity = (leaps(own), leaps(other), other.generation);
-        let drawn = side::as_drawn(meeting, lower);
-        let ended = self.live.get(&key).map(|live| {
-            // A solid contact keeps its side even if lag has carried the other body right through.
-            let side = if live.pair.is_solid() { live.pair.record.side } else { drawn };
-            live.identity != identity || !meeting.touches(side)
-        });
-        if ended == Some(true) {
-            self.end(key);
-        }
-        if ended != Some(false) && !meeting.touches(drawn) {
-            return None;
-        }
-        self.unlisted = true;
-        let theirs = self.theirs(key, other.owner);
-        let live = self.live.entry(key).or_insert_with(|| {
-            let side = side::choose(rule, meeting, own, other, theirs, self.config.step);
-            self.next = Number(self.next.0.wrapping_add(1));
-            self.changes.push_back((key, Change::Began(side)));
-            Live {
-                pair: Pair::begin(self.next, side, lower),
-                cause: None,
-                other_owner: other.owner,
-                identity,
-                pushed: 0.0,
-                limit: None,
-                pending: None,
-                current: true,
-            }
-        });
-        live.current = true;
-        if let Some(cause) = live.pair.compare(rule, theirs) {
-            live.cause = Some(cause);
-            self.changes.push_back((key, Change::Suspended(cause)));
-        }
-        Some(live.pair.is_agreed(theirs))
-    }
-
-    /// Counts as much of this tick's push as really moved the body, which is now at `x`.
-    pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
-        for (_, live) in self.live.range_mut(Key::all_of(id)) {
-            if let Some((unpushed, push)) = live.pending.take() {
-                live.pushed += ((x - unpushed) * push.signum()).clamp(0.0, push.abs());
-            }
-        }
-    }
-
     pub(crate) fn collides<S: Data>(&self, objects: &Objects<S>, a: ObjectId, b: ObjectId) -> bool {
         let solid =
             |own, other| self.live.get(&Key { own, other }).is_none_or(|l| l.pair.is_solid());
@@ -279,50 +155,5 @@ impl Contacts {
             pushed: live.pushed,
             push_limit: live.limit,
         })
-    }
-
-    /// Brings each peer's list of records up to date, before datagrams are filled.
-    pub(crate) fn list(&mut self, rule: Rule) {
-        if !std::mem::take(&mut self.unlisted) {
-            return;
-        }
-        self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
-        for (&Key { own, other }, live) in &self.live {
-            let exchange = self.exchanges.get_mut(&live.other_owner);
-            if let Some((exchange, record)) = exchange.zip(live.pair.announcement(rule)) {
-                exchange.current.push(Listed { own, other, record });
-            }
-        }
-    }
-
-    pub(crate) fn has_news(&self, peer: PeerId) -> bool {
-        self.exchanges.get(&peer).is_some_and(Exchange::has_news)
-    }
-
-    /// Appends the records for a peer, and says whether it is one that is known here.
-    pub(crate) fn write(
-        &mut self,
-        peer: PeerId,
-        datagram: PacketNumber,
-        room: usize,
-        out: &mut Vec<u8>,
-    ) -> bool {
-        let exchange = self.exchanges.get_mut(&peer);
-        exchange.map(|exchange| exchange.write(datagram, room, out)).is_some()
-    }
-
-    pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
-        if let Some(exchange) = self.exchanges.get_mut(&peer) {
-            exchange.delivered(datagram);
-        }
-    }
-
-    pub(crate) fn read(
-        &mut self,
-        peer: PeerId,
-        datagram: PacketNumber,
-        input: &mut &[u8],
-    ) -> Result<(), Malformed> {
-        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, input)
     }
 }

@@ -3,7 +3,7 @@
 use super::pair::Record;
 use super::push::{Meeting, side_of};
 use crate::object::Entity;
-use crate::values::geometry::Side;
+use crate::values::geometry::{Side, Step};
 use crate::values::settings::Rule;
 
 /// The side that the player sees. With level centres the lower id is on the left.
@@ -11,13 +11,14 @@ pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {
     meeting.drawn_side().unwrap_or(if lower { Side::Left } else { Side::Right })
 }
 
+/// The side that the rule asks for.
 pub(super) fn choose<S>(
     rule: Rule,
     meeting: &Meeting,
     own: &Entity<S>,
     other: &Entity<S>,
     theirs: Option<Record>,
-    step: crate::values::geometry::Step,
+    step: Step,
 ) -> Side {
     let drawn = as_drawn(meeting, own.id < other.id);
     if rule != Rule::Aligned && !other.is_own() {

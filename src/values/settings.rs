@@ -22,7 +22,7 @@ pub enum Rule {
     #[default]
     Suspend,
     /// Like `Suspend`, but sides are picked so that they rarely clash. Far fewer blocks are lost;
-    /// in return a body sometimes slides off on the side that its player did not see.
+    /// in return a push can start up to 300 ms late, and now and then a body slips through.
     Aligned,
 }
 

@@ -62,6 +62,15 @@ fn a_clash_suspends_both_owners_until_they_separate() {
 }
 
 #[test]
+fn aligned_sides_keep_the_block_and_push_a_body_off_on_the_side_that_its_player_sees() {
+    let (mut game, seats) = landing(config().rule(Rule::Aligned), clean(200), 0.0);
+    assert!(seats.iter().all(|&seat| suspensions(&game, seat).is_empty()));
+    let [chaser, leader] = seats.map(|seat| game.fighter(seat).clone());
+    assert!((leader.at[0] - chaser.at[0]).abs() > 27.9);
+    assert!(chaser.pushed * (chaser.at[0] - leader.at[0]) >= 0.0 && chaser.pushed.abs() < 32.0);
+}
+
+#[test]
 fn only_the_push_limit_stops_a_leader_that_walks_on_from_ploughing_the_chaser_along() {
     let furthest = |config| pushed(landing(config, clean(200), 120.0))[0].abs();
     assert!(furthest(config().rule(Rule::OneSided)) > 300.0);

@@ -1,0 +1,98 @@
+//! What its contacts make of a body's step: blocking, pushing, and the push limit.
+
+use std::time::Duration;
+
+use glam::Vec2;
+
+use super::pair::Suspension;
+use super::push::{self, Meeting};
+use super::report::{Allowed, Change};
+use super::{Contacts, Key, can_collide};
+use crate::object::{Entity, Objects};
+use crate::values::error::Error;
+use crate::values::game::Data;
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::settings::Settings;
+
+impl Contacts {
+    pub(crate) fn collide<S: Data>(
+        &mut self,
+        objects: &Objects<S>,
+        id: ObjectId,
+        wanted: Vec2,
+        settings: Settings,
+        round_trip: impl Fn(PeerId) -> Duration,
+    ) -> Result<Allowed, Error> {
+        let (own, step) = (objects.get_own(id)?, self.config.step);
+        let wanted = step.check("the step", wanted)?;
+        let rect = |entity: &Entity<S>| {
+            entity.seen.confirmed.frame.rect(entity.seen.confirmed.position, step)
+        };
+        let own_rect = rect(own);
+        let mut near = std::mem::take(&mut self.near);
+        objects.near(own_rect.union(own_rect.moved(wanted)), &mut near);
+        let found = near.len();
+        for (key, _) in self.live.range(Key::all_of(id)) {
+            if near[..found].binary_search(&key.other).is_err() {
+                near.push(key.other);
+            }
+        }
+
+        let speed = self.config.push_per_second();
+        let most = speed * self.config.rate.dt();
+        let mut allowed = Allowed { step: wanted, push: 0.0, blocked_by: None, touching: false };
+        let (mut excess, mut solid) = (0.0, 0);
+        for &other in &near {
+            let key = Key { own: id, other };
+            let Some(other) = objects.get(other).filter(|other| can_collide(objects, own, other))
+            else {
+                self.end(key);
+                continue;
+            };
+            let meeting =
+                Meeting { own: own_rect, other: rect(other), step: wanted, slack: step.0 };
+            let Some(agreed) = self.follow(own, other, &meeting, settings.rule) else { continue };
+            let Some(live) = self.live.get_mut(&key) else { continue };
+            allowed.touching = true;
+            let side = live.pair.record.side;
+            let reach = || meeting.widths() + speed * round_trip(other.owner).as_secs_f32();
+            // The limit never falls, so a contact that was within it stays within it.
+            live.limit = settings.limits_push().then(|| reach().max(live.limit.unwrap_or(0.0)));
+            let depth = if live.is_firm() { meeting.excess(side) } else { 0.0 };
+            let counts = !agreed && depth != 0.0;
+            if live.pair.is_solid() && counts && live.limit.is_some_and(|l| live.pushed + most > l)
+            {
+                live.pair.suspend();
+                live.cause = Some(Suspension::PushLimit);
+                self.changes.push_back((key, Change::Suspended(Suspension::PushLimit)));
+            }
+            live.pending = (live.pair.is_solid() && counts).then_some((0.0, side.sign()));
+            if live.pair.is_solid() {
+                let shortened = meeting.block(side, allowed.step.x);
+                if shortened != std::mem::replace(&mut allowed.step.x, shortened) {
+                    allowed.blocked_by = Some(other.id);
+                }
+                excess += depth;
+                solid += 1;
+            }
+        }
+        self.near = near;
+
+        allowed.push = push::push(own_rect, excess, solid, most, step.0);
+        for (_, live) in self.live.range_mut(Key::all_of(id)) {
+            let shoves = live.pending.filter(|&(_, way)| way * allowed.push > 0.0);
+            live.pending = shoves.map(|_| (own_rect.centre.x + allowed.step.x, allowed.push));
+        }
+        allowed.step.x += allowed.push;
+        Ok(allowed)
+    }
+
+    /// Counts as much of this tick's push as really moved the body, which is now at `x`.
+    pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
+        for (_, live) in self.live.range_mut(Key::all_of(id)) {
+            if let Some((unpushed, push)) = live.pending.take() {
+                live.pushed += ((x - unpushed) * push.signum()).clamp(0.0, push.abs());
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! One pair's contact from tick to tick: its beginning, its comparing, and its end.
+
+use std::time::Duration;
+
+use super::pair::{Number, Pair};
+use super::push::Meeting;
+use super::report::Change;
+use super::{Contacts, Key, Live, side};
+use crate::object::Entity;
+use crate::values::settings::Rule;
+
+/// Under `aligned`, the side that the other owner will agree with may not be the one that the
+/// player sees. The picture usually catches up within the view delay, so the contact waits for that
+/// rather than slide off on the unseen side. Waiting longer than this gains nothing.
+const LONGEST_WAIT: Duration = Duration::from_millis(300);
+/// What a record may take beyond the view delay: a few lost datagrams.
+const NEWS_MARGIN: Duration = Duration::from_millis(60);
+
+impl Contacts {
+    /// If the bodies have a contact in this tick, says whether the other owner is known to push the
+    /// other way.
+    pub(super) fn follow<S>(
+        &mut self,
+        own: &Entity<S>,
+        other: &Entity<S>,
+        meeting: &Meeting,
+        rule: Rule,
+    ) -> Option<bool> {
+        let (key, lower) = (Key { own: own.id, other: other.id }, own.id < other.id);
+        let leaps = |entity: &Entity<S>| entity.seen.confirmed.frame.leaps;
+        let identity = (leaps(own), leaps(other), other.generation);
+        let drawn = side::as_drawn(meeting, lower);
+        let ended = self.live.get(&key).map(|live| {
+            // A solid contact keeps its side even if lag has carried the other body right through.
+            let side = if live.pair.is_solid() { live.pair.record.side } else { drawn };
+            live.identity != identity || !meeting.touches(side)
+        });
+        if ended == Some(true) {
+            self.end(key);
+        }
+        if ended != Some(false) && !meeting.touches(drawn) {
+            return None;
+        }
+        self.unlisted = true;
+
+        let (theirs, now) = (self.theirs(key, other.owner), own.seen.confirmed_time.tick());
+        let live = self.live.get(&key);
+        if live.is_none_or(|live| !live.is_firm()) {
+            let agreeable = side::choose(rule, meeting, own, other, theirs, self.config.step);
+            let began = live.and_then(|live| live.waiting_since).unwrap_or(now);
+            let waited = self.config.rate.duration((now - began) as f64);
+            // The other owner may have chosen when this wait began, so its record gets time to come.
+            let delay = own.seen.confirmed_time - other.seen.confirmed_time;
+            let news_due = self.config.rate.duration(delay) + NEWS_MARGIN;
+            let awaits_news = live.is_some() && theirs.is_none() && waited < news_due;
+            let waits =
+                (agreeable != drawn || awaits_news) && waited < LONGEST_WAIT && !other.is_own();
+            let side = if waits { drawn } else { agreeable };
+            if live.is_some_and(|live| live.pair.record.side != side) {
+                self.end(key);
+            }
+            let live = self.live.entry(key).or_insert_with(|| {
+                self.next = Number(self.next.0.wrapping_add(1));
+                self.changes.push_back((key, Change::Began(side)));
+                Live {
+                    pair: Pair::begin(self.next, side, lower),
+                    cause: None,
+                    other_owner: other.owner,
+                    identity,
+                    pushed: 0.0,
+                    limit: None,
+                    pending: None,
+                    current: true,
+                    waiting_since: None,
+                }
+            });
+            live.waiting_since = waits.then_some(began);
+        }
+
+        let live = self.live.get_mut(&key)?;
+        live.current = true;
+        let theirs = theirs.filter(|_| live.is_firm());
+        if let Some(cause) = live.pair.compare(rule, theirs) {
+            live.cause = Some(cause);
+            self.changes.push_back((key, Change::Suspended(cause)));
+        }
+        Some(live.pair.is_agreed(theirs))
+    }
+}
