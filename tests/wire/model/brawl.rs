@@ -1,0 +1,158 @@
+//! A small game that uses every kind of weapon and message, and a bot that plays it.
+
+use std::time::Duration;
+
+use jostle::{
+    BlastResponse, Body, Config, Error, Event, Game, Judge, Motion, ObjectId, Orphan, Part, PoseId,
+    Prize, Rect, Session, Shot, Side, Weapon, WeaponId,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Brawl;
+
+impl Game for Brawl {
+    /// Several bytes, so that a change of one travels as a patch.
+    type State = [u8; 4];
+    type Message = String;
+    type Shot = u8;
+    type Match = u32;
+}
+
+pub const GUN: WeaponId = WeaponId::new(0);
+pub const GUN_SPEED: f32 = 600.0;
+const WEAPONS: u8 = 7;
+const CROUCH: PoseId = PoseId::new(0);
+const SIZE: [f32; 2] = [32.0, 48.0];
+
+pub fn config() -> Config {
+    let ms = Duration::from_millis;
+    let grenade = Weapon::projectile(200.0, ms(500)).gravity([0.0, 900.0]).bounces(3, 0.5);
+    let weapons: [Weapon; WEAPONS as usize] = [
+        Weapon::projectile(GUN_SPEED, ms(500)).cooldown(ms(100)),
+        Weapon::projectile(300.0, ms(800)).judge(Judge::Target).firing_delay(ms(50)).splash(70.0),
+        Weapon::trace(400.0),
+        grenade.clone().splash(60.0).on_blast(BlastResponse::Push(200.0)),
+        Weapon::melee(50.0, 12.0),
+        Weapon::projectile(400.0, ms(600)).drag(0.5).judge(Judge::Target).sticks(ms(300)),
+        grenade.splash(40.0).friendly_fire(true).on_blast(BlastResponse::Detonate),
+    ];
+    let config = Config::new("brawl", "1").pose(
+        CROUCH,
+        [
+            (Part::new(1), Rect::new([6.0, -4.0], [16.0, 16.0])),
+            (Part::new(0), Rect::new([0.0, 12.0], [32.0, 24.0])),
+        ],
+    );
+    (0..).zip(weapons).fold(config, |config, (id, weapon)| config.weapon(WeaponId::new(id), weapon))
+}
+
+fn level() -> [Rect; 3] {
+    [
+        Rect::from_corners([-400.0, 24.0], [1200.0, 64.0]),
+        Rect::from_corners([-400.0, -400.0], [-200.0, 24.0]),
+        Rect::from_corners([1000.0, -400.0], [1200.0, 24.0]),
+    ]
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    /// It paces to and fro, and touches nobody.
+    Calm,
+    /// It runs into its neighbours, shoots, talks and claims prizes.
+    Wild,
+}
+
+/// One peer's game: a fighter, and a crate that others inherit.
+#[derive(Debug)]
+pub struct Player {
+    mood: Mood,
+    pub fighter: Option<ObjectId>,
+    home: f32,
+    x: f32,
+    ticks: u32,
+    wounds: u8,
+}
+
+impl Player {
+    /// The player that starts in the `place`th spot from the left.
+    pub fn new(place: usize, mood: Mood) -> Self {
+        let home = place as f32 * if mood == Mood::Calm { 100.0 } else { 40.0 };
+        Self { mood, fighter: None, home, x: home, ticks: place as u32 * 17, wounds: 0 }
+    }
+
+    /// Plays a whole frame even if a call fails, and then returns the first error.
+    pub fn frame(
+        &mut self,
+        net: &mut Session<Brawl>,
+        mut witness: impl FnMut(Event<Brawl>),
+    ) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        for _ in 0..net.ticks_due() {
+            net.tick();
+            if let Some(fighter) = self.fighter {
+                self.ticks += 1;
+                outcome = outcome.and(self.walk(net, fighter));
+                if self.mood == Mood::Wild {
+                    outcome = outcome.and(self.fight(net, fighter));
+                }
+            }
+            net.step_projectiles(&level());
+        }
+        while let Some(event) = net.next_event() {
+            outcome = outcome.and(self.react(net, &event));
+            witness(event);
+        }
+        outcome
+    }
+
+    fn facing(&self) -> Side {
+        if self.ticks % 40 < 20 { Side::Right } else { Side::Left }
+    }
+
+    fn walk(&mut self, net: &mut Session<Brawl>, fighter: ObjectId) -> Result<(), Error> {
+        // The pull towards home keeps hours of pushing from walking anyone out of the level.
+        let wanted = 2.0 * self.facing().sign() + (self.home - self.x) / 64.0;
+        let [step, _] = net.collide(fighter, [wanted, 0.0])?.step();
+        self.x += step;
+        let motion = Motion::new([self.x, 0.0], [step * 60.0, 0.0])
+            .with_facing(self.facing())
+            .with_pose((self.ticks % 50 < 10).then_some(CROUCH));
+        net.update(fighter, motion, &[self.wounds, (self.ticks / 8) as u8, 0, 0])
+    }
+
+    fn fight(&mut self, net: &mut Session<Brawl>, fighter: ObjectId) -> Result<(), Error> {
+        if self.ticks.is_multiple_of(4) {
+            let weapon = WeaponId::new((self.ticks / 4 % u32::from(WEAPONS)) as u8);
+            let shot = Shot::new(weapon, [self.x, 0.0], [self.facing().sign(), 0.0]);
+            net.fire(fighter, shot.data(self.wounds))?;
+        }
+        match self.ticks % 30 {
+            5 => net.broadcast_about(&[fighter], &format!("taunt {}", self.ticks)),
+            15 => net.claim(Prize::new(0, (net.current_tick().number() / 30) as u32)),
+            25 => net.announce(&"point".into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn react(&mut self, net: &mut Session<Brawl>, event: &Event<Brawl>) -> Result<(), Error> {
+        match event {
+            Event::Joined { .. } => {
+                self.fighter = Some(net.spawn(Body::new([self.x, 0.0], SIZE), [0; 4])?);
+                let body = Body::new([self.x, -60.0], [16.0; 2]).orphan(Orphan::Adopt);
+                net.spawn(body, [0; 4])?;
+            }
+            Event::HitProposed { hit, .. } if hit.data % 8 == 3 => net.refuse(hit)?,
+            Event::Hit(hit) => {
+                *net.match_state_mut() = net.match_state().wrapping_add(1);
+                if Some(hit.target) == self.fighter {
+                    self.wounds = self.wounds.wrapping_add(1);
+                }
+            }
+            &Event::Requested { object, by, .. } if Some(object) != self.fighter => {
+                net.give(object, by)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! The wire format of a match without a room key, written down a second time.
+
+use jostle::{Address, Refusal};
+use serde::{Deserialize, Serialize};
+
+/// The first byte of a datagram on an open link.
+const DATA: u8 = 0x44;
+/// The kind, the link id and the packet number, which the checksum follows from.
+pub const PREFIX: usize = 5;
+pub const CHECKSUM: usize = 4;
+pub const MAX_CHUNK: usize = 256;
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("postcard encodes every type of the wire")
+}
+
+/// Reads a value off the front of `input`.
+pub fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(input).ok()?;
+    *input = rest;
+    Some(value)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Greeting {
+    Knock { magic: [u8; 6], dial: [u8; 8] },
+    Challenge { dial: [u8; 8], cookie: [u8; 16] },
+    Hello { dial: [u8; 8], cookie: [u8; 16], version: u16, offer: Vec<u8> },
+    OtherVersion { dial: [u8; 8], version: u16 },
+    Accept { dial: [u8; 8], answer: Vec<u8> },
+    Refuse { dial: [u8; 8], refusal: Refusal },
+    Redirect { dial: [u8; 8], arbiter: Address },
+}
+
+impl Greeting {
+    pub fn parse(mut datagram: &[u8]) -> Option<Self> {
+        take(&mut datagram)
+    }
+
+    /// The checksum salt of the dialler's datagrams. The listener's is its complement.
+    pub fn salt(&self) -> Option<u32> {
+        let Self::Accept { answer, .. } = self else { return None };
+        answer.last_chunk().copied().map(u32::from_le_bytes)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Section {
+    /// The rest of the datagram is contact records and states.
+    Cargo,
+    Chunk {
+        stream: u8,
+        number: [u8; 2],
+        bytes: Vec<u8>,
+    },
+    Beacon {
+        clock: i64,
+        unreachable: Vec<u32>,
+    },
+    ForwardTo(u32, Vec<u8>),
+    ForwardedFrom(u32, Vec<u8>),
+}
+
+/// A datagram on an open link, taken apart.
+#[derive(Clone, Debug)]
+pub struct Packet {
+    /// The prefix, the tick and the acknowledgements.
+    pub head: Vec<u8>,
+    pub sections: Vec<Section>,
+    pub cargo: Vec<u8>,
+}
+
+impl Packet {
+    /// There is none for a greeting or a goodbye.
+    pub fn parse(datagram: &[u8]) -> Option<Self> {
+        let (plain, _) = datagram.split_last_chunk::<CHECKSUM>()?;
+        let mut rest = plain.get(PREFIX..).filter(|_| plain[0] == DATA)?;
+        let (_tick, _interval, _ack, _missing, _held): ([u8; 2], u8, [u8; 2], u32, u8) =
+            take(&mut rest)?;
+        let (head, mut sections) = (plain[..plain.len() - rest.len()].to_vec(), Vec::new());
+        while !rest.is_empty() {
+            match take(&mut rest)? {
+                Section::Cargo => break,
+                section => sections.push(section),
+            }
+        }
+        Some(Self { head, sections, cargo: rest.to_vec() })
+    }
+
+    /// All of the datagram but its checksum.
+    pub fn unsealed(&self) -> Vec<u8> {
+        let mut bytes = self.head.clone();
+        bytes.extend(self.sections.iter().flat_map(encode));
+        if !self.cargo.is_empty() {
+            bytes.extend(encode(&Section::Cargo));
+            bytes.extend(&self.cargo);
+        }
+        bytes
+    }
+}
+
+/// Appends the checksum. It holds for a link's first 65,535 datagrams.
+pub fn seal(mut datagram: Vec<u8>, salt: u32) -> Vec<u8> {
+    if let Some((&[.., low, high], body)) = datagram.split_first_chunk::<PREFIX>() {
+        let number = u32::from(u16::from_le_bytes([low, high]));
+        let mut hasher = crc32fast::Hasher::new_with_initial(salt ^ number);
+        hasher.update(body);
+        datagram.extend(hasher.finalize().to_le_bytes());
+    }
+    datagram
+}
+
+/// Puts one stream's messages together again, from chunks of which none was lost.
+#[derive(Debug, Default)]
+pub struct Reassembly {
+    expected: u16,
+    bytes: Vec<u8>,
+}
+
+impl Reassembly {
+    /// The messages that this chunk completes.
+    pub fn add(&mut self, number: [u8; 2], chunk: &[u8]) -> Vec<Vec<u8>> {
+        if u16::from_le_bytes(number) == self.expected {
+            self.expected = self.expected.wrapping_add(1);
+            self.bytes.extend(chunk);
+        }
+        let mut rest = self.bytes.as_slice();
+        let messages = std::iter::from_fn(|| take(&mut rest)).collect();
+        self.bytes = rest.to_vec();
+        messages
+    }
+}
+
+/// The event that carries a deed as its sender's journal entry with this number.
+pub fn entry(number: u64, deed: &[u8]) -> Vec<u8> {
+    encode(&(ENTRY, number, deed))
+}
+
+/// The number and the deed in an event, if that is a journal entry.
+pub fn deed_in(event: &[u8]) -> Option<(u64, Vec<u8>)> {
+    take(&mut event.strip_prefix(&ENTRY)?)
+}
+
+/// The variants that lead to a journal entry.
+const ENTRY: [u8; 2] = [1, 0];
