@@ -97,6 +97,9 @@ pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
 pub use roster::ledger::Start;
 pub use session::event::Event;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub use session::fuzz;
 pub use session::{Session, Status};
 pub use transport::Transport;
 pub use transport::address::Address;

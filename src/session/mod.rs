@@ -2,6 +2,8 @@
 
 mod calls;
 pub(crate) mod event;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod inbound;
 mod joining;
 mod outbound;
