@@ -43,7 +43,8 @@ pub fn config() -> Config {
             (Part::new(0), Rect::new([0.0, 12.0], [32.0, 24.0])),
         ],
     );
-    (0..).zip(weapons).fold(config, |config, (id, weapon)| config.weapon(WeaponId::new(id), weapon))
+    let ids = GUN.number()..;
+    ids.zip(weapons).fold(config, |config, (id, weapon)| config.weapon(WeaponId::new(id), weapon))
 }
 
 fn level() -> [Rect; 3] {
@@ -65,7 +66,7 @@ pub enum Mood {
 /// One peer's game: a fighter, and a crate that others inherit.
 #[derive(Debug)]
 pub struct Player {
-    mood: Mood,
+    pub mood: Mood,
     pub fighter: Option<ObjectId>,
     home: f32,
     x: f32,
