@@ -31,7 +31,9 @@ pub enum Library {
 }
 
 impl Library {
-    pub const ALL: [Self; 3] = [Self::Ggrs, Self::Jostle, Self::JostleWithKey];
+    /// The order of turns. GGRS plays twice, so that no library finds its own code still cached
+    /// from the turn before.
+    pub const LINEUP: [Self; 4] = [Self::Ggrs, Self::Jostle, Self::Ggrs, Self::JostleWithKey];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -125,7 +127,7 @@ fn sum_up(machines: &[Machine], frames: u32) -> Figures {
 
 struct Race {
     network: Network,
-    /// One for each library.
+    /// In the order of the lineup.
     matches: Vec<Vec<Machine>>,
     started: Instant,
     /// When the next machine's frame is due, since `started`.
@@ -152,11 +154,11 @@ impl Race {
     }
 }
 
-/// The figures of each of [`Library::ALL`].
+/// The figures of each of [`Library::LINEUP`].
 pub fn run(scene: &Scene) -> Outcome<Vec<Figures>> {
     let network = Network::new(0);
     network.set_lag(Lag::round_trip(scene.round_trip))?;
-    let matches = Library::ALL.iter().map(|&library| build(library, scene, &network));
+    let matches = Library::LINEUP.iter().map(|&library| build(library, scene, &network));
     let matches = matches.collect::<Outcome<_>>()?;
     let mut race = Race { network, matches, started: Instant::now(), due: Duration::ZERO };
     while !race.all_playing() {

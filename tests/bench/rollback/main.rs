@@ -62,8 +62,9 @@ fn main() -> Outcome {
                 length: Duration::from_secs(seconds),
             };
             let all = harness::run(&scene)?;
-            for (library, figures) in Library::ALL.into_iter().zip(&all) {
-                print_row(library, figures, &all[0]);
+            // The first of GGRS's two matches stands for both.
+            for turn in [0, 1, 3] {
+                print_row(Library::LINEUP[turn], &all[turn], &all[0]);
             }
         }
     }
