@@ -66,7 +66,7 @@ fn cargo(input: &[u8]) -> Result<(), Malformed> {
     let (mut rest, whole) = (input, [0, 1, 0, 0x40, 0, 4, 0, 0, 0, 0]);
     ours.read_states(SENDER, Tick::new(1), true, &whole).expect("a state with no baseline");
     contacts.read(SENDER, PacketNumber(1), &mut rest)?;
-    ours.read_states(SENDER, Tick::new(2), true, rest)
+    ours.read_states(SENDER, Tick::new(2), true, rest).map(drop)
 }
 
 #[cfg(test)]
