@@ -21,6 +21,8 @@ pub struct Scene {
     pub round_trip: Duration,
     pub moving: bool,
     pub length: Duration,
+    /// Whether to spin between frames, which keeps the caches warm, and not to sleep.
+    pub warm: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -129,6 +131,7 @@ struct Race {
     network: Network,
     /// In the order of the lineup.
     matches: Vec<Vec<Machine>>,
+    warm: bool,
     started: Instant,
     /// When the next machine's frame is due, since `started`.
     due: Duration,
@@ -141,6 +144,9 @@ impl Race {
         let (start, turns) = (self.due, libraries * peers);
         for turn in 0..turns {
             let now = start + TICK * turn as u32 / turns as u32;
+            while self.warm && self.started.elapsed() < now {
+                std::hint::spin_loop();
+            }
             std::thread::sleep(now.saturating_sub(self.started.elapsed()));
             self.network.advance_to(now);
             self.matches[turn % libraries][turn / libraries].frame(now)?;
@@ -160,7 +166,8 @@ pub fn run(scene: &Scene) -> Outcome<Vec<Figures>> {
     network.set_lag(Lag::round_trip(scene.round_trip))?;
     let matches = Library::LINEUP.iter().map(|&library| build(library, scene, &network));
     let matches = matches.collect::<Outcome<_>>()?;
-    let mut race = Race { network, matches, started: Instant::now(), due: Duration::ZERO };
+    let mut race =
+        Race { network, matches, warm: scene.warm, started: Instant::now(), due: Duration::ZERO };
     while !race.all_playing() {
         if race.due > TICK * PATIENCE {
             return Err("the peers did not all meet".into());

@@ -3,6 +3,7 @@
 //! Both play the game of `game.rs` with their default settings, at 60 Hz and with no loss, on the
 //! same kind of in-memory network. GGRS reads the real clock, so the harness runs in real time. The
 //! libraries' frames alternate on one thread, and so meet the same noise and the same cold caches.
+//! It sleeps between frames, as a game does. With `-- warm` it spins, and the caches stay warmer.
 //!
 //! **Traffic** is payload, without the 28 bytes that UDP and IPv4 add to each packet.
 //!
@@ -47,6 +48,7 @@ fn print_row(library: Library, figures: &Figures, ggrs: &Figures) {
 }
 
 fn main() -> Outcome {
+    let warm = std::env::args().any(|argument| argument == "warm");
     println!(
         "  {:<12}{:>16}{:>12}{:>12}{:>16}{:>9}{:>7}",
         "", "B/s per link", "pkt/s peer", "pkt/s link", "µs per tick", "stalled", "steps"
@@ -60,6 +62,7 @@ fn main() -> Outcome {
                 round_trip: Duration::from_millis(round_trip),
                 moving,
                 length: Duration::from_secs(seconds),
+                warm,
             };
             let all = harness::run(&scene)?;
             // The first of GGRS's two matches stands for both.
