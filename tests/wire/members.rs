@@ -90,7 +90,7 @@ fn malformations() -> [Fault; 5] {
         Fault::Deed(vec![99]),
         Fault::Message(vec![0, 2, 0xff, 0xff]),
         Fault::Cargo(vec![200]),
-        Fault::Datagram(Edit { at: first_section, remove: 0, insert: vec![99] }),
+        Fault::Datagram(Edit { at: first_section, remove: Some(0), insert: vec![99] }),
     ]
 }
 

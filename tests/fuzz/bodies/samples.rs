@@ -7,6 +7,9 @@ use crate::model::format::{Packet, Reassembly, Section, deed_in, encode};
 use crate::model::member::{Edit, Fault};
 use crate::model::party::Tapped;
 
+/// How far into a message extreme values are tried. Longer ones are lists that repeat themselves.
+const LONGEST_SWEEP: usize = 160;
+
 /// Honest histories that between them make every kind of message cross the wire.
 fn histories() -> [Vec<Step>; 8] {
     use Act::*;
@@ -58,30 +61,56 @@ pub fn recordings(faulty: usize) -> impl Iterator<Item = (Vec<Step>, Vec<Tapped>
     })
 }
 
-/// What sets a message apart from those of other kinds, and a habit of changing all like it.
-fn kind_and_habit(fault: &Fault, edit: Edit) -> (Vec<u8>, Fault) {
-    match fault {
-        Fault::Event(event) => {
-            // Combat, queued and urgent events have a second variant, and requests a third.
-            let depth = match event[..] {
-                [1, 1, ..] => 3,
-                [0..=2, ..] => 2,
-                _ => 1,
-            };
-            let decree = event.get(3).filter(|_| event.starts_with(&[2, 0]));
-            let kind = [0].iter().chain(&event[..depth]).chain(decree).copied().collect();
-            (kind, Fault::EveryEvent(event[..depth].to_vec(), edit))
-        }
-        Fault::Deed(deed) => (vec![1, deed[0]], Fault::EveryDeed(deed[0], edit)),
-        Fault::Cargo(cargo) => (vec![2, cargo[0]], Fault::EveryCargo(edit)),
-        _ => (vec![3], Fault::Datagram(edit)),
+/// The leading bytes of an event that are variants, and so say what kind it is.
+fn variants(event: &[u8]) -> &[u8] {
+    // Combat, queued and urgent events have a second variant, and requests a third.
+    match event {
+        [1, 1, ..] => &event[..3],
+        [0..=2, ..] => &event[..2],
+        _ => &event[..1],
     }
 }
 
-/// For the arbiter and each guest: every history, and every kind of message repeated and changed.
+/// What sets a message apart from those of other kinds.
+fn kind(fault: &Fault) -> Vec<u8> {
+    match fault {
+        // A decree's own variant follows its epoch.
+        Fault::Event(decree) if decree.starts_with(&[2, 0]) => vec![0, 2, 0, decree[3]],
+        Fault::Event(event) => [&[0], variants(event)].concat(),
+        Fault::Deed(deed) => vec![1, deed[0]],
+        Fault::Cargo(cargo) => vec![2, cargo[0].min(1)],
+        _ => vec![3],
+    }
+}
+
+/// The habit of making this change to every message like this one.
+fn habit(fault: &Fault, edit: Edit) -> Fault {
+    match fault {
+        Fault::Event(event) => Fault::EveryEvent(variants(event).to_vec(), edit),
+        Fault::Deed(deed) => Fault::EveryDeed(deed[0], edit),
+        Fault::Cargo(_) => Fault::EveryCargo(edit),
+        _ => Fault::Datagram(edit),
+    }
+}
+
+/// The ends of each type's range, which are what overflows. Random mutation rarely writes them.
+fn extremes() -> [Vec<u8>; 7] {
+    [
+        encode(&0_u8),
+        encode(&i8::MAX),
+        encode(&u16::MAX),
+        encode(&i32::MIN),
+        encode(&i32::MAX),
+        encode(&i64::MIN),
+        encode(&i64::MAX),
+    ]
+}
+
+/// For the arbiter and a guest: every history, and every kind of message repeated, and changed to
+/// hold each extreme value at each place.
 pub fn scripts() -> Vec<Vec<u8>> {
     let mut scripts = Vec::new();
-    for faulty in 0..3 {
+    for faulty in 0..2 {
         let mut kinds = BTreeSet::new();
         let mut add = |parts: &[&[Step]]| {
             scripts.push([vec![faulty], script(&parts.concat())].concat());
@@ -89,22 +118,21 @@ pub fn scripts() -> Vec<Vec<u8>> {
         for (history, traffic, sent) in recordings(faulty.into()) {
             add(&[&history]);
             // The latest of each kind is the one that best fits the end of the history.
-            for fault in sent.into_iter().rev() {
-                let size = encode(&fault).len() as u16;
-                let edit = |at| Edit { at, remove: 1, insert: vec![1] };
-                let (kind, _) = kind_and_habit(&fault, Edit::default());
-                if kinds.insert(kind) {
-                    for at in [size / 4, size / 2, size * 3 / 4] {
-                        add(&[&[Step::ToAll(kind_and_habit(&fault, edit(at)).1)], &history]);
+            for fault in sent.into_iter().rev().filter(|fault| kinds.insert(kind(fault))) {
+                for at in 0..encode(&fault).len().min(LONGEST_SWEEP) as u16 {
+                    for insert in extremes() {
+                        let habit = habit(&fault, Edit { at, remove: None, insert });
+                        add(&[&[Step::ToAll(habit)], &history]);
                     }
-                    add(&[&[Step::ToOne(faulty + 1, fault.clone())], &history]);
-                    add(&[&history, &[Step::ToAll(fault)]]);
                 }
+                add(&[&[Step::ToOne(faulty + 1, fault.clone())], &history]);
+                add(&[&history, &[Step::ToAll(fault)]]);
             }
             for (back, Tapped { bytes, .. }) in (0..).zip(traffic.into_iter().rev()) {
-                if faulty == 0 && kinds.insert(vec![4, bytes[0]]) {
-                    let replay = Step::Replay(back, Edit::default());
-                    add(&[&history, &[Step::Stranger(0, bytes), replay]]);
+                if kinds.insert(vec![4, bytes[0]]) {
+                    let unchanged = Edit { at: 0, remove: Some(0), insert: Vec::new() };
+                    let replay = Step::Replay(back, unchanged);
+                    add(&[&history, &[Step::Stranger(faulty, bytes), replay]]);
                 }
             }
         }

@@ -6,7 +6,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use jostle::{Address, Config, Error, Lag, Motion, Rule, Session, View};
+use jostle::{Address, Config, Error, Event, Lag, Motion, Rule, Session, View};
 use serde::{Deserialize, Serialize};
 
 use crate::model::brawl::{self, Brawl, Mood};
@@ -107,14 +107,27 @@ fn play(party: &mut Party, frames: u32) {
     for _ in 0..frames {
         party.play(1);
         party.seats.iter().for_each(|&seat| look(&party.sim[seat]));
+        party.events.iter_mut().flat_map(|log| log.drain(..)).for_each(|event| hear(&event));
     }
 }
 
-/// Reads what a game draws. No peer may hand it a number that would poison its own physics.
-fn look(net: &Session<Brawl>) {
-    let finite = |what: &str, vector: [f32; 2]| {
-        assert!(vector.iter().all(|part| part.is_finite()), "{what} is {vector:?}");
+/// No peer may hand a game a number that would poison its own physics.
+fn finite(what: &str, vector: [f32; 2]) {
+    assert!(vector.iter().all(|part| part.is_finite()), "{what} is {vector:?}");
+}
+
+fn hear(event: &Event<Brawl>) {
+    let vectors = match event {
+        Event::Fired(fired) => [fired.origin, fired.direction],
+        Event::Impact(impact) => [impact.origin, impact.point],
+        Event::Hit(hit) | Event::HitProposed { hit, .. } => [hit.point, hit.direction],
+        _ => return,
     };
+    vectors.into_iter().for_each(|vector| finite("a vector in an event", vector));
+}
+
+/// Reads what a game draws.
+fn look(net: &Session<Brawl>) {
     for drawn in net.objects() {
         let earlier = net.history(drawn.id(), net.match_time() - 7.5);
         for object in [Some(drawn), earlier].into_iter().flatten() {

@@ -18,18 +18,20 @@ const MESSAGES: usize = 1;
 /// The most that a section adds to a chunk.
 const FRAMING: usize = 6;
 
-/// Replaces `remove` bytes, from `at` modulo the length on, by `insert`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// Replaces some bytes, from `at` modulo the length on, by `insert`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
     pub at: u16,
-    pub remove: u8,
+    /// How many. `None` is the varint that starts there, however long it is.
+    pub remove: Option<u8>,
     pub insert: Vec<u8>,
 }
 
 impl Edit {
     pub fn apply(&self, bytes: &mut Vec<u8>) {
         let start = usize::from(self.at) % (bytes.len() + 1);
-        let end = bytes.len().min(start + usize::from(self.remove));
+        let varint = || 1 + bytes[start..].iter().take_while(|&&byte| byte >= 0x80).count();
+        let end = bytes.len().min(start + self.remove.map_or_else(varint, usize::from));
         bytes.splice(start..end, self.insert.iter().copied());
     }
 }
