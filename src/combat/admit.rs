@@ -63,7 +63,7 @@ impl<D: Data> Combat<D> {
             Message::Resume { next, flying } => {
                 let numbers = flying.iter().map(|(number, ..)| *number).chain([next]);
                 let sound =
-                    numbers.is_sorted_by(|a, b| a < b) && flying.iter().all(|f| f.2.is_finite());
+                    numbers.is_sorted_by(|a, b| a < b) && flying.iter().all(|f| f.2.is_sound());
                 if !sound || magazine.next > 0 || flying.len() > most {
                     return Err(Departure::Malformed);
                 }
@@ -80,7 +80,7 @@ impl<D: Data> Combat<D> {
             Message::Deny { shot, target, reason } => {
                 self.denied(from, shot, target, reason, objects)
             }
-            Message::Redirect { flight, .. } if !flight.is_finite() => {
+            Message::Redirect { flight, .. } if !flight.is_sound() => {
                 return Err(Departure::Malformed);
             }
             follow_up => self.inbox.push_back((from, objects.tick(), follow_up)),

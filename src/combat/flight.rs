@@ -12,6 +12,8 @@ use crate::values::weapon::{Kind, Weapon};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
 const ROLLING_FRICTION: f32 = 10.0;
+/// Beyond any position or speed that a valid config leads to, yet its square is far from infinity.
+const LARGEST: f32 = 1e15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Flight {
@@ -62,8 +64,9 @@ impl Flight {
         Self { velocity: (self.velocity() + by).into(), ..self }
     }
 
-    pub(super) fn is_finite(&self) -> bool {
-        self.position().is_finite() && self.velocity().is_finite()
+    /// Whether a flight that came off the wire can go on without overflowing. NaN cannot.
+    pub(super) fn is_sound(&self) -> bool {
+        self.position.iter().chain(&self.velocity).all(|part| part.abs() <= LARGEST)
     }
 
     /// Flies one leg. `last` is the weapon's [`lifetime`].

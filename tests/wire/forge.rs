@@ -51,3 +51,9 @@ pub fn shot(shooter: ObjectId, tick: Tick, origin: [f32; 2], speed: f32) -> Faul
 pub fn closing_decree(epoch: u64) -> Fault {
     Fault::Event(encode(&([2_u8, 0], epoch, 6_u8, false)))
 }
+
+/// Says that the sender's first shot flies on from the origin with this velocity.
+pub fn redirect(velocity: [f32; 2]) -> Fault {
+    let (number, age, position, bounces) = (0_u32, 0_u32, [0.0_f32; 2], 0_u8);
+    Fault::Event(encode(&([0_u8, 3], number, age, position, velocity, bounces)))
+}

@@ -3,7 +3,7 @@
 use jostle::{Event, ObjectId, Tick};
 
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
-use crate::forge::shot;
+use crate::forge::{redirect, shot};
 use crate::model::brawl::GUN_SPEED;
 use crate::model::member::Fault;
 
@@ -67,4 +67,15 @@ fn a_shot_that_starts_far_from_its_shooter_is_rejected() {
 #[test]
 fn a_shot_from_the_far_future_is_rejected() {
     assert_outcome(0, 1, |r| vec![shot(r.own, r.tick + 600, r.own_muzzle, GUN_SPEED)]);
+}
+
+#[test]
+fn a_flight_that_would_overflow_is_malformed() {
+    for (seed, speed) in (0..).zip([f32::MAX, -1e30, f32::INFINITY, f32::NAN]) {
+        let mut party = calm(seed, Some(GUEST));
+        party.commit(None, redirect([0.0, GUN_SPEED]));
+        party.assert_playing(&[HOST, GUEST, OTHER]);
+        party.commit(None, redirect([0.0, speed]));
+        party.assert_dropped_as_malformed(GUEST);
+    }
 }
