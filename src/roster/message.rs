@@ -1,6 +1,6 @@
 //! What peers tell each other about the match itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -55,4 +55,6 @@ pub(crate) struct Brief {
     pub(super) you: PeerId,
     pub(super) ledger: Ledger,
     pub(super) applied: Counts,
+    /// Applied entries that some member may lack. The joiner may be the only one left to have them.
+    pub(super) kept: VecDeque<Entry>,
 }

@@ -95,7 +95,8 @@ impl Roster {
             start: None,
             granted: BTreeMap::new(),
         };
-        Self::new(config, Brief { you: PeerId::HOST, ledger, applied: BTreeMap::new() }, random)
+        let (applied, kept) = Default::default();
+        Self::new(config, Brief { you: PeerId::HOST, ledger, applied, kept }, random)
     }
 
     pub(crate) fn join(
@@ -104,16 +105,18 @@ impl Roster {
         brief: Brief,
         random: Random,
     ) -> Result<Self, Malformed> {
-        let Brief { you, ledger, .. } = &brief;
+        let Brief { you, ledger, kept, .. } = &brief;
         let sound = ledger.arbiter() == host
             && *you != host
             && ledger.has(*you)
+            && kept.iter().all(|entry| entry.origin != *you && ledger.has(entry.origin))
             && ledger.members.len().max(ledger.max_peers) <= Limit::Peers.max()
             && ledger.members.keys().all(|&peer| peer < ledger.next_peer);
         if sound { Ok(Self::new(config, brief, random)) } else { Err(Malformed) }
     }
 
-    fn new(config: Arc<Config>, Brief { you: me, ledger, applied }: Brief, random: Random) -> Self {
+    fn new(config: Arc<Config>, brief: Brief, random: Random) -> Self {
+        let Brief { you: me, ledger, applied, kept: entries } = brief;
         let others = ledger.members.keys().filter(|&&peer| peer != me);
         let progress = others.map(|&peer| (peer, Progress::default())).collect();
         Self {
@@ -122,7 +125,7 @@ impl Roster {
             asked: ledger.arbiter(),
             took_over: Duration::ZERO,
             ledger,
-            journal: Journal { applied, progress, ..Journal::default() },
+            journal: Journal { applied, entries, progress, ..Journal::default() },
             departures: Departures::default(),
             pending: VecDeque::new(),
             contests: Contests::default(),
@@ -241,7 +244,8 @@ impl Roster {
     }
 
     pub(crate) fn brief(&self, you: PeerId) -> Brief {
-        Brief { you, ledger: self.ledger.clone(), applied: self.journal.applied.clone() }
+        let Journal { applied, entries, .. } = &self.journal;
+        Brief { you, ledger: self.ledger.clone(), applied: applied.clone(), kept: entries.clone() }
     }
 
     pub(crate) fn set_open(&mut self, open: bool) {

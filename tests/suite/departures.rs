@@ -123,6 +123,22 @@ fn a_crashed_peers_last_hit_reaches_all_survivors_though_it_was_sent_to_one() {
 }
 
 #[test]
+fn a_joiner_hands_on_what_only_its_welcome_told_it() {
+    let mut game = Match::new(9, 3, clean(20));
+    let [host, scorer, behind] = game.first();
+    game.sim.set_path(scorer, behind, cut()).unwrap();
+    game.sim[scorer].announce(&Note::Point).unwrap();
+    game.wait(100);
+    game.sim.crash(scorer).unwrap();
+    let late = game.dial();
+    game.wait(2000);
+    game.sim.crash(host).unwrap();
+    game.wait(14_000);
+    assert_eq!((game.roster(late), game.sim[late].match_state().points.len()), (vec![2, 3], 1));
+    assert_eq!(game.sim[behind].match_state(), game.sim[late].match_state());
+}
+
+#[test]
 fn case_17_two_joiners_that_cannot_reach_each_other_play_through_a_third() {
     for key in [None, Some(RoomKey::from_bytes([3; 32]))] {
         let mut game = Match::with(config().key(key), 7, 2, rough(60));
