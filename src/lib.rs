@@ -92,6 +92,7 @@ pub use combat::report::{Denial, Ending, Fired, Hit, Impact, Projectile, Rewind}
 pub use combat::shot::Shot;
 pub use contact::pair::Suspension;
 pub use contact::report::{Allowed, Contact};
+pub use link::greeting::WIRE_VERSION;
 pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;

@@ -47,7 +47,7 @@ impl<D: Data> Combat<D> {
         let crowded = |count: usize| {
             count >= most && self.inbox.iter().filter(|m| m.0 == from).count() >= most
         };
-        if magazine.shots.len() >= most || crowded(self.inbox.len()) {
+        if magazine.len() >= most || crowded(self.inbox.len()) {
             return Err(Departure::OverLimit(Limit::Projectiles));
         }
         match message {
@@ -136,6 +136,6 @@ impl<D: Data> Combat<D> {
         for verdict in self.early.iter().filter(|verdict| verdict.shot == id) {
             self.desk.carry_out(&mut shot, verdict, objects);
         }
-        Ok(self.shots.of(id.peer).shots.push_mut(shot))
+        Ok(self.shots.of(id.peer).push(shot))
     }
 }

@@ -9,7 +9,7 @@ use super::tracked::{Phase, Tracked};
 use super::verdict::{Finding, Prediction};
 use super::{Desk, Output, Scene};
 use crate::object::Entity;
-use crate::object::view::Placed;
+use crate::object::seen::Placed;
 use crate::values::game::Data;
 use crate::values::geometry::Rect;
 use crate::values::time::{Eighths, MatchTime};

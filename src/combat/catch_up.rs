@@ -13,6 +13,9 @@ use crate::values::geometry::Rect;
 use crate::values::time::MatchTime;
 use crate::values::weapon::Weapon;
 
+/// How far a body that has just stopped may have come in the tick before, in default pixels.
+const STOPPING_DISTANCE: f32 = 32.0;
+
 pub(super) fn bounds(path: &[Vec2]) -> Rect {
     let (min, max) =
         path.iter().fold((Vec2::MAX, Vec2::MIN), |(min, max), &p| (min.min(p), max.max(p)));
@@ -62,7 +65,8 @@ impl<D: Data> Desk<D> {
             self.near.clear();
             self.near.extend(scene.objects.all_own().map(|body| body.id));
         } else {
-            scene.objects.near(bounds(path).grown(weapon.radius), &mut self.near);
+            let reach = weapon.radius + scene.config.step.pixels(STOPPING_DISTANCE);
+            scene.objects.near(bounds(path).grown(reach), &mut self.near);
         }
         let first = (self.near.iter())
             .filter_map(|&id| scene.objects.get(id).filter(|body| body.is_own()))

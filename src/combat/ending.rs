@@ -147,7 +147,7 @@ impl<D: Data> Combat<D> {
             }
         }
 
-        for shot in &mut self.shots.of(scene.objects.me()).shots {
+        for shot in self.shots.of(scene.objects.me()).live_mut() {
             if shot.phase != Phase::Flying || shot.flight.age == 0 {
                 continue;
             }

@@ -13,7 +13,7 @@ use crate::object::Objects;
 use crate::values::codec::{encode_game, read_back};
 use crate::values::error::Error;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, Team};
+use crate::values::ids::{ObjectId, PeerId, ShotId, Team, WeaponId};
 use crate::values::limits::Limit;
 use crate::values::time::Eighths;
 use crate::values::weapon::Judge;
@@ -40,6 +40,20 @@ fn news<S: Data>(know: &[(PeerId, Eighths)], objects: &Objects<S>) -> Option<Out
 }
 
 impl<D: Data> Combat<D> {
+    /// How many ticks an own object must still wait to fire a weapon.
+    pub(crate) fn cooling<S: Data>(
+        &self,
+        objects: &Objects<S>,
+        shooter: ObjectId,
+        weapon: WeaponId,
+    ) -> i64 {
+        let config = &self.desk.config;
+        let last = self.last_fired.get(&(objects.me(), shooter, weapon));
+        last.zip(config.weapons.get(&weapon)).map_or(0, |(&last, weapon)| {
+            (last + config.rate.whole_ticks(weapon.cooldown) - objects.open_tick()).max(0)
+        })
+    }
+
     pub(crate) fn fire<S: Data>(
         &mut self,
         objects: &Objects<S>,
@@ -73,13 +87,11 @@ impl<D: Data> Combat<D> {
         let mut bytes = Vec::new();
         encode_game(&mut bytes, &shot.data, Limit::ShotSize)?;
         let data = read_back(&bytes)?;
-        let key = (me, shooter, shot.weapon);
-        let cooldown = config.rate.whole_ticks(weapon.cooldown);
-        if self.last_fired.get(&key).is_some_and(|&last| tick - last < cooldown) {
+        if self.cooling(objects, shooter, shot.weapon) > 0 {
             return Err(Error::CoolingDown(shot.weapon));
         }
         let magazine = self.shots.of(me);
-        Limit::Projectiles.check(magazine.shots.len() + self.loaded.len() + 1)?;
+        Limit::Projectiles.check(magazine.len() + self.loaded.len() + 1)?;
         let number = magazine.next.checked_add(self.loaded.len() as u32).filter(|&n| n < u32::MAX);
         let id = ShotId { peer: me, number: number.ok_or(Error::Limit(Limit::Projectiles))? };
 
@@ -97,7 +109,7 @@ impl<D: Data> Combat<D> {
             view_delay: Eighths::default(),
             data,
         };
-        self.last_fired.insert(key, tick);
+        self.last_fired.insert((me, shooter, shot.weapon), tick);
         self.loaded.push(Loaded { id, spawn, team: body.frame.shape.team, centre: body.position });
         Ok(id)
     }
@@ -122,14 +134,14 @@ impl<D: Data> Combat<D> {
             }
             self.desk.broadcast(Message::Spawn(spawn), timed);
             magazine.next = id.number + 1;
-            magazine.shots.push(shot);
+            magazine.push(shot);
         }
     }
 
     /// What a new peer must be told before any other message about this peer's shots.
     pub(crate) fn resume<S: Data>(&mut self, objects: &Objects<S>) -> Message<D> {
         let magazine = self.shots.of(objects.me());
-        let flying = (magazine.shots.iter())
+        let flying = (magazine.live())
             .filter(|shot| matches!(shot.phase, Phase::Flying | Phase::Held { .. }))
             .map(|shot| (shot.id.number, shot.spawn.clone(), shot.flight));
         Message::Resume { next: magazine.next, flying: flying.collect() }

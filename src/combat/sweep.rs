@@ -7,7 +7,7 @@
 use glam::Vec2;
 
 use super::level::Level;
-use crate::object::view::Placed;
+use crate::object::seen::Placed;
 use crate::values::config::Config;
 use crate::values::geometry::Rect;
 use crate::values::ids::Part;

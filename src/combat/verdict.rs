@@ -7,7 +7,7 @@ use super::report::{Denial, Rewind};
 use super::sweep::Touch;
 use super::tracked::{Phase, Tracked};
 use super::{Combat, Desk, Output, Scene};
-use crate::object::view::Placed;
+use crate::object::seen::Placed;
 use crate::object::{Entity, Objects};
 use crate::values::codec::{Malformed, encode_game};
 use crate::values::error::Error;

@@ -1,5 +1,6 @@
 //! One peer's connection: numbered, sealed and acknowledged datagrams, with two reliable streams.
 
+mod acked;
 pub(crate) mod dial;
 pub(crate) mod gate;
 pub(crate) mod greeting;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::values::codec::{Malformed, put, take};
 use crate::values::ids::PacketNumber;
 use crate::values::time::{ShortTick, Tick, widen};
+use acked::Acked;
 use round_trip::RoundTrip;
 use seal::Seal;
 use window::{ACK_BITS, Window};
@@ -59,7 +61,6 @@ struct Header {
 struct Sent {
     at: Duration,
     tick: Tick,
-    acked: bool,
 }
 
 /// What the header of a genuine, new datagram said.
@@ -84,6 +85,7 @@ pub(crate) struct Link {
     /// The latest datagrams sent; the last is number `sent`.
     log: VecDeque<Sent>,
     sent: u64,
+    acked: Acked,
     round_trip: RoundTrip,
 }
 
@@ -98,6 +100,7 @@ impl Link {
             unacked_arrivals: 0,
             log: VecDeque::new(),
             sent: 0,
+            acked: Acked::default(),
             round_trip: RoundTrip::default(),
         }
     }
@@ -114,7 +117,7 @@ impl Link {
         if self.log.len() == LOG {
             self.log.pop_front();
         }
-        self.log.push_back(Sent { at: now, tick, acked: false });
+        self.log.push_back(Sent { at: now, tick });
         self.unacked_arrivals = 0;
         let ([id_low, id_high], [low, high]) = (self.their_id.0, (self.sent as u16).to_le_bytes());
         out.clear();
@@ -166,13 +169,9 @@ impl Link {
                 let sample = out_and_back.saturating_sub(Duration::from_millis(header.held.into()));
                 round_trip = self.round_trip.add(sample).then_some(sample);
             }
-            let arrived = !(u64::from(header.missing) << 1);
-            for back in (0..=index.min(ACK_BITS)).filter(|back| arrived >> back & 1 == 1) {
-                let sent = &mut self.log[index - back];
-                if !std::mem::replace(&mut sent.acked, true) {
-                    let number = self.sent - u64::from(age) - back as u64;
-                    delivered.push((PacketNumber(number), sent.tick));
-                }
+            let ack = self.sent - u64::from(age);
+            for back in self.acked.news(ack, header.missing).take_while(|&back| back <= index) {
+                delivered.push((PacketNumber(ack - back as u64), self.log[index - back].tick));
             }
         }
         let Header { tick, interval, .. } = header;

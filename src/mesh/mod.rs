@@ -7,6 +7,7 @@ mod inbound;
 mod outbound;
 mod routing;
 pub(crate) mod section;
+mod silence;
 pub(crate) mod stats;
 
 use std::collections::VecDeque;
@@ -30,11 +31,6 @@ pub(crate) use inbound::Arrival;
 pub(crate) use outbound::Cargo;
 use section::Farewell;
 use stats::{PeerStats, Stats};
-
-/// A longer gap between two calls means that this process stalled, not the network.
-const OWN_STALL: Duration = Duration::from_millis(250);
-/// How long a goodbye is repeated to a peer that does not answer it.
-const PARTING_TIME: Duration = Duration::from_secs(1);
 
 /// Something that the rest of the session must act on.
 #[derive(Debug)]
@@ -200,51 +196,6 @@ impl Mesh {
             }
         }
         self.notices.push_back(Notice::TurnedAway(applicant.address, refusal));
-    }
-
-    /// Starts a round of reading.
-    pub(crate) fn advance(&mut self, now: Duration) {
-        let stall = (now - self.now).saturating_sub(OWN_STALL);
-        self.timely = stall.is_zero();
-        if !self.timely {
-            // Peers are not to blame for the time in which this one was not listening.
-            self.channels.iter_mut().for_each(|channel| channel.progress += stall);
-        }
-        self.now = now;
-        self.reader.begin();
-        self.socket.transport.advance(now);
-    }
-
-    /// Ends a round of reading by judging who has been silent.
-    pub(crate) fn watch(&mut self) {
-        let (now, config, notices) = (self.now, &self.config, &mut self.notices);
-        self.channels.retain_mut(|channel| {
-            let silence = now.saturating_sub(channel.progress);
-            match channel.standing {
-                Standing::Host if silence > config.timeout => {
-                    notices.push_back(Notice::Refused(Refusal::NoAnswer));
-                    false
-                }
-                Standing::Host => true,
-                Standing::Applicant => silence <= config.timeout,
-                Standing::Parting { since, .. } => {
-                    channel.confirmed().is_some() && now < since + PARTING_TIME
-                }
-                Standing::Member(peer) => {
-                    let grace = if channel.established { 1 } else { 3 };
-                    let stalled = silence > config.stall_after * grace;
-                    if stalled != std::mem::replace(&mut channel.stalled, stalled) {
-                        let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
-                        notices.push_back(notice(peer));
-                    }
-                    if silence > config.timeout {
-                        notices.push_back(Notice::Lost(peer, Departure::TimedOut));
-                    }
-                    true
-                }
-            }
-        });
-        self.reroute();
     }
 
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {

@@ -95,6 +95,16 @@ impl Motion {
         Self::new(position, Vec2::ZERO)
     }
 
+    /// The same motion around another centre, as for a predictor's next tick.
+    pub fn with_position(self, position: impl Into<[f32; 2]>) -> Self {
+        Self { position: vector(position), ..self }
+    }
+
+    /// The same motion at another velocity.
+    pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
+        Self { velocity: vector(velocity), ..self }
+    }
+
     /// Which way it faces, which mirrors its hitboxes. Default right.
     pub fn with_facing(self, facing: Side) -> Self {
         Self { facing, ..self }

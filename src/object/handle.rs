@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::Entity;
 use super::body::Motion;
-use super::view::Placed;
+use super::seen::Placed;
 use crate::values::config::Config;
 use crate::values::game::Game;
 use crate::values::geometry::{Rect, Side};

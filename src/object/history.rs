@@ -48,14 +48,20 @@ impl<S> History<S> {
         &self.samples[0]
     }
 
-    /// How many samples are at or before `tick`. Nearly every question is about the last few.
+    /// How many samples are at or before `tick`.
     fn count_until(&self, tick: Tick) -> usize {
-        let later = self.samples.iter().rev().take(8).take_while(|s| s.tick > tick).count();
-        if later < 8 {
-            self.samples.len() - later
-        } else {
-            self.samples.partition_point(|sample| sample.tick <= tick)
+        // A tick has one sample at most. An object that moves has exactly one, and needs no search.
+        let mut high = self.samples.len();
+        let most_later = usize::try_from(self.newest().tick - tick).unwrap_or(0);
+        let mut low = high.saturating_sub(most_later);
+        if low < high && self.samples[low].tick > tick {
+            return low;
         }
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.samples[middle].tick <= tick { low = middle + 1 } else { high = middle }
+        }
+        low
     }
 
     /// The sample in force at `tick`.
@@ -88,8 +94,10 @@ impl<S> History<S> {
     /// Files a sample, in place of any other of its tick.
     pub(super) fn insert(&mut self, sample: Sample<S>) {
         let count = self.count_until(sample.tick);
+        let last = count == self.samples.len();
         match count.checked_sub(1).map(|index| &mut self.samples[index]) {
             Some(same) if same.tick == sample.tick => *same = sample,
+            _ if last => self.samples.push_back(sample),
             _ => self.samples.insert(count, sample),
         }
         let horizon = self.newest().tick - self.length;

@@ -9,7 +9,7 @@ use super::delta::OLDEST_BASELINE;
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
 use super::owned::Own;
-use super::view::Seen;
+use super::seen::Seen;
 use super::{Entity, Objects};
 use crate::values::codec::{Bytes, Malformed};
 use crate::values::error::Error;

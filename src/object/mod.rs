@@ -4,13 +4,15 @@ pub(crate) mod body;
 mod delta;
 pub(crate) mod frame;
 mod grid;
+mod guess;
 pub(crate) mod handle;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
+pub(crate) mod seen;
 mod sync;
 mod timeline;
-pub(crate) mod view;
+mod view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,9 +30,10 @@ use grid::{Cells, Grid};
 use history::History;
 use lifecycle::Generation;
 use owned::Own;
+use seen::Seen;
 use sync::Feed;
 use timeline::Timeline;
-use view::{Picture, Seen};
+use view::Picture;
 
 /// Up to this many objects, trying each is faster than keeping a grid.
 const FEW: usize = 12;
@@ -192,7 +195,11 @@ impl<S: Data> Objects<S> {
             Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {
                 grid.search(cells, found)
             }
-            _ => found.extend_from_slice(&self.ids),
+            _ => {
+                let (step, area) = (self.config.step, area.grown(self.config.step.pixels(1.0)));
+                let close = |e: &&Entity<S>| e.seen.bounds(self.pose_reach, step).overlaps(&area);
+                found.extend(self.entities.iter().filter(close).map(|entity| entity.id));
+            }
         }
     }
 

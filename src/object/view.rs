@@ -2,27 +2,19 @@
 
 use glam::Vec2;
 
-use super::body::Motion;
-use super::frame::Frame;
-use super::history::{Moment, Sample};
+use super::guess::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, Predictor, carry_on};
+use super::seen::{Placed, Target};
 use super::{Entity, Objects};
-use crate::values::config::Config;
 use crate::values::game::Data;
-use crate::values::geometry::{Rect, Step};
 use crate::values::ids::{ObjectId, PeerId};
 use crate::values::settings::View;
 use crate::values::time::{MatchTime, Tick};
 
-/// How long a gap in the states is bridged by extrapolation, in seconds.
-const LONGEST_EXTRAPOLATION: f64 = 0.1;
-const LONGEST_PREDICTION: f64 = 0.5;
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;
 /// Move Sync leaves this much transit time, in seconds, to prediction alone.
 const EASY_PREDICTION: f64 = 0.06;
 const MOVE_SYNC_SLEW: f64 = 0.08;
-
-pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
 
 /// How this peer draws.
 pub(crate) struct Picture<S> {
@@ -44,159 +36,10 @@ impl<S> Picture<S> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Placed {
-    pub(crate) position: Vec2,
-    pub(crate) frame: Frame,
-}
-
-/// One object in this tick's picture.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Seen {
-    /// What the player sees, and shots are tested against.
-    pub(crate) drawn: Placed,
-    /// Where it was drawn in the tick before.
-    pub(crate) previous: Vec2,
-    /// What contacts are tested against, which is never extrapolated.
-    pub(crate) confirmed: Placed,
-    pub(crate) confirmed_time: MatchTime,
-    /// The moment of its real history that the picture is built on, and that moment's sample.
-    pub(crate) basis: MatchTime,
-    pub(crate) posed: Tick,
-    /// How many ticks of motion the picture may be away from that moment.
-    pub(crate) lead: f64,
-    ride: Option<(ObjectId, Vec2)>,
-    /// What is left of past corrections.
-    blend: Vec2,
-    /// How far it is expected to move in the next tick.
-    pace: Vec2,
-    blend_next: bool,
-}
-
-/// Where an object belongs before blending and riding.
-struct Target {
-    placed: Placed,
-    basis: MatchTime,
-    posed: Tick,
-    lead: f64,
-    ride: Option<(ObjectId, Vec2)>,
-    pace: Vec2,
-}
-
-impl Seen {
-    pub(super) fn new<S>(position: Vec2, sample: &Sample<S>) -> Self {
-        let placed = Placed { position, frame: sample.frame };
-        Self {
-            drawn: placed,
-            previous: position,
-            confirmed: placed,
-            confirmed_time: sample.tick.into(),
-            basis: sample.tick.into(),
-            posed: sample.tick,
-            lead: 0.0,
-            ride: None,
-            blend: Vec2::ZERO,
-            pace: Vec2::ZERO,
-            blend_next: false,
-        }
-    }
-
-    /// Makes the next placement a correction, which is blended instead of shown.
-    pub(super) fn blend_next(&mut self) {
-        self.blend_next = true;
-    }
-
-    pub(super) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
-        let Self { drawn, confirmed, previous, .. } = self;
-        let size = step
-            .float(drawn.frame.shape.size)
-            .abs()
-            .max(step.float(confirmed.frame.shape.size).abs());
-        let reach = if drawn.frame.stance.pose.is_some() { pose_reach } else { Vec2::ZERO };
-        let centres = Rect::from_corners(drawn.position, confirmed.position);
-        // Target-judged shots are swept against up to two ticks of its past.
-        let moved = 2.0 * (drawn.position - *previous).abs();
-        Rect { half: centres.half + reach.max(size / 2.0) + moved, ..centres }
-    }
-
-    fn show(&mut self, target: &Target) {
-        let position = target.placed.position;
-        if target.placed.frame.leaps != self.drawn.frame.leaps {
-            (self.previous, self.blend) = (position, Vec2::ZERO);
-        } else if self.blend_next {
-            self.blend = self.previous + self.pace - position;
-        }
-        self.drawn = Placed { position: position + self.blend, frame: target.placed.frame };
-        (self.basis, self.posed, self.lead) = (target.basis, target.posed, target.lead);
-        (self.ride, self.pace, self.blend_next) = (target.ride, target.pace, false);
-    }
-
-    /// Whether the picture is more than the object's own history, moved on by `lead`.
-    pub(crate) fn is_shifted(&self) -> bool {
-        self.ride.is_some() || self.blend != Vec2::ZERO
-    }
-}
-
 impl<S> Entity<S> {
     /// Where the game stands a rider on it.
     pub(super) fn footing(&self) -> Vec2 {
         self.own.as_ref().map_or(self.seen.drawn.position, |own| own.position)
-    }
-}
-
-fn ride<S>(moment: &Moment<'_, S>, step: Step) -> Option<(ObjectId, Vec2)> {
-    let ride = moment.sample.frame.ride?;
-    let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
-    let (next, share) =
-        next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
-    Some((ride.platform, step.float(ride.offset).lerp(step.float(next.offset), share)))
-}
-
-/// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
-fn carry_on<S>(
-    moment: &Moment<'_, S>,
-    time: MatchTime,
-    longest: f64,
-    predictor: Option<&Predictor<S>>,
-    config: &Config,
-) -> Target {
-    let (sample, dt) = (moment.sample, config.rate.dt());
-    let mut motion = sample.frame.motion(config.step);
-    let mut target = Target {
-        placed: Placed { position: moment.position, frame: sample.frame },
-        basis: time,
-        posed: sample.tick,
-        lead: 0.0,
-        ride: ride(moment, config.step),
-        pace: Vec2::ZERO,
-    };
-    let ahead = time - MatchTime::from(sample.tick);
-    if let Some((next, _)) = moment.next {
-        // The real path between two distant samples is not the straight line that is drawn.
-        target.lead = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
-        target.pace = motion.velocity * dt;
-    } else if !sample.frame.stance.still && ahead > 0.0 {
-        let most = longest * config.rate.per_second();
-        (target.basis, target.lead) = (sample.tick.into(), ahead.min(most));
-        let mut rest = target.lead as f32;
-        while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
-            let next = predict(motion, &sample.state.value);
-            if !(next.position.is_finite() && next.velocity.is_finite()) {
-                break;
-            }
-            (motion, rest) = (next, rest - 1.0);
-        }
-        target.placed.position = motion.position + motion.velocity * dt * rest;
-        target.pace = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
-    }
-    target
-}
-
-impl<S: Data> Entity<S> {
-    /// The best guess at where it is at `time`, without any blending.
-    pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
-        let moment = self.history.moment(time, config.step);
-        carry_on(&moment, time, LONGEST_EXTRAPOLATION, None, config).placed
     }
 }
 

@@ -148,6 +148,7 @@ impl<G: Game> Session<G> {
                 }
             }
             self.dispatch_held(peer)?;
+            self.holding |= self.correspondents.get(&peer).is_some_and(|c| !c.held.is_empty());
         }
         Ok(())
     }
@@ -204,10 +205,12 @@ impl<G: Game> Session<G> {
 
     /// Goes on with whatever one member's news has unblocked of another's.
     fn release_held(&mut self) {
-        let mut waiting = true;
+        let mut waiting = self.holding;
         while std::mem::take(&mut waiting) {
             let holding = self.correspondents.iter().filter(|(_, c)| !c.held.is_empty());
-            for peer in holding.map(|(&peer, _)| peer).collect::<Vec<_>>() {
+            let holding: Vec<_> = holding.map(|(&peer, _)| peer).collect();
+            self.holding = !holding.is_empty();
+            for peer in holding {
                 match self.dispatch_held(peer) {
                     Ok(any) => waiting |= any,
                     Err(reason) => self.lose(peer, reason),

@@ -82,6 +82,8 @@ pub struct Session<G: Game> {
     state: G::Match,
     events: Queue<G>,
     correspondents: BTreeMap<PeerId, Correspondent<G::Shot>>,
+    /// Whether any correspondent may have messages held.
+    holding: bool,
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When a leaving session stops waiting for acknowledgements.
@@ -131,6 +133,7 @@ impl<G: Game> Session<G> {
             state: G::Match::default(),
             events: Queue::new(),
             correspondents: BTreeMap::new(),
+            holding: false,
             countdown: None,
             leave_by: Duration::ZERO,
             next_chores: Duration::ZERO,

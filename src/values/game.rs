@@ -12,6 +12,9 @@ pub trait Data: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}
 
 /// Names the game's own types. Use `()` for any that the game does not need.
+///
+/// To print, clone or compare an [`Event`](crate::Event), derive `Debug`, `Clone` or `PartialEq` for
+/// the type that implements this, as well as for the types that it names.
 pub trait Game: 'static {
     /// Travels with each object's position: health, an animation, what kind of object it is.
     type State: Data;

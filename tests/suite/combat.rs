@@ -230,3 +230,18 @@ fn a_prediction_is_denied_when_its_judge_leaves() {
     game.wait(11_000);
     assert_eq!(denials(&game, a), [Denial::Gone]);
 }
+
+#[test]
+fn a_weapon_can_be_fired_again_exactly_when_no_cooldown_is_left() {
+    let config = config().weapon(LASER, Weapon::trace(100.0).cooldown(ms(500)));
+    let (mut game, [a, b]) = Match::with(config, 1, 2, rough(100)).stand([0.0, 500.0]);
+    game.play(2200, |Turn { seat, net, player }| {
+        let Fighter { id, at, .. } = player.fighters[0];
+        if seat == a {
+            let ready = net.cooldown_left(id, LASER).is_zero();
+            assert_eq!(net.fire(id, Shot::new(LASER, at, [1.0, 0.0])).is_ok(), ready);
+            assert_eq!(net.cooldown_left(id, LASER) == ms(500), ready);
+        }
+    });
+    assert_eq!(seen!(game[b], Event::Fired(_) => ()).len(), 5);
+}

@@ -31,10 +31,8 @@ fn drawing_error(view: View, with_predictor: bool) -> f32 {
             game.sim[b].set_predictor(|motion, _| {
                 let ([x, y], [run, fall]) = (motion.position(), motion.velocity());
                 let y = (y + (fall + 30.0) / 60.0).min(STANDING);
-                Motion::new(
-                    [x + run / 60.0, y],
-                    [run, if y < STANDING { fall + 30.0 } else { 0.0 }],
-                )
+                let fall = if y < STANDING { fall + 30.0 } else { 0.0 };
+                motion.with_position([x + run / 60.0, y]).with_velocity([run, fall])
             });
         }
         let (id, mut dice) = (game.fighter(a).id, Dice::new(seed));

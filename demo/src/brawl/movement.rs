@@ -199,16 +199,12 @@ pub fn predict(motion: Motion) -> Motion {
         mover.velocity.y = (mover.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
     }
     mover.take_step(mover.velocity * DT, None);
-    Motion::new(mover.centre, mover.velocity)
-        .with_facing(motion.facing())
-        .with_pose(motion.pose())
-        .riding(motion.platform())
+    motion.with_position(mover.centre).with_velocity(mover.velocity)
 }
 
 /// The next tick of a remote object that does not fall.
 pub fn coast(motion: Motion) -> Motion {
-    let next = Vec2::from(motion.position()) + Vec2::from(motion.velocity()) * DT;
-    Motion::new(next, motion.velocity()).with_facing(motion.facing())
+    motion.with_position(Vec2::from(motion.position()) + Vec2::from(motion.velocity()) * DT)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Attacking, and judging hits.
 
+use std::time::Duration;
+
 use crate::combat::Scene;
 use crate::combat::level::Level;
 use crate::combat::report::{Hit, Projectile};
@@ -8,7 +10,7 @@ use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::values::error::Error;
 use crate::values::game::Game;
-use crate::values::ids::{ObjectId, ShotId};
+use crate::values::ids::{ObjectId, ShotId, WeaponId};
 
 /// # Combat
 impl<G: Game> Session<G> {
@@ -23,6 +25,12 @@ impl<G: Game> Session<G> {
         let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
         self.objects.note_shot(shooter);
         Ok(id)
+    }
+
+    /// How long an own object must still wait to [`fire`](Self::fire) a weapon again. It is zero
+    /// once the weapon's cooldown has passed.
+    pub fn cooldown_left(&self, shooter: ObjectId, weapon: WeaponId) -> Duration {
+        self.config.rate.duration(self.combat.cooling(&self.objects, shooter, weapon) as f64)
     }
 
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a

@@ -1,0 +1,59 @@
+//! Judges who has been silent for too long: stalls, timeouts, and goodbyes that go unanswered.
+
+use std::time::Duration;
+
+use super::channel::Standing;
+use super::{Mesh, Notice};
+use crate::values::reasons::{Departure, Refusal};
+
+/// A longer gap between two calls means that this process stalled, not the network.
+const OWN_STALL: Duration = Duration::from_millis(250);
+/// How long a goodbye is repeated to a peer that does not answer it.
+const PARTING_TIME: Duration = Duration::from_secs(1);
+
+impl Mesh {
+    /// Starts a round of reading.
+    pub(crate) fn advance(&mut self, now: Duration) {
+        let stall = (now - self.now).saturating_sub(OWN_STALL);
+        self.timely = stall.is_zero();
+        if !self.timely {
+            // Peers are not to blame for the time in which this one was not listening.
+            self.channels.iter_mut().for_each(|channel| channel.progress += stall);
+        }
+        self.now = now;
+        self.reader.begin();
+        self.socket.transport.advance(now);
+    }
+
+    /// Ends a round of reading by judging who has been silent.
+    pub(crate) fn watch(&mut self) {
+        let (now, config, notices) = (self.now, &self.config, &mut self.notices);
+        self.channels.retain_mut(|channel| {
+            let silence = now.saturating_sub(channel.progress);
+            match channel.standing {
+                Standing::Host if silence > config.timeout => {
+                    notices.push_back(Notice::Refused(Refusal::NoAnswer));
+                    false
+                }
+                Standing::Host => true,
+                Standing::Applicant => silence <= config.timeout,
+                Standing::Parting { since, .. } => {
+                    channel.confirmed().is_some() && now < since + PARTING_TIME
+                }
+                Standing::Member(peer) => {
+                    let grace = if channel.established { 1 } else { 3 };
+                    let stalled = silence > config.stall_after * grace;
+                    if stalled != std::mem::replace(&mut channel.stalled, stalled) {
+                        let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
+                        notices.push_back(notice(peer));
+                    }
+                    if silence > config.timeout {
+                        notices.push_back(Notice::Lost(peer, Departure::TimedOut));
+                    }
+                    true
+                }
+            }
+        });
+        self.reroute();
+    }
+}

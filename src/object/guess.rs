@@ -1,0 +1,75 @@
+//! Where an object probably is beyond its newest state.
+
+use glam::Vec2;
+
+use super::Entity;
+use super::body::Motion;
+use super::history::Moment;
+use super::seen::{Placed, Target};
+use crate::values::config::Config;
+use crate::values::game::Data;
+use crate::values::geometry::Step;
+use crate::values::ids::ObjectId;
+use crate::values::time::MatchTime;
+
+/// How long a gap in the states is bridged by extrapolation, in seconds.
+pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;
+pub(super) const LONGEST_PREDICTION: f64 = 0.5;
+
+pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
+
+fn ride<S>(moment: &Moment<'_, S>, step: Step) -> Option<(ObjectId, Vec2)> {
+    let ride = moment.sample.frame.ride?;
+    let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
+    let (next, share) =
+        next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
+    Some((ride.platform, step.float(ride.offset).lerp(step.float(next.offset), share)))
+}
+
+/// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
+pub(super) fn carry_on<S>(
+    moment: &Moment<'_, S>,
+    time: MatchTime,
+    longest: f64,
+    predictor: Option<&Predictor<S>>,
+    config: &Config,
+) -> Target {
+    let (sample, dt) = (moment.sample, config.rate.dt());
+    let mut motion = sample.frame.motion(config.step);
+    let mut target = Target {
+        placed: Placed { position: moment.position, frame: sample.frame },
+        basis: time,
+        posed: sample.tick,
+        lead: 0.0,
+        ride: ride(moment, config.step),
+        pace: Vec2::ZERO,
+    };
+    let ahead = time - MatchTime::from(sample.tick);
+    if let Some((next, _)) = moment.next {
+        // The real path between two distant samples is not the straight line that is drawn.
+        target.lead = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
+        target.pace = motion.velocity * dt;
+    } else if !sample.frame.stance.still && ahead > 0.0 {
+        let most = longest * config.rate.per_second();
+        (target.basis, target.lead) = (sample.tick.into(), ahead.min(most));
+        let mut rest = target.lead as f32;
+        while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
+            let next = predict(motion, &sample.state.value);
+            if !(next.position.is_finite() && next.velocity.is_finite()) {
+                break;
+            }
+            (motion, rest) = (next, rest - 1.0);
+        }
+        target.placed.position = motion.position + motion.velocity * dt * rest;
+        target.pace = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
+    }
+    target
+}
+
+impl<S: Data> Entity<S> {
+    /// The best guess at where it is at `time`, without any blending.
+    pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
+        let moment = self.history.moment(time, config.step);
+        carry_on(&moment, time, LONGEST_EXTRAPOLATION, None, config).placed
+    }
+}
