@@ -1,0 +1,69 @@
+//! The tutorial's game, played by a bot and drawn as a line of text.
+//!
+//!     cargo run --example brawler -- host 127.0.0.1:7777
+//!     cargo run --example brawler -- join 127.0.0.1:0 127.0.0.1:7777
+//!     cargo test --example brawler
+//!
+//! `room ADDRESS` and `enter ADDRESS INVITE` do the same with a room key.
+
+mod connect;
+mod offline;
+mod online;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+use jostle::{Session, Status, Udp};
+use offline::Pad;
+use online::{Brawl, Health, Peer};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let mut net = match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        ["host", bind] => connect::host(bind)?,
+        ["join", bind, host] => connect::join(bind, host)?,
+        ["room", bind] => {
+            let udp = Udp::bind(bind)?;
+            let address = udp.local_addr();
+            let (net, invite) = connect::host_room(udp, address)?;
+            println!("{invite}");
+            net
+        }
+        ["enter", bind, invite] => connect::join_room(Udp::bind(bind)?, invite)?,
+        _ => return Err("usage: host BIND | join BIND HOST | room BIND | enter BIND INVITE".into()),
+    };
+    let (started, mut peer) = (Instant::now(), Peer::default());
+    while net.status() != Status::Closed {
+        let pad = bot(&net);
+        net.receive(started.elapsed())?;
+        peer.frame(&mut net, pad)?;
+        net.send()?;
+        draw(&net)?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
+}
+
+/// Runs at the first enemy that this peer draws, and shoots.
+fn bot(net: &Session<Brawl>) -> Pad {
+    let place = |own| net.objects().find(|o| o.is_own() == own).map(|o| Vec2::from(o.position()));
+    let way = place(false).zip(place(true)).and_then(|(enemy, me)| (enemy - me).try_normalize());
+    let jump = net.current_tick().number() % 70 == 0 && net.is_arbiter();
+    Pad { run: way.map_or(0.0, |way| way.x.signum()), jump, fire: way }
+}
+
+fn draw(net: &Session<Brawl>) -> io::Result<()> {
+    let draw_fighter = |[x, y]: [f32; 2], Health(health)| print!("[{health} at {x:.0},{y:.0}] ");
+    let draw_shot = |[x, _]: [f32; 2]| print!("*{x:.0} ");
+    print!("\r\x1b[Kscore {:?} ", Vec::from_iter(net.match_state().values()));
+    for object in net.objects() {
+        draw_fighter(object.smooth_position(), *object.state());
+    }
+    for shot in net.projectiles() {
+        draw_shot(shot.smooth_position);
+    }
+    io::stdout().flush()
+}
