@@ -28,6 +28,15 @@ fn pasted(word: &str) -> [String; 9] {
     ]
 }
 
+/// Players keep invites, so every later release must read this one.
+#[test]
+fn an_invite_of_format_1_parses() {
+    let word =
+        "jostle-aeegs4gaaabaohtbaf2gq2lsor4s25dxn4qge6lumvzsa33gebqsa5dfon2co4zannsxscqs5ara";
+    let host: SocketAddr = "192.0.2.7:7777".parse().unwrap();
+    assert_eq!(word.parse::<Invite>().unwrap(), Invite::new(host, KEY));
+}
+
 #[test]
 fn an_invite_survives_spaces_quotes_line_ends_and_capitals() {
     for invite in invites() {
