@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::values::error::Error;
 use crate::values::time::{MatchTime, Tick, TickRate};
 
 /// The most ticks that are run to catch up after a stall. The rest are skipped.
@@ -12,6 +13,8 @@ const MAX_SLEW: f64 = 0.05;
 const PLAY: f64 = 0.25;
 /// Keeps sums of durations far from overflow, whatever the game passes as the time.
 const LONGEST_RUN: Duration = Duration::from_secs(1 << 32);
+/// A time that goes back further comes from another timer, and would freeze the match unnoticed.
+const FURTHEST_BACK: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub(crate) struct Clock {
@@ -47,9 +50,15 @@ impl Clock {
         }
     }
 
-    /// Moves to the game's time. A time that goes back counts as standing still.
-    pub(crate) fn advance(&mut self, now: Duration) {
+    /// Moves to the game's time. A time that goes back a little counts as standing still.
+    pub(crate) fn advance(&mut self, now: Duration) -> Result<(), Error> {
         let origin = *self.origin.get_or_insert(now);
+        let back = origin.saturating_add(self.now).saturating_sub(now);
+        if back > FURTHEST_BACK {
+            let what = "how many seconds the time passed to receive has gone back";
+            let (value, max) = (back.as_secs_f32(), FURTHEST_BACK.as_secs_f32());
+            return Err(Error::OutOfRange { what, value, max });
+        }
         self.now = now.saturating_sub(origin).clamp(self.now, LONGEST_RUN);
         let local = self.rate.ticks(self.now);
         let passed = local - self.local;
@@ -73,6 +82,7 @@ impl Clock {
             self.tick = self.tick + excess;
             self.skipped = self.skipped.saturating_add(excess.unsigned_abs());
         }
+        Ok(())
     }
 
     /// Takes in what the arbiter's clock read half of `round_trip` ago.

@@ -42,15 +42,16 @@
 //!         }
 //!         net.step_projectiles(&level);
 //!     }
-//!     net.send()?;
 //!     while let Some(event) = net.next_event() {
 //!         match event {
-//!             Event::Joined { .. } => me = Some(net.spawn(Body::new(at, [32.0, 48.0]), health)?),
+//!             Event::Joined { .. } => me = Some(net.spawn(Body::new(at, [32.0, 48.0]), &health)?),
 //!             Event::Hit(hit) if Some(hit.target) == me => health = health.saturating_sub(10),
 //!             Event::JoinFailed { reason, .. } => return Err(reason.into()),
+//!             Event::Closed { .. } => return Ok(()),
 //!             _ => {}
 //!         }
 //!     }
+//!     net.send()?;
 //!     for object in net.objects() { /* draw it at object.smooth_position() */ }
 //!     for shot in net.projectiles() { /* draw it at shot.smooth_position */ }
 //! }
@@ -68,8 +69,8 @@
 //! Units are the game's, and y may point up or down. Positions are centres. Vectors come in as
 //! anything that converts to `[f32; 2]`, such as any version of glam's `Vec2`, and go out as that.
 //!
-//! Peers are trusted not to cheat about their own objects. Nothing that the game passes in or that
-//! arrives from the network causes a panic: misuse is an [`Error`], and bad datagrams are counted
+//! Peers are trusted not to cheat about their own objects. Nothing that the game passes to a session or
+//! that arrives from the network causes a panic: misuse is an [`Error`], and bad datagrams are counted
 //! in [`Stats`] and dropped.
 
 #![forbid(unsafe_code)]

@@ -59,11 +59,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
             net.step_projectiles(&());
         }
-        net.send()?;
         while let Some(event) = net.next_event() {
             match event {
                 Event::Joined { .. } => {
-                    me = Some(net.spawn(Body::new([x, 0.0], [10.0; 2]), health)?)
+                    me = Some(net.spawn(Body::new([x, 0.0], [10.0; 2]), &health)?)
                 }
                 Event::Hit(hit) if Some(hit.target) == me => health = health.saturating_sub(1),
                 Event::PeerLeft { .. } => net.leave(),
@@ -78,6 +77,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if health == 0 {
             net.leave();
         }
+        net.send()?;
 
         let mut row = ['_'; 65];
         let shots = net.projectiles().map(|shot| (shot.position[0], '-'));

@@ -67,6 +67,7 @@ impl<D: Data> Desk<D> {
             shot: shot.id,
             weapon: shot.spawn.weapon,
             target,
+            part: touch.part,
             point: touch.point.into(),
         });
         if body.is_own() {

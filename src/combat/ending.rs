@@ -72,6 +72,11 @@ impl<D: Data> Desk<D> {
             shot.blown = true;
         } else if !shot.blown {
             shot.phase = Phase::Stopped;
+            // Its owner will set it off here, but a victim would wait a round trip to see that.
+            if let Cause::Body(body) = cause {
+                self.show_impact(shot, point, cause);
+                shot.shown_on = Some(body);
+            }
         }
     }
 
@@ -99,11 +104,17 @@ impl<D: Data> Desk<D> {
         // Claims about it can come for as long as they may be rewound, and its own flight lags.
         shot.forget_at =
             until + config.rate.whole_ticks(3 * config.rewind_cap) + i64::from(config.rate.0 / 4);
+        if !matches!(cause, Cause::Body(body) if shot.shown_on == Some(body)) {
+            self.show_impact(shot, point, cause);
+        }
+    }
+
+    fn show_impact(&mut self, shot: &Tracked<D>, point: Vec2, cause: Cause) {
         self.outputs.push_back(Output::Impact(Impact {
             shot: shot.id,
             shooter: shot.spawn.shooter,
             weapon: shot.spawn.weapon,
-            origin: config.step.float(shot.spawn.origin).into(),
+            origin: self.config.step.float(shot.spawn.origin).into(),
             point: point.into(),
             ending: cause.into(),
         }));

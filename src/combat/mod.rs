@@ -26,7 +26,7 @@ use std::time::Duration;
 use crate::object::Objects;
 use crate::values::config::Config;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, WeaponId};
+use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
 use crate::values::time::{MatchTime, Tick};
 use ending::Explosion;
 use level::Level;
@@ -52,6 +52,7 @@ pub(crate) enum Output<D> {
         shot: ShotId,
         weapon: WeaponId,
         target: ObjectId,
+        part: Part,
         point: [f32; 2],
     },
     Proposed(Hit<D>, Rewind),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::message::{Cause, Verdict};
 use crate::values::config::Config;
 use crate::values::geometry::Rect;
-use crate::values::ids::{ObjectId, Part, ShotId, WeaponId};
+use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
 use crate::values::time::Tick;
 
 /// A shot that has been fired, by this peer or another.
@@ -64,10 +64,18 @@ pub struct Projectile<'a, D> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// It met the level at a surface with this normal.
-    Level([f32; 2]),
+    /// It met the level.
+    #[non_exhaustive]
+    Level {
+        /// The unit vector out of the surface, or zero if it started inside.
+        normal: [f32; 2],
+    },
     /// It met a body. Whether that is a hit is up to the body's owner.
-    Body(ObjectId),
+    #[non_exhaustive]
+    Body {
+        /// The body.
+        object: ObjectId,
+    },
     /// Its lifetime or range ran out.
     Spent,
     /// Another shot's blast set it off.
@@ -77,8 +85,8 @@ pub enum Ending {
 impl From<Cause> for Ending {
     fn from(cause: Cause) -> Self {
         match cause {
-            Cause::Level(normal) => Self::Level(normal.unit()),
-            Cause::Body(body) => Self::Body(body),
+            Cause::Level(normal) => Self::Level { normal: normal.unit() },
+            Cause::Body(object) => Self::Body { object },
             Cause::Spent => Self::Spent,
             Cause::Blast => Self::Blast,
         }
@@ -113,11 +121,14 @@ pub struct Hit<D> {
     pub shooter: ObjectId,
     /// Its weapon.
     pub weapon: WeaponId,
-    /// The object that was hit.
+    /// The object that was hit, which may be gone by now.
     pub target: ObjectId,
-    /// How many times the target had respawned.
+    /// The peer that owned the target, and gave this verdict.
+    pub owner: PeerId,
+    /// How many times the target had respawned. Of two hits that come together the first may end
+    /// that life, so compare it with [`Object::life`](crate::Object::life) before applying damage.
     pub life: u32,
-    /// Which hitbox was hit.
+    /// Which hitbox was hit. For splash it is the one nearest to the blast.
     pub part: Part,
     /// The tick of the target's history in which it was hit.
     pub tick: Tick,
@@ -127,19 +138,20 @@ pub struct Hit<D> {
     pub direction: [f32; 2],
     /// 1 for a direct hit. For splash it falls from 1 at the blast to 0 at its radius.
     pub strength: f32,
-    /// Whether it is splash, not a direct hit.
+    /// Whether it is splash. The body that a rocket meets gets a direct hit, and no splash.
     pub splash: bool,
     /// The game's data from the shot.
     pub data: D,
 }
 
 impl<D: Clone> Verdict<D> {
-    pub(crate) fn hit(&self, now: Tick, config: &Config) -> Hit<D> {
+    pub(crate) fn hit(&self, owner: PeerId, now: Tick, config: &Config) -> Hit<D> {
         Hit {
             shot: self.shot,
             shooter: self.shooter,
             weapon: self.weapon,
             target: self.target,
+            owner,
             life: self.life,
             part: self.part,
             tick: self.tick.near(now),
@@ -163,23 +175,31 @@ pub struct Rewind {
 }
 
 /// Why a hit that the shooter saw does not count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Denial {
     /// The target was not there, as its owner has it.
+    #[error("the target was not there")]
     Missed,
     /// The level was in the way.
+    #[error("the level was in the way")]
     Covered,
     /// It is older than the rewind cap.
+    #[error("it is older than the rewind cap")]
     TooOld,
     /// The target has respawned since.
+    #[error("the target has respawned")]
     EarlierLife,
     /// The target has teleported since.
+    #[error("the target has teleported")]
     Teleported,
     /// The owner's game refused it.
+    #[error("the target's game refused it")]
     Refused,
     /// The target has been despawned or handed over, or its owner has left.
+    #[error("the target is gone")]
     Gone,
     /// The shot failed the owner's checks, or the claim does not lie on its path.
+    #[error("the shot failed the owner's checks")]
     Invalid,
 }

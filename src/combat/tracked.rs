@@ -58,6 +58,8 @@ pub(super) struct Tracked<D> {
     pub(super) claimed: bool,
     /// Whether its blast has been dealt with.
     pub(super) blown: bool,
+    /// The body on which its impact was shown ahead of its blast.
+    pub(super) shown_on: Option<ObjectId>,
     pub(super) forget_at: Tick,
 }
 
@@ -90,6 +92,7 @@ impl<D: Clone> Tracked<D> {
             judged: SmallVec::new(),
             claimed: false,
             blown: false,
+            shown_on: None,
             forget_at: born.max(now)
                 + i64::from(last_age)
                 + config.rate.whole_ticks(config.timeout),

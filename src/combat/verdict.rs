@@ -77,7 +77,7 @@ impl<D: Data> Desk<D> {
             data: shot.spawn.data.clone(),
         };
         let age = config.rate.duration(MatchTime::from(scene.tick()) - time);
-        let hit = verdict.hit(scene.tick(), config);
+        let hit = verdict.hit(body.owner, scene.tick(), config);
         self.outputs.push_back(Output::Proposed(hit, Rewind { hitbox: touch.hitbox, age }));
         self.proposals.push(Proposal { verdict, read: false });
     }

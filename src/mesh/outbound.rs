@@ -43,7 +43,8 @@ impl Channel {
         let Some(link) = self.confirmed() else { return false };
         let Some((last_time, last_tick)) = self.last_sent else { return true };
         if tick == last_tick {
-            return false;
+            // The tick of a game that ran ahead of the clock stands still until that catches up.
+            return now >= last_time + 2 * KEEPALIVE;
         }
         if self.streams.has_fresh() || !self.forwarded.is_empty() || now >= last_time + KEEPALIVE {
             return true;

@@ -116,8 +116,9 @@ impl Motion {
     }
 
     /// The object that it stands on. Others then draw it relative to their own picture of that
-    /// object. The position stays in world coordinates.
-    pub fn riding(self, platform: impl Into<Option<ObjectId>>) -> Self {
+    /// object. The position stays in world coordinates, and the game does the carrying. A platform
+    /// that is gone counts as none.
+    pub fn with_platform(self, platform: impl Into<Option<ObjectId>>) -> Self {
         Self { platform: platform.into(), ..self }
     }
 

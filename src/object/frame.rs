@@ -87,7 +87,7 @@ impl Frame {
         Motion::new(step.float(self.position), step.for_speed().float(self.velocity))
             .with_facing(self.stance.facing)
             .with_pose(self.stance.pose)
-            .riding(self.ride.map(|ride| ride.platform))
+            .with_platform(self.ride.map(|ride| ride.platform))
     }
 
     /// Where it can be hit, relative to its centre.

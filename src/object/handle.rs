@@ -52,7 +52,7 @@ impl<'a, G: Game> Object<'a, G> {
         self.entity.owner
     }
 
-    /// Whether this peer may update it: it owns it, and is not handing it over.
+    /// Whether this peer owns it, and is not handing it over.
     pub fn is_own(&self) -> bool {
         self.entity.is_own()
     }

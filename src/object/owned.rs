@@ -53,7 +53,7 @@ impl<S: Data> Objects<S> {
         if size.0.iter().all(|&side| side > 0) {
             Ok(size)
         } else {
-            Err(Error::NotPositive { what })
+            Err(Error::NotPositive { what: "a body's size, rounded to the position step," })
         }
     }
 

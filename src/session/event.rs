@@ -6,7 +6,7 @@ use crate::roster::ledger::Start;
 use crate::transport::address::Address;
 use crate::values::game::Game;
 use crate::values::geometry::Side;
-use crate::values::ids::{ObjectId, PeerId, Prize, ShotId, WeaponId};
+use crate::values::ids::{ObjectId, Part, PeerId, Prize, ShotId, WeaponId};
 use crate::values::reasons::{Departure, Refusal};
 
 /// Something that has happened; see [`Session::next_event`](crate::Session::next_event).
@@ -36,7 +36,7 @@ pub enum Event<G: Game> {
     },
     /// This peer turned a joiner away.
     #[non_exhaustive]
-    Refused {
+    PeerRefused {
         /// Where it called from.
         address: Address,
         /// Why.
@@ -89,14 +89,24 @@ pub enum Event<G: Game> {
         /// Whether it is ready.
         ready: bool,
     },
-    /// Everyone was ready, and the countdown has begun. All are unready again, for a rematch.
+    /// Everyone was ready, and the countdown has begun. All are unready again, for a rematch. It
+    /// replaces any countdown that is still running.
     Starting(Start),
     /// The start's tick has come.
     Started(Start),
-    /// A message of the game's.
+    /// Another peer has sent or broadcast a message.
     #[non_exhaustive]
     Message {
-        /// Its sender, which is this peer for its own announcements.
+        /// Its sender.
+        from: PeerId,
+        /// The message.
+        message: G::Message,
+    },
+    /// A peer, possibly this one, has called [`Session::announce`](crate::Session::announce). Unlike
+    /// a message, this may change the match state.
+    #[non_exhaustive]
+    Announced {
+        /// Its sender.
         from: PeerId,
         /// The message.
         message: G::Message,
@@ -179,7 +189,8 @@ pub enum Event<G: Game> {
     /// A shot's flight has ended. A later one for the same shot corrects the first.
     Impact(Impact),
     /// This peer's shot has hit on this screen: show a spark. A [`Event::Hit`] or a
-    /// [`Event::HitDenied`] for the same shot and target follows.
+    /// [`Event::HitDenied`] for the same shot and target follows. A target that judges for itself
+    /// often answers before the shot gets there on this screen, and then there is no prediction.
     #[non_exhaustive]
     HitPredicted {
         /// The shot.
@@ -188,11 +199,13 @@ pub enum Event<G: Game> {
         weapon: WeaponId,
         /// The body that it met.
         target: ObjectId,
+        /// The hitbox that it met.
+        part: Part,
         /// Where.
         point: [f32; 2],
     },
-    /// One of this peer's bodies has been hit. The next `receive` confirms that to everyone,
-    /// unless the game calls [`Session::refuse`](crate::Session::refuse) first.
+    /// One of this peer's bodies has been hit. The first `receive` after the game has read this
+    /// confirms it to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse) first.
     #[non_exhaustive]
     HitProposed {
         /// The hit.

@@ -39,11 +39,11 @@ impl<D> Default for Correspondent<D> {
 impl<G: Game> Session<G> {
     /// Reads everything that has arrived, and moves the match clock on.
     ///
-    /// `now` is the time since any fixed moment, such as `started.elapsed()`. It fails if the
-    /// transport is broken, or if the game has left too many events unread; nothing is lost then,
-    /// and the next call carries on.
+    /// `now` is the time since any fixed moment, such as `started.elapsed()`. It fails if that goes
+    /// back by over a second, if the transport is broken, or if the game has left too many events
+    /// unread. Nothing is lost then, and the next call carries on.
     pub fn receive(&mut self, now: Duration) -> Result<(), Error> {
-        self.clock.advance(now);
+        self.clock.advance(now)?;
         if self.clock.tick() != self.objects.tick() {
             self.enter_tick();
         }
@@ -277,7 +277,7 @@ impl<G: Game> Session<G> {
                     self.close(Event::JoinFailed { reason })
                 }
                 Notice::TurnedAway(address, reason) if self.events.len() < REFUSALS_UNTIL => {
-                    self.events.push(Event::Refused { address, reason });
+                    self.events.push(Event::PeerRefused { address, reason });
                 }
                 Notice::Stalled(peer) if self.roster.is_some() => {
                     self.objects.set_stalled(peer, true);

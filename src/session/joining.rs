@@ -149,9 +149,11 @@ impl<G: Game> Session<G> {
                 Unread::Grant(prize, winner) => Event::Granted { prize, winner },
                 Unread::Deed(from, body) => match decode::<Deed<G::Shot>>(&body)? {
                     Deed::Verdict(verdict) => {
-                        Event::Hit(verdict.hit(self.clock.tick(), &self.config))
+                        Event::Hit(verdict.hit(from, self.clock.tick(), &self.config))
                     }
-                    Deed::Announcement(bytes) => Event::Message { from, message: decode(&bytes)? },
+                    Deed::Announcement(bytes) => {
+                        Event::Announced { from, message: decode(&bytes)? }
+                    }
                     Deed::Spawn(_) | Deed::Despawn(_) => return Err(Malformed),
                 },
             });

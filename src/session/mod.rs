@@ -60,9 +60,9 @@ pub enum Status {
 /// 2. For each of the [`ticks_due`](Self::ticks_due): [`tick`](Self::tick); then for each own body
 ///    [`collide`](Self::collide), the game's own movement, and [`update`](Self::update); then any
 ///    [`fire`](Self::fire); then [`step_projectiles`](Self::step_projectiles).
-/// 3. [`send`](Self::send).
-/// 4. [`next_event`](Self::next_event) until there is none, then draw [`objects`](Self::objects)
-///    and [`projectiles`](Self::projectiles).
+/// 3. [`next_event`](Self::next_event) until there is none.
+/// 4. [`send`](Self::send), then draw [`objects`](Self::objects) and
+///    [`projectiles`](Self::projectiles).
 ///
 /// A call at another point is harmless, and at worst takes effect a tick later. One that needs a
 /// match fails with [`Error::NotInMatch`] until the session has joined.

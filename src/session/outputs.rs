@@ -57,8 +57,8 @@ impl<G: Game> Session<G> {
             Combat::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
             Combat::Fired(fired) => Event::Fired(fired),
             Combat::Impact(impact) => Event::Impact(impact),
-            Combat::Predicted { shot, weapon, target, point } => {
-                Event::HitPredicted { shot, weapon, target, point }
+            Combat::Predicted { shot, weapon, target, part, point } => {
+                Event::HitPredicted { shot, weapon, target, part, point }
             }
             Combat::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
             Combat::Denied { shot, target, reason } => Event::HitDenied { shot, target, reason },
@@ -131,12 +131,12 @@ impl<G: Game> Session<G> {
                 return Ok(());
             }
             Deed::Verdict(verdict) => {
-                let hit = verdict.hit(self.clock.tick(), &self.config);
+                let hit = verdict.hit(origin, self.clock.tick(), &self.config);
                 self.combat.confirmed(origin, verdict, &self.objects)?;
                 Event::Hit(hit)
             }
             Deed::Announcement(bytes) if bytes.len() <= Limit::AnnouncementSize.max() => {
-                Event::Message { from: origin, message: decode(&bytes)? }
+                Event::Announced { from: origin, message: decode(&bytes)? }
             }
             Deed::Announcement(_) => return Err(Departure::OverLimit(Limit::AnnouncementSize)),
         };

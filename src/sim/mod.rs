@@ -163,8 +163,17 @@ impl<G: Game> Sim<G> {
     pub fn run(
         &mut self,
         time: Duration,
-        mut frame: impl FnMut(Seat, &mut Session<G>) -> Result<(), Error>,
+        frame: impl FnMut(Seat, &mut Session<G>) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        self.try_run(time, frame)
+    }
+
+    /// Like [`run`](Self::run), for a frame that has an error type of its own.
+    pub fn try_run<E: From<Error>>(
+        &mut self,
+        time: Duration,
+        mut frame: impl FnMut(Seat, &mut Session<G>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let end = self.now().saturating_add(time);
         loop {
             let running =
@@ -185,6 +194,16 @@ impl<G: Game> Sim<G> {
             frame(Seat(index), &mut machine.session)?;
             machine.session.send()?;
         }
+    }
+
+    /// A machine's session, if the seat is one of this simulation's. `sim[seat]` is the short form.
+    pub fn get(&self, seat: Seat) -> Option<&Session<G>> {
+        self.machines.get(seat.0).map(|machine| &machine.session)
+    }
+
+    /// A machine's session, to call.
+    pub fn get_mut(&mut self, seat: Seat) -> Option<&mut Session<G>> {
+        self.machines.get_mut(seat.0).map(|machine| &mut machine.session)
     }
 
     /// The virtual time.

@@ -1,6 +1,6 @@
 //! The plain UDP transport.
 
-use std::fmt::Display;
+use std::fmt::Debug;
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
@@ -15,15 +15,19 @@ pub struct Udp {
     local: SocketAddr,
 }
 
+fn failure(action: &str, address: &impl Debug) -> String {
+    format!("cannot {action} {}", format!("{address:?}").trim_matches('"'))
+}
+
 impl Udp {
     /// Binds a socket, such as `"0.0.0.0:7777"` or `"[::]:0"`. Port 0 picks a free port.
-    pub fn bind(address: impl ToSocketAddrs + Display) -> Result<Self, Error> {
+    pub fn bind(address: impl ToSocketAddrs + Debug) -> Result<Self, Error> {
         let open = || {
             let socket = UdpSocket::bind(&address)?;
             socket.set_nonblocking(true)?;
             Ok(Self { local: socket.local_addr()?, socket })
         };
-        open().map_err(|cause| Error::io(format!("cannot bind {address}"), cause))
+        open().map_err(|cause| Error::io(failure("bind", &address), cause))
     }
 
     /// The address that the socket is bound to.
@@ -33,8 +37,8 @@ impl Udp {
 
     /// Looks up `host:port` and picks an address that this socket can reach. A host name blocks
     /// until the system's resolver answers.
-    pub fn resolve(&self, address: impl ToSocketAddrs + Display) -> Result<Address, Error> {
-        let fail = |cause| Error::io(format!("cannot resolve {address}"), cause);
+    pub fn resolve(&self, address: impl ToSocketAddrs + Debug) -> Result<Address, Error> {
+        let fail = |cause| Error::io(failure("resolve", &address), cause);
         let found: Vec<_> = address.to_socket_addrs().map_err(fail)?.collect();
         let same_family = found.iter().find(|found| found.is_ipv6() == self.local.is_ipv6());
         let dual_stack = self.local.is_ipv6() && self.local.ip().is_unspecified();

@@ -230,6 +230,7 @@ impl Config {
         require(length(self.muzzle()), "muzzle_reach must be zero or more")?;
         require(peers.contains(&self.max_peers), "max_peers must be 1 to 16")?;
         require(peers.contains(&self.min_ready), "min_peers must be 1 to 16")?;
+        require(self.min_ready <= self.max_peers.max(2), "min_peers must be at most max_peers")?;
         require(within(self.countdown, 0, 600_000), "countdown must be at most 10 minutes")?;
         require(within(self.timeout, 1000, 60_000), "timeout must be 1 to 60 s")?;
         require(

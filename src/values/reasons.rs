@@ -60,7 +60,8 @@ pub enum Refusal {
     /// Nobody answered within the timeout.
     #[error("nobody answered at that address")]
     NoAnswer,
-    /// The host's answer could not be read.
+    /// The host's answer could not be read, most likely because the game's types differ though its
+    /// build does not.
     #[error("the host sent data that cannot be read; do the builds really match?")]
     Malformed,
 }

@@ -39,7 +39,7 @@ impl Terms {
             tick_rate: config.rate.0,
             units: digest(&(config.step.0, config.push_per_second())),
             rule: digest(&(settings.rule, settings.push_limit)),
-            weapons: digest(&config.weapons),
+            weapons: digest(&Vec::from_iter(config.weapons.iter().map(|(id, w)| (id, w.terms())))),
             poses: digest(&poses),
             fairness: digest(&(
                 config.rewind_cap,

@@ -10,7 +10,7 @@ use super::geometry::Step;
 /// Who decides first whether a projectile hit. The target's owner always has the last word.
 ///
 /// `docs/combat.md` has a timeline of each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Judge {
     /// The shooter claims what it hit on its own screen, and the target's owner rewinds to check.
@@ -22,7 +22,7 @@ pub enum Judge {
 }
 
 /// What a blast does to a projectile within its radius.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum BlastResponse {
     /// Nothing.
@@ -52,7 +52,7 @@ pub(crate) enum Kind {
 ///     .splash(70.0)
 ///     .cooldown(Duration::from_millis(600));
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Weapon {
     pub(crate) kind: Kind,
@@ -166,6 +166,34 @@ impl Weapon {
         Self { friendly_fire: on, ..self }
     }
 
+    /// All that it is, for a digest. Its own `Serialize` would make the private fields public.
+    pub(crate) fn terms(&self) -> impl Serialize + use<> {
+        let Self {
+            kind,
+            power,
+            lifetime,
+            radius,
+            gravity,
+            drag,
+            bounces,
+            restitution,
+            cooldown,
+            judge,
+            firing_delay,
+            splash,
+            sticks,
+            on_blast,
+            friendly_fire,
+        } = *self;
+        let on_blast = match on_blast {
+            BlastResponse::Ignore => (0_u8, 0.0),
+            BlastResponse::Push(speed) => (1, speed),
+            BlastResponse::Detonate => (2, 0.0),
+        };
+        let flight = (kind, power, lifetime, radius, gravity, drag, bounces, restitution);
+        (flight, cooldown, judge as u8, firing_delay, splash, sticks, on_blast, friendly_fire)
+    }
+
     /// A bound on how far from the muzzle it can hit.
     pub(crate) fn reach(&self) -> f32 {
         let time = self.lifetime.as_secs_f32();
@@ -197,6 +225,12 @@ impl Weapon {
         need(
             flies || (self.judge == Judge::Shooter && self.sticks.is_none() && self.bounces == 0),
             "only a projectile can be target-judged, stick or bounce",
+        )?;
+        need(
+            flies
+                || (self.gravity, self.drag, self.on_blast)
+                    == ([0.0; 2], 0.0, BlastResponse::Ignore),
+            "only a projectile can have gravity, drag or a response to blasts",
         )?;
         need(self.kind != Kind::Melee || self.splash.is_none(), "a swing cannot splash")?;
         need(

@@ -238,9 +238,9 @@ fn a_weapon_can_be_fired_again_exactly_when_no_cooldown_is_left() {
     game.play(2200, |Turn { seat, net, player }| {
         let Fighter { id, at, .. } = player.fighters[0];
         if seat == a {
-            let ready = net.cooldown_left(id, LASER).is_zero();
+            let ready = net.cooldown_left(id, LASER).unwrap().is_zero();
             assert_eq!(net.fire(id, Shot::new(LASER, at, [1.0, 0.0])).is_ok(), ready);
-            assert_eq!(net.cooldown_left(id, LASER) == ms(500), ready);
+            assert_eq!(net.cooldown_left(id, LASER).unwrap() == ms(500), ready);
         }
     });
     assert_eq!(seen!(game[b], Event::Fired(_) => ()).len(), 5);

@@ -83,3 +83,20 @@ fn a_blast_pushes_or_sets_off_another_peers_grenade() {
     assert!(grenade_end(BlastResponse::Push(500.0), true).0[0] > untouched.0[0] + 5.0);
     assert_eq!(grenade_end(BlastResponse::Detonate, true).1, Ending::Blast);
 }
+
+#[test]
+fn a_rockets_victim_sees_it_explode_with_the_hit_and_everyone_sees_that_once() {
+    let (mut game, seats) = Match::standing(4, clean(300), [0.0, 300.0, -500.0]);
+    let (victim, body) = (seats[1], game.fighter(seats[1]).id);
+    let impacts = |game: &Match, seat| seen!(game[seat], Event::Impact(impact) => impact.ending);
+    game.fire(seats[0], ROCKET, [1.0, 0.0]);
+    game.until("the hit", |game| !game[victim].hits().is_empty());
+    assert_eq!(impacts(&game, victim).len(), 1);
+    game.wait(2000);
+    for seat in seats {
+        assert!(
+            matches!(impacts(&game, seat)[..], [Ending::Body { object, .. }] if object == body)
+        );
+        assert_eq!(game[seat].hits()[0].owner, game.peer(victim));
+    }
+}

@@ -73,7 +73,8 @@ fn a_shot_that_met_a_wall_on_its_way_here_ends_at_that_wall() {
     game.play(1000, |turn| assert!(turn.seat == a || turn.net.projectiles().count() == 0));
     for seat in [a, b] {
         let impacts = seen!(game[seat], Event::Impact(impact) => (impact.point, impact.ending));
-        assert_eq!(impacts, [([59.9375, STANDING], Ending::Level([-1.0, 0.0]))]);
+        let [(point, Ending::Level { normal, .. })] = impacts[..] else { panic!("{impacts:?}") };
+        assert_eq!((point, normal), ([59.9375, STANDING], [-1.0, 0.0]));
     }
 }
 

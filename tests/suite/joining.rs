@@ -46,7 +46,7 @@ fn case_7_a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
         let mut game = Match::new(2, 1, rough(100));
         assert_eq!(refusal(&mut game, config), expected);
         let host = game.seats[0];
-        assert_eq!(seen!(game[host], Event::Refused { reason, .. } => *reason), [expected]);
+        assert_eq!(seen!(game[host], Event::PeerRefused { reason, .. } => *reason), [expected]);
         assert_eq!(game.roster(host), [0]);
     }
 }

@@ -22,7 +22,7 @@ fn the_most_objects_of_the_largest_state_reach_a_member_and_a_late_joiner() {
     let mut game = Match::new(1, 2, rough(100));
     let [_, b] = game.first();
     let body = |n| Body::new([n as f32 * 40.0, 0.0], SIZE);
-    let spawned = until_full(Limit::Objects, |n| game.sim[b].spawn(body(n), vec![1; 198]));
+    let spawned = until_full(Limit::Objects, |n| game.sim[b].spawn(body(n), &vec![1; 198]));
     assert_eq!(spawned, Limit::Objects.max());
     game.dial();
     game.wait(30_000);
@@ -47,7 +47,7 @@ fn an_oversized_state_message_or_announcement_is_refused() {
     let [a, b] = game.first();
     let net = &mut game.sim[a];
     let body = Body::new([0.0, 0.0], SIZE);
-    assert_eq!(until_full(Limit::StateSize, |n| net.spawn(body, vec![0; n])), 199);
+    assert_eq!(until_full(Limit::StateSize, |n| net.spawn(body, &vec![0; n])), 199);
     assert_eq!(
         until_full(Limit::AnnouncementSize, |n| net.announce(&Note::Blob(vec![0; 500 + n]))),
         10

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jostle::sim::{Network, Sim};
 use jostle::{
-    Body, Config, Error, Judge, Lag, Motion, PoseId, Prize, Session, Shot, Weapon, WeaponId,
+    Body, Config, Error, Event, Judge, Lag, Motion, PoseId, Prize, Session, Shot, Weapon, WeaponId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,8 @@ fn bad_numbers_and_ids_are_errors_that_name_the_cause_and_reach_nobody() {
 
     for bad in [f32::NAN, f32::INFINITY, 1e30] {
         let words = if bad.is_finite() { "at most" } else { "NaN or infinite" };
-        fails(net.spawn(Body::new([bad, 0.0], SIZE), vec![]), words);
-        fails(net.spawn(Body::new(here, [1.0, bad]), vec![]), words);
+        fails(net.spawn(Body::new([bad, 0.0], SIZE), &vec![]), words);
+        fails(net.spawn(Body::new(here, [1.0, bad]), &vec![]), words);
         fails(net.update(mine, Motion::at([0.0, bad]), &state), "the position");
         fails(net.update(mine, Motion::new(here, [bad, 0.0]), &state), "the velocity");
         fails(net.collide(mine, [bad, 0.0]), "the step");
@@ -54,6 +54,7 @@ fn bad_numbers_and_ids_are_errors_that_name_the_cause_and_reach_nobody() {
         fails(net.teleport(id, here), words);
         fails(net.set_solid(id, false), words);
         fails(net.despawn(id), words);
+        fails(net.cooldown_left(id, LASER), words);
         fails(net.give(id, host), words);
         fails(net.fire(id, Shot::new(LASER, here, [1.0, 0.0])), words);
     }
@@ -83,7 +84,7 @@ fn calls_that_need_a_match_fail_before_joining_and_after_leaving() {
     game.sim[gone].leave();
     for seat in [joining, gone] {
         let net = &mut game.sim[seat];
-        fails(net.spawn(Body::new([0.0, 0.0], SIZE), vec![]), "not in a match");
+        fails(net.spawn(Body::new([0.0, 0.0], SIZE), &vec![]), "not in a match");
         fails(net.broadcast(&Note::Point), "not in a match");
         fails(net.announce(&Note::Point), "not in a match");
         fails(net.claim(Prize::new(0, 0)), "not in a match");
@@ -110,6 +111,8 @@ fn a_bad_config_is_an_error_that_names_the_setting() {
         (config().weapon(ORB, gun().bounces(1, 2.0)), "restitution"),
         (config().weapon(ORB, gun().firing_delay(ms(50))), "target-judged"),
         (config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target)), "only a projectile"),
+        (config().weapon(ORB, Weapon::trace(9.0).gravity([0.0, 1.0])), "only a projectile"),
+        (config().max_peers(2).min_peers(5), "min_peers must be at most"),
     ];
     for (config, words) in cases {
         fails(Sim::<Brawl>::new(0).host(config), words);
@@ -120,9 +123,9 @@ fn a_bad_config_is_an_error_that_names_the_setting() {
 #[test]
 fn a_time_that_jumps_about_and_calls_out_of_order_are_harmless() {
     let mut net = Session::<Brawl>::host(Network::new(0).socket(), config()).unwrap();
-    let id = net.spawn(Body::new([0.0, 0.0], SIZE), vec![]).unwrap();
+    let id = net.spawn(Body::new([0.0, 0.0], SIZE), &vec![]).unwrap();
     let mut last = net.match_time();
-    for now in [ms(5000), ms(0), ms(5100), Duration::MAX, ms(1), Duration::MAX] {
+    for now in [ms(5000), ms(4500), ms(5100), Duration::MAX, Duration::MAX] {
         net.send().unwrap();
         net.fire(id, Shot::new(GRENADE, [0.0, 0.0], [1.0, 0.0])).unwrap();
         net.step_projectiles(&());
@@ -131,6 +134,7 @@ fn a_time_that_jumps_about_and_calls_out_of_order_are_harmless() {
         net.tick();
         assert!(net.match_time() >= std::mem::replace(&mut last, net.match_time()));
         assert!(net.ticks_due() <= 8);
+        fails(net.receive(ms(16)), "gone back");
     }
 }
 
@@ -149,7 +153,7 @@ fn a_type_that_postcard_cannot_read_back_is_an_error_here_and_not_a_dropped_peer
         type Match = ();
     }
     let mut net = Session::<Sloppy>::host(Network::new(0).socket(), Config::new("", "")).unwrap();
-    fails(net.spawn(Body::new([0.0, 0.0], SIZE), Loose::Number(1)), "postcard");
+    fails(net.spawn(Body::new([0.0, 0.0], SIZE), &Loose::Number(1)), "postcard");
     fails(net.broadcast(&Loose::Number(1)), "postcard");
 }
 
@@ -158,4 +162,27 @@ fn a_session_can_be_an_engines_shared_resource() {
     let net = Session::<Brawl>::host(Network::new(0).socket(), config()).unwrap();
     let read_elsewhere = std::thread::scope(|scope| scope.spawn(|| net.me()).join().unwrap());
     assert_eq!(std::thread::spawn(move || net.me()).join().unwrap(), read_elsewhere);
+}
+
+#[test]
+fn a_peer_that_has_ticked_ahead_of_the_clock_stays_in_touch() {
+    let (mut game, [a, b]) = Match::standing(1, clean(100), [0.0, 100.0]);
+    (0..180).for_each(|_| _ = game.sim[b].tick());
+    game.wait(5000);
+    assert!([a, b].iter().all(|&seat| seen!(game[seat], Event::Stalled { .. } => ()).is_empty()));
+    game.fire(a, LASER, [1.0, 0.0]);
+    game.wait(500);
+    assert_eq!(game[a].hits().len(), 1);
+}
+
+#[test]
+fn a_frame_can_end_a_sim_with_an_error_of_its_own() {
+    let (mut sim, mut other) = (Sim::<Brawl>::new(1), Sim::<Brawl>::new(2));
+    let host = sim.host(config()).unwrap();
+    let outcome = sim.try_run(ms(1000), |_, net| -> Result<(), Box<dyn std::error::Error>> {
+        if net.match_time().ticks() < 30.0 { Ok(()) } else { Err("half time".into()) }
+    });
+    assert_eq!(outcome.unwrap_err().to_string(), "half time");
+    assert!((ms(500)..ms(550)).contains(&sim.now()));
+    assert!(sim.get(host).is_some() && other.get_mut(host).is_none());
 }

@@ -105,7 +105,7 @@ fn positions_are_rounded_to_the_configured_step() {
     let config = jostle::Config::new("metres", "1").position_step(1.0 / 512.0);
     let mut game = Match::with(config, 5, 2, clean(50));
     let [a, b] = game.first();
-    let id = game.sim[a].spawn(jostle::Body::new([0.0, 0.0], [0.5, 1.8]), vec![]).unwrap();
+    let id = game.sim[a].spawn(jostle::Body::new([0.0, 0.0], [0.5, 1.8]), &vec![]).unwrap();
     game.sim[a].update(id, Motion::at([1.2345, -7.0001]), &vec![]).unwrap();
     game.wait(500);
     assert_eq!(game.sim[b].object(id).unwrap().position(), [632.0 / 512.0, -7.0]);

@@ -37,7 +37,7 @@ fn play_over(bind: &str, host_name: &str) {
         (Instant::now(), [Session::host(a, config()).unwrap(), join(b), join(c)]);
     run(start, &mut nets, |nets, _| nets.iter().all(|net| net.peers().count() == 3));
     for net in &mut nets {
-        net.spawn(Body::new([0.0, 0.0], SIZE), vec![1]).unwrap();
+        net.spawn(Body::new([0.0, 0.0], SIZE), &vec![1]).unwrap();
     }
     run(start, &mut nets, |nets, _| nets.iter().all(|net| net.objects().count() == 3));
 

@@ -95,7 +95,7 @@ fn when_states_do_not_fit_every_object_still_gets_its_turn() {
     let mut game = Match::new(5, 2, clean(100));
     let [a, b] = game.first();
     let body = Body::new([0.0, 0.0], SIZE).solid(false);
-    let ids = Vec::from_iter((0..1000).map(|_| game.sim[a].spawn(body, vec![]).unwrap()));
+    let ids = Vec::from_iter((0..1000).map(|_| game.sim[a].spawn(body, &vec![]).unwrap()));
     game.play(5000, |Turn { seat, net, .. }| {
         let x = net.current_tick().number() as f32;
         for &id in ids.iter().filter(|_| seat == a) {

@@ -96,8 +96,8 @@ fn case_10_a_rider_is_seen_standing_on_its_moving_platform() {
         let mut game = Match::with(config().view(view), 4, 3, rough(150));
         let [owner, rider, _] = game.first();
         let scenery = Body::new([0.0, 0.0], [96.0, 12.0]).solid(false);
-        let platform = game.sim[owner].spawn(scenery, vec![]).unwrap();
-        let body = game.sim[rider].spawn(Body::new([20.0, -30.0], SIZE), vec![]).unwrap();
+        let platform = game.sim[owner].spawn(scenery, &vec![]).unwrap();
+        let body = game.sim[rider].spawn(Body::new([20.0, -30.0], SIZE), &vec![]).unwrap();
         game.wait(1000);
         let settled = game.sim[owner].current_tick() + 60;
         game.play(10_000, |Turn { seat, net, .. }| {
@@ -108,7 +108,7 @@ fn case_10_a_rider_is_seen_standing_on_its_moving_platform() {
             }
             let [x, y] = net.object(platform).unwrap().position();
             if seat == rider {
-                net.update(body, Motion::at([x + 20.0, y - 30.0]).riding(platform), &vec![])
+                net.update(body, Motion::at([x + 20.0, y - 30.0]).with_platform(platform), &vec![])
                     .unwrap();
             }
             let off = distance(net.object(body).unwrap().position(), [x + 20.0, y - 30.0]);

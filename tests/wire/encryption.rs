@@ -61,7 +61,7 @@ fn a_wrong_missing_or_needless_key_is_refused_and_both_sides_are_told() {
                 "got {events:?}"
             );
             assert_eq!(party.net(joiner).status(), Status::Closed);
-            let told = |e: &_| matches!(e, &Event::Refused { reason: Refusal::WrongKey, .. });
+            let told = |e: &_| matches!(e, &Event::PeerRefused { reason: Refusal::WrongKey, .. });
             assert_eq!(party.count(through, told), 1);
         }
     }

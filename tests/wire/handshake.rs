@@ -90,7 +90,7 @@ fn a_host_tells_its_game_and_the_caller_of_a_different_wire_version() {
             assert_eq!(answer, Some(Greeting::OtherVersion { dial: stranger.dial, version }));
         }
         let expected = Refusal::WireVersion { host: version, joiner: version + 1 };
-        let told = |e: &_| matches!(e, &Event::Refused { reason, .. } if reason == expected);
+        let told = |e: &_| matches!(e, &Event::PeerRefused { reason, .. } if reason == expected);
         assert_eq!(party.count(HOST, told), 1);
     }
 }

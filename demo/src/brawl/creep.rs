@@ -31,7 +31,7 @@ pub struct Creep {
 impl Creep {
     pub fn spawn(net: &mut Net) -> Result<(), Error> {
         let body = Body::new(HOME, EXTENT).solid(false).orphan(Orphan::Adopt);
-        net.spawn(body, Thing::Creep { health: FULL }).map(drop)
+        net.spawn(body, &Thing::Creep { health: FULL }).map(drop)
     }
 
     fn latest(net: &Net, id: ObjectId) -> Option<(Motion, Health)> {

@@ -59,7 +59,7 @@ impl Fighter {
     pub fn spawn(net: &mut Net, seat: Seat, place: u32) -> Result<Self, Error> {
         let (centre, health, arm) = (arena::start(place), Health::FULL, Arm::Rocket);
         Ok(Self {
-            id: net.spawn(Body::new(centre, BODY), Thing::Fighter { seat, health, arm })?,
+            id: net.spawn(Body::new(centre, BODY), &Thing::Fighter { seat, health, arm })?,
             seat,
             place,
             mover: Mover::at(centre),

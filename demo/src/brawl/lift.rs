@@ -44,7 +44,7 @@ fn centre(tick: Tick) -> Vec2 {
 
 pub fn spawn(net: &mut Net) -> Result<(), Error> {
     let body = Body::new(centre(net.current_tick()), EXTENT);
-    net.spawn(body.solid(false).hittable(false).orphan(Orphan::Adopt), Thing::Lift).map(drop)
+    net.spawn(body.solid(false).hittable(false).orphan(Orphan::Adopt), &Thing::Lift).map(drop)
 }
 
 pub fn step(net: &mut Net, id: ObjectId) -> Result<(), Error> {

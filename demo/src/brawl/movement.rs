@@ -186,7 +186,7 @@ impl Mover {
         Motion::new(self.centre, [self.real_speed, self.velocity.y])
             .with_facing(self.facing)
             .with_pose(self.pose.id())
-            .riding(riding)
+            .with_platform(riding)
     }
 }
 

@@ -92,7 +92,7 @@ impl Peer {
         let mut fighters = self.fighters.iter_mut().map(|(fighter, _)| fighter);
         match event {
             Event::Joined { me, .. } => self.enter(net, me)?,
-            Event::Message { from, message, .. } => net.match_state_mut().apply(from, message),
+            Event::Announced { from, message, .. } => net.match_state_mut().apply(from, message),
             Event::Started(start) if net.match_state_mut().begin(Round(start.tick)) => {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
             }

@@ -138,7 +138,7 @@ impl Actor {
         while let Some(event) = net.next_event() {
             match (event, tick) {
                 (Event::Joined { .. }, _) => {
-                    self.body = Some(net.spawn(Body::new(self.centre, BODY), ())?);
+                    self.body = Some(net.spawn(Body::new(self.centre, BODY), &())?);
                 }
                 (Event::Contact { .. }, Some(tick)) => self.script.contact_began(tick),
                 (Event::Suspended { cause, .. }, Some(_)) => self.recording.suspensions.push(cause),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jostle::{
-    Body, Config, Error, Event, Motion, ObjectId, PeerId, Rect, Rule, Session, Shot, Status,
+    Body, Config, Error, Event, Hit, Motion, ObjectId, PeerId, Rect, Rule, Session, Shot, Status,
     Weapon, WeaponId,
 };
 use serde::{Deserialize, Serialize};
@@ -76,13 +76,13 @@ impl Peer {
         match (event, &mut self.player) {
             (Event::Joined { me, .. }, _) => {
                 let mover = corner(me);
-                let id = net.spawn(Body::new(mover.centre, SIZE), FULL)?;
+                let id = net.spawn(Body::new(mover.centre, SIZE), &FULL)?;
                 self.player = Some(Player { id, mover, health: FULL });
             }
-            (Event::Hit(hit), Some(player)) if hit.target == player.id => {
+            (Event::Hit(hit), Some(player)) if player.is_hit_by(net, &hit) => {
                 player.hurt(net, hit.shot.peer())?;
             }
-            (Event::Message { message: Knockout { by }, .. }, _) => {
+            (Event::Announced { message: Knockout { by }, .. }, _) => {
                 *net.match_state_mut().entry(by).or_default() += 1;
             }
             (Event::JoinFailed { reason, .. }, _) => eprintln!("cannot join: {reason}"),
@@ -97,10 +97,16 @@ impl Player {
         let allowed = net.collide(self.id, self.mover.wanted_step(pad))?;
         self.mover.move_through_level(allowed.step().into());
         net.update(self.id, Motion::new(self.mover.centre, self.mover.velocity), &self.health)?;
-        if let Some(aim) = pad.fire.filter(|_| net.cooldown_left(self.id, GUN).is_zero()) {
+        if let Some(aim) = pad.fire
+            && net.cooldown_left(self.id, GUN)?.is_zero()
+        {
             net.fire(self.id, Shot::new(GUN, self.mover.centre, aim))?;
         }
         Ok(())
+    }
+
+    fn is_hit_by(&self, net: &Session<Brawl>, hit: &Hit<()>) -> bool {
+        hit.target == self.id && net.object(self.id).is_some_and(|body| body.life() == hit.life)
     }
 
     fn hurt(&mut self, net: &mut Session<Brawl>, by: PeerId) -> Result<(), Error> {

@@ -28,9 +28,11 @@ impl<G: Game> Session<G> {
     }
 
     /// How long an own object must still wait to [`fire`](Self::fire) a weapon again. It is zero
-    /// once the weapon's cooldown has passed.
-    pub fn cooldown_left(&self, shooter: ObjectId, weapon: WeaponId) -> Duration {
-        self.config.rate.duration(self.combat.cooling(&self.objects, shooter, weapon) as f64)
+    /// once the weapon's cooldown has passed. A new owner starts with none.
+    pub fn cooldown_left(&self, shooter: ObjectId, weapon: WeaponId) -> Result<Duration, Error> {
+        self.objects.get_own(shooter)?;
+        self.config.weapons.get(&weapon).ok_or(Error::UnknownWeapon(weapon))?;
+        Ok(self.config.rate.duration(self.combat.cooling(&self.objects, shooter, weapon) as f64))
     }
 
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a

@@ -67,7 +67,8 @@ impl<G: Game> Session<G> {
 
     /// Sends a small message that changes the [match state](Self::match_state), such as a kill.
     ///
-    /// It has the guarantees of a hit. Every peer gets it, this one too. If this peer crashes, it
+    /// It has the guarantees of a hit. Every peer gets it, this one too, as
+    /// [`Event::Announced`](crate::Event::Announced). If this peer crashes, it
     /// reaches all survivors or none. A late joiner either gets it, or a match state that already
     /// counts it. It is in order with this peer's hits and spawns, not with its other messages.
     pub fn announce(&mut self, message: &G::Message) -> Result<(), Error> {
@@ -88,6 +89,9 @@ impl<G: Game> Session<G> {
     /// The match state, to change. Changes are not sent: each peer makes them itself, as it reads
     /// hits, grants and announcements. A joiner starts from the arbiter's copy and gets exactly
     /// those of these events that the copy does not count yet.
+    ///
+    /// Use only the event's own fields for a change. Objects look different on each peer, and may
+    /// be gone on some.
     pub fn match_state_mut(&mut self) -> &mut G::Match {
         &mut self.state
     }

@@ -18,9 +18,9 @@ use crate::values::time::MatchTime;
 /// # Objects
 impl<G: Game> Session<G> {
     /// Makes an object that this peer owns and simulates.
-    pub fn spawn(&mut self, body: Body, state: G::State) -> Result<ObjectId, Error> {
+    pub fn spawn(&mut self, body: Body, state: &G::State) -> Result<ObjectId, Error> {
         self.playing()?;
-        let record = self.objects.describe(body, &state)?;
+        let record = self.objects.describe(body, state)?;
         let id = record.id;
         self.publish(&Deed::Spawn(record));
         self.flush();
@@ -48,7 +48,8 @@ impl<G: Game> Session<G> {
     }
 
     /// Says where an own object is in this tick, and what its state is. Only changes are sent, and
-    /// an object that is not updated rests.
+    /// an object that is not updated stays where it is. It keeps the velocity that it was last
+    /// given, so give it zero when it stops.
     pub fn update(
         &mut self,
         object: ObjectId,
@@ -62,7 +63,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Moves an own object in one jump. Nobody draws, touches or hits it in between, even if the
-    /// datagram is lost.
+    /// datagram is lost. Its velocity becomes zero, and its pose, facing and state stay.
     pub fn teleport(&mut self, object: ObjectId, to: impl Into<[f32; 2]>) -> Result<(), Error> {
         self.playing()?;
         self.objects.leap(object, vector(to), Leap::Teleport)
@@ -137,7 +138,8 @@ impl<G: Game> Session<G> {
         Ok(())
     }
 
-    /// Every object as it is drawn, this peer's own included, in order of id.
+    /// Every object as it is drawn, this peer's own included, in order of id. A closed session
+    /// keeps its last picture.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_, G>> {
         let fraction = self.clock.fraction();
         self.objects.all().map(move |entity| Object::drawn(entity, &self.config, fraction))

@@ -67,8 +67,8 @@ impl<G: Game> Session<G> {
             .is_some_and(|member| member.ready)
     }
 
-    /// The latest start that has been agreed. Compare its tick with [`tick`](Self::tick)'s to
-    /// begin in the same tick on every peer.
+    /// The latest start that has been agreed. Play once [`tick`](Self::tick) has reached or passed
+    /// its tick, and every peer begins together.
     pub fn start(&self) -> Option<Start> {
         self.ledger()?.start
     }
@@ -96,6 +96,8 @@ impl<G: Game> Session<G> {
 
     /// Claims a prize in this tick. The arbiter waits about as long as the slowest peer's claim
     /// would take, and grants the earliest. Claiming again in the meantime changes nothing.
+    /// Check [`last_grant`](Self::last_grant) first: each claim to a prize that another has won is
+    /// denied again.
     pub fn claim(&mut self, prize: Prize) -> Result<(), Error> {
         self.playing()?.claim(prize)?;
         self.flush();

@@ -82,7 +82,7 @@ impl JostlePeer {
             match event {
                 Event::Joined { .. } => {
                     let body = Body::new(self.character.position, SIZE);
-                    self.me = Some(self.net.spawn(body, self.health)?);
+                    self.me = Some(self.net.spawn(body, &self.health)?);
                 }
                 Event::Hit(hit) if Some(hit.target) == self.me => {
                     self.health = self.health.checked_sub(10).unwrap_or(100);

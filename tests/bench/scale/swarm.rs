@@ -109,7 +109,7 @@ impl Swarm {
 
     fn spawn(&mut self) -> Result<(), Error> {
         let position = Vec2::from(self.share.level.map(|side| side * fraction(&mut self.random)));
-        let id = self.net.spawn(Body::new(position, SIZE), 0)?;
+        let id = self.net.spawn(Body::new(position, SIZE), &0)?;
         let velocity = 150.0 * direction(&mut self.random);
         self.drifters.push(Drifter { id, position, velocity, wounds: 0 });
         Ok(())

@@ -164,7 +164,7 @@ fn act(party: &mut Party, place: usize, what: Act) -> Result<(), Error> {
         Act::Despawn => net.despawn(last_of(net, true)?)?,
         Act::Respawn => net.respawn(fighter, [0.0, 0.0])?,
         Act::Ride => {
-            let motion = Motion::at([0.0, -80.0]).riding(last_of(net, false)?);
+            let motion = Motion::at([0.0, -80.0]).with_platform(last_of(net, false)?);
             net.update(last_of(net, true)?, motion, &[1; 4])?;
         }
         Act::Ready => net.set_ready(true)?,

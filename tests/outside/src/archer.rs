@@ -27,7 +27,7 @@ pub struct Archer {
 impl Archer {
     pub fn spawn(net: &mut Session<RingOut>, x: f32) -> Result<Self, Error> {
         let (centre, velocity) = (vec2(x, START_HEIGHT), Vec2::ZERO);
-        let id = net.spawn(Body::new(centre, SIZE), Kind::Archer)?;
+        let id = net.spawn(Body::new(centre, SIZE), &Kind::Archer)?;
         Ok(Self { id, centre, velocity, has_bomb: false, facing: Side::Right, shielding: false })
     }
 
@@ -64,7 +64,7 @@ impl Archer {
         }
         self.centre += step;
 
-        let motion = Motion::new(self.centre, step / DT).riding(deck.map(|(id, ..)| id));
+        let motion = Motion::new(self.centre, step / DT).with_platform(deck.map(|(id, ..)| id));
         net.update(self.id, motion.with_facing(self.facing).with_pose(STANDING), &Kind::Archer)
     }
 
@@ -73,7 +73,7 @@ impl Archer {
             true => (BOMB, BOMB_SPEED, Knockback(14.0)),
             false => (BOW, ARROW_SPEED, Knockback(10.0)),
         };
-        if net.cooldown_left(self.id, weapon).is_zero() {
+        if net.cooldown_left(self.id, weapon)?.is_zero() {
             let flight = self.centre.distance(target) / speed;
             let aim = target - self.centre - GRAVITY * flight * flight / 2.0;
             net.fire(self.id, Shot::new(weapon, self.centre, aim).data(knockback))?;

@@ -25,7 +25,7 @@ const RAFT_SPEED: f32 = 1.0;
 /// Archers land on the raft by their own physics, so to jostle it is neither solid nor a target.
 pub fn launch_raft(net: &mut Session<RingOut>) -> Result<(), Error> {
     let body = Body::new([0.0, 1.0], [2.0, 0.2]).solid(false).hittable(false);
-    net.spawn(body.orphan(Orphan::Adopt), Kind::Raft).map(drop)
+    net.spawn(body.orphan(Orphan::Adopt), &Kind::Raft).map(drop)
 }
 
 pub fn raft(net: &Session<RingOut>) -> Option<Object<'_, RingOut>> {

@@ -73,7 +73,7 @@ impl Peer {
                     me.knock_back(&hit);
                 }
             }
-            (Event::Message { from, .. }, _) => {
+            (Event::Announced { from, .. }, _) => {
                 *net.match_state_mut().falls.entry(from).or_default() += 1;
             }
             (Event::Granted { winner, .. }, me) => {

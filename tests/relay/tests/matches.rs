@@ -43,7 +43,7 @@ impl Player {
             match event {
                 Event::Joined { .. } => {
                     self.body =
-                        Some(net.spawn(Body::new([self.x, 0.0], [32.0, 48.0]), ()).unwrap());
+                        Some(net.spawn(Body::new([self.x, 0.0], [32.0, 48.0]), &()).unwrap());
                 }
                 Event::Hit(hit) => self.hits.push((hit.shot, hit.target)),
                 Event::Message { from, message, .. } => self.messages.push((from, message)),

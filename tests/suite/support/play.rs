@@ -24,7 +24,7 @@ impl Player {
     }
 
     pub fn notes(&self) -> Vec<&Note> {
-        seen!(self, Event::Message { message, .. } => message)
+        seen!(self, Event::Message { message, .. } | Event::Announced { message, .. } => message)
     }
 
     fn read_events(&mut self, net: &mut Net) {
@@ -32,7 +32,7 @@ impl Player {
             let score = net.match_state_mut();
             match &event {
                 Event::Hit(hit) => *score.hits.entry(hit.shot.peer()).or_default() += 1,
-                Event::Message { from, message: Note::Point, .. } => {
+                Event::Announced { from, message: Note::Point, .. } => {
                     *score.points.entry(*from).or_default() += 1;
                 }
                 Event::Granted { prize, winner, .. } => {
@@ -139,7 +139,7 @@ impl Match {
         size: [f32; 2],
         kind: impl FnOnce(Body) -> Body,
     ) -> ObjectId {
-        let id = self.sim[seat].spawn(kind(Body::new(at, size)), Vec::new()).unwrap();
+        let id = self.sim[seat].spawn(kind(Body::new(at, size)), &Vec::new()).unwrap();
         self[seat].fighters.push(Fighter::new(id, at, size));
         id
     }

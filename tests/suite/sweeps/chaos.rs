@@ -29,7 +29,7 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
     let own = Vec::from_iter(net.objects().filter(|o| o.is_own()).map(|o| (o.id(), o.position())));
     if player.fighters.is_empty() {
         let at = [dice.between(-200.0, 200.0), STANDING];
-        let id = net.spawn(Body::new(at, SIZE), vec![]).unwrap();
+        let id = net.spawn(Body::new(at, SIZE), &vec![]).unwrap();
         player.fighters.push(Fighter::new(id, at, SIZE));
     }
     player.fighters[0].roam(net.current_tick(), dice);
@@ -53,7 +53,7 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
         22..24 => net.announce(&Note::Point).unwrap(),
         24 if creeps.len() < 3 => {
             let body = Body::new([dice.between(-300.0, 300.0), STANDING], SIZE);
-            net.spawn(body.orphan(dice.pick(&[Orphan::Adopt, Orphan::Remove])), vec![]).unwrap();
+            net.spawn(body.orphan(dice.pick(&[Orphan::Adopt, Orphan::Remove])), &vec![]).unwrap();
         }
         25..27 if !creeps.is_empty() && !peers.is_empty() => {
             net.give(dice.pick(&creeps).0, dice.pick(&peers)).unwrap();

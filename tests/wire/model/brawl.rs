@@ -138,9 +138,9 @@ impl Player {
     fn react(&mut self, net: &mut Session<Brawl>, event: &Event<Brawl>) -> Result<(), Error> {
         match event {
             Event::Joined { .. } => {
-                self.fighter = Some(net.spawn(Body::new([self.x, 0.0], SIZE), [0; 4])?);
+                self.fighter = Some(net.spawn(Body::new([self.x, 0.0], SIZE), &[0; 4])?);
                 let body = Body::new([self.x, -60.0], [16.0; 2]).orphan(Orphan::Adopt);
-                net.spawn(body, [0; 4])?;
+                net.spawn(body, &[0; 4])?;
             }
             Event::HitProposed { hit, .. } if hit.data % 8 == 3 => net.refuse(hit)?,
             Event::Hit(hit) => {
