@@ -31,6 +31,11 @@ impl Contacts {
         let own_rect = rect(own);
         let mut near = std::mem::take(&mut self.near);
         objects.near(own_rect.union(own_rect.moved(wanted)), &mut near);
+        let mut allowed = Allowed { step: wanted, push: 0.0, blocked_by: None, touching: false };
+        if self.live.is_empty() && near.iter().all(|&other| other == id) {
+            self.near = near;
+            return Ok(allowed);
+        }
         let found = near.len();
         for (key, _) in self.live.range(Key::all_of(id)) {
             if near[..found].binary_search(&key.other).is_err() {
@@ -40,9 +45,8 @@ impl Contacts {
 
         let speed = self.config.push_per_second();
         let most = speed * self.config.rate.dt();
-        let mut allowed = Allowed { step: wanted, push: 0.0, blocked_by: None, touching: false };
         let (mut excess, mut solid) = (0.0, 0);
-        for &other in &near {
+        for &other in near.iter().filter(|&&other| other != id) {
             let key = Key { own: id, other };
             let Some(other) = objects.get(other).filter(|other| can_collide(objects, own, other))
             else {

@@ -19,6 +19,8 @@ const ACK: std::ops::Range<usize> = 7..9;
 const ORDER: std::ops::Range<usize> = 13..15;
 const ORDERING_KIND: usize = 4;
 const STREAM: usize = 15;
+/// As many as one header's ack bits cover.
+const ACKED_AT_ONCE: u16 = 32;
 /// laminar wants an address, but only as a label.
 const LABEL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
 
@@ -74,11 +76,14 @@ impl Order {
     fn send(&mut self, stream: u8) {
         let packet = Packet::reliable_ordered(LABEL, Vec::new(), Some(stream));
         self.connection.process_event(&mut self.catcher, packet, self.instant);
-        // Resending is ours, so acknowledge the packet at once and laminar forgets it.
-        let mut ack = self.catcher.header;
-        ack.copy_within(SEQUENCE, ACK.start);
-        ack[ORDERING_KIND] = 0;
-        let _ = self.connection.process_incoming(&ack[..ORDER.start], self.instant);
+        // Resending is ours, so laminar is told that its packets have arrived, and forgets them.
+        if self.connection.packets_in_flight() >= ACKED_AT_ONCE {
+            let mut ack = self.catcher.header;
+            ack.copy_within(SEQUENCE, ACK.start);
+            ack[ACK.end..ORDER.start].fill(u8::MAX);
+            ack[ORDERING_KIND] = 0;
+            let _ = self.connection.process_incoming(&ack[..ORDER.start], self.instant);
+        }
     }
 
     /// Hands `deliver` every chunk that this one's arrival puts in order.
@@ -113,7 +118,15 @@ mod tests {
         assert_eq!(header[2..=ORDERING_KIND], [0, 1, 2], "unfragmented, reliable, ordered");
         assert_eq!(header[SEQUENCE], [0, 3]);
         assert_eq!(header[STREAM], Stream::Messages as u8);
-        assert_eq!(order.connection.packets_in_flight(), 0);
+    }
+
+    #[test]
+    fn laminar_keeps_few_packets_however_many_are_numbered() {
+        let mut order = Order::new();
+        for count in 0..70_000_u32 {
+            assert_eq!(order.number(Stream::Events), count as u16);
+            assert!(order.connection.packets_in_flight() < ACKED_AT_ONCE);
+        }
     }
 
     #[test]

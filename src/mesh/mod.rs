@@ -90,6 +90,7 @@ pub(crate) struct Mesh {
     now: Duration,
     /// False for the round of reading that follows a stall of this process.
     timely: bool,
+    next_watch: Duration,
     notices: VecDeque<Notice>,
     /// The dials that were turned away last, so that their retries are reported once.
     turned_away: VecDeque<Token>,
@@ -117,6 +118,7 @@ impl Mesh {
             channels: Vec::new(),
             now: Duration::ZERO,
             timely: true,
+            next_watch: Duration::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
             reader: inbound::Reader::default(),

@@ -8,6 +8,8 @@ use crate::values::reasons::{Departure, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
 const OWN_STALL: Duration = Duration::from_millis(250);
+/// Every silence that matters is far longer than this, so most frames can skip the judging.
+const WATCH_INTERVAL: Duration = Duration::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
 const PARTING_TIME: Duration = Duration::from_secs(1);
 
@@ -27,6 +29,10 @@ impl Mesh {
 
     /// Ends a round of reading by judging who has been silent.
     pub(crate) fn watch(&mut self) {
+        if self.now < self.next_watch {
+            return;
+        }
+        self.next_watch = self.now + WATCH_INTERVAL;
         let (now, config, notices) = (self.now, &self.config, &mut self.notices);
         self.channels.retain_mut(|channel| {
             let silence = now.saturating_sub(channel.progress);

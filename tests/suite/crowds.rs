@@ -49,8 +49,9 @@ fn a_pile_of_three_to_eight_bodies_of_any_size_spreads_out_and_comes_to_rest() {
             game.spawn_as(game.seats[body % peers], at, size, |body| body);
         }
         let what = format!("{bodies} bodies under {rule}, seed {seed}");
-        let turns = reversals(&mut game, 6000);
-        assert!(turns <= 10, "a body turned {turns} times: {what}");
+        // Bodies are knocked about while others still land. From then on none may turn round.
+        game.wait(2000);
+        assert_eq!(reversals(&mut game, 5000), 0, "{what}");
         assert_at_rest(&mut game, &what);
         assert!(xs(&game).iter().all(|x| x.abs() < 300.0), "{:?}: {what}", xs(&game));
 
