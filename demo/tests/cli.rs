@@ -94,3 +94,15 @@ fn a_closed_pipe_is_no_error() {
 fn a_build_without_iroh_says_how_to_get_it() {
     assert_fails(&mut demo("host --headless --transport iroh"), "--features iroh");
 }
+
+#[test]
+fn a_host_beyond_loopback_makes_a_key_unless_told_not_to() {
+    for (flags, keyed) in
+        [("0.0.0.0:0", true), ("0.0.0.0:0 --no-key", false), ("127.0.0.1:0", false)]
+    {
+        let host = demo(&format!("host --headless --seconds 0.1 --bind {flags}")).output().unwrap();
+        let said = String::from_utf8(host.stderr).unwrap();
+        let invite = said.split_whitespace().find_map(|word| word.parse::<jostle::Invite>().ok());
+        assert_eq!(invite.expect(&said).key().is_some(), keyed, "{said}");
+    }
+}
