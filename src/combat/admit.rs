@@ -44,10 +44,9 @@ impl<D: Data> Combat<D> {
     ) -> Result<(), Departure> {
         let most = HEADROOM * Limit::Projectiles.max();
         let magazine = self.shots.of(from);
-        let crowded = |count: usize| {
-            count >= most && self.inbox.iter().filter(|m| m.0 == from).count() >= most
-        };
-        if magazine.len() >= most || crowded(self.inbox.len()) {
+        let crowded =
+            self.inbox.len() >= most && self.inbox.iter().filter(|m| m.0 == from).count() >= most;
+        if magazine.len() >= most || crowded {
             return Err(Departure::OverLimit(Limit::Projectiles));
         }
         match message {
@@ -101,12 +100,12 @@ impl<D: Data> Combat<D> {
             return false;
         };
         let (tick, key) = (spawn.tick.near(now), (from, spawn.shooter, spawn.weapon));
-        let (speed, cooldown) = (config.step.for_speed(), config.rate.whole_ticks(weapon.cooldown));
+        let speed = config.step.for_speed();
         let owned_then =
             shooter.previous_owner.is_some_and(|(peer, until)| peer == from && tick <= until);
         let passes = (shooter.owner == from || owned_then)
             && tick - now <= i64::from(config.rate.0)
-            && self.last_fired.get(&key).is_none_or(|&last| tick - last >= cooldown)
+            && self.cooling(key, tick) == 0
             && i64::from(spawn.delay) <= config.rate.whole_ticks(weapon.firing_delay)
             && speed.float(spawn.velocity).length() <= weapon.power * 1.001 + speed.0
             && is_near(shooter, config.step.float(spawn.origin), tick, config);
@@ -126,10 +125,9 @@ impl<D: Data> Combat<D> {
         let weapon = config.weapons.get(&spawn.weapon).ok_or(Departure::Malformed)?;
         encode_game(&mut Vec::new(), &spawn.data, Limit::ShotSize)
             .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
-        let shooter = objects.get(spawn.shooter).map(|shooter| &shooter.history);
-        let sample =
-            shooter.map(|history| history.at(spawn.tick.near(now)).unwrap_or(history.oldest()));
-        let team = sample.and_then(|sample| sample.frame.shape.team);
+        let team = (objects.get(spawn.shooter)).and_then(|shooter| {
+            shooter.history.at_or_oldest(spawn.tick.near(now)).frame.shape.team
+        });
         let mut shot = Tracked::new(id, spawn, team, now, weapon, config);
         shot.outlook = self.shots.of(id.peer).outlook.clone();
         self.desk.outputs.push_back(Output::Fired(shot.fired(config)));

@@ -61,7 +61,7 @@ impl<D: Data> Desk<D> {
         scene: &Scene<'_, S>,
     ) {
         let (config, seen, target) = (scene.config, &body.seen, body.id);
-        shot.judged.push(target);
+        shot.mark_judged(target);
         self.predictions.push(Prediction { shot: shot.id, target, judge: body.owner });
         self.outputs.push_back(Output::Predicted {
             shot: shot.id,

@@ -15,7 +15,7 @@ use crate::values::error::Error;
 use crate::values::game::Data;
 use crate::values::ids::{ObjectId, PeerId, ShotId, Team, WeaponId};
 use crate::values::limits::Limit;
-use crate::values::time::Eighths;
+use crate::values::time::{Eighths, Tick};
 use crate::values::weapon::Judge;
 
 /// A shot that has been accepted and numbered, and not sent yet.
@@ -40,17 +40,15 @@ fn news<S: Data>(know: &[(PeerId, Eighths)], objects: &Objects<S>) -> Option<Out
 }
 
 impl<D: Data> Combat<D> {
-    /// How many ticks an own object must still wait to fire a weapon.
-    pub(crate) fn cooling<S: Data>(
+    /// How many ticks after `tick` a peer's object must still wait to fire a weapon.
+    pub(crate) fn cooling(
         &self,
-        objects: &Objects<S>,
-        shooter: ObjectId,
-        weapon: WeaponId,
+        key @ (.., weapon): (PeerId, ObjectId, WeaponId),
+        tick: Tick,
     ) -> i64 {
         let config = &self.desk.config;
-        let last = self.last_fired.get(&(objects.me(), shooter, weapon));
-        last.zip(config.weapons.get(&weapon)).map_or(0, |(&last, weapon)| {
-            (last + config.rate.whole_ticks(weapon.cooldown) - objects.open_tick()).max(0)
+        self.last_fired.get(&key).zip(config.weapons.get(&weapon)).map_or(0, |(&last, weapon)| {
+            (last + config.rate.whole_ticks(weapon.cooldown) - tick).max(0)
         })
     }
 
@@ -87,7 +85,8 @@ impl<D: Data> Combat<D> {
         let mut bytes = Vec::new();
         encode_game(&mut bytes, &shot.data, Limit::ShotSize)?;
         let data = read_back(&bytes)?;
-        if self.cooling(objects, shooter, shot.weapon) > 0 {
+        let key = (me, shooter, shot.weapon);
+        if self.cooling(key, tick) > 0 {
             return Err(Error::CoolingDown(shot.weapon));
         }
         let magazine = self.shots.of(me);
@@ -109,7 +108,7 @@ impl<D: Data> Combat<D> {
             view_delay: Eighths::default(),
             data,
         };
-        self.last_fired.insert((me, shooter, shot.weapon), tick);
+        self.last_fired.insert(key, tick);
         self.loaded.push(Loaded { id, spawn, team: body.frame.shape.team, centre: body.position });
         Ok(id)
     }

@@ -42,7 +42,7 @@ fn check<'a, S: Data, D: Data>(
     let shot = shot.ok_or(Denial::Invalid)?;
     let weapon = config.weapons.get(&shot.spawn.weapon).ok_or(Denial::Invalid)?;
     let present = body.history.newest();
-    let then = body.history.at(posed).unwrap_or(body.history.oldest());
+    let then = body.history.at_or_oldest(posed);
     if then.frame.leaps.life != present.frame.leaps.life {
         return Err(Denial::EarlierLife);
     } else if then.frame.leaps != present.frame.leaps {
@@ -109,9 +109,8 @@ impl<D: Data> Combat<D> {
                 }
                 let Some(shot) = shot else { return };
                 let Some(weapon) = config.weapons.get(&shot.spawn.weapon) else { return };
-                if scene.objects.get(claim.target).is_some() && !shot.judged.contains(&claim.target)
-                {
-                    shot.judged.push(claim.target);
+                if scene.objects.get(claim.target).is_some() {
+                    shot.mark_judged(claim.target);
                 }
                 if weapon.kind != Kind::Melee && !std::mem::replace(&mut shot.claimed, true) {
                     let (point, offset) =

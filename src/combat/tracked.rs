@@ -130,6 +130,13 @@ impl<D: Clone> Tracked<D> {
         }
     }
 
+    /// Notes that it can no longer hit `target`.
+    pub(super) fn mark_judged(&mut self, target: ObjectId) {
+        if !self.judged.contains(&target) {
+            self.judged.push(target);
+        }
+    }
+
     pub(super) fn may_hit(
         &self,
         body: ObjectId,

@@ -59,9 +59,7 @@ impl<D: Data> Desk<D> {
         scene: &Scene<'_, S>,
     ) {
         let (Finding { touch, time, direction, splash }, config) = (finding, scene.config);
-        if !shot.judged.contains(&body.id) {
-            shot.judged.push(body.id);
-        }
+        shot.mark_judged(body.id);
         let verdict = Verdict {
             shot: shot.id,
             shooter: shot.spawn.shooter,
@@ -116,9 +114,7 @@ impl<D: Data> Desk<D> {
         verdict: &Verdict<D>,
         objects: &Objects<S>,
     ) {
-        if !shot.judged.contains(&verdict.target) {
-            shot.judged.push(verdict.target);
-        }
+        shot.mark_judged(verdict.target);
         if verdict.splash.is_none() && self.is_target_judged(shot) {
             let (point, offset) =
                 (self.config.step.float(verdict.point), self.config.step.float(verdict.offset));

@@ -14,10 +14,9 @@ pub(super) const TAG: usize = 16;
 
 pub(super) enum Seal {
     /// Catches damaged datagrams, and those of a sender that did not see the handshake.
-    Checksum {
-        ours: u32,
-        theirs: u32,
-    },
+    /// It holds the salt of what is sent. That of the other direction is its inverse, so that a
+    /// reflected datagram fails.
+    Checksum(u32),
     Noise(Box<StatelessTransportState>),
 }
 
@@ -31,7 +30,7 @@ impl Seal {
     /// Seals `datagram[from..]`. The packet number is the nonce, and is never used twice.
     pub(super) fn close(&self, number: u64, datagram: &mut Vec<u8>, from: usize) {
         match self {
-            Self::Checksum { ours, .. } => {
+            Self::Checksum(ours) => {
                 let sum = checksum(*ours, number, &datagram[from..]);
                 datagram.extend_from_slice(&sum);
             }
@@ -52,9 +51,9 @@ impl Seal {
     ) -> Result<(), Malformed> {
         plain.clear();
         match self {
-            Self::Checksum { theirs, .. } => {
+            Self::Checksum(ours) => {
                 let (body, sum) = sealed.split_last_chunk().ok_or(Malformed)?;
-                if checksum(*theirs, number, body) != *sum {
+                if checksum(!*ours, number, body) != *sum {
                     return Err(Malformed);
                 }
                 plain.extend_from_slice(body);
@@ -117,10 +116,9 @@ impl Exchange {
     }
 
     pub(super) fn finish(self, salt: u32) -> Option<Seal> {
-        // Each direction has its own salt, so that a reflected datagram fails.
         let ours = if self.role == Role::Dialler { salt } else { !salt };
         match self.noise {
-            None => Some(Seal::Checksum { ours, theirs: !ours }),
+            None => Some(Seal::Checksum(ours)),
             Some(noise) => Some(Seal::Noise(Box::new(noise.into_stateless_transport_mode().ok()?))),
         }
     }

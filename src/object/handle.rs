@@ -112,8 +112,7 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// The game's state that goes with this picture.
     pub fn state(&self) -> &'a G::State {
-        let history = &self.entity.history;
-        &history.at(self.posed).unwrap_or(history.oldest()).state.value
+        &self.entity.history.at_or_oldest(self.posed).state.value
     }
 
     /// The newest motion known, with no delay or blending. A new owner carries on from this.

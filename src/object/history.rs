@@ -69,6 +69,11 @@ impl<S> History<S> {
         self.samples.get(self.count_until(tick).checked_sub(1)?)
     }
 
+    /// The sample in force at `tick`, or the oldest if the history does not reach back that far.
+    pub(crate) fn at_or_oldest(&self, tick: Tick) -> &Sample<S> {
+        self.at(tick).unwrap_or(self.oldest())
+    }
+
     /// The sample in force at `tick`, if any, and all later ones.
     pub(crate) fn since(&self, tick: Tick) -> impl Iterator<Item = &Sample<S>> + Clone {
         self.samples.range(self.count_until(tick).saturating_sub(1)..)

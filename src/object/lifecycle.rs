@@ -173,7 +173,7 @@ impl<S: Data> Objects<S> {
         if mine {
             entity.history.restart(Sample { tick: open_tick, ..sample });
         }
-        entity.seen.blend_next();
+        entity.seen.blend_next = true;
         self.reindex();
         if mine {
             self.refresh_own(index);

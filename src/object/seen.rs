@@ -34,6 +34,7 @@ pub(crate) struct Seen {
     pub(super) blend: Vec2,
     /// How far it is expected to move in the next tick.
     pub(super) pace: Vec2,
+    /// Makes the next placement a correction, which is blended instead of shown.
     pub(super) blend_next: bool,
 }
 
@@ -63,11 +64,6 @@ impl Seen {
             pace: Vec2::ZERO,
             blend_next: false,
         }
-    }
-
-    /// Makes the next placement a correction, which is blended instead of shown.
-    pub(super) fn blend_next(&mut self) {
-        self.blend_next = true;
     }
 
     pub(super) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {

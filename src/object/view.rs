@@ -97,7 +97,7 @@ impl<S: Data> Objects<S> {
     pub(crate) fn set_view(&mut self, view: View) {
         if std::mem::replace(&mut self.picture.view, view) != view {
             let remote = self.entities.iter_mut().filter(|entity| !entity.is_own());
-            remote.for_each(|entity| entity.seen.blend_next());
+            remote.for_each(|entity| entity.seen.blend_next = true);
         }
     }
 

@@ -62,9 +62,14 @@ impl Roster {
         members.find(|&peer| !self.departures.has(peer)).unwrap_or(self.me)
     }
 
+    /// Whether a peer is a member whose link has not been cut.
+    pub(super) fn is_present(&self, peer: PeerId) -> bool {
+        self.ledger.has(peer) && !self.departures.has(peer)
+    }
+
     /// Cuts the link to a member for good.
     pub(crate) fn lose(&mut self, peer: PeerId, reason: Departure) {
-        if peer != self.me && self.ledger.has(peer) && !self.departures.has(peer) {
+        if peer != self.me && self.is_present(peer) {
             self.departures.gone.insert(peer, reason);
             self.outputs.push_back(Output::Cut(peer, reason));
         }
@@ -115,7 +120,7 @@ impl Roster {
     fn weigh_reports(&mut self, mesh: &Mesh) {
         let mut reports = std::mem::take(&mut self.departures.reports);
         reports.retain(|&(by, peer), &mut (reason, since)| {
-            if [by, peer].iter().any(|&p| !self.ledger.has(p) || self.departures.has(p)) {
+            if !self.is_present(by) || !self.is_present(peer) {
                 return false;
             }
             let offence = matches!(reason, Departure::Malformed | Departure::OverLimit(_));
@@ -136,7 +141,7 @@ impl Roster {
 
     fn answer_flushes(&mut self, mesh: &Mesh) {
         for (from, (round, gone)) in std::mem::take(&mut self.departures.asked) {
-            if !self.ledger.has(from) || self.departures.has(from) {
+            if !self.is_present(from) {
                 continue;
             }
             // A peer that has lost an arbiter that this one still hears does not get to replace it.

@@ -121,10 +121,6 @@ impl Roster {
         Ok(())
     }
 
-    fn is_present(&self, peer: PeerId) -> bool {
-        self.ledger.has(peer) && !self.departures.has(peer)
-    }
-
     pub(super) fn close_contests(&mut self, mesh: &Mesh) {
         if self.contests.is_empty() {
             return;

@@ -239,7 +239,7 @@ impl<G: Game> Session<G> {
             if bytes.len() > Limit::MessageSize.max() {
                 return Err(Departure::OverLimit(Limit::MessageSize));
             }
-            let message = decode(bytes).map_err(|Malformed| Departure::Malformed)?;
+            let message = decode(bytes)?;
             self.events.push_with(Event::Message { from, message }, bytes.len(), None);
             self.mesh.streams(from).into_iter().for_each(|streams| streams.pop(Stream::Messages));
         }

@@ -35,7 +35,7 @@ impl<S: Data> Cargo for Load<'_, S> {
 
 impl<G: Game> Session<G> {
     /// Sends each peer at most one datagram per tick, with whatever is due. Calling it more often
-    /// sends nothing more.
+    /// sends nothing more, but for a keepalive if no tick has run for a quarter of a second.
     ///
     /// A datagram that the transport fails to send counts as lost, and is noted in the
     /// [`stats`](Self::stats). No error comes of that today.

@@ -48,7 +48,7 @@ impl Arm {
     }
 
     /// In ticks.
-    pub fn cooldown(self) -> i64 {
+    fn cooldown(self) -> i64 {
         match self {
             Self::Punch => 15,
             Self::Laser => 27,

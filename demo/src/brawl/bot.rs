@@ -60,7 +60,7 @@ impl Bot {
         }
         if may_attack && !self.attacked.runs(now) {
             let near = way.length() < BODY.x + PUNCH_REACH;
-            let usable = |&arm: &Arm| fighter.can_use(arm, now) && (near || arm != Arm::Punch);
+            let usable = |&arm: &Arm| fighter.can_use(net, arm) && (near || arm != Arm::Punch);
             if let Some(arm) = Arm::ALL.into_iter().filter(usable).choose(&mut self.random) {
                 self.attacked = self.wait(BETWEEN_ATTACKS, now);
                 (controls.attack, controls.aim) = (true, Some(way));

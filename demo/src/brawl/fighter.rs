@@ -50,7 +50,6 @@ pub struct Fighter {
     health: Health,
     arm: Arm,
     recovery: Timer,
-    cooldowns: [Timer; Arm::ALL.len()],
     downfall: Option<Downfall>,
     claimed: Option<Prize>,
 }
@@ -66,7 +65,6 @@ impl Fighter {
             health,
             arm,
             recovery: Timer::default(),
-            cooldowns: Default::default(),
             downfall: None,
             claimed: None,
         })
@@ -88,8 +86,9 @@ impl Fighter {
         self.downfall.as_ref()
     }
 
-    pub fn can_use(&self, arm: Arm, now: Tick) -> bool {
-        !self.recovery.runs(now) && !self.cooldowns[arm as usize].runs(now)
+    pub fn can_use(&self, net: &Net, arm: Arm) -> bool {
+        !self.recovery.runs(net.current_tick())
+            && net.cooldown_left(self.id, arm.id()).is_ok_and(|left| left.is_zero())
     }
 
     pub fn step(&mut self, net: &mut Net, controls: Controls) -> Result<Stride, Error> {
@@ -116,7 +115,7 @@ impl Fighter {
         let state = Thing::Fighter { seat: self.seat, health: self.health, arm: self.arm };
         net.update(self.id, self.mover.motion(), &state)?;
 
-        if controls.attack && self.can_use(self.arm, now) {
+        if controls.attack && self.can_use(net, self.arm) {
             self.attack(net, controls.aim)?;
         }
         if alive && self.health < Health::FULL && pickup::is_touched_from(self.mover.centre) {
@@ -131,9 +130,7 @@ impl Fighter {
         let aim = self.arm.lob(aim.normalize_or(ahead));
         let hands = self.mover.centre + Vec2::Y * self.mover.pose.hand_height();
         net.fire(self.id, Shot::new(self.arm.id(), hands + aim * BODY.x / 2.0, aim))?;
-        let now = net.current_tick();
-        self.recovery = Timer::until(now + RECOVERY);
-        self.cooldowns[self.arm as usize] = Timer::until(now + self.arm.cooldown());
+        self.recovery = Timer::until(net.current_tick() + RECOVERY);
         Ok(())
     }
 

@@ -5,13 +5,12 @@ use std::ops::Range;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::plot::{Area, FONT};
+use super::page::{self, Area, FONT};
 use super::sweep::{Axis, Cell, GAPS, ROUND_TRIPS, Sheet};
 use crate::units::Pixels;
 
 const WIDTH: u32 = 1040;
 const PANEL_HEIGHT: u32 = 320;
-const HEADER: u32 = 70;
 const DOT: RGBColor = RGBColor(45, 40, 90);
 /// The colour of a push up to each distance. Up to one body's width is an ordinary slip off a head.
 const BANDS: [(f32, &str, RGBColor); 5] = [
@@ -27,25 +26,17 @@ fn colour(push: Pixels) -> RGBColor {
 }
 
 pub fn draw(title: &str, sheets: &[Sheet]) -> Result<String> {
-    let mut svg = String::new();
-    {
-        let size = (WIDTH, HEADER + 2 * PANEL_HEIGHT);
-        let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-        page.fill(&WHITE)?;
-        let (header, body) = page.split_vertically(HEADER);
-        legend(&header, title)?;
+    page::draw(title, (WIDTH, 2 * PANEL_HEIGHT), legend, |body| {
         let panels =
             [false, true].into_iter().flat_map(|swap| sheets.iter().map(move |s| (s, swap)));
         for (area, (sheet, swap_ids)) in body.split_evenly((2, sheets.len())).iter().zip(panels) {
             panel(area, sheet, swap_ids)?;
         }
-        page.present()?;
-    }
-    Ok(svg)
+        Ok(())
+    })
 }
 
-fn legend(area: &Area<'_>, title: &str) -> Result<()> {
-    area.draw(&Text::new(title, (20, 14), (FONT, 19)))?;
+fn legend(area: &Area<'_>) -> Result<()> {
     let mut x = 20;
     for (_, label, colour) in BANDS {
         area.draw(&Rectangle::new([(x, 44), (x + 22, 58)], colour.filled()))?;

@@ -2,6 +2,7 @@
 
 mod heat_map;
 pub mod outcome;
+mod page;
 mod plot;
 pub mod scene;
 mod sweep;

@@ -3,20 +3,16 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::outcome::Outcome;
+use super::page::{self, Area, FONT};
 use super::scene::{LENGTH, Role};
 use super::take::{Sample, Take};
 use crate::output::trace::Touch;
 use crate::units::DT;
 
-pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-
-pub const FONT: &str = "sans-serif";
 const PANEL: (u32, u32) = (480, 300);
-const HEADER: u32 = 70;
 const SUSPENDED: RGBColor = RGBColor(226, 218, 245);
 
 /// A body's line: strong as its owner has it, and pale as the other peer sees it.
@@ -40,23 +36,15 @@ pub fn draw(title: &str, takes: &[Take]) -> Result<String> {
         samples.flatten().flat_map(|sample| [sample.centres.chaser.x, sample.centres.leader.x]);
     let (least, most) = xs.fold((0.0_f32, 0.0_f32), |(least, most), x| (least.min(x), most.max(x)));
 
-    let mut svg = String::new();
-    {
-        let size = (2 * PANEL.0, HEADER + rows as u32 * PANEL.1);
-        let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-        page.fill(&WHITE)?;
-        let (header, body) = page.split_vertically(HEADER);
-        legend(&header, title)?;
+    page::draw(title, (2 * PANEL.0, rows as u32 * PANEL.1), legend, |body| {
         for (area, take) in body.split_evenly((rows, columns)).iter().zip(takes) {
             panel(area, take, least - 20.0..most + 20.0)?;
         }
-        page.present()?;
-    }
-    Ok(svg)
+        Ok(())
+    })
 }
 
-fn legend(area: &Area<'_>, title: &str) -> Result<()> {
-    area.draw(&Text::new(title, (20, 14), (FONT, 19)))?;
+fn legend(area: &Area<'_>) -> Result<()> {
     let mut x = 20;
     for (body, screen) in lines() {
         let whose = if body == screen { "own".into() } else { format!("{screen}'s") };

@@ -32,7 +32,9 @@ impl<G: Game> Session<G> {
     pub fn cooldown_left(&self, shooter: ObjectId, weapon: WeaponId) -> Result<Duration, Error> {
         self.objects.get_own(shooter)?;
         self.config.weapons.get(&weapon).ok_or(Error::UnknownWeapon(weapon))?;
-        Ok(self.config.rate.duration(self.combat.cooling(&self.objects, shooter, weapon) as f64))
+        let ticks =
+            self.combat.cooling((self.objects.me(), shooter, weapon), self.objects.open_tick());
+        Ok(self.config.rate.duration(ticks as f64))
     }
 
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
