@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use smallvec::SmallVec;
-
 use super::Session;
 use super::event::Event;
 use super::wire::{Deed, Unread, Wire};
-use crate::combat::Output as Combat;
 use crate::contact::Key;
 use crate::contact::report::Change as Contact;
 use crate::roster::ledger::Change;
@@ -40,30 +37,6 @@ impl<G: Game> Session<G> {
                 Contact::Ended => Event::Separated { own, other },
             });
         }
-    }
-
-    fn combat_output(&mut self, output: Combat<G::Shot>) {
-        let event = match output {
-            Combat::Broadcast { message, timed } => {
-                let mut wire = Wire::Combat(message);
-                for peer in self.correspondents.keys().copied().collect::<SmallVec<[_; 16]>>() {
-                    if timed && let Wire::Combat(message) = &mut wire {
-                        message.set_view_delay(self.objects.view_delay(peer));
-                    }
-                    self.post(peer, &wire);
-                }
-                return;
-            }
-            Combat::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
-            Combat::Fired(fired) => Event::Fired(fired),
-            Combat::Impact(impact) => Event::Impact(impact),
-            Combat::Predicted { shot, weapon, target, part, point } => {
-                Event::HitPredicted { shot, weapon, target, part, point }
-            }
-            Combat::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
-            Combat::Denied { shot, target, reason } => Event::HitDenied { shot, target, reason },
-        };
-        self.events.push(event);
     }
 
     fn roster_output(&mut self, output: Output) {

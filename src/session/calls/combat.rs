@@ -2,12 +2,17 @@
 
 use std::time::Duration;
 
+use smallvec::SmallVec;
+
+use crate::combat::Output;
 use crate::combat::Scene;
 use crate::combat::level::Level;
 use crate::combat::report::{Hit, Projectile};
 use crate::combat::shot::Shot;
 use crate::roster::ledger::Change;
 use crate::session::Session;
+use crate::session::event::Event;
+use crate::session::wire::{Deed, Wire};
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::ids::{ObjectId, ShotId, WeaponId};
@@ -73,5 +78,29 @@ impl<G: Game> Session<G> {
     /// judged against where the target is when word of them arrives.
     pub fn set_lag_compensation(&mut self, on: bool) -> Result<(), Error> {
         self.change(Change::LagCompensation(on))
+    }
+
+    pub(in crate::session) fn combat_output(&mut self, output: Output<G::Shot>) {
+        let event = match output {
+            Output::Broadcast { message, timed } => {
+                let mut wire = Wire::Combat(message);
+                for peer in self.correspondents.keys().copied().collect::<SmallVec<[_; 16]>>() {
+                    if timed && let Wire::Combat(message) = &mut wire {
+                        message.set_view_delay(self.objects.view_delay(peer));
+                    }
+                    self.post(peer, &wire);
+                }
+                return;
+            }
+            Output::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
+            Output::Fired(fired) => Event::Fired(fired),
+            Output::Impact(impact) => Event::Impact(impact),
+            Output::Predicted { shot, weapon, target, part, point } => {
+                Event::HitPredicted { shot, weapon, target, part, point }
+            }
+            Output::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
+            Output::Denied { shot, target, reason } => Event::HitDenied { shot, target, reason },
+        };
+        self.events.push(event);
     }
 }
