@@ -1,13 +1,14 @@
 //! A part imports only from lower floors, so no parts form a cycle. See `docs/architecture.md`.
 
-use crate::{read_all, root};
+use crate::{imports, read_all, root};
 
-const FLOORS: [&[&str]; 7] = [
+const FLOORS: [&[&str]; 8] = [
     &["values"],
     &["transport"],
     &["link", "clock"],
     &["object", "mesh"],
     &["contact", "combat", "roster"],
+    &["replication"],
     &["session"],
     &["sim"],
 ];
@@ -15,6 +16,10 @@ const FLOORS: [&[&str]; 7] = [
 fn floor(part: &str) -> usize {
     let floor = FLOORS.iter().position(|parts| parts.contains(&part));
     floor.unwrap_or_else(|| panic!("{part} is on no floor"))
+}
+
+fn part_of(file: &str) -> &str {
+    file.split(['/', '.']).next().unwrap()
 }
 
 /// Each line of code in `src` outside the crate root, with its part and its file.
@@ -31,10 +36,11 @@ fn lines() -> Vec<(String, String, String)> {
 
 #[test]
 fn imports_point_down() {
-    for (part, file, line) in lines() {
-        for path in line.split("crate::").skip(1) {
-            let used = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
-            assert!(used == part || floor(used) < floor(&part), "{file} imports {used}");
+    let imports = imports::in_folder(&root().join("src"));
+    for (file, imported) in imports.iter().filter(|(file, _)| *file != "lib.rs") {
+        for other in imported {
+            let (from, to) = (part_of(file), part_of(other));
+            assert!(to == from || floor(to) < floor(from), "{file} imports {other}");
         }
     }
 }

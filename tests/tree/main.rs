@@ -1,7 +1,9 @@
-//! Checks of the repository itself: the floors of `src`, and the docs' links and quotations.
+//! Checks of the repository itself: which file imports which, and the docs' links and quotations.
 
 mod docs;
 mod floors;
+mod imports;
+mod rings;
 
 use std::fs;
 use std::path::{Path, PathBuf};
