@@ -19,8 +19,10 @@ const HEADROOM: usize = 16;
 /// Whether the shooter may have been near enough to `origin` in `tick`.
 fn is_near<S>(shooter: &Entity<S>, origin: glam::Vec2, tick: Tick, config: &Config) -> bool {
     let around = shooter.history.since(tick - 1).take(3);
-    let leapt =
-        around.clone().zip(around.clone().skip(1)).any(|(a, b)| a.frame.leaps != b.frame.leaps);
+    let leapt = around
+        .clone()
+        .zip(around.clone().skip(1))
+        .any(|(a, b)| a.frame.discontinuities != b.frame.discontinuities);
     // States get lost, so allow for how far it could have gone between the nearest one and then.
     // The state of a shot's tick travels with the shot, so an earlier one is never long before.
     let gap = |sample: &Sample<S>| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();

@@ -90,8 +90,12 @@ impl<D: Data> Desk<D> {
         }
 
         let early = if weapon.kind == Kind::Projectile { f64::from(1.0 - touch.time) } else { 0.0 };
-        let after = seen.basis - early - MatchTime::from(seen.posed);
-        let lead = if seen.is_shifted() { config.rate.ticks(config.rewind_cap) } else { seen.lead };
+        let after = seen.sample_time - early - MatchTime::from(seen.sample_tick);
+        let lead = if seen.is_shifted() {
+            config.rate.ticks(config.rewind_cap)
+        } else {
+            seen.extrapolated_ticks
+        };
         // A resting body's pose may be minutes old, and is the same at any tick since.
         let rested = (after - 64.0).max(0.0) as i64;
         let claim = Claim {
@@ -102,7 +106,7 @@ impl<D: Data> Desk<D> {
             part: touch.part,
             point: config.step.fix(touch.point),
             offset: config.step.fix(touch.point - touch.centre),
-            posed: (seen.posed + rested).into(),
+            posed: (seen.sample_tick + rested).into(),
             after: Eighths::from_ticks(after - rested as f64),
             lead: Eighths::from_ticks(lead + (-after).max(0.0)),
         };

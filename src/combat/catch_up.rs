@@ -36,12 +36,12 @@ impl Stretch<'_> {
         scene: &Scene<'_, S>,
         poses: &mut Vec<Pose>,
     ) -> Option<Touch> {
-        let leaps = body.history.newest().frame.leaps;
+        let discontinuities = body.history.newest().frame.discontinuities;
         poses.clear();
         poses.extend(self.path.iter().zip(0u32..).map(|(&shot, ticks)| {
             let mut body = body.estimate(self.start + f64::from(ticks), scene.config);
             // Nothing is rewound across a teleport.
-            body.frame.shape.hittable &= body.frame.leaps == leaps;
+            body.frame.shape.hittable &= body.frame.discontinuities == discontinuities;
             Pose { shot, body }
         }));
         let touch = first_touch(poses, radius, scene.config)?;

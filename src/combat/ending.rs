@@ -96,7 +96,7 @@ impl<D: Data> Desk<D> {
                 Phase::Stuck { body: None, offset: point, until }
             }
             Cause::Body(id) if sticks.is_some() => objects.get(id).map_or(Phase::Ended, |body| {
-                let teleports = body.history.newest().frame.leaps.teleports;
+                let teleports = body.history.newest().frame.discontinuities.teleports;
                 Phase::Stuck { body: Some((id, teleports)), offset, until }
             }),
             _ => Phase::Ended,
@@ -140,7 +140,7 @@ impl<D: Data> Combat<D> {
         for body in scene.objects.all_own() {
             let moment = body.history.moment(time, config.step);
             let (frame, centre) = (&moment.sample.frame, moment.position);
-            if frame.leaps != body.history.newest().frame.leaps
+            if frame.discontinuities != body.history.newest().frame.discontinuities
                 || !shot.may_hit(body.id, frame, weapon, true)
             {
                 continue;

@@ -24,7 +24,7 @@ impl<D: Data> Desk<D> {
                     scene
                         .objects
                         .get(body)
-                        .is_none_or(|b| b.seen.drawn.frame.leaps.teleports > teleports)
+                        .is_none_or(|b| b.seen.drawn.frame.discontinuities.teleports > teleports)
                 });
                 if tick >= until || shaken_off {
                     shot.phase = Phase::Ended;

@@ -20,7 +20,7 @@ use crate::values::weapon::{Judge, Kind};
 fn top_speed<S>(body: &Entity<S>, since: Tick, step: Step) -> f32 {
     let samples = body.history.since(since);
     (samples.clone().zip(samples.skip(1)))
-        .filter(|(a, b)| a.frame.leaps == b.frame.leaps)
+        .filter(|(a, b)| a.frame.discontinuities == b.frame.discontinuities)
         .map(|(a, b)| {
             step.float(b.frame.position.minus(a.frame.position)).length() / (b.tick - a.tick) as f32
         })
@@ -43,9 +43,9 @@ fn check<'a, S: Data, D: Data>(
     let weapon = config.weapons.get(&shot.spawn.weapon).ok_or(Denial::Invalid)?;
     let present = body.history.newest();
     let then = body.history.at_or_oldest(posed);
-    if then.frame.leaps.life != present.frame.leaps.life {
+    if then.frame.discontinuities.life != present.frame.discontinuities.life {
         return Err(Denial::EarlierLife);
-    } else if then.frame.leaps != present.frame.leaps {
+    } else if then.frame.discontinuities != present.frame.discontinuities {
         return Err(Denial::Teleported);
     }
 

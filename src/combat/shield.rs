@@ -8,7 +8,7 @@ use super::tracked::Tracked;
 use super::verdict::Finding;
 use super::{Combat, Desk, Scene};
 use crate::object::Entity;
-use crate::object::frame::Leaps;
+use crate::object::frame::Discontinuities;
 use crate::values::game::Data;
 use crate::values::ids::{ObjectId, ShotId};
 use crate::values::time::MatchTime;
@@ -24,7 +24,7 @@ const SURPRISE: f32 = 48.0;
 pub(super) struct Doubt {
     shot: ShotId,
     target: ObjectId,
-    leaps: Leaps,
+    discontinuities: Discontinuities,
     finding: Finding,
 }
 
@@ -48,8 +48,13 @@ impl<D: Data> Desk<D> {
         match self.way(shot, weapon, finding.time, scene) {
             Way::Clear => self.propose(shot, body, finding, scene),
             Way::Unknown => {
-                let leaps = body.history.newest().frame.leaps;
-                self.doubts.push(Doubt { shot: shot.id, target: body.id, leaps, finding });
+                let discontinuities = body.history.newest().frame.discontinuities;
+                self.doubts.push(Doubt {
+                    shot: shot.id,
+                    target: body.id,
+                    discontinuities,
+                    finding,
+                });
             }
             Way::Blocked => {}
         }
@@ -108,11 +113,13 @@ impl<D: Data> Desk<D> {
 impl<D: Data> Combat<D> {
     /// Weighs the hits that were put off again, unless their shot or their target has moved on.
     pub(super) fn settle_doubts<S: Data>(&mut self, scene: &Scene<'_, S>) {
-        for Doubt { shot, target, leaps, finding } in std::mem::take(&mut self.desk.doubts) {
+        for Doubt { shot, target, discontinuities, finding } in
+            std::mem::take(&mut self.desk.doubts)
+        {
             if let Some(shot) = self.shots.get(shot).filter(|shot| !shot.claimed)
                 && let Some(weapon) = scene.config.weapons.get(&shot.spawn.weapon)
                 && let Ok(body) = scene.objects.get_own(target)
-                && body.history.newest().frame.leaps == leaps
+                && body.history.newest().frame.discontinuities == discontinuities
                 && !shot.judged.contains(&target)
                 && finding.time >= scene.horizon()
             {

@@ -48,8 +48,8 @@ fn is_straight(poses: &[Pose], within: f32) -> bool {
         let (share, frame) = (f32::from(index) / span, &pose.body.frame);
         let off =
             |at: fn(&Pose) -> Vec2| at(first).lerp(at(last), share).distance(at(pose)) > within;
-        (frame.stance.pose, frame.stance.facing, frame.shape, frame.leaps)
-            == (end.stance.pose, end.stance.facing, end.shape, end.leaps)
+        (frame.stance.pose, frame.stance.facing, frame.shape, frame.discontinuities)
+            == (end.stance.pose, end.stance.facing, end.shape, end.discontinuities)
             && !off(|pose| pose.shot)
             && !off(|pose| pose.body.position)
     })
@@ -58,7 +58,7 @@ fn is_straight(poses: &[Pose], within: f32) -> bool {
 /// The first touch in a run of poses that are a tick apart. Nothing is swept across a teleport.
 pub(super) fn first_touch(poses: &[Pose], radius: f32, config: &Config) -> Option<Touch> {
     let [first, .., last] = poses else { return None };
-    let whole = first.body.frame.leaps == last.body.frame.leaps;
+    let whole = first.body.frame.discontinuities == last.body.frame.discontinuities;
     if whole && is_straight(poses, config.step.pixels(0.25)) {
         let touch = relative(first, last, radius, config)?;
         return Some(Touch { time: touch.time * (poses.len() - 1) as f32, ..touch });

@@ -65,7 +65,7 @@ impl<D: Data> Desk<D> {
             shooter: shot.spawn.shooter,
             weapon: shot.spawn.weapon,
             target: body.id,
-            life: body.history.newest().frame.leaps.life,
+            life: body.history.newest().frame.discontinuities.life,
             part: touch.part,
             tick: time.tick().into(),
             point: config.step.fix(touch.point),

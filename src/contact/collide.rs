@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use super::live::{PairKey, PendingPush};
 use super::pair::Suspension;
 use super::push::{self, Meeting};
-use super::report::{Allowed, Change};
-use super::{Contacts, Key, can_collide};
+use super::report::{Allowed, ContactEvent};
+use super::{Contacts, can_collide};
 use crate::object::{Entity, Objects};
 use crate::values::error::Error;
 use crate::values::game::Data;
@@ -37,7 +38,7 @@ impl Contacts {
             return Ok(allowed);
         }
         let found = near.len();
-        for (key, _) in self.live.range(Key::all_of(id)) {
+        for (key, _) in self.live.range(PairKey::all_of(id)) {
             if near[..found].binary_search(&key.other).is_err() {
                 near.push(key.other);
             }
@@ -47,7 +48,7 @@ impl Contacts {
         let most = speed * self.config.rate.dt();
         let (mut excess, mut solid) = (0.0, 0);
         for &other in near.iter().filter(|&&other| other != id) {
-            let key = Key { own: id, other };
+            let key = PairKey { own: id, other };
             let Some(other) = objects.get(other).filter(|other| can_collide(objects, own, other))
             else {
                 self.end(key);
@@ -68,9 +69,9 @@ impl Contacts {
             {
                 live.pair.suspend();
                 live.cause = Some(Suspension::PushLimit);
-                self.changes.push_back((key, Change::Suspended(Suspension::PushLimit)));
+                self.changes.push_back((key, ContactEvent::Suspended(Suspension::PushLimit)));
             }
-            live.pending = (live.pair.is_solid() && counts).then_some((0.0, side.sign()));
+            live.counts_to_limit = live.pair.is_solid() && counts;
             if live.pair.is_solid() {
                 let shortened = meeting.block(side, allowed.step.x);
                 if shortened != std::mem::replace(&mut allowed.step.x, shortened) {
@@ -83,9 +84,10 @@ impl Contacts {
         self.near = near;
 
         allowed.push = push::push(own_rect, excess, solid, most, step.0);
-        for (_, live) in self.live.range_mut(Key::all_of(id)) {
-            let shoves = live.pending.filter(|&(_, way)| way * allowed.push > 0.0);
-            live.pending = shoves.map(|_| (own_rect.centre.x + allowed.step.x, allowed.push));
+        for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
+            let shoves = live.counts_to_limit && live.pair.record.side.sign() * allowed.push > 0.0;
+            let unpushed = own_rect.centre.x + allowed.step.x;
+            live.pending = shoves.then_some(PendingPush { unpushed, push: allowed.push });
         }
         allowed.step.x += allowed.push;
         Ok(allowed)
@@ -93,8 +95,8 @@ impl Contacts {
 
     /// Counts as much of this tick's push as really moved the body, which is now at `x`.
     pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
-        for (_, live) in self.live.range_mut(Key::all_of(id)) {
-            if let Some((unpushed, push)) = live.pending.take() {
+        for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
+            if let Some(PendingPush { unpushed, push }) = live.pending.take() {
                 live.pushed += ((x - unpushed) * push.signum()).clamp(0.0, push.abs());
             }
         }

@@ -4,11 +4,10 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::pair::{Newest, Record};
-use super::{Contacts, Key};
+use super::live::PairKey;
+use super::pair::{Newest, SideRecord};
 use crate::values::codec::{Malformed, put, take};
-use crate::values::ids::{ObjectId, PacketNumber, PeerId};
-use crate::values::settings::Rule;
+use crate::values::ids::{ObjectId, PacketNumber};
 
 /// The most records in a datagram. A contact whose record is left out still has the push limit.
 const MAX_RECORDS: usize = 48;
@@ -18,14 +17,14 @@ const MAX_RECORDS: usize = 48;
 pub(super) struct Listed {
     pub(super) own: ObjectId,
     pub(super) other: ObjectId,
-    pub(super) record: Record,
+    pub(super) record: SideRecord,
 }
 
 pub(super) type List = SmallVec<[Listed; 2]>;
 
 /// The records that go to one peer and come from it.
 #[derive(Debug, Default)]
-pub(super) struct Exchange {
+pub(super) struct RecordExchange {
     heard: Newest<List>,
     pub(super) current: List,
     sent: List,
@@ -33,8 +32,8 @@ pub(super) struct Exchange {
     unacked_since: Option<PacketNumber>,
 }
 
-impl Exchange {
-    pub(super) fn theirs(&self, key: Key) -> Option<Record> {
+impl RecordExchange {
+    pub(super) fn theirs(&self, key: PairKey) -> Option<SideRecord> {
         let listed = self.heard.said().iter().find(|l| (l.other, l.own) == (key.own, key.other));
         listed.map(|listed| listed.record)
     }
@@ -74,52 +73,5 @@ impl Exchange {
         let list = (0..count).map(|_| take(input)).collect::<Result<_, _>>()?;
         self.heard.hear(datagram, list);
         Ok(())
-    }
-}
-
-impl Contacts {
-    /// Brings each peer's list of records up to date, before datagrams are filled.
-    pub(crate) fn list(&mut self, rule: Rule) {
-        if !std::mem::take(&mut self.unlisted) {
-            return;
-        }
-        self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
-        for (&Key { own, other }, live) in self.live.iter().filter(|(_, live)| live.is_firm()) {
-            let exchange = self.exchanges.get_mut(&live.other_owner);
-            if let Some((exchange, record)) = exchange.zip(live.pair.announcement(rule)) {
-                exchange.current.push(Listed { own, other, record });
-            }
-        }
-    }
-
-    pub(crate) fn has_news(&self, peer: PeerId) -> bool {
-        self.exchanges.get(&peer).is_some_and(Exchange::has_news)
-    }
-
-    /// Appends the records for a peer, and says whether it is one that is known here.
-    pub(crate) fn write(
-        &mut self,
-        peer: PeerId,
-        datagram: PacketNumber,
-        room: usize,
-        out: &mut Vec<u8>,
-    ) -> bool {
-        let exchange = self.exchanges.get_mut(&peer);
-        exchange.map(|exchange| exchange.write(datagram, room, out)).is_some()
-    }
-
-    pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
-        if let Some(exchange) = self.exchanges.get_mut(&peer) {
-            exchange.delivered(datagram);
-        }
-    }
-
-    pub(crate) fn read(
-        &mut self,
-        peer: PeerId,
-        datagram: PacketNumber,
-        input: &mut &[u8],
-    ) -> Result<(), Malformed> {
-        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, input)
     }
 }

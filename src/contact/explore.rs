@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::pair::{Newest, Number, Pair, Phase, Record, Suspension};
+use super::pair::{ContactNumber, Newest, Pair, SideRecord, Solidity, Suspension};
 use crate::values::geometry::Side;
 use crate::values::ids::PacketNumber;
 use crate::values::settings::Rule;
@@ -15,11 +15,11 @@ use crate::values::settings::Rule;
 const CONTACTS: u16 = 3;
 const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
-type Said = Option<Record>;
+type Said = Option<SideRecord>;
 
 /// Which datagram an owner believes.
 #[derive(Clone, Copy, PartialEq)]
-enum Ears {
+enum Belief {
     Newest,
     /// The fault that the check must catch.
     LastToArrive,
@@ -49,22 +49,24 @@ enum Fault {
 
 struct Explorer {
     rule: Rule,
-    ears: Ears,
+    belief: Belief,
 }
 
 /// All that an owner can have said in its first `begun` contacts, and more.
 fn everything(begun: u16) -> impl Iterator<Item = Said> {
-    let named = (1..=CONTACTS).map(|number| Phase::Suspended(Some(Number(number))));
-    let phases = named.chain([Phase::Solid, Phase::Suspended(None)]);
-    let records = phases.flat_map(move |phase| {
-        (1..=begun).flat_map(move |n| SIDES.map(|side| Record { number: Number(n), side, phase }))
+    let named = (1..=CONTACTS).map(|number| Solidity::Suspended(Some(ContactNumber(number))));
+    let solidities = named.chain([Solidity::Solid, Solidity::Suspended(None)]);
+    let records = solidities.flat_map(move |solidity| {
+        (1..=begun).flat_map(move |n| {
+            SIDES.map(|side| SideRecord { number: ContactNumber(n), side, solidity })
+        })
     });
     records.map(Some).chain([None])
 }
 
 fn begin(world: &mut World, who: usize, side: Side) {
     world[who].begun += 1;
-    world[who].pair = Some(Pair::begin(Number(world[who].begun), side, who == 0));
+    world[who].pair = Some(Pair::begin(ContactNumber(world[who].begun), side, who == 0));
 }
 
 impl Explorer {
@@ -77,7 +79,7 @@ impl Explorer {
     /// Hands an owner a datagram that was sent after the last that it heard, or before it.
     fn hear(&self, owner: &mut Owner, said: Said, overtaken: bool) {
         let mut newest = Newest::default();
-        if self.ears == Ears::Newest {
+        if self.belief == Belief::Newest {
             newest.hear(PacketNumber(2), owner.heard);
         }
         newest.hear(PacketNumber(if overtaken { 1 } else { 3 }), said);
@@ -132,8 +134,8 @@ impl Explorer {
     fn check_records(&self, owner: Owner, other: Owner) -> Result<(), Fault> {
         let mut undisturbed = owner;
         let cause = self.tick(&mut undisturbed);
-        let this_one = Phase::Suspended(owner.pair.map(|pair| pair.record.number));
-        if cause == Some(Suspension::ByOther) && owner.heard.map(|r| r.phase) != Some(this_one) {
+        let this_one = Solidity::Suspended(owner.pair.map(|pair| pair.record.number));
+        if cause == Some(Suspension::ByOther) && owner.heard.map(|r| r.solidity) != Some(this_one) {
             return Err(Fault::SuspendedForAnotherContact);
         }
         for said in everything(other.begun) {
@@ -185,7 +187,7 @@ impl Explorer {
 #[test]
 fn every_order_of_events_ends_in_agreement() {
     for rule in [Rule::Suspend, Rule::Aligned] {
-        let states = Explorer { rule, ears: Ears::Newest }.explore().unwrap();
+        let states = Explorer { rule, belief: Belief::Newest }.explore().unwrap();
         println!("{rule}: {states} states");
         assert!(states > 10_000);
     }
@@ -193,14 +195,14 @@ fn every_order_of_events_ends_in_agreement() {
 
 #[test]
 fn the_check_catches_a_machine_that_acts_on_stale_records() {
-    let outcome = Explorer { rule: Rule::Suspend, ears: Ears::LastToArrive }.explore();
+    let outcome = Explorer { rule: Rule::Suspend, belief: Belief::LastToArrive }.explore();
     assert_eq!(outcome, Err(Fault::StaleRecordChangedContact));
 }
 
 #[test]
 fn the_check_catches_the_rules_that_slide() {
     for rule in [Rule::Naive, Rule::OneSided] {
-        let outcome = Explorer { rule, ears: Ears::Newest }.explore();
+        let outcome = Explorer { rule, belief: Belief::Newest }.explore();
         assert!(matches!(outcome, Err(Fault::ClashLasts | Fault::OnlyOneSuspended)), "{rule}");
     }
 }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::pair::{Number, Pair};
+use super::live::{LiveContact, PairKey};
+use super::pair::{ContactNumber, Pair};
 use super::push::Meeting;
-use super::report::Change;
-use super::{Contacts, Key, Live, side};
+use super::report::ContactEvent;
+use super::{Contacts, side};
 use crate::object::Entity;
 use crate::values::settings::Rule;
 
@@ -26,9 +27,9 @@ impl Contacts {
         meeting: &Meeting,
         rule: Rule,
     ) -> Option<bool> {
-        let (key, lower) = (Key { own: own.id, other: other.id }, own.id < other.id);
-        let leaps = |entity: &Entity<S>| entity.seen.confirmed.frame.leaps;
-        let identity = (leaps(own), leaps(other), other.generation);
+        let (key, lower) = (PairKey { own: own.id, other: other.id }, own.id < other.id);
+        let discontinuities = |entity: &Entity<S>| entity.seen.confirmed.frame.discontinuities;
+        let identity = (discontinuities(own), discontinuities(other), other.generation);
         let drawn = side::as_drawn(meeting, lower);
         let ended = self.live.get(&key).map(|live| {
             // A solid contact keeps its side even if lag has carried the other body right through.
@@ -60,15 +61,16 @@ impl Contacts {
                 self.end(key);
             }
             let live = self.live.entry(key).or_insert_with(|| {
-                self.next = Number(self.next.0.wrapping_add(1));
-                self.changes.push_back((key, Change::Began(side)));
-                Live {
+                self.next = ContactNumber(self.next.0.wrapping_add(1));
+                self.changes.push_back((key, ContactEvent::Began(side)));
+                LiveContact {
                     pair: Pair::begin(self.next, side, lower),
                     cause: None,
                     other_owner: other.owner,
                     identity,
                     pushed: 0.0,
                     limit: None,
+                    counts_to_limit: false,
                     pending: None,
                     current: true,
                     waiting_since: None,
@@ -82,7 +84,7 @@ impl Contacts {
         let theirs = theirs.filter(|_| live.is_firm());
         if let Some(cause) = live.pair.compare(rule, theirs) {
             live.cause = Some(cause);
-            self.changes.push_back((key, Change::Suspended(cause)));
+            self.changes.push_back((key, ContactEvent::Suspended(cause)));
         }
         Some(live.pair.is_agreed(theirs))
     }

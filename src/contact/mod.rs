@@ -5,71 +5,36 @@ mod exchange;
 #[cfg(test)]
 mod explore;
 mod follow;
+pub(crate) mod live;
 pub(crate) mod pair;
 mod push;
 pub(crate) mod report;
 mod side;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::object::frame::Leaps;
-use crate::object::lifecycle::Generation;
 use crate::object::{Entity, Objects};
+use crate::values::codec::Malformed;
 use crate::values::config::Config;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::time::Tick;
-use exchange::Exchange;
-use pair::{Number, Pair, Record, Suspension};
-use report::{Change, Contact};
+use crate::values::ids::{ObjectId, PacketNumber, PeerId};
+use crate::values::settings::Rule;
+use exchange::{Listed, RecordExchange};
+use live::{LiveContact, PairKey};
+use pair::{ContactNumber, SideRecord};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key {
-    pub(crate) own: ObjectId,
-    pub(crate) other: ObjectId,
-}
-
-impl Key {
-    fn all_of(own: ObjectId) -> RangeInclusive<Self> {
-        Self { own, other: ObjectId::FIRST }..=Self { own, other: ObjectId::LAST }
-    }
-}
-
-#[derive(Debug)]
-struct Live {
-    pair: Pair,
-    cause: Option<Suspension>,
-    other_owner: PeerId,
-    /// A teleport of either body, or a new owner, ends the contact.
-    identity: (Leaps, Leaps, Generation),
-    pushed: f32,
-    limit: Option<f32>,
-    /// The body's x before this tick's push, and the part of that push that counts to the limit.
-    pending: Option<(f32, f32)>,
-    /// Whether the body has collided in this tick.
-    current: bool,
-    /// Set while the contact waits for the picture to show the side that will be agreed.
-    waiting_since: Option<Tick>,
-}
-
-impl Live {
-    /// A contact that waits only blocks. It pushes nothing, so it needs no agreement yet.
-    fn is_firm(&self) -> bool {
-        self.waiting_since.is_none()
-    }
-}
+use report::{Contact, ContactEvent};
 
 pub(crate) struct Contacts {
     config: Arc<Config>,
-    live: BTreeMap<Key, Live>,
-    exchanges: BTreeMap<PeerId, Exchange>,
+    live: BTreeMap<PairKey, LiveContact>,
+    exchanges: BTreeMap<PeerId, RecordExchange>,
     /// Whether `live` may differ from what the exchanges list.
     unlisted: bool,
-    next: Number,
+    next: ContactNumber,
     near: Vec<ObjectId>,
-    pub(crate) changes: VecDeque<(Key, Change)>,
+    pub(crate) changes: VecDeque<(PairKey, ContactEvent)>,
 }
 
 /// Whether two bodies block each other, suspension aside.
@@ -87,14 +52,14 @@ impl Contacts {
             live: BTreeMap::new(),
             exchanges: BTreeMap::new(),
             unlisted: false,
-            next: Number::default(),
+            next: ContactNumber::default(),
             near: Vec::new(),
             changes: VecDeque::new(),
         }
     }
 
     pub(crate) fn add_peer(&mut self, peer: PeerId) {
-        self.exchanges.insert(peer, Exchange::default());
+        self.exchanges.insert(peer, RecordExchange::default());
     }
 
     pub(crate) fn remove_peer(&mut self, peer: PeerId) {
@@ -116,31 +81,33 @@ impl Contacts {
         self.end_where(|key, _| key.own == id || key.other == id);
     }
 
-    fn end_where(&mut self, mut ends: impl FnMut(&Key, &mut Live) -> bool) {
+    fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut LiveContact) -> bool) {
         if !self.live.is_empty() {
             let ended = self.live.extract_if(.., |key, live| ends(key, live));
-            self.changes.extend(ended.map(|(key, _)| (key, Change::Ended)));
+            self.changes.extend(ended.map(|(key, _)| (key, ContactEvent::Ended)));
             self.unlisted = true;
         }
     }
 
-    fn end(&mut self, key: Key) {
+    fn end(&mut self, key: PairKey) {
         if self.live.remove(&key).is_some() {
             self.unlisted = true;
-            self.changes.push_back((key, Change::Ended));
+            self.changes.push_back((key, ContactEvent::Ended));
         }
     }
 
-    fn theirs(&self, key: Key, owner: PeerId) -> Option<Record> {
+    fn theirs(&self, key: PairKey, owner: PeerId) -> Option<SideRecord> {
         match self.exchanges.get(&owner) {
             Some(exchange) => exchange.theirs(key),
-            None => self.live.get(&Key { own: key.other, other: key.own }).map(|l| l.pair.record),
+            None => {
+                self.live.get(&PairKey { own: key.other, other: key.own }).map(|l| l.pair.record)
+            }
         }
     }
 
     pub(crate) fn collides<S: Data>(&self, objects: &Objects<S>, a: ObjectId, b: ObjectId) -> bool {
         let solid =
-            |own, other| self.live.get(&Key { own, other }).is_none_or(|l| l.pair.is_solid());
+            |own, other| self.live.get(&PairKey { own, other }).is_none_or(|l| l.pair.is_solid());
         let bodies = objects.get(a).zip(objects.get(b));
         bodies.is_some_and(|(a, b)| can_collide(objects, a, b)) && solid(a, b) && solid(b, a)
     }
@@ -155,5 +122,50 @@ impl Contacts {
             pushed: live.pushed,
             push_limit: live.limit,
         })
+    }
+
+    /// Brings each peer's list of records up to date, before datagrams are filled.
+    pub(crate) fn list(&mut self, rule: Rule) {
+        if !std::mem::take(&mut self.unlisted) {
+            return;
+        }
+        self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
+        for (&PairKey { own, other }, live) in self.live.iter().filter(|(_, live)| live.is_firm()) {
+            let exchange = self.exchanges.get_mut(&live.other_owner);
+            if let Some((exchange, record)) = exchange.zip(live.pair.announcement(rule)) {
+                exchange.current.push(Listed { own, other, record });
+            }
+        }
+    }
+
+    pub(crate) fn has_news(&self, peer: PeerId) -> bool {
+        self.exchanges.get(&peer).is_some_and(RecordExchange::has_news)
+    }
+
+    /// Appends the records for a peer, and says whether it is one that is known here.
+    pub(crate) fn write(
+        &mut self,
+        peer: PeerId,
+        datagram: PacketNumber,
+        room: usize,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        let exchange = self.exchanges.get_mut(&peer);
+        exchange.map(|exchange| exchange.write(datagram, room, out)).is_some()
+    }
+
+    pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
+        if let Some(exchange) = self.exchanges.get_mut(&peer) {
+            exchange.delivered(datagram);
+        }
+    }
+
+    pub(crate) fn read(
+        &mut self,
+        peer: PeerId,
+        datagram: PacketNumber,
+        input: &mut &[u8],
+    ) -> Result<(), Malformed> {
+        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, input)
     }
 }

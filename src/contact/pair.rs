@@ -15,7 +15,7 @@ use crate::values::settings::Rule;
 
 /// Numbers one owner's contacts. The two owners' numbers have nothing to do with each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Number(pub(super) u16);
+pub(super) struct ContactNumber(pub(super) u16);
 
 /// Why a pair has stopped colliding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,39 +30,39 @@ pub enum Suspension {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Phase {
+pub(super) enum Solidity {
     Solid,
     /// Names the other owner's contact, once one is known, which is then suspended too.
-    Suspended(Option<Number>),
+    Suspended(Option<ContactNumber>),
 }
 
 /// What an owner says about a contact that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Record {
-    pub(super) number: Number,
+pub(super) struct SideRecord {
+    pub(super) number: ContactNumber,
     pub(super) side: Side,
-    pub(super) phase: Phase,
+    pub(super) solidity: Solidity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Pair {
-    pub(super) record: Record,
+    pub(super) record: SideRecord,
     lower: bool,
     /// Whether the other owner's record has been live during this contact.
     asked: bool,
 }
 
 impl Pair {
-    pub(super) fn begin(number: Number, side: Side, lower: bool) -> Self {
-        Self { record: Record { number, side, phase: Phase::Solid }, lower, asked: false }
+    pub(super) fn begin(number: ContactNumber, side: Side, lower: bool) -> Self {
+        Self { record: SideRecord { number, side, solidity: Solidity::Solid }, lower, asked: false }
     }
 
     pub(super) fn is_solid(&self) -> bool {
-        self.record.phase == Phase::Solid
+        self.record.solidity == Solidity::Solid
     }
 
     /// Compares with the other owner's live record. This runs on every tick.
-    pub(super) fn compare(&mut self, rule: Rule, theirs: Option<Record>) -> Option<Suspension> {
+    pub(super) fn compare(&mut self, rule: Rule, theirs: Option<SideRecord>) -> Option<Suspension> {
         let theirs = theirs.filter(|_| rule != Rule::Naive)?;
         self.asked = true;
         let cause = if !self.is_solid() || (rule == Rule::OneSided && self.lower) {
@@ -70,26 +70,28 @@ impl Pair {
         } else if theirs.side == self.record.side {
             Some(Suspension::Clash)
         } else {
-            let names_ours = theirs.phase == Phase::Suspended(Some(self.record.number));
+            let names_ours = theirs.solidity == Solidity::Suspended(Some(self.record.number));
             names_ours.then_some(Suspension::ByOther)
         };
         if cause.is_some() || !self.is_solid() {
-            self.record.phase = Phase::Suspended(Some(theirs.number));
+            self.record.solidity = Solidity::Suspended(Some(theirs.number));
         }
         cause
     }
 
     pub(super) fn suspend(&mut self) {
-        self.record.phase = Phase::Suspended(None);
+        self.record.solidity = Solidity::Suspended(None);
     }
 
     /// Whether the other owner is known to push the other way, so that the push will end.
-    pub(super) fn is_agreed(&self, theirs: Option<Record>) -> bool {
-        theirs.is_some_and(|theirs| theirs.phase == Phase::Solid && theirs.side != self.record.side)
+    pub(super) fn is_agreed(&self, theirs: Option<SideRecord>) -> bool {
+        theirs.is_some_and(|theirs| {
+            theirs.solidity == Solidity::Solid && theirs.side != self.record.side
+        })
     }
 
     /// The record for the next datagram, if this owner has anything to say.
-    pub(super) fn announcement(&self, rule: Rule) -> Option<Record> {
+    pub(super) fn announcement(&self, rule: Rule) -> Option<SideRecord> {
         let speaks = match rule {
             Rule::Naive => false,
             Rule::OneSided => self.lower,

@@ -4,6 +4,15 @@ use glam::Vec2;
 
 use crate::values::geometry::{Rect, Side};
 
+/// The share of the narrower body's width that is never pushed out, so that two bodies that each
+/// see the other's past can come to rest.
+const RESTING_OVERLAP: f32 = 1.0 / 8.0;
+/// The share of its summed overlaps by which a body in a crowd moves, since its neighbours move too.
+const CROWD_SHARE: f32 = 0.25;
+/// The imbalance, as a share of its width, that a body in a crowd puts up with. Without it the crowd
+/// would sway for as long as news is late.
+const CROWD_DEAD_ZONE: f32 = 1.0 / 16.0;
+
 /// A body that is about to take a step, and another body.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Meeting {
@@ -55,10 +64,9 @@ impl Meeting {
         side.sign() * (side.sign() * step).max(self.depth(side).min(0.0))
     }
 
-    /// The signed overlap that is pushed out. The shallowest eighth is left alone, so that two
-    /// bodies that each see the other's past can come to rest.
+    /// The signed overlap that is pushed out.
     pub(super) fn excess(&self, side: Side) -> f32 {
-        let allowed = self.own.half.x.min(self.other.half.x) / 4.0;
+        let allowed = 2.0 * self.own.half.x.min(self.other.half.x) * RESTING_OVERLAP;
         side.sign() * (self.depth(side) - allowed).max(0.0)
     }
 }
@@ -68,10 +76,11 @@ pub(super) fn side_of(own: f32, other: f32, slack: f32) -> Option<Side> {
 }
 
 /// The push of one tick on `own`, from the summed excess of `count` contacts.
-///
-/// A body in a crowd moves by a quarter of it, since its neighbours move too. It also puts up with
-/// an imbalance of a sixteenth of its width, or the crowd would sway for as long as news is late.
 pub(super) fn push(own: Rect, excess: f32, count: usize, most: f32, least: f32) -> f32 {
-    let (share, least) = if count > 1 { (0.25, least.max(own.half.x / 8.0)) } else { (1.0, least) };
+    let (share, least) = if count > 1 {
+        (CROWD_SHARE, least.max(2.0 * own.half.x * CROWD_DEAD_ZONE))
+    } else {
+        (1.0, least)
+    };
     if excess.abs() < least { 0.0 } else { (excess * share).clamp(-most, most) }
 }

@@ -60,7 +60,7 @@ pub struct Contact {
 
 /// A contact's beginning, suspension or end.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Change {
+pub(crate) enum ContactEvent {
     Began(Side),
     Suspended(Suspension),
     Ended,

@@ -1,6 +1,6 @@
 //! Which side an owner takes when a contact begins.
 
-use super::pair::Record;
+use super::pair::SideRecord;
 use super::push::{Meeting, side_of};
 use crate::object::Entity;
 use crate::values::geometry::{Side, Step};
@@ -17,7 +17,7 @@ pub(super) fn choose<S>(
     meeting: &Meeting,
     own: &Entity<S>,
     other: &Entity<S>,
-    theirs: Option<Record>,
+    theirs: Option<SideRecord>,
     step: Step,
 ) -> Side {
     let drawn = as_drawn(meeting, own.id < other.id);
@@ -29,7 +29,9 @@ pub(super) fn choose<S>(
     }
     // Both owners know both bodies at the drawn tick, so both find the same order there.
     let then = own.history.moment(other.seen.confirmed_time, step);
-    if other.is_own() || then.sample.frame.leaps != own.seen.confirmed.frame.leaps {
+    if other.is_own()
+        || then.sample.frame.discontinuities != own.seen.confirmed.frame.discontinuities
+    {
         return drawn;
     }
     side_of(then.position.x, meeting.other.centre.x, meeting.slack).unwrap_or(drawn)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_bytes::Bytes;
 use smallvec::SmallVec;
 
-use super::frame::{Frame, Leaps, Ride, Shape, Stance, State};
+use super::frame::{Discontinuities, Frame, Ride, Shape, Stance, State};
 use super::history::Sample;
 use crate::values::codec::{Malformed, put, take};
 use crate::values::game::Data;
@@ -51,7 +51,7 @@ pub(super) fn write<S>(
     field!(VELOCITY, new.velocity != old.velocity, new.velocity.minus(old.velocity));
     field!(STANCE, new.stance != old.stance, new.stance);
     field!(SHAPE, new.shape != old.shape, new.shape);
-    field!(LEAPS, new.leaps != old.leaps, new.leaps);
+    field!(LEAPS, new.discontinuities != old.discontinuities, new.discontinuities);
     field!(RIDE, new.ride != old.ride, new.ride);
     let (new, old) = (&*sample.state.bytes, base.map(|(base, _)| &*base.state.bytes));
     if old != Some(new) {
@@ -75,7 +75,7 @@ pub(super) struct Delta<'a> {
     velocity: Option<Fixed>,
     stance: Option<Stance>,
     shape: Option<Shape>,
-    leaps: Option<Leaps>,
+    discontinuities: Option<Discontinuities>,
     ride: Option<Option<Ride>>,
     state: Option<&'a [u8]>,
     patched: bool,
@@ -97,7 +97,7 @@ impl<'a> Delta<'a> {
             velocity: field!(VELOCITY),
             stance: field!(STANCE),
             shape: field!(SHAPE),
-            leaps: field!(LEAPS),
+            discontinuities: field!(LEAPS),
             ride: field!(RIDE),
             state: field!(STATE),
             awake: field!(AWAKE),
@@ -116,7 +116,7 @@ impl<'a> Delta<'a> {
             velocity: old.velocity.plus(self.velocity.unwrap_or_default()),
             stance: self.stance.unwrap_or(old.stance),
             shape: self.shape.unwrap_or(old.shape),
-            leaps: self.leaps.unwrap_or(old.leaps),
+            discontinuities: self.discontinuities.unwrap_or(old.discontinuities),
             ride: self.ride.unwrap_or(old.ride),
         };
         let decode = |bytes: &[u8]| {

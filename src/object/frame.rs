@@ -57,7 +57,7 @@ impl Shape {
 
 /// Counts the jumps that nothing may be interpolated, swept or rewound across.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Leaps {
+pub(crate) struct Discontinuities {
     pub(crate) teleports: u32,
     pub(crate) life: u32,
 }
@@ -74,7 +74,7 @@ pub(crate) struct Frame {
     pub(crate) velocity: Fixed,
     pub(crate) stance: Stance,
     pub(crate) shape: Shape,
-    pub(crate) leaps: Leaps,
+    pub(crate) discontinuities: Discontinuities,
     pub(crate) ride: Option<Ride>,
 }
 

@@ -3,7 +3,10 @@
 use crate::values::geometry::Rect;
 use crate::values::ids::ObjectId;
 
+/// Enough that a full match of objects rarely shares one.
 const BUCKETS: usize = 2048;
+/// A prime, so that the cells of neighbouring rows fall into different buckets.
+const ROW_STRIDE: i32 = 181;
 /// An object that covers more cells than this is kept apart, and found by every search.
 const LARGE: i64 = 16;
 
@@ -27,7 +30,7 @@ impl Cells {
     fn buckets(self) -> impl Iterator<Item = usize> {
         (self.min[0]..=self.max[0]).flat_map(move |x| {
             (self.min[1]..=self.max[1])
-                .map(move |y| x.wrapping_add(y.wrapping_mul(181)) as usize % BUCKETS)
+                .map(move |y| x.wrapping_add(y.wrapping_mul(ROW_STRIDE)) as usize % BUCKETS)
         })
     }
 

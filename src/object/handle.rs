@@ -4,8 +4,8 @@ use std::fmt;
 
 use glam::Vec2;
 
-use super::Entity;
 use super::body::Motion;
+use super::entity::Entity;
 use super::seen::Placed;
 use crate::values::config::Config;
 use crate::values::game::Game;
@@ -19,7 +19,7 @@ pub struct Object<'a, G: Game> {
     config: &'a Config,
     placed: Placed,
     smooth: Vec2,
-    posed: Tick,
+    sample_tick: Tick,
 }
 
 impl<'a, G: Game> Object<'a, G> {
@@ -27,7 +27,7 @@ impl<'a, G: Game> Object<'a, G> {
     pub(crate) fn drawn(entity: &'a Entity<G::State>, config: &'a Config, fraction: f32) -> Self {
         let seen = &entity.seen;
         let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
-        Self { entity, config, placed: seen.drawn, smooth, posed: seen.posed }
+        Self { entity, config, placed: seen.drawn, smooth, sample_tick: seen.sample_tick }
     }
 
     pub(crate) fn at(
@@ -37,8 +37,13 @@ impl<'a, G: Game> Object<'a, G> {
     ) -> Option<Self> {
         let moment = entity.history.moment(time, config.step);
         let placed = Placed { position: moment.position, frame: moment.sample.frame };
-        let object =
-            Self { entity, config, placed, smooth: placed.position, posed: moment.sample.tick };
+        let object = Self {
+            entity,
+            config,
+            placed,
+            smooth: placed.position,
+            sample_tick: moment.sample.tick,
+        };
         (time >= entity.history.oldest().tick.into()).then_some(object)
     }
 
@@ -107,12 +112,12 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// How many times it has respawned.
     pub fn life(&self) -> u32 {
-        self.placed.frame.leaps.life
+        self.placed.frame.discontinuities.life
     }
 
     /// The game's state that goes with this picture.
     pub fn state(&self) -> &'a G::State {
-        &self.entity.history.at_or_oldest(self.posed).state.value
+        &self.entity.history.at_or_oldest(self.sample_tick).state.value
     }
 
     /// The newest motion known, with no delay or blending. A new owner carries on from this.

@@ -85,7 +85,7 @@ impl<S> History<S> {
         let sample = &self.samples[count.saturating_sub(1)];
         let from = step.float(sample.frame.position);
         let next = (self.samples.get(count))
-            .filter(|next| count > 0 && next.frame.leaps == sample.frame.leaps)
+            .filter(|next| count > 0 && next.frame.discontinuities == sample.frame.discontinuities)
             .map(|next| {
                 let share =
                     (time - MatchTime::from(sample.tick)) / (next.tick - sample.tick) as f64;

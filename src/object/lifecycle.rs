@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Objects;
 use super::body::{Body, Orphan};
 use super::delta::OLDEST_BASELINE;
+use super::entity::{Entity, Generation, Own};
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
-use super::owned::Own;
 use super::seen::Seen;
-use super::{Entity, Objects};
 use crate::values::codec::{Bytes, Malformed};
 use crate::values::error::Error;
 use crate::values::game::Data;
@@ -19,13 +19,9 @@ use crate::values::limits::Limit;
 use crate::values::reasons::Departure;
 use crate::values::time::{ShortTick, Tick};
 
-/// Counts an object's changes of owner, so that a handover takes effect at most once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Generation(u32);
-
 /// A whole object, for a spawn, a handover or a late joiner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct ObjectRecord {
     pub(crate) id: ObjectId,
     generation: Generation,
     orphan: Orphan,
@@ -36,15 +32,15 @@ pub(crate) struct Record {
 
 /// Every object, for a late joiner.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Census {
+pub(crate) struct ObjectSnapshot {
     spawned: BTreeMap<PeerId, u32>,
-    objects: Vec<(PeerId, Record)>,
+    objects: Vec<(PeerId, ObjectRecord)>,
 }
 
 impl<S: Data> Objects<S> {
-    fn record(entity: &Entity<S>, tick: Tick) -> Record {
+    fn record(entity: &Entity<S>, tick: Tick) -> ObjectRecord {
         let newest = entity.history.newest();
-        Record {
+        ObjectRecord {
             id: entity.id,
             generation: entity.generation,
             orphan: entity.orphan,
@@ -54,7 +50,7 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    fn sample(&self, record: &Record) -> Result<Sample<S>, Malformed> {
+    fn sample(&self, record: &ObjectRecord) -> Result<Sample<S>, Malformed> {
         let (tick, state) = (record.tick.near(self.tick), State::decode(&record.state)?);
         Ok(Sample { tick, frame: record.frame, state, baseline: false })
     }
@@ -64,7 +60,7 @@ impl<S: Data> Objects<S> {
             - self.ids.partition_point(|id| id.creator < creator)
     }
 
-    fn insert(&mut self, owner: PeerId, record: &Record) -> Result<(), Malformed> {
+    fn insert(&mut self, owner: PeerId, record: &ObjectRecord) -> Result<(), Malformed> {
         let index = self.ids.binary_search(&record.id).err().ok_or(Malformed)?;
         let (sample, config) = (self.sample(record)?, &self.config);
         let length = config.rate.whole_ticks(config.history.max(2 * config.rewind_cap));
@@ -88,14 +84,14 @@ impl<S: Data> Objects<S> {
     }
 
     /// Checks a new object of the game's and describes it. [`Self::spawn`] then makes it.
-    pub(crate) fn describe(&mut self, body: Body, state: &S) -> Result<Record, Error> {
+    pub(crate) fn describe(&mut self, body: Body, state: &S) -> Result<ObjectRecord, Error> {
         Limit::Objects.check(self.spawned_and_alive(self.me) + 1)?;
         let serial = self.spawned.get(&self.me).copied().unwrap_or(0);
         serial.checked_add(1).ok_or(Error::Limit(Limit::Objects))?;
         let Body { team, layers: (on, collides_with), solid, hittable, .. } = body;
         let shape = Shape { size: self.size(body.size)?, team, on, collides_with, solid, hittable };
         let frame = self.moved(Frame { shape, ..Frame::default() }, body.motion)?;
-        Ok(Record {
+        Ok(ObjectRecord {
             id: ObjectId { creator: self.me, serial },
             generation: Generation::default(),
             orphan: body.orphan,
@@ -105,7 +101,11 @@ impl<S: Data> Objects<S> {
         })
     }
 
-    pub(crate) fn spawn(&mut self, creator: PeerId, record: &Record) -> Result<(), Departure> {
+    pub(crate) fn spawn(
+        &mut self,
+        creator: PeerId,
+        record: &ObjectRecord,
+    ) -> Result<(), Departure> {
         let serial = self.spawned.get(&creator).copied().unwrap_or(0);
         if record.id != (ObjectId { creator, serial }) {
             return Err(Departure::Malformed);
@@ -137,7 +137,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// Stops simulating an object, and describes it for its next owner.
-    pub(crate) fn release(&mut self, id: ObjectId) -> Result<Record, Error> {
+    pub(crate) fn release(&mut self, id: ObjectId) -> Result<ObjectRecord, Error> {
         let (index, tick) = (self.own_index(id)?, self.open_tick());
         let entity = &mut self.entities[index];
         let mut last = Sample { tick, ..entity.history.newest().clone() };
@@ -150,7 +150,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// Carries out a handover, unless it is stale or forged. Every peer decides that alike.
-    pub(crate) fn transfer(&mut self, from: PeerId, to: PeerId, record: &Record) -> bool {
+    pub(crate) fn transfer(&mut self, from: PeerId, to: PeerId, record: &ObjectRecord) -> bool {
         let index = self.index(record.id).filter(|&index| {
             let entity = &self.entities[index];
             entity.owner == from && entity.generation == record.generation
@@ -164,7 +164,7 @@ impl<S: Data> Objects<S> {
         let (mine, open_tick) = (to == self.me, self.open_tick());
         let entity = &mut self.entities[index];
         entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
-        entity.generation = Generation(entity.generation.0.wrapping_add(1));
+        entity.generation = entity.generation.next();
         sample.frame.stance.still = true;
         sample.baseline = false;
         let position = self.config.step.float(sample.frame.position);
@@ -180,8 +180,12 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    /// Settles a departed peer's objects, and says of each whether `heir` adopted it.
-    pub(crate) fn bequeath(&mut self, departed: PeerId, heir: PeerId) -> Vec<(ObjectId, bool)> {
+    /// Settles a departed peer's objects, and says of each whether `adopter` adopted it.
+    pub(crate) fn reassign_orphans(
+        &mut self,
+        departed: PeerId,
+        adopter: PeerId,
+    ) -> Vec<(ObjectId, bool)> {
         let left = self.entities.iter().filter(|entity| entity.owner == departed);
         let fates: Vec<_> =
             left.map(|entity| (entity.id, entity.orphan == Orphan::Adopt)).collect();
@@ -189,7 +193,7 @@ impl<S: Data> Objects<S> {
             match self.index(id) {
                 Some(index) if adopted => {
                     let last = self.entities[index].history.newest().clone();
-                    self.hand_over(index, heir, last);
+                    self.hand_over(index, adopter, last);
                 }
                 _ => drop(self.despawn(departed, id)),
             }
@@ -197,12 +201,15 @@ impl<S: Data> Objects<S> {
         fates
     }
 
-    pub(crate) fn census(&self) -> Census {
+    pub(crate) fn snapshot(&self) -> ObjectSnapshot {
         let recent = self.tick - OLDEST_BASELINE;
         let describe = |entity: &Entity<S>| {
             (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
         };
-        Census { spawned: self.spawned.clone(), objects: self.all().map(describe).collect() }
+        ObjectSnapshot {
+            spawned: self.spawned.clone(),
+            objects: self.all().map(describe).collect(),
+        }
     }
 
     /// Starts off in a match, with the objects that it already has.
@@ -210,9 +217,9 @@ impl<S: Data> Objects<S> {
         &mut self,
         me: PeerId,
         tick: Tick,
-        census: Census,
+        snapshot: ObjectSnapshot,
     ) -> Result<(), Malformed> {
-        (self.me, self.tick, self.spawned) = (me, tick, census.spawned);
-        census.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record))
+        (self.me, self.tick, self.spawned) = (me, tick, snapshot.spawned);
+        snapshot.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record))
     }
 }

@@ -1,17 +1,20 @@
 //! Owned and remote objects, their history, and the view of them.
 
 pub(crate) mod body;
+mod delay;
 mod delta;
+pub(crate) mod entity;
+mod extrapolation;
+mod feed;
 pub(crate) mod frame;
 mod grid;
-mod guess;
 pub(crate) mod handle;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
+mod picture;
 pub(crate) mod seen;
 mod sync;
-mod timeline;
 mod view;
 
 use std::collections::BTreeMap;
@@ -25,47 +28,24 @@ use crate::values::game::Data;
 use crate::values::geometry::Rect;
 use crate::values::ids::{ObjectId, PeerId};
 use crate::values::time::Tick;
-use body::Orphan;
-use grid::{Cells, Grid};
-use history::History;
-use lifecycle::Generation;
-use owned::Own;
-use seen::Seen;
-use sync::Feed;
-use timeline::Timeline;
-use view::Picture;
+use delay::InterpolationDelay;
+pub(crate) use entity::Entity;
+use feed::StateFeed;
+use grid::Grid;
+use picture::Picture;
 
 /// Up to this many objects, trying each is faster than keeping a grid.
 const FEW: usize = 12;
-
-#[derive(Debug)]
-pub(crate) struct Entity<S> {
-    pub(crate) id: ObjectId,
-    pub(crate) owner: PeerId,
-    pub(crate) generation: Generation,
-    /// The previous owner, and the last tick that was its.
-    pub(crate) previous_owner: Option<(PeerId, Tick)>,
-    pub(crate) history: History<S>,
-    pub(crate) seen: Seen,
-    orphan: Orphan,
-    /// Present while this peer owns it and is not handing it over.
-    own: Option<Own>,
-    cells: Option<Cells>,
-}
-
-impl<S> Entity<S> {
-    pub(crate) fn is_own(&self) -> bool {
-        self.own.is_some()
-    }
-}
+/// The side of a grid cell in default pixels: a few bodies wide, so that most lie in one cell.
+const CELL_SIZE: f32 = 128.0;
 
 /// Another peer, as the owner of some objects and the receiver of ours.
 #[derive(Debug)]
-struct Peer {
+struct OtherOwner {
     id: PeerId,
     stalled: bool,
-    timeline: Timeline,
-    feed: Feed,
+    delay: InterpolationDelay,
+    feed: StateFeed,
     /// A box around its objects, as of the last survey.
     area: Option<Rect>,
 }
@@ -81,7 +61,7 @@ pub(crate) struct Objects<S> {
     entities: Vec<Entity<S>>,
     /// The indices of the entities that are this peer's.
     own: Vec<usize>,
-    peers: Vec<Peer>,
+    peers: Vec<OtherOwner>,
     /// How many objects each member has ever spawned.
     spawned: BTreeMap<PeerId, u32>,
     /// A box around this peer's objects, as of the last survey.
@@ -116,8 +96,8 @@ impl<S: Data> Objects<S> {
     }
 
     pub(crate) fn add_peer(&mut self, id: PeerId) {
-        let (timeline, feed) = (Timeline::default(), Feed::default());
-        self.peers.push(Peer { id, stalled: false, timeline, feed, area: None });
+        let (delay, feed) = (InterpolationDelay::default(), StateFeed::default());
+        self.peers.push(OtherOwner { id, stalled: false, delay, feed, area: None });
         for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
             own.sent.push(Default::default());
         }
@@ -215,7 +195,7 @@ impl<S: Data> Objects<S> {
         self.own.clear();
         self.own.extend((0..self.entities.len()).filter(|&index| self.entities[index].is_own()));
         if self.grid.is_none() && self.entities.len() > FEW {
-            self.grid = Some(Grid::new(self.config.step.pixels(128.0)));
+            self.grid = Some(Grid::new(self.config.step.pixels(CELL_SIZE)));
             (0..self.entities.len()).for_each(|index| self.file_in_grid(index));
         }
     }

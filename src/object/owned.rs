@@ -6,9 +6,8 @@ use glam::Vec2;
 
 use super::Objects;
 use super::body::Motion;
-use super::frame::{Frame, Leaps, Ride, Shape, State};
+use super::frame::{Discontinuities, Frame, Ride, Shape, State};
 use super::history::Sample;
-use super::sync::Sent;
 use crate::values::codec::{encode_game, read_back};
 use crate::values::error::Error;
 use crate::values::game::Data;
@@ -17,26 +16,8 @@ use crate::values::ids::ObjectId;
 use crate::values::limits::Limit;
 use crate::values::time::Tick;
 
-#[derive(Debug)]
-pub(super) struct Own {
-    /// As the game gave it, unrounded.
-    pub(super) position: Vec2,
-    /// The last tick of its latest rest.
-    pub(super) rested_until: Option<Tick>,
-    /// When it last fired. Receivers need its state of then to check the shot.
-    pub(super) fired: Option<Tick>,
-    /// In step with `Objects::peers`.
-    pub(super) sent: Vec<Sent>,
-}
-
-impl Own {
-    pub(super) fn new(position: Vec2, peers: usize) -> Self {
-        Self { position, rested_until: None, fired: None, sent: vec![Sent::default(); peers] }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Leap {
+pub(crate) enum Relocation {
     Teleport,
     Respawn,
 }
@@ -68,7 +49,7 @@ impl<S: Data> Objects<S> {
         // A platform may be despawned before the game hears of it, so an unknown one is no error.
         frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
             platform: platform.id,
-            offset: step.fix(motion.position - platform.footing()),
+            offset: step.fix(motion.position - platform.platform_position()),
         });
         Ok(frame)
     }
@@ -94,15 +75,20 @@ impl<S: Data> Objects<S> {
         Ok(())
     }
 
-    pub(crate) fn leap(&mut self, id: ObjectId, to: Vec2, leap: Leap) -> Result<(), Error> {
+    pub(crate) fn relocate(
+        &mut self,
+        id: ObjectId,
+        to: Vec2,
+        kind: Relocation,
+    ) -> Result<(), Error> {
         let index = self.own_index(id)?;
         let old = self.entities[index].history.newest().frame;
         let motion = Motion::at(to).with_facing(old.stance.facing).with_pose(old.stance.pose);
-        let leaps = Leaps {
-            teleports: old.leaps.teleports.wrapping_add(1),
-            life: old.leaps.life.wrapping_add(u32::from(leap == Leap::Respawn)),
+        let discontinuities = Discontinuities {
+            teleports: old.discontinuities.teleports.wrapping_add(1),
+            life: old.discontinuities.life.wrapping_add(u32::from(kind == Relocation::Respawn)),
         };
-        self.write(index, Frame { leaps, ..self.moved(old, motion)? }, None, Some(to));
+        self.write(index, Frame { discontinuities, ..self.moved(old, motion)? }, None, Some(to));
         Ok(())
     }
 

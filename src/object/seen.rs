@@ -25,27 +25,27 @@ pub(crate) struct Seen {
     pub(crate) confirmed: Placed,
     pub(crate) confirmed_time: MatchTime,
     /// The moment of its real history that the picture is built on, and that moment's sample.
-    pub(crate) basis: MatchTime,
-    pub(crate) posed: Tick,
+    pub(crate) sample_time: MatchTime,
+    pub(crate) sample_tick: Tick,
     /// How many ticks of motion the picture may be away from that moment.
-    pub(crate) lead: f64,
+    pub(crate) extrapolated_ticks: f64,
     pub(super) ride: Option<(ObjectId, Vec2)>,
     /// What is left of past corrections.
     pub(super) blend: Vec2,
     /// How far it is expected to move in the next tick.
-    pub(super) pace: Vec2,
+    pub(super) per_tick: Vec2,
     /// Makes the next placement a correction, which is blended instead of shown.
     pub(super) blend_next: bool,
 }
 
 /// Where an object belongs before blending and riding.
-pub(super) struct Target {
+pub(super) struct Placement {
     pub(super) placed: Placed,
-    pub(super) basis: MatchTime,
-    pub(super) posed: Tick,
-    pub(super) lead: f64,
+    pub(super) sample_time: MatchTime,
+    pub(super) sample_tick: Tick,
+    pub(super) extrapolated_ticks: f64,
     pub(super) ride: Option<(ObjectId, Vec2)>,
-    pub(super) pace: Vec2,
+    pub(super) per_tick: Vec2,
 }
 
 impl Seen {
@@ -56,12 +56,12 @@ impl Seen {
             previous: position,
             confirmed: placed,
             confirmed_time: sample.tick.into(),
-            basis: sample.tick.into(),
-            posed: sample.tick,
-            lead: 0.0,
+            sample_time: sample.tick.into(),
+            sample_tick: sample.tick,
+            extrapolated_ticks: 0.0,
             ride: None,
             blend: Vec2::ZERO,
-            pace: Vec2::ZERO,
+            per_tick: Vec2::ZERO,
             blend_next: false,
         }
     }
@@ -79,19 +79,20 @@ impl Seen {
         Rect { half: centres.half + reach.max(size / 2.0) + moved, ..centres }
     }
 
-    pub(super) fn show(&mut self, target: &Target) {
+    pub(super) fn show(&mut self, target: &Placement) {
         let position = target.placed.position;
-        if target.placed.frame.leaps != self.drawn.frame.leaps {
+        if target.placed.frame.discontinuities != self.drawn.frame.discontinuities {
             (self.previous, self.blend) = (position, Vec2::ZERO);
         } else if self.blend_next {
-            self.blend = self.previous + self.pace - position;
+            self.blend = self.previous + self.per_tick - position;
         }
         self.drawn = Placed { position: position + self.blend, frame: target.placed.frame };
-        (self.basis, self.posed, self.lead) = (target.basis, target.posed, target.lead);
-        (self.ride, self.pace, self.blend_next) = (target.ride, target.pace, false);
+        (self.sample_time, self.sample_tick, self.extrapolated_ticks) =
+            (target.sample_time, target.sample_tick, target.extrapolated_ticks);
+        (self.ride, self.per_tick, self.blend_next) = (target.ride, target.per_tick, false);
     }
 
-    /// Whether the picture is more than the object's own history, moved on by `lead`.
+    /// Whether the picture is more than the object's own history, moved on by `extrapolated_ticks`.
     pub(crate) fn is_shifted(&self) -> bool {
         self.ride.is_some() || self.blend != Vec2::ZERO
     }

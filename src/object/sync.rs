@@ -4,9 +4,11 @@
 //! acknowledged one. A receiver that has to drop a state (its spawn or handover has not arrived)
 //! counts that in every datagram, and a new count makes the sender start afresh.
 
+use super::Objects;
 use super::delta::{self, Delta, OLDEST_BASELINE};
+use super::entity::Entity;
+use super::feed::Delivery;
 use super::history::Sample;
-use super::{Entity, Objects};
 use crate::values::codec::{Malformed, take};
 use crate::values::game::Data;
 use crate::values::ids::{PacketNumber, PeerId};
@@ -14,33 +16,6 @@ use crate::values::time::{MatchTime, Tick};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;
-
-/// What one peer has been sent of one object.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sent {
-    acked: Option<Tick>,
-    last: Option<Tick>,
-    number: PacketNumber,
-    /// Bit `i` is set if datagram `number - i` held the object.
-    carriers: u128,
-}
-
-/// The exchange of states with one peer.
-#[derive(Debug)]
-pub(super) struct Feed {
-    /// Counts, wrapping, the peer's datagrams of which a state was dropped here.
-    dropped: u8,
-    their_dropped: u8,
-    /// Where the last datagram ran out of room, as an index into `Objects::own`.
-    cursor: usize,
-}
-
-impl Default for Feed {
-    /// The counts start apart, since a joiner ignores the states that overtake its welcome.
-    fn default() -> Self {
-        Self { dropped: 1, their_dropped: 0, cursor: 0 }
-    }
-}
 
 impl<S: Data> Objects<S> {
     fn just_fired(&self, entity: &Entity<S>) -> bool {
@@ -112,10 +87,7 @@ impl<S: Data> Objects<S> {
             return false;
         }
         if let Some(own) = &mut self.entities[index].own {
-            let sent = &mut own.sent[slot];
-            let gap = u32::try_from(number.0 - sent.number.0).unwrap_or(u32::MAX);
-            sent.carriers = sent.carriers.checked_shl(gap).unwrap_or(0) | 1;
-            (sent.number, sent.last) = (number, Some(tick));
+            own.sent[slot].note_sent(number, tick);
         }
         true
     }
@@ -125,18 +97,14 @@ impl<S: Data> Objects<S> {
         let Some(slot) = self.slot(peer) else { return };
         for &index in &self.own {
             let Some(own) = &mut self.entities[index].own else { continue };
-            let sent = &mut own.sent[slot];
-            let age = sent.number.0.checked_sub(number.0).filter(|&age| age < u128::BITS.into());
-            if age.is_some_and(|age| sent.carriers >> age & 1 == 1) {
-                sent.acked = sent.acked.max(Some(tick));
-            }
+            own.sent[slot].note_acked(number, tick);
         }
     }
 
     /// Learns from a datagram's time of arrival how late a peer's objects must be drawn.
     pub(crate) fn time_arrival(&mut self, peer: PeerId, sent: Tick, interval: u8, now: MatchTime) {
         if let Some(slot) = self.slot(peer) {
-            self.peers[slot].timeline.observe(now - MatchTime::from(sent), interval);
+            self.peers[slot].delay.observe(now - MatchTime::from(sent), interval);
         }
     }
 
@@ -152,7 +120,7 @@ impl<S: Data> Objects<S> {
         let count = take(&mut input)?;
         if newest && count != std::mem::replace(&mut self.peers[slot].feed.their_dropped, count) {
             for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
-                own.sent[slot] = Sent::default();
+                own.sent[slot] = Delivery::default();
             }
         }
         let mut dropped = false;

@@ -2,9 +2,10 @@
 
 use glam::Vec2;
 
-use super::guess::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, Predictor, carry_on};
-use super::seen::{Placed, Target};
-use super::{Entity, Objects};
+use super::Objects;
+use super::entity::Entity;
+use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
+use super::seen::{Placed, Placement};
 use crate::values::game::Data;
 use crate::values::ids::{ObjectId, PeerId};
 use crate::values::settings::View;
@@ -14,41 +15,15 @@ use crate::values::time::{MatchTime, Tick};
 const BLEND_RATE: f32 = 20.0;
 /// Move Sync leaves this much transit time, in seconds, to prediction alone.
 const EASY_PREDICTION: f64 = 0.06;
+/// Move Sync's delay changes by at most this share of a tick per tick, which a player does not feel.
 const MOVE_SYNC_SLEW: f64 = 0.08;
-
-/// How this peer draws.
-pub(crate) struct Picture<S> {
-    view: View,
-    pub(crate) predictor: Option<Predictor<S>>,
-    /// Move Sync's delay, in ticks.
-    pub(crate) delay: f64,
-    /// The remote objects that stand on a platform in this tick.
-    riders: Vec<ObjectId>,
-}
-
-impl<S> Picture<S> {
-    pub(super) fn new(view: View) -> Self {
-        Self { view, predictor: None, delay: 0.0, riders: Vec::new() }
-    }
-
-    pub(crate) fn view(&self) -> View {
-        self.view
-    }
-}
-
-impl<S> Entity<S> {
-    /// Where the game stands a rider on it.
-    pub(super) fn footing(&self) -> Vec2 {
-        self.own.as_ref().map_or(self.seen.drawn.position, |own| own.position)
-    }
-}
 
 impl<S: Data> Objects<S> {
     /// Starts a tick, and places every object in it.
     pub(crate) fn begin_tick(&mut self, tick: Tick) {
         self.seal();
         (self.tick, self.sealed) = (tick, false);
-        self.peers.iter_mut().for_each(|peer| peer.timeline.advance());
+        self.peers.iter_mut().for_each(|peer| peer.delay.advance());
         self.move_sync();
         self.picture.riders.clear();
         let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
@@ -73,7 +48,7 @@ impl<S: Data> Objects<S> {
 
     fn move_sync(&mut self) {
         let live = self.peers.iter().filter(|peer| !peer.stalled);
-        let transit = live.map(|peer| peer.timeline.transit()).fold(0.0, f64::max);
+        let transit = live.map(|peer| peer.delay.transit()).fold(0.0, f64::max);
         let most = if self.picture.view == View::Predicted { self.config.move_sync } else { 0 };
         let wanted =
             (transit - EASY_PREDICTION * self.config.rate.per_second()).clamp(0.0, most.into());
@@ -82,7 +57,7 @@ impl<S: Data> Objects<S> {
     }
 
     fn interpolation_delay(&self, owner: PeerId) -> f64 {
-        self.slot(owner).map_or(0.0, |slot| self.peers[slot].timeline.delay())
+        self.slot(owner).map_or(0.0, |slot| self.peers[slot].delay.ticks())
     }
 
     /// How many ticks in the past a peer's objects are drawn.
@@ -112,27 +87,28 @@ impl<S: Data> Objects<S> {
         seen.confirmed_time = now - delay;
         let mut target = if self.picture.view == View::Predicted {
             let (time, predictor) = (now - self.picture.delay, self.picture.predictor.as_ref());
-            let target = carry_on(
+            let target = extrapolate(
                 &history.moment(time, config.step),
                 time,
                 LONGEST_PREDICTION,
                 predictor,
                 config,
             );
-            seen.blend_next |= target.posed != seen.posed;
+            seen.blend_next |= target.sample_tick != seen.sample_tick;
             target
         } else {
-            carry_on(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config)
+            extrapolate(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config)
         };
         target.ride.take_if(|(platform, _)| self.ids.binary_search(platform).is_err());
         let platform = |ride: Option<(ObjectId, Vec2)>| ride.map(|(platform, _)| platform);
         let stepped_over = platform(target.ride) != platform(seen.ride);
         if target.ride.is_some() {
             // It is placed once its platform has been.
-            let leapt = target.placed.frame.leaps != seen.drawn.frame.leaps;
+            let teleported =
+                target.placed.frame.discontinuities != seen.drawn.frame.discontinuities;
             seen.blend_next = false;
             seen.show(&target);
-            seen.blend_next = stepped_over && !leapt;
+            seen.blend_next = stepped_over && !teleported;
             self.picture.riders.push(*id);
             return;
         }
@@ -157,7 +133,7 @@ impl<S: Data> Objects<S> {
                 continue;
             };
             let (drawn, confirmed) =
-                (platform.seen.drawn.position + offset, platform.footing() + offset);
+                (platform.seen.drawn.position + offset, platform.platform_position() + offset);
             let seen = &mut self.entities[index].seen;
             if std::mem::take(&mut seen.blend_next) {
                 // Blending the height too would sink it into the platform.
@@ -176,13 +152,20 @@ impl<S: Data> Objects<S> {
         let newest = history.newest();
         seen.confirmed = Placed { position: own.position, frame: newest.frame };
         seen.confirmed_time = self.tick.into();
-        let (placed, posed) = if self.picture.delay > 0.0 {
+        let (placed, sample_tick) = if self.picture.delay > 0.0 {
             let moment = history.moment(time, self.config.step);
             (Placed { position: moment.position, frame: moment.sample.frame }, moment.sample.tick)
         } else {
             (seen.confirmed, newest.tick)
         };
-        seen.show(&Target { placed, basis: time, posed, lead: 0.0, ride: None, pace: Vec2::ZERO });
+        seen.show(&Placement {
+            placed,
+            sample_time: time,
+            sample_tick,
+            extrapolated_ticks: 0.0,
+            ride: None,
+            per_tick: Vec2::ZERO,
+        });
         self.file_in_grid(index);
     }
 

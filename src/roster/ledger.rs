@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::journal::Entry;
-use crate::object::lifecycle::Record;
+use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
 use crate::values::ids::{PeerId, Prize, Token};
 use crate::values::reasons::Departure;
@@ -67,7 +67,7 @@ pub(crate) enum Change {
 pub(crate) enum Decree {
     Join(Member),
     Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<Entry> },
-    Transfer { from: PeerId, to: PeerId, object: Record, tail: Vec<Entry> },
+    Transfer { from: PeerId, to: PeerId, object: ObjectRecord, tail: Vec<Entry> },
     Grant { prize: Prize, winner: PeerId },
     Change { by: PeerId, change: Change },
     Start(Start),

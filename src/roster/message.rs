@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::{Counts, Entry, Progress};
 use super::ledger::{Change, Decree, Epoch, Ledger};
-use crate::object::lifecycle::Record;
+use crate::object::lifecycle::ObjectRecord;
 use crate::values::codec::Bytes;
 use crate::values::ids::{PeerId, Prize};
 use crate::values::reasons::Departure;
@@ -46,7 +46,7 @@ pub(crate) enum Urgent {
 pub(crate) enum Request {
     Change(Change),
     Claim { prize: Prize, tick: ShortTick },
-    Give { to: PeerId, object: Record },
+    Give { to: PeerId, object: ObjectRecord },
 }
 
 /// The roster's share of a welcome.

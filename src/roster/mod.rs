@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::mesh::{Applicant, Mesh};
-use crate::object::lifecycle::Record;
+use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
 use crate::values::codec::{Bytes, Malformed};
 use crate::values::config::Config;
@@ -53,7 +53,7 @@ pub(crate) enum Output {
     Transfer {
         from: PeerId,
         to: PeerId,
-        object: Record,
+        object: ObjectRecord,
     },
     Granted(Prize, PeerId),
     Denied(Prize),

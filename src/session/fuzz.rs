@@ -10,7 +10,7 @@ use crate::link::greeting::{Answer, Greeting, Offer};
 use crate::mesh::section::Section;
 use crate::object::Objects;
 use crate::object::body::Body;
-use crate::object::lifecycle::Census;
+use crate::object::lifecycle::ObjectSnapshot;
 use crate::values::codec::{Malformed, encode, take};
 use crate::values::config::Config;
 use crate::values::ids::{PacketNumber, PeerId};
@@ -55,9 +55,9 @@ fn sections(mut input: &[u8]) -> Result<(), Malformed> {
 fn cargo(input: &[u8]) -> Result<(), Malformed> {
     let config = Arc::new(Config::new("fuzz", "1"));
     let [mut theirs, mut ours] = [(); 2].map(|()| Objects::<[u8; 4]>::new(config.clone()));
-    theirs.enter(SENDER, Tick::new(0), Census::default())?;
+    theirs.enter(SENDER, Tick::new(0), ObjectSnapshot::default())?;
     let record = theirs.describe(Body::new([0.0; 2], [32.0; 2]), &[0; 4]).expect("a valid body");
-    ours.enter(PeerId::HOST, Tick::new(0), Census::default())?;
+    ours.enter(PeerId::HOST, Tick::new(0), ObjectSnapshot::default())?;
     ours.add_peer(SENDER);
     ours.spawn(SENDER, &record).expect("the sender's first object");
     let mut contacts = Contacts::new(config);

@@ -5,7 +5,7 @@ use super::inbound::Correspondent;
 use super::wire::{Deed, Unread, Welcome, Wire};
 use super::{Session, Status};
 use crate::link::streams::Stream;
-use crate::object::lifecycle::Census;
+use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
 use crate::values::codec::{Bytes, Malformed, decode, encode_game};
@@ -56,9 +56,13 @@ impl<G: Game> Session<G> {
         }
     }
 
-    pub(super) fn enter(&mut self, mut roster: Roster, census: Census) -> Result<(), Malformed> {
+    pub(super) fn enter(
+        &mut self,
+        mut roster: Roster,
+        snapshot: ObjectSnapshot,
+    ) -> Result<(), Malformed> {
         let (me, ledger) = (roster.me(), roster.ledger().clone());
-        self.objects.enter(me, self.clock.tick(), census)?;
+        self.objects.enter(me, self.clock.tick(), snapshot)?;
         self.mesh.set_place(me, ledger.arbiter());
         roster.set_time(self.clock.now(), self.clock.tick());
         (self.roster, self.status) = (Some(roster), Status::Joined);
@@ -125,7 +129,7 @@ impl<G: Game> Session<G> {
         let _ = encode_game(&mut state, &self.state, Limit::MatchSize);
         let welcome = Welcome {
             roster: roster.brief(peer),
-            objects: self.objects.census(),
+            objects: self.objects.snapshot(),
             state: Bytes::from(state),
             unread: self.events.unread(),
         };

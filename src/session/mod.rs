@@ -21,7 +21,7 @@ use crate::combat::Combat;
 use crate::contact::Contacts;
 use crate::mesh::{Arrival, Mesh};
 use crate::object::Objects;
-use crate::object::lifecycle::Census;
+use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
@@ -154,7 +154,7 @@ impl<G: Game> Session<G> {
                     session.mesh.token(),
                     session.random.fork(),
                 );
-                let _ = session.enter(roster, Census::default());
+                let _ = session.enter(roster, ObjectSnapshot::default());
             }
         }
         Ok(session)

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Session;
 use super::event::Event;
 use super::wire::{Deed, Unread, Wire};
-use crate::contact::Key;
-use crate::contact::report::Change as Contact;
+use crate::contact::live::PairKey;
+use crate::contact::report::ContactEvent;
 use crate::roster::ledger::Change;
 use crate::roster::{Output, Roster};
 use crate::values::codec::{Bytes, decode};
@@ -30,11 +30,11 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn report_contacts(&mut self) {
-        while let Some((Key { own, other }, change)) = self.contacts.changes.pop_front() {
+        while let Some((PairKey { own, other }, change)) = self.contacts.changes.pop_front() {
             self.events.push(match change {
-                Contact::Began(side) => Event::Contact { own, other, side },
-                Contact::Suspended(cause) => Event::Suspended { own, other, cause },
-                Contact::Ended => Event::Separated { own, other },
+                ContactEvent::Began(side) => Event::Contact { own, other, side },
+                ContactEvent::Suspended(cause) => Event::Suspended { own, other, cause },
+                ContactEvent::Ended => Event::Separated { own, other },
             });
         }
     }
@@ -134,7 +134,7 @@ impl<G: Game> Session<G> {
         new_arbiter: bool,
     ) {
         for (&peer, &reason) in peers {
-            for (object, adopted) in self.objects.bequeath(peer, arbiter) {
+            for (object, adopted) in self.objects.reassign_orphans(peer, arbiter) {
                 self.report_fate(object, adopted.then_some(arbiter));
             }
             self.objects.remove_peer(peer);

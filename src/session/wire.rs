@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::combat::message::{Message as Combat, Verdict};
-use crate::object::lifecycle::{Census, Record};
+use crate::object::lifecycle::{ObjectRecord, ObjectSnapshot};
 use crate::roster::ledger::Epoch;
 use crate::roster::message::{Brief, Queued, Urgent};
 use crate::values::codec::Bytes;
@@ -26,7 +26,7 @@ pub(super) enum Wire<D> {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Deed<D> {
     Verdict(Verdict<D>),
-    Spawn(Record),
+    Spawn(ObjectRecord),
     Despawn(ObjectId),
     Announcement(Bytes),
 }
@@ -41,7 +41,7 @@ pub(super) struct Envelope {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Welcome {
     pub(super) roster: Brief,
-    pub(super) objects: Census,
+    pub(super) objects: ObjectSnapshot,
     pub(super) state: Bytes,
     /// What the arbiter's game has not read yet, and so is missing from `state`.
     pub(super) unread: Vec<Unread>,

@@ -95,7 +95,7 @@ fn a_body_pressed_against_a_wall_is_not_pushed_through_it_and_nothing_is_suspend
 }
 
 #[test]
-fn case_18_two_players_on_one_peer_collide_and_score_as_if_each_had_its_own() {
+fn two_players_on_one_peer_collide_and_score_as_if_each_had_its_own() {
     let (mut game, [couch, guest]) = Match::standing(1, rough(150), [0.0, 400.0]);
     let second = game.spawn(couch, 100.0);
     game.wait(500);

@@ -45,7 +45,7 @@ fn spawn_state_and_despawn_reach_everyone_in_order() {
 }
 
 #[test]
-fn case_8_a_respawn_whose_datagram_is_lost_is_never_drawn_touched_or_hit_in_between() {
+fn a_respawn_whose_datagram_is_lost_is_never_drawn_touched_or_hit_in_between() {
     for (seed, view) in (0..8).zip([View::Interpolated, View::Predicted].into_iter().cycle()) {
         let game = Match::with(config().view(view), seed, 2, clean(100));
         let (mut game, [a, b]) = game.stand([0.0, 1000.0]);

@@ -91,7 +91,7 @@ fn move_sync_reaches_its_maximum_and_returns_to_zero_without_doubling_or_skippin
 }
 
 #[test]
-fn case_10_a_rider_is_seen_standing_on_its_moving_platform() {
+fn a_rider_is_seen_standing_on_its_moving_platform() {
     for view in [View::Interpolated, View::Predicted] {
         let mut game = Match::with(config().view(view), 4, 3, rough(150));
         let [owner, rider, _] = game.first();

@@ -4,7 +4,7 @@ use crate::combat::report::Denial;
 use crate::object::body::{Body, Motion};
 use crate::object::frame::Shape;
 use crate::object::handle::Object;
-use crate::object::owned::Leap;
+use crate::object::owned::Relocation;
 use crate::roster::message::Request;
 use crate::session::Session;
 use crate::session::wire::{Deed, Wire};
@@ -66,14 +66,14 @@ impl<G: Game> Session<G> {
     /// datagram is lost. Its velocity becomes zero, and its pose, facing and state stay.
     pub fn teleport(&mut self, object: ObjectId, to: impl Into<[f32; 2]>) -> Result<(), Error> {
         self.playing()?;
-        self.objects.leap(object, vector(to), Leap::Teleport)
+        self.objects.relocate(object, vector(to), Relocation::Teleport)
     }
 
     /// Teleports an own object and starts its next life. Shots at its earlier lives are denied.
     pub fn respawn(&mut self, object: ObjectId, at: impl Into<[f32; 2]>) -> Result<(), Error> {
         let at = self.config.step.check("the position", vector(at))?;
         self.wind_up(object, Denial::EarlierLife)?;
-        self.objects.leap(object, at, Leap::Respawn)
+        self.objects.relocate(object, at, Relocation::Respawn)
     }
 
     fn reshape(&mut self, object: ObjectId, edit: impl FnOnce(&mut Shape)) -> Result<(), Error> {

@@ -2,18 +2,17 @@
 
 use glam::Vec2;
 
-use super::Entity;
 use super::body::Motion;
 use super::history::Moment;
-use super::seen::{Placed, Target};
+use super::seen::{Placed, Placement};
 use crate::values::config::Config;
-use crate::values::game::Data;
 use crate::values::geometry::Step;
 use crate::values::ids::ObjectId;
 use crate::values::time::MatchTime;
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
 pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;
+/// How far the predicted view guesses ahead, in seconds. A longer guess is mostly wrong.
 pub(super) const LONGEST_PREDICTION: f64 = 0.5;
 
 pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
@@ -27,32 +26,32 @@ fn ride<S>(moment: &Moment<'_, S>, step: Step) -> Option<(ObjectId, Vec2)> {
 }
 
 /// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
-pub(super) fn carry_on<S>(
+pub(super) fn extrapolate<S>(
     moment: &Moment<'_, S>,
     time: MatchTime,
     longest: f64,
     predictor: Option<&Predictor<S>>,
     config: &Config,
-) -> Target {
+) -> Placement {
     let (sample, dt) = (moment.sample, config.rate.dt());
     let mut motion = sample.frame.motion(config.step);
-    let mut target = Target {
+    let mut target = Placement {
         placed: Placed { position: moment.position, frame: sample.frame },
-        basis: time,
-        posed: sample.tick,
-        lead: 0.0,
+        sample_time: time,
+        sample_tick: sample.tick,
+        extrapolated_ticks: 0.0,
         ride: ride(moment, config.step),
-        pace: Vec2::ZERO,
+        per_tick: Vec2::ZERO,
     };
     let ahead = time - MatchTime::from(sample.tick);
     if let Some((next, _)) = moment.next {
         // The real path between two distant samples is not the straight line that is drawn.
-        target.lead = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
-        target.pace = motion.velocity * dt;
+        target.extrapolated_ticks = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
+        target.per_tick = motion.velocity * dt;
     } else if !sample.frame.stance.still && ahead > 0.0 {
         let most = longest * config.rate.per_second();
-        (target.basis, target.lead) = (sample.tick.into(), ahead.min(most));
-        let mut rest = target.lead as f32;
+        (target.sample_time, target.extrapolated_ticks) = (sample.tick.into(), ahead.min(most));
+        let mut rest = target.extrapolated_ticks as f32;
         while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
             let next = predict(motion, &sample.state.value);
             if !(next.position.is_finite() && next.velocity.is_finite()) {
@@ -61,15 +60,7 @@ pub(super) fn carry_on<S>(
             (motion, rest) = (next, rest - 1.0);
         }
         target.placed.position = motion.position + motion.velocity * dt * rest;
-        target.pace = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
+        target.per_tick = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
     }
     target
-}
-
-impl<S: Data> Entity<S> {
-    /// The best guess at where it is at `time`, without any blending.
-    pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
-        let moment = self.history.moment(time, config.step);
-        carry_on(&moment, time, LONGEST_EXTRAPOLATION, None, config).placed
-    }
 }

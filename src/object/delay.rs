@@ -4,9 +4,13 @@
 const SLEW: f64 = 0.08;
 /// Beyond this many ticks of error the delay jumps, as slewing would take seconds.
 const JUMP: f64 = 30.0;
+/// The transit time is the mean of about this many datagrams, which evens out jitter.
+const WINDOW: u32 = 24;
+/// The delay closes this share of its error in a tick, so that it settles without overshoot.
+const GAIN: f64 = 1.0 / 8.0;
 
 #[derive(Debug, Default)]
-pub(super) struct Timeline {
+pub(super) struct InterpolationDelay {
     samples: u32,
     /// Ticks from the tick of a state to its arrival, smoothed, and their mean deviation.
     transit: f64,
@@ -15,10 +19,10 @@ pub(super) struct Timeline {
     delay: Option<f64>,
 }
 
-impl Timeline {
+impl InterpolationDelay {
     pub(super) fn observe(&mut self, transit: f64, interval: u8) {
         let error = transit.clamp(-JUMP, 10.0 * JUMP) - self.transit;
-        self.samples = (self.samples + 1).min(24);
+        self.samples = (self.samples + 1).min(WINDOW);
         self.transit += error / f64::from(self.samples);
         if self.samples > 1 {
             self.deviation += (error.abs() - self.deviation) / f64::from(self.samples);
@@ -31,11 +35,12 @@ impl Timeline {
         if self.samples > 0 {
             let target = (self.transit + 2.0 * self.deviation + self.interval).max(0.0);
             let near = self.delay.filter(|delay| (target - delay).abs() < JUMP);
-            self.delay = Some(near.map_or(target, |d| d + ((target - d) / 8.0).clamp(-SLEW, SLEW)));
+            self.delay =
+                Some(near.map_or(target, |d| d + ((target - d) * GAIN).clamp(-SLEW, SLEW)));
         }
     }
 
-    pub(super) fn delay(&self) -> f64 {
+    pub(super) fn ticks(&self) -> f64 {
         self.delay.unwrap_or(0.0)
     }
 

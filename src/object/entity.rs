@@ -1,0 +1,75 @@
+//! All that a peer knows of one object.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::body::Orphan;
+use super::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
+use super::feed::Delivery;
+use super::grid::Cells;
+use super::history::History;
+use super::seen::{Placed, Seen};
+use crate::values::config::Config;
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::time::{MatchTime, Tick};
+
+/// Counts an object's changes of owner, so that a handover takes effect at most once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Generation(u32);
+
+impl Generation {
+    pub(super) fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+}
+
+/// What only an object's owner keeps.
+#[derive(Debug)]
+pub(super) struct Own {
+    /// As the game gave it, unrounded.
+    pub(super) position: Vec2,
+    /// The last tick of its latest rest.
+    pub(super) rested_until: Option<Tick>,
+    /// When it last fired. Receivers need its state of then to check the shot.
+    pub(super) fired: Option<Tick>,
+    /// In step with `Objects::peers`.
+    pub(super) sent: Vec<Delivery>,
+}
+
+impl Own {
+    pub(super) fn new(position: Vec2, peers: usize) -> Self {
+        Self { position, rested_until: None, fired: None, sent: vec![Delivery::default(); peers] }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Entity<S> {
+    pub(crate) id: ObjectId,
+    pub(crate) owner: PeerId,
+    pub(crate) generation: Generation,
+    /// The previous owner, and the last tick that was its.
+    pub(crate) previous_owner: Option<(PeerId, Tick)>,
+    pub(crate) history: History<S>,
+    pub(crate) seen: Seen,
+    pub(super) orphan: Orphan,
+    /// Present while this peer owns it and is not handing it over.
+    pub(super) own: Option<Own>,
+    pub(super) cells: Option<Cells>,
+}
+
+impl<S> Entity<S> {
+    pub(crate) fn is_own(&self) -> bool {
+        self.own.is_some()
+    }
+
+    /// Where the game stands a rider on it.
+    pub(super) fn platform_position(&self) -> Vec2 {
+        self.own.as_ref().map_or(self.seen.drawn.position, |own| own.position)
+    }
+
+    /// The best guess at where it is at `time`, without any blending.
+    pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
+        let moment = self.history.moment(time, config.step);
+        extrapolate(&moment, time, LONGEST_EXTRAPOLATION, None, config).placed
+    }
+}

@@ -1,0 +1,25 @@
+//! The choices and the state of this peer's drawing that belong to no one object.
+
+use super::extrapolation::Predictor;
+use crate::values::ids::ObjectId;
+use crate::values::settings::View;
+
+/// How this peer draws.
+pub(crate) struct Picture<S> {
+    pub(super) view: View,
+    pub(crate) predictor: Option<Predictor<S>>,
+    /// Move Sync's delay, in ticks.
+    pub(crate) delay: f64,
+    /// The remote objects that stand on a platform in this tick.
+    pub(super) riders: Vec<ObjectId>,
+}
+
+impl<S> Picture<S> {
+    pub(super) fn new(view: View) -> Self {
+        Self { view, predictor: None, delay: 0.0, riders: Vec::new() }
+    }
+
+    pub(crate) fn view(&self) -> View {
+        self.view
+    }
+}
