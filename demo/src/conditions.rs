@@ -27,6 +27,24 @@ impl Conditions {
     }
 }
 
+/// New values for some of the conditions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ConditionChanges {
+    pub rtt: Option<Millis>,
+    pub jitter: Option<Millis>,
+    pub loss: Option<Percent>,
+}
+
+impl ConditionChanges {
+    pub fn applied_to(self, base: Conditions) -> Conditions {
+        Conditions {
+            rtt: self.rtt.unwrap_or(base.rtt),
+            jitter: self.jitter.unwrap_or(base.jitter),
+            loss: self.loss.unwrap_or(base.loss),
+        }
+    }
+}
+
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "round trip {}, jitter ±{}, loss {}", self.rtt, self.jitter, self.loss)

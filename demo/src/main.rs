@@ -10,6 +10,7 @@ mod output;
 mod play;
 mod sim;
 mod slide;
+mod stop;
 mod units;
 mod window;
 

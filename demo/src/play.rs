@@ -10,9 +10,9 @@ use jostle::Invite;
 
 use crate::cli::flags::{OutputFlags, PeerFlags, TransportFlag, ViewFlag};
 use crate::cli::{Host, Play};
-use crate::live::connect;
-use crate::live::stop::Stop;
+use crate::live::{self, connect};
 use crate::output::trace::Trace;
+use crate::stop::Stop;
 use crate::window::game;
 use crate::window::tile::Tile;
 
@@ -83,5 +83,5 @@ pub fn run(args: &Play) -> Result<()> {
     for number in 2..=args.players {
         guests.start(args, invite, tile(number)).context("cannot start another window")?;
     }
-    game::run(display, connection, &host.peer, Trace::default(), &stop).map(drop)
+    live::in_window(display, connection, &host.peer, Trace::default(), &stop).map(drop)
 }

@@ -4,14 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use jostle::Event;
 use jostle::sim::Sim;
 
-use crate::brawl::controls::Controls;
-use crate::brawl::fighter::Stride;
-use crate::brawl::peer::{Driver, Peer, Pilot, ready_unattended};
-use crate::brawl::thing::Seat;
-use crate::brawl::{self, Brawl, Net};
+use crate::brawl::peer::{Input, Peer, Progress, ready_up_unattended};
+use crate::brawl::{Brawl, Net};
 use crate::cli;
 use crate::conditions::Conditions;
 use crate::measure::report::Report;
@@ -21,41 +17,14 @@ use crate::output::trace::Trace;
 /// How often the run looks at the time.
 const SLICE: Duration = Duration::from_millis(50);
 /// Well beyond the time that a join takes to give up.
-const PATIENCE: Duration = Duration::from_secs(30);
-
-/// Drives one peer through one frame.
-struct Bench<'a> {
-    meter: &'a mut Meter,
-    trace: &'a mut Trace,
-    /// How long the bots have left to play. There is none until everyone has joined.
-    left: Option<Duration>,
-}
-
-impl Driver for Bench<'_> {
-    fn pilot(&mut self, _: Seat) -> Pilot {
-        if self.left.is_some() { Pilot::Bot } else { Pilot::Player(Controls::default()) }
-    }
-
-    fn is_hostile(&self) -> bool {
-        self.left.is_some_and(measure::is_hostile)
-    }
-
-    fn ticked(&mut self, net: &Net, strides: &[Stride]) {
-        if self.left.is_some() {
-            self.meter.ticked(net, strides, self.trace);
-        }
-    }
-
-    fn event(&mut self, net: &Net, event: &Event<Brawl>) {
-        self.meter.event(net, event);
-    }
-}
+const JOIN_DEADLINE: Duration = Duration::from_secs(30);
 
 pub fn run(args: &cli::Sim) -> Result<()> {
     let mut trace = Trace::create(args.output.trace.as_deref())?;
     let (flags, players) = (args.brawl, usize::from(args.players));
     let conditions = flags.lag.over(Conditions::default());
-    let config = brawl::config(&flags).min_peers(players);
+    let options = flags.options();
+    let config = options.config().min_peers(players);
     let mut sim = Sim::<Brawl>::new(flags.lag.seed);
     sim.set_lag(conditions.lag())?;
     let host = sim.host(config.clone())?;
@@ -63,21 +32,28 @@ pub fn run(args: &cli::Sim) -> Result<()> {
         sim.join(host, config.clone())?;
     }
 
-    let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(flags), Meter::default())).collect();
+    let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();
+    // `left` is how long the bots have left to play. There is none until everyone has joined.
     let mut advance = |sim: &mut Sim<Brawl>, left: Option<Duration>| {
         sim.run(SLICE, |seat, net| {
             let (peer, meter) = &mut peers[seat.index()];
-            peer.frame(net, &mut Bench { meter, trace: &mut trace, left })?;
+            let truce = left.is_none_or(measure::is_truce);
+            let mut input = Input { bots_play: left.is_some(), truce, ..Input::default() };
+            peer.frame(net, &mut input, |net, progress| {
+                if left.is_some() || matches!(progress, Progress::Event(_)) {
+                    meter.observe(net, progress, &mut trace);
+                }
+            })?;
             let Some(left) = left else { return Ok(()) };
-            meter.call_roll(net, left);
-            ready_unattended(net)
+            meter.read_standing(net, left);
+            ready_up_unattended(net)
         })
     };
 
-    let fighters = if flags.couch { 2 * players } else { players };
+    let fighters = players * options.players().len();
     let sees_all = |net: &Net| net.objects().filter(|o| o.state().is_fighter()).count() == fighters;
     while !sim.seats().all(|seat| sees_all(&sim[seat])) {
-        ensure!(sim.now() < PATIENCE, "not every peer can join with {conditions}");
+        ensure!(sim.now() < JOIN_DEADLINE, "not every peer can join with {conditions}");
         advance(&mut sim, None)?;
     }
 

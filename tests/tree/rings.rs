@@ -44,7 +44,6 @@ fn no_files_of_the_library_import_each_other() {
 }
 
 #[test]
-#[ignore = "some still do"]
 fn no_files_of_the_demo_import_each_other() {
     assert_no_rings("demo/src");
 }

@@ -23,7 +23,7 @@ pub struct Ledge {
 }
 
 /// Where the health pack appears and the creep patrols.
-pub const SUMMIT: Ledge = Ledge { left: 240.0, right: 400.0, top: 156.0 };
+pub const TOP_LEDGE: Ledge = Ledge { left: 240.0, right: 400.0, top: 156.0 };
 
 /// Each is less than a jump above the next lower one, or above the lift.
 pub const LEDGES: [Ledge; 5] = [
@@ -31,7 +31,7 @@ pub const LEDGES: [Ledge; 5] = [
     Ledge { left: 436.0, right: 556.0, top: 330.0 },
     Ledge { left: WALL, right: 92.0, top: 240.0 },
     Ledge { left: 548.0, right: SIZE.x - WALL, top: 240.0 },
-    SUMMIT,
+    TOP_LEDGE,
 ];
 
 impl Ledge {
@@ -57,9 +57,9 @@ pub static LEVEL: LazyLock<Vec<Rect>> = LazyLock::new(|| {
     bounds.into_iter().chain(LEDGES.iter().map(Ledge::rect)).collect()
 });
 
-/// The centre of a body at a starting place. Places alternate between left and right, and repeat.
-pub fn start(place: u32) -> Vec2 {
+/// The centre of a body at a slot's starting place. They alternate between left and right, and repeat.
+pub fn start(slot: u32) -> Vec2 {
     const FEET: [[f32; 2]; 4] = [[150.0, FLOOR], [144.0, 330.0], [50.0, FLOOR], [52.0, 240.0]];
-    let [x, feet] = FEET[(place / 2) as usize % FEET.len()];
-    Vec2::new(if place.is_multiple_of(2) { x } else { SIZE.x - x }, feet - BODY.y / 2.0)
+    let [x, feet] = FEET[(slot / 2) as usize % FEET.len()];
+    Vec2::new(if slot.is_multiple_of(2) { x } else { SIZE.x - x }, feet - BODY.y / 2.0)
 }

@@ -9,15 +9,14 @@ use rand::seq::IteratorRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::Net;
-use super::arms::{Arm, PUNCH_REACH};
 use super::controls::{Controls, Switch};
 use super::fighter::Fighter;
-use super::movement::Timer;
-use super::thing::is_enemy;
+use super::timer::Timer;
+use super::weapons::{PUNCH_REACH, WeaponKind};
+use super::{Net, is_enemy};
 use crate::units::BODY;
 
-/// In ticks.
+/// In ticks. A quarter of a second is about a person's time to react.
 const RETHINK: i64 = 15;
 const BETWEEN_JUMPS: RangeInclusive<i64> = 40..=80;
 const BETWEEN_ATTACKS: RangeInclusive<i64> = 15..=45;
@@ -26,9 +25,9 @@ const BETWEEN_ATTACKS: RangeInclusive<i64> = 15..=45;
 pub struct Bot {
     random: ChaCha8Rng,
     run: Option<Side>,
-    thought: Timer,
-    jumped: Timer,
-    attacked: Timer,
+    rethink: Timer,
+    jump_cooldown: Timer,
+    attack_cooldown: Timer,
 }
 
 impl Bot {
@@ -37,7 +36,7 @@ impl Bot {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
         let timer = Timer::default();
-        Self { random, run: None, thought: timer, jumped: timer, attacked: timer }
+        Self { random, run: None, rethink: timer, jump_cooldown: timer, attack_cooldown: timer }
     }
 
     fn wait(&mut self, ticks: RangeInclusive<i64>, now: Tick) -> Timer {
@@ -46,25 +45,29 @@ impl Bot {
 
     pub fn controls(&mut self, net: &Net, fighter: &Fighter, may_attack: bool) -> Controls {
         let (now, enemy) = (net.current_tick(), way_to_enemy(net, fighter));
-        if !self.thought.runs(now) {
-            self.thought = Timer::until(now + RETHINK);
+        if !self.rethink.is_running(now) {
+            self.rethink = Timer::until(now + RETHINK);
             self.run = enemy.map(|way| if way.x < 0.0 { Side::Left } else { Side::Right });
         }
         let mut controls = Controls { run: self.run, hold_jump: true, ..Controls::default() };
         let Some(way) = enemy else { return controls };
 
-        if fighter.is_grounded() && !self.jumped.runs(now) {
-            self.jumped = self.wait(BETWEEN_JUMPS, now);
+        if fighter.is_grounded() && !self.jump_cooldown.is_running(now) {
+            self.jump_cooldown = self.wait(BETWEEN_JUMPS, now);
             // Towards an enemy on a lower floor, the jump is a drop through the ledge.
             (controls.jump, controls.crouch) = (true, way.y > BODY.y);
         }
-        if may_attack && !self.attacked.runs(now) {
+        if may_attack && !self.attack_cooldown.is_running(now) {
             let near = way.length() < BODY.x + PUNCH_REACH;
-            let usable = |&arm: &Arm| fighter.can_use(net, arm) && (near || arm != Arm::Punch);
-            if let Some(arm) = Arm::ALL.into_iter().filter(usable).choose(&mut self.random) {
-                self.attacked = self.wait(BETWEEN_ATTACKS, now);
+            let usable = |&weapon: &WeaponKind| {
+                fighter.can_use(net, weapon) && (near || weapon != WeaponKind::Punch)
+            };
+            if let Some(weapon) =
+                WeaponKind::ALL.into_iter().filter(usable).choose(&mut self.random)
+            {
+                self.attack_cooldown = self.wait(BETWEEN_ATTACKS, now);
                 (controls.attack, controls.aim) = (true, Some(way));
-                controls.switch = Some(Switch::To(arm));
+                controls.switch = Some(Switch::To(weapon));
             }
         }
         controls

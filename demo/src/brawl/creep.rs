@@ -5,38 +5,40 @@ use glam::Vec2;
 use jostle::{Body, Error, Hit, Motion, ObjectId, Orphan, Shot, Side};
 
 use super::Net;
-use super::arena::SUMMIT;
-use super::arms::{Arm, PUNCH_REACH};
-use super::movement::Timer;
-use super::thing::{Health, Thing};
+use super::arena::TOP_LEDGE;
+use super::health::Health;
+use super::state::State;
+use super::timer::Timer;
+use super::weapons::{PUNCH_REACH, WeaponKind};
 use crate::units::{BODY, DT, TICK_RATE};
 
-pub const FULL: Health = Health(20);
-const EXTENT: Vec2 = Vec2::new(28.0, 20.0);
-const HOME: Vec2 = Vec2::new(SUMMIT.left + EXTENT.x, SUMMIT.top - EXTENT.y / 2.0);
+pub const FULL_HEALTH: Health = Health(20);
+const SIZE: Vec2 = Vec2::new(28.0, 20.0);
+const HOME: Vec2 = Vec2::new(TOP_LEDGE.left + SIZE.x, TOP_LEDGE.top - SIZE.y / 2.0);
 const SPEED: f32 = 45.0;
-/// In ticks.
+/// In ticks. It bites far less often than a fighter punches, so that it can be run past.
 const BITE_COOLDOWN: i64 = TICK_RATE;
 /// It walks for this long, then looks around for as long.
-const STROLL: i64 = 2 * TICK_RATE;
-const ABSENCE: i64 = 8 * TICK_RATE;
+const WALK_TICKS: i64 = 2 * TICK_RATE;
+/// Long enough for whoever beat it to take the health pack in peace.
+const RESPAWN_TICKS: i64 = 8 * TICK_RATE;
 
 /// What only the owner knows. A peer that adopts the creep starts with both timers run out.
 #[derive(Debug, Default)]
 pub struct Creep {
-    chewing: Timer,
-    absent: Timer,
+    bite_cooldown: Timer,
+    respawn: Timer,
 }
 
 impl Creep {
     pub fn spawn(net: &mut Net) -> Result<(), Error> {
-        let body = Body::new(HOME, EXTENT).solid(false).orphan(Orphan::Adopt);
-        net.spawn(body, &Thing::Creep { health: FULL }).map(drop)
+        let body = Body::new(HOME, SIZE).solid(false).orphan(Orphan::Adopt);
+        net.spawn(body, &State::Creep { health: FULL_HEALTH }).map(drop)
     }
 
     fn latest(net: &Net, id: ObjectId) -> Option<(Motion, Health)> {
         let creep = net.object(id).filter(|creep| creep.is_own())?;
-        let &Thing::Creep { health } = creep.latest_state() else { return None };
+        let &State::Creep { health } = creep.latest_state() else { return None };
         Some((creep.latest_motion(), health))
     }
 
@@ -44,45 +46,45 @@ impl Creep {
         let Some((motion, health)) = Self::latest(net, id) else { return Ok(()) };
         let now = net.current_tick();
         if !health.is_alive() {
-            if !self.absent.runs(now) {
+            if !self.respawn.is_running(now) {
                 net.respawn(id, HOME)?;
                 net.set_hittable(id, true)?;
-                net.update(id, Motion::at(HOME), &Thing::Creep { health: FULL })?;
+                net.update(id, Motion::at(HOME), &State::Creep { health: FULL_HEALTH })?;
             }
             return Ok(());
         }
         let at = Vec2::from(motion.position());
         let facing = match at.x {
-            x if x < SUMMIT.left + EXTENT.x / 2.0 => Side::Right,
-            x if x > SUMMIT.right - EXTENT.x / 2.0 => Side::Left,
+            x if x < TOP_LEDGE.left + SIZE.x / 2.0 => Side::Right,
+            x if x > TOP_LEDGE.right - SIZE.x / 2.0 => Side::Left,
             _ => motion.facing(),
         };
         let ahead = Vec2::X * facing.sign();
-        let velocity = if now.number() / STROLL % 2 == 0 { ahead * SPEED } else { Vec2::ZERO };
+        let velocity = if now.number() / WALK_TICKS % 2 == 0 { ahead * SPEED } else { Vec2::ZERO };
         let at = at + velocity * DT;
-        net.update(id, Motion::new(at, velocity).with_facing(facing), &Thing::Creep { health })?;
+        net.update(id, Motion::new(at, velocity).with_facing(facing), &State::Creep { health })?;
 
         let jaws = at + ahead * PUNCH_REACH;
         let in_reach = |centre: Vec2| (centre - jaws).abs().cmplt(BODY / 2.0).all();
         let prey =
             net.objects().any(|o| o.state().is_live_fighter() && in_reach(o.position().into()));
-        if bites && prey && !self.chewing.runs(now) {
-            self.chewing = Timer::until(now + BITE_COOLDOWN);
-            net.fire(id, Shot::new(Arm::Punch.id(), at, ahead))?;
+        if bites && prey && !self.bite_cooldown.is_running(now) {
+            self.bite_cooldown = Timer::until(now + BITE_COOLDOWN);
+            net.fire(id, Shot::new(WeaponKind::Punch.id(), at, ahead))?;
         }
         Ok(())
     }
 
     /// Applies a verdict, if it is about a creep of this peer's.
-    pub fn take(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
+    pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
         let latest = Self::latest(net, hit.target).filter(|(_, health)| health.is_alive());
         let Some((mut motion, health)) = latest else { return Ok(()) };
-        let health = health.after(hit);
+        let health = health.minus(WeaponKind::damage(hit));
         if !health.is_alive() {
-            self.absent = Timer::until(net.current_tick() + ABSENCE);
+            self.respawn = Timer::until(net.current_tick() + RESPAWN_TICKS);
             motion = Motion::at(motion.position());
             net.set_hittable(hit.target, false)?;
         }
-        net.update(hit.target, motion, &Thing::Creep { health })
+        net.update(hit.target, motion, &State::Creep { health })
     }
 }

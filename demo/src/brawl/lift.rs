@@ -4,13 +4,15 @@ use glam::Vec2;
 use jostle::{Body, Error, Motion, ObjectId, Orphan, Tick};
 
 use super::Net;
-use super::arena::{LEDGE_THICKNESS, Ledge, SIZE};
-use super::thing::Thing;
+use super::arena::{self, LEDGE_THICKNESS, Ledge};
+use super::state::State;
 use crate::units::DT;
 
-pub const EXTENT: Vec2 = Vec2::new(96.0, LEDGE_THICKNESS);
-const MIDDLE: Vec2 = Vec2::new(SIZE.x / 2.0, 246.0);
-const SWING: f32 = 150.0;
+pub const SIZE: Vec2 = Vec2::new(96.0, LEDGE_THICKNESS);
+/// A jump above the lower ledges, and a jump below the top one.
+const MIDDLE: Vec2 = Vec2::new(arena::SIZE.x / 2.0, 246.0);
+/// How far it travels to each side of the middle.
+const TRAVEL: f32 = 150.0;
 /// In ticks: the way across, and the wait at each end that makes it easy to board.
 const CROSSING: i64 = 200;
 const WAIT: i64 = 100;
@@ -24,12 +26,12 @@ pub struct Lift {
 
 impl Lift {
     pub fn find(net: &Net) -> Option<Self> {
-        let lift = net.objects().find(|object| *object.state() == Thing::Lift)?;
+        let lift = net.objects().find(|object| *object.state() == State::Lift)?;
         Some(Self { id: lift.id(), centre: lift.position().into() })
     }
 
     pub fn ledge(&self) -> Ledge {
-        let (min, max) = (self.centre - EXTENT / 2.0, self.centre + EXTENT / 2.0);
+        let (min, max) = (self.centre - SIZE / 2.0, self.centre + SIZE / 2.0);
         Ledge { left: min.x, right: max.x, top: min.y }
     }
 }
@@ -39,15 +41,15 @@ fn centre(tick: Tick) -> Vec2 {
     let (leg, into) =
         (tick.number().div_euclid(CROSSING + WAIT), tick.number().rem_euclid(CROSSING + WAIT));
     let across = 2.0 * into.min(CROSSING) as f32 / CROSSING as f32 - 1.0;
-    MIDDLE + Vec2::X * SWING * if leg % 2 == 0 { across } else { -across }
+    MIDDLE + Vec2::X * TRAVEL * if leg % 2 == 0 { across } else { -across }
 }
 
 pub fn spawn(net: &mut Net) -> Result<(), Error> {
-    let body = Body::new(centre(net.current_tick()), EXTENT);
-    net.spawn(body.solid(false).hittable(false).orphan(Orphan::Adopt), &Thing::Lift).map(drop)
+    let body = Body::new(centre(net.current_tick()), SIZE);
+    net.spawn(body.solid(false).hittable(false).orphan(Orphan::Adopt), &State::Lift).map(drop)
 }
 
 pub fn step(net: &mut Net, id: ObjectId) -> Result<(), Error> {
     let (at, next) = (centre(net.current_tick()), centre(net.current_tick() + 1));
-    net.update(id, Motion::new(at, (next - at) / DT), &Thing::Lift)
+    net.update(id, Motion::new(at, (next - at) / DT), &State::Lift)
 }

@@ -1,48 +1,42 @@
-//! The brawler. It knows neither windows nor sockets, so windows, headless peers and `sim` all
-//! play the same game.
+//! The brawler. It knows neither windows, sockets nor the command line, so windows, headless peers
+//! and `sim` all play the same game. Start reading at `Peer::frame` in `peer.rs`.
 
 pub mod arena;
-pub mod arms;
 mod bot;
 pub mod controls;
 pub mod creep;
 pub mod fighter;
+pub mod health;
 pub mod lift;
+pub mod match_state;
 mod movement;
+pub mod options;
 pub mod peer;
 pub mod pickup;
 pub mod pose;
-pub mod shared;
+pub mod state;
 #[cfg(test)]
 mod tests;
-pub mod thing;
+mod timer;
+pub mod weapons;
 
-use jostle::{Config, Session};
+use jostle::{Object, Session};
 
-use crate::cli::flags::BrawlFlags;
-use crate::units::PUSH_SPEED;
-use arms::Arm;
-use pose::Pose;
-
+#[derive(Debug)]
 pub struct Brawl;
 
 impl jostle::Game for Brawl {
-    type State = thing::Thing;
-    type Message = shared::News;
+    type State = state::State;
+    type Message = match_state::Announcement;
     type Shot = ();
-    type Match = shared::Shared;
+    type Match = match_state::MatchState;
 }
 
 pub type Net = Session<Brawl>;
 
-/// The rule and lag compensation are left at their defaults here and changed in the match, so that
-/// a joiner need not know what the host has chosen.
-pub fn config(flags: &BrawlFlags) -> Config {
-    let config = Config::new("jostle-demo", env!("CARGO_PKG_VERSION"))
-        .push_speed(PUSH_SPEED)
-        .push_limit(!flags.rules.no_push_limit)
-        .view(flags.view.into())
-        .history(fighter::KILLCAM_HISTORY);
-    let config = Arm::ALL.iter().fold(config, |config, arm| config.weapon(arm.id(), arm.weapon()));
-    Pose::ALL.iter().fold(config, |config, pose| config.pose(pose.id(), pose.hitboxes()))
+/// Whether `other` is a live fighter that `own` is up against.
+pub fn is_enemy(own: &Object<'_, Brawl>, other: &Object<'_, Brawl>) -> bool {
+    other.id() != own.id()
+        && other.state().is_live_fighter()
+        && (own.team().is_none() || own.team() != other.team())
 }

@@ -8,8 +8,10 @@ use super::arena::{FLOOR, LEDGES, Ledge, SIZE, WALL};
 use super::controls::Controls;
 use super::lift::Lift;
 use super::pose::Pose;
+use super::timer::Timer;
 use crate::units::{BODY, DT, GRAVITY, JUMP_SPEED};
 
+/// Speeds are in px/s. A run crosses the arena in a little over two seconds.
 const RUN_SPEED: f32 = 270.0;
 const CRAWL_SPEED: f32 = 90.0;
 const DASH_SPEED: f32 = 660.0;
@@ -17,14 +19,18 @@ const TOP_FALL_SPEED: f32 = 900.0;
 /// How fast the sideways speed follows the controls, in px/s².
 const GROUND_GRIP: f32 = 3000.0;
 const AIR_GRIP: f32 = 2100.0;
-const REELING_GRIP: f32 = 500.0;
+const HITSTUN_GRIP: f32 = 500.0;
 /// A jump still works this many ticks after running off an edge, or if pressed this long before
 /// landing. Both forgive a press that the player felt was in time.
 const COYOTE_TICKS: i64 = 6;
-const BUFFER_TICKS: i64 = 7;
+const JUMP_BUFFER_TICKS: i64 = 7;
+/// A dash covers 110 px, which is enough to clear a body from a step away.
 const DASH_TICKS: i64 = 10;
 const DASH_COOLDOWN: i64 = 45;
-const REELING_TICKS: i64 = 12;
+/// How long a knocked fighter has little grip, so that a knockback cannot be run against.
+const HITSTUN_TICKS: i64 = 12;
+/// Gravity is this many times as strong on the way up once the jump button is let go.
+const JUMP_CUT_GRAVITY: f32 = 2.5;
 /// Feet this far below a surface still land on it, which absorbs rounding.
 const SNAP: f32 = 0.25;
 
@@ -37,22 +43,8 @@ enum Footing {
     Lift(ObjectId, f32),
 }
 
-/// A stretch of ticks that runs out by itself.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Timer(Option<Tick>);
-
-impl Timer {
-    pub fn until(end: Tick) -> Self {
-        Self(Some(end))
-    }
-
-    pub fn runs(self, now: Tick) -> bool {
-        self.0.is_some_and(|end| now < end)
-    }
-}
-
 #[derive(Clone, Debug)]
-pub struct Mover {
+pub struct Movement {
     pub centre: Vec2,
     pub facing: Side,
     pub pose: Pose,
@@ -63,13 +55,13 @@ pub struct Mover {
     /// Whether it is on the way up from a jump, as opposed to a knock.
     jumping: bool,
     coyote: Timer,
-    buffer: Timer,
+    jump_buffer: Timer,
     dash: Timer,
     dash_cooldown: Timer,
-    reeling: Timer,
+    hitstun: Timer,
 }
 
-impl Mover {
+impl Movement {
     /// At rest, and facing the middle.
     pub fn at(centre: Vec2) -> Self {
         Self {
@@ -81,10 +73,10 @@ impl Mover {
             footing: Footing::Air,
             jumping: false,
             coyote: Timer::default(),
-            buffer: Timer::default(),
+            jump_buffer: Timer::default(),
             dash: Timer::default(),
             dash_cooldown: Timer::default(),
-            reeling: Timer::default(),
+            hitstun: Timer::default(),
         }
     }
 
@@ -94,31 +86,31 @@ impl Mover {
 
     pub fn knock(&mut self, by: Vec2, now: Tick) {
         self.velocity = Vec2::new(by.x, (self.velocity.y + by.y).max(-JUMP_SPEED));
-        (self.reeling, self.dash) = (Timer::until(now + REELING_TICKS), Timer::default());
+        (self.hitstun, self.dash) = (Timer::until(now + HITSTUN_TICKS), Timer::default());
         self.jumping = false;
     }
 
     /// Follows the controls, and returns the step that the fighter wants to take.
     pub fn wanted_step(&mut self, controls: &Controls, lift: Option<Lift>, now: Tick) -> Vec2 {
-        if !self.dash.runs(now) {
+        if !self.dash.is_running(now) {
             self.facing = controls.run.unwrap_or(self.facing);
         }
-        if controls.dash && !self.dash_cooldown.runs(now) {
+        if controls.dash && !self.dash_cooldown.is_running(now) {
             self.dash = Timer::until(now + DASH_TICKS);
             self.dash_cooldown = Timer::until(now + DASH_COOLDOWN);
         }
         if controls.jump {
-            self.buffer = Timer::until(now + BUFFER_TICKS);
+            self.jump_buffer = Timer::until(now + JUMP_BUFFER_TICKS);
         }
         if self.is_grounded() {
             self.coyote = Timer::until(now + COYOTE_TICKS);
         }
-        if self.dash.runs(now) {
+        if self.dash.is_running(now) {
             self.pose = Pose::Dashing;
             self.velocity = Vec2::new(self.facing.sign() * DASH_SPEED, 0.0);
         } else {
             self.run(controls, now);
-            self.fly(controls, now);
+            self.jump_and_fall(controls, now);
         }
         let carried = match (self.footing, lift) {
             (Footing::Lift(_, was), Some(lift)) => lift.centre.x - was,
@@ -135,7 +127,7 @@ impl Mover {
         self.pose = if crouches { Pose::Crouching } else { Pose::Standing };
         let top = if crouches { CRAWL_SPEED } else { RUN_SPEED };
         let grip = match self.footing {
-            _ if self.reeling.runs(now) => REELING_GRIP,
+            _ if self.hitstun.is_running(now) => HITSTUN_GRIP,
             Footing::Air => AIR_GRIP,
             _ => GROUND_GRIP,
         };
@@ -143,9 +135,9 @@ impl Mover {
         self.velocity.x += (wanted - self.velocity.x).clamp(-grip * DT, grip * DT);
     }
 
-    fn fly(&mut self, controls: &Controls, now: Tick) {
-        if self.buffer.runs(now) && self.coyote.runs(now) {
-            (self.buffer, self.coyote) = (Timer::default(), Timer::default());
+    fn jump_and_fall(&mut self, controls: &Controls, now: Tick) {
+        if self.jump_buffer.is_running(now) && self.coyote.is_running(now) {
+            (self.jump_buffer, self.coyote) = (Timer::default(), Timer::default());
             if controls.crouch && matches!(self.footing, Footing::Ledge | Footing::Lift(..)) {
                 self.centre.y += 2.0 * SNAP;
             } else {
@@ -153,7 +145,7 @@ impl Mover {
             }
         }
         self.jumping &= self.velocity.y < 0.0;
-        let weight = if self.jumping && !controls.hold_jump { 2.5 } else { 1.0 };
+        let weight = if self.jumping && !controls.hold_jump { JUMP_CUT_GRAVITY } else { 1.0 };
         self.velocity.y = (self.velocity.y + weight * GRAVITY * DT).min(TOP_FALL_SPEED);
     }
 
@@ -193,17 +185,17 @@ impl Mover {
 /// The next tick of a remote fighter, for the predicted view: it keeps its sideways speed, and
 /// falls until it lands.
 pub fn predict(motion: Motion) -> Motion {
-    let mut mover = Mover::at(motion.position().into());
-    mover.velocity = motion.velocity().into();
+    let mut movement = Movement::at(motion.position().into());
+    movement.velocity = motion.velocity().into();
     if motion.platform().is_none() && motion.pose() != Some(Pose::Dashing.id()) {
-        mover.velocity.y = (mover.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
+        movement.velocity.y = (movement.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
     }
-    mover.take_step(mover.velocity * DT, None);
-    motion.with_position(mover.centre).with_velocity(mover.velocity)
+    movement.take_step(movement.velocity * DT, None);
+    motion.with_position(movement.centre).with_velocity(movement.velocity)
 }
 
 /// The next tick of a remote object that does not fall.
-pub fn coast(motion: Motion) -> Motion {
+pub fn dead_reckon(motion: Motion) -> Motion {
     motion.with_position(Vec2::from(motion.position()) + Vec2::from(motion.velocity()) * DT)
 }
 
@@ -211,11 +203,12 @@ pub fn coast(motion: Motion) -> Motion {
 mod tests {
     use super::*;
 
-    struct Stage(Mover, Tick);
+    struct Stage(Movement, Tick);
 
     impl Stage {
         fn on(ledge: Ledge, x: f32) -> Self {
-            let mut stage = Self(Mover::at(Vec2::new(x, ledge.top - BODY.y / 2.0)), Tick::new(0));
+            let mut stage =
+                Self(Movement::at(Vec2::new(x, ledge.top - BODY.y / 2.0)), Tick::new(0));
             stage.play(1, Controls::default());
             stage
         }
@@ -249,10 +242,10 @@ mod tests {
     #[test]
     fn a_jump_pressed_just_before_landing_is_kept() {
         let mut stage =
-            Stage(Mover::at(Vec2::new(320.0, FLOOR - BODY.y / 2.0 - 3.0)), Tick::new(0));
+            Stage(Movement::at(Vec2::new(320.0, FLOOR - BODY.y / 2.0 - 3.0)), Tick::new(0));
         stage.play(1, jump());
         assert!(stage.0.velocity.y > 0.0);
-        stage.play(BUFFER_TICKS, Controls { jump: false, ..jump() });
+        stage.play(JUMP_BUFFER_TICKS, Controls { jump: false, ..jump() });
         assert!(stage.0.velocity.y < 0.0);
     }
 

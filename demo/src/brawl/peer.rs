@@ -3,44 +3,44 @@
 use jostle::{Error, Event, Object, PeerId, Status};
 
 use super::bot::Bot;
-use super::controls::Controls;
+use super::controls::Gamepad;
 use super::creep::Creep;
-use super::fighter::{Fighter, Stride};
-use super::shared::{Round, Settings};
-use super::thing::{Seat, Thing};
+use super::fighter::{Fighter, Step};
+use super::match_state::{Round, Settings};
+use super::options::{MatchChanges, Options};
+use super::state::State;
 use super::{Brawl, Net, arena, lift, movement};
-use crate::cli::flags::BrawlFlags;
 
-/// Who works a fighter's controls in a tick.
-#[derive(Clone, Copy, Debug)]
-pub enum Pilot {
-    Player(Controls),
-    Bot,
+/// All that steers the game from outside.
+#[derive(Debug, Default)]
+pub struct Input {
+    /// One for each local player.
+    pub gamepads: [Gamepad; 2],
+    /// Whether bots play this peer's fighters, in place of the gamepads.
+    pub bots_play: bool,
+    /// Keeps bots and the creep from attacking.
+    pub truce: bool,
 }
 
-/// Whatever stands outside the game: it gives the controls, and watches what happens.
-pub trait Driver {
-    fn pilot(&mut self, seat: Seat) -> Pilot;
-
-    /// Whether bots and the creep attack.
-    fn is_hostile(&self) -> bool;
-
-    /// A tick has run.
-    fn ticked(&mut self, net: &Net, strides: &[Stride]);
-
-    fn event(&mut self, net: &Net, event: &Event<Brawl>);
+/// What a frame shows to whoever draws or measures the game.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// A tick has run, in which this peer's fighters took these steps.
+    Ticked(&'a [Step]),
+    /// The game is about to act on this event.
+    Event(&'a Event<Brawl>),
 }
 
 #[derive(Debug)]
 pub struct Peer {
-    flags: BrawlFlags,
+    options: Options,
     fighters: Vec<(Fighter, Bot)>,
     creep: Creep,
 }
 
 impl Peer {
-    pub fn new(flags: BrawlFlags) -> Self {
-        Self { flags, fighters: Vec::new(), creep: Creep::default() }
+    pub fn new(options: Options) -> Self {
+        Self { options, fighters: Vec::new(), creep: Creep::default() }
     }
 
     pub fn fighters(&self) -> impl Iterator<Item = &Fighter> {
@@ -48,47 +48,56 @@ impl Peer {
     }
 
     /// The game's part of a frame, between the session's `receive` and `send`.
-    pub fn frame(&mut self, net: &mut Net, driver: &mut impl Driver) -> Result<(), Error> {
+    pub fn frame(
+        &mut self,
+        net: &mut Net,
+        input: &mut Input,
+        mut observe: impl FnMut(&Net, Progress<'_>),
+    ) -> Result<(), Error> {
         for _ in 0..net.ticks_due() {
             net.tick();
             if net.status() == Status::Joined {
-                self.tick(net, driver)?;
+                // The lift moves before the fighters, who may ride it.
+                self.step_lift_and_creep(net, input)?;
+                let steps = self.step_fighters(net, input)?;
+                net.step_projectiles(&*arena::LEVEL);
+                observe(net, Progress::Ticked(&steps));
             }
         }
         while let Some(event) = net.next_event() {
-            driver.event(net, &event);
+            observe(net, Progress::Event(&event));
             if net.status() == Status::Joined {
-                self.react(net, event)?;
+                self.handle(net, event)?;
             }
         }
         Ok(())
     }
 
-    fn tick(&mut self, net: &mut Net, driver: &mut impl Driver) -> Result<(), Error> {
-        let hostile = driver.is_hostile();
-        // Whichever peer owns them now runs them, and before the fighters, who may ride the lift.
+    /// Whichever peer owns them now runs them.
+    fn step_lift_and_creep(&mut self, net: &mut Net, input: &Input) -> Result<(), Error> {
         let own = net.objects().filter(Object::is_own).map(|object| (object.id(), *object.state()));
-        for (id, thing) in own.collect::<Vec<_>>() {
-            match thing {
-                Thing::Lift => lift::step(net, id)?,
-                Thing::Creep { .. } => self.creep.step(net, id, hostile)?,
-                Thing::Fighter { .. } => {}
+        for (id, state) in own.collect::<Vec<_>>() {
+            match state {
+                State::Lift => lift::step(net, id)?,
+                State::Creep { .. } => self.creep.step(net, id, !input.truce)?,
+                State::Fighter { .. } => {}
             }
         }
-        let mut strides = Vec::new();
-        for (fighter, bot) in &mut self.fighters {
-            let controls = match driver.pilot(fighter.seat()) {
-                Pilot::Player(controls) => controls,
-                Pilot::Bot => bot.controls(net, fighter, hostile),
-            };
-            strides.push(fighter.step(net, controls)?);
-        }
-        net.step_projectiles(&*arena::LEVEL);
-        driver.ticked(net, &strides);
         Ok(())
     }
 
-    fn react(&mut self, net: &mut Net, event: Event<Brawl>) -> Result<(), Error> {
+    fn step_fighters(&mut self, net: &mut Net, input: &mut Input) -> Result<Vec<Step>, Error> {
+        let mut steps = Vec::new();
+        for ((fighter, bot), gamepad) in self.fighters.iter_mut().zip(&mut input.gamepads) {
+            let pressed = gamepad.read();
+            let controls =
+                if input.bots_play { bot.controls(net, fighter, !input.truce) } else { pressed };
+            steps.push(fighter.step(net, controls)?);
+        }
+        Ok(steps)
+    }
+
+    fn handle(&mut self, net: &mut Net, event: Event<Brawl>) -> Result<(), Error> {
         let mut fighters = self.fighters.iter_mut().map(|(fighter, _)| fighter);
         match event {
             Event::Joined { me, .. } => self.enter(net, me)?,
@@ -97,8 +106,8 @@ impl Peer {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
             }
             Event::Hit(hit) => {
-                fighters.try_for_each(|fighter| fighter.take(net, &hit))?;
-                self.creep.take(net, &hit)?;
+                fighters.try_for_each(|fighter| fighter.apply_hit(net, &hit))?;
+                self.creep.apply_hit(net, &hit)?;
             }
             Event::Granted { prize, winner, .. } if Some(winner) == net.me() => {
                 // Both players at one keyboard may have claimed it, and only one gets it.
@@ -110,17 +119,15 @@ impl Peer {
     }
 
     fn enter(&mut self, net: &mut Net, me: PeerId) -> Result<(), Error> {
-        net.set_predictor(|motion, thing| match thing {
-            Thing::Fighter { .. } => movement::predict(motion),
-            Thing::Creep { .. } | Thing::Lift => movement::coast(motion),
+        net.set_predictor(|motion, state| match state {
+            State::Fighter { .. } => movement::predict(motion),
+            State::Creep { .. } | State::Lift => movement::dead_reckon(motion),
         });
-        self.impose_flags(net)?;
-        let seats: &[Seat] =
-            if self.flags.couch { &[Seat::First, Seat::Second] } else { &[Seat::First] };
-        for &seat in seats {
-            let fighter = Fighter::spawn(net, seat, seat.place(me))?;
-            let stream = 2 * u64::from(me.number()) + seat as u64;
-            self.fighters.push((fighter, Bot::new(self.flags.lag.seed, stream)));
+        change_match(net, self.options.for_match)?;
+        for &player in self.options.players() {
+            let fighter = Fighter::spawn(net, player, player.slot(me))?;
+            let stream = 2 * u64::from(me.number()) + player as u64;
+            self.fighters.push((fighter, Bot::new(self.options.bot_seed, stream)));
         }
         if net.objects().all(|object| object.state().is_fighter()) {
             lift::spawn(net)?;
@@ -128,20 +135,19 @@ impl Peer {
         }
         Ok(())
     }
+}
 
-    /// What this peer's flags name holds for the whole match. The rest stays as it is.
-    fn impose_flags(&self, net: &mut Net) -> Result<(), Error> {
-        if let Some(rule) = self.flags.rules.rule {
-            net.set_rule(rule)?;
-        }
-        if self.flags.no_lag_compensation {
-            net.set_lag_compensation(false)?;
-        }
-        let mut settings = net.match_state().settings();
-        settings.conditions = self.flags.lag.over(settings.conditions);
-        settings.teams |= self.flags.teams;
-        change_settings(net, settings)
+fn change_match(net: &mut Net, changes: MatchChanges) -> Result<(), Error> {
+    if let Some(rule) = changes.rule {
+        net.set_rule(rule)?;
     }
+    if changes.no_lag_compensation {
+        net.set_lag_compensation(false)?;
+    }
+    let mut settings = net.match_state().settings();
+    settings.conditions = changes.conditions.applied_to(settings.conditions);
+    settings.teams |= changes.teams;
+    change_settings(net, settings)
 }
 
 pub fn change_settings(net: &mut Net, settings: Settings) -> Result<(), Error> {
@@ -153,7 +159,7 @@ pub fn change_settings(net: &mut Net, settings: Settings) -> Result<(), Error> {
 
 /// Keeps a peer with no player at it from holding up a round: it is ready for the first, and for
 /// a later one as soon as another peer is.
-pub fn ready_unattended(net: &mut Net) -> Result<(), Error> {
+pub fn ready_up_unattended(net: &mut Net) -> Result<(), Error> {
     let wanted = net.start().is_none() || net.peers().any(|peer| net.is_ready(peer));
     if wanted && net.status() == Status::Joined { net.set_ready(true) } else { Ok(()) }
 }

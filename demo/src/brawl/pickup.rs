@@ -5,14 +5,14 @@ use glam::Vec2;
 use jostle::{Prize, Rect};
 
 use super::Net;
-use super::arena::SUMMIT;
-use super::thing::Health;
+use super::arena::TOP_LEDGE;
+use super::health::Health;
 use crate::units::{BODY, TICK_RATE};
 
-pub const CENTRE: Vec2 = Vec2::new((SUMMIT.left + SUMMIT.right) / 2.0, SUMMIT.top - 44.0);
+pub const CENTRE: Vec2 = Vec2::new((TOP_LEDGE.left + TOP_LEDGE.right) / 2.0, TOP_LEDGE.top - 44.0);
 pub const HEALS: Health = Health(50);
 const ITEM: u16 = 0;
-const EXTENT: Vec2 = Vec2::splat(22.0);
+const SIZE: Vec2 = Vec2::splat(22.0);
 /// How often a new one appears, in ticks.
 const PERIOD: i64 = 15 * TICK_RATE;
 
@@ -24,5 +24,5 @@ pub fn on_offer(net: &Net) -> Option<Prize> {
 }
 
 pub fn is_touched_from(centre: Vec2) -> bool {
-    Rect::new(CENTRE, EXTENT).overlaps(&Rect::new(centre, BODY))
+    Rect::new(CENTRE, SIZE).overlaps(&Rect::new(centre, BODY))
 }

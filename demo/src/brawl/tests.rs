@@ -2,57 +2,40 @@
 
 use std::time::Duration;
 
-use clap::{Args, Command, FromArgMatches};
-use glam::Vec2;
-use jostle::sim::{Seat as Machine, Sim};
+use jostle::sim::{Seat, Sim};
 use jostle::{Event, Lag, Object, PeerId, Prize, Side};
 
-use super::arms::Arm;
-use super::controls::{Controls, Switch};
-use super::fighter::Stride;
+use super::controls::{Button, Switch};
+use super::health::Health;
 use super::lift::Lift;
-use super::peer::{Driver, Peer, Pilot};
-use super::thing::{Health, Seat, Thing};
+use super::options::{MatchChanges, Options};
+use super::peer::{Input, Peer, Progress};
+use super::state::State;
+use super::weapons::WeaponKind;
 use super::{Brawl, Net};
-use crate::cli::flags::BrawlFlags;
 use crate::units::{BODY, DT};
 
-struct Hands {
-    pilot: Pilot,
+const RIGHT: Button = Button::Run(Side::Right);
+const LEFT: Button = Button::Run(Side::Left);
+
+struct Player {
+    seat: Seat,
+    peer: Peer,
+    input: Input,
     grants: Vec<(Prize, PeerId)>,
-}
-
-impl Driver for Hands {
-    fn pilot(&mut self, _: Seat) -> Pilot {
-        self.pilot
-    }
-
-    fn is_hostile(&self) -> bool {
-        true
-    }
-
-    fn ticked(&mut self, _: &Net, _: &[Stride]) {}
-
-    fn event(&mut self, _: &Net, event: &Event<Brawl>) {
-        if let Event::Granted { prize, winner, .. } = *event {
-            self.grants.push((prize, winner));
-        }
-    }
 }
 
 /// A match at 150 ms.
 struct Match {
     sim: Sim<Brawl>,
-    flags: BrawlFlags,
-    players: Vec<(Machine, Peer, Hands)>,
+    options: Options,
+    players: Vec<Player>,
 }
 
 impl Match {
-    fn of_two(args: &str) -> Self {
-        let command = BrawlFlags::augment_args(Command::new("brawl").no_binary_name(true));
-        let flags =
-            BrawlFlags::from_arg_matches(&command.get_matches_from(args.split_whitespace()));
-        let mut game = Self { sim: Sim::new(5), flags: flags.unwrap(), players: Vec::new() };
+    fn of_two(options: Options) -> Self {
+        let options = Options { bot_seed: 1, ..options };
+        let mut game = Self { sim: Sim::new(5), options, players: Vec::new() };
         game.sim.set_lag(Lag::round_trip(Duration::from_millis(150))).unwrap();
         game.add();
         game.add();
@@ -60,50 +43,51 @@ impl Match {
     }
 
     fn add(&mut self) {
-        let config = super::config(&self.flags);
-        let machine = match self.players.first() {
-            Some(&(host, ..)) => self.sim.join(host, config),
-            None => self.sim.host(config),
+        let seat = match self.players.first() {
+            Some(host) => self.sim.join(host.seat, self.options.config()),
+            None => self.sim.host(self.options.config()),
         };
-        let hands = Hands { pilot: Pilot::Player(Controls::default()), grants: Vec::new() };
-        self.players.push((machine.unwrap(), Peer::new(self.flags), hands));
+        let (seat, peer) = (seat.unwrap(), Peer::new(self.options));
+        self.players.push(Player { seat, peer, input: Input::default(), grants: Vec::new() });
         self.play(2.0);
     }
 
-    fn hold(&mut self, player: usize, controls: Controls) {
-        self.players[player].2.pilot = Pilot::Player(controls);
+    /// Lets go of a player's buttons, and holds these.
+    fn hold(&mut self, player: usize, buttons: &[Button]) {
+        let input = &mut self.players[player].input;
+        *input = Input::default();
+        buttons.iter().for_each(|&button| input.gamepads[0].set(button, true));
     }
 
     fn hand_to_bots(&mut self) {
-        self.players.iter_mut().for_each(|(.., hands)| hands.pilot = Pilot::Bot);
+        self.players.iter_mut().for_each(|player| player.input.bots_play = true);
     }
 
     fn play(&mut self, seconds: f32) {
-        let frame = |machine: Machine, net: &mut Net| {
-            let (_, peer, hands) = &mut self.players[machine.index()];
-            peer.frame(net, hands)
+        let frame = |seat: Seat, net: &mut Net| {
+            let Player { peer, input, grants, .. } = &mut self.players[seat.index()];
+            peer.frame(net, input, |_, progress| {
+                if let Progress::Event(&Event::Granted { prize, winner, .. }) = progress {
+                    grants.push((prize, winner));
+                }
+            })
         };
         self.sim.run(Duration::from_secs_f32(seconds), frame).unwrap();
     }
 
     fn net(&self, player: usize) -> &Net {
-        &self.sim[self.players[player].0]
+        &self.sim[self.players[player].seat]
     }
 
     /// One player's fighter on another's screen.
     fn fighter(&self, of: usize, screen: usize) -> Object<'_, Brawl> {
-        let id = self.players[of].1.fighters().next().unwrap().id();
+        let id = self.players[of].peer.fighters().next().unwrap().id();
         self.net(screen).object(id).unwrap()
     }
 
     fn health(&self, of: usize) -> Health {
-        let Thing::Fighter { health, .. } = *self.fighter(of, of).state() else { unreachable!() };
+        let State::Fighter { health, .. } = *self.fighter(of, of).state() else { unreachable!() };
         health
-    }
-
-    fn way(&self, from: usize, to: usize) -> Vec2 {
-        Vec2::from(self.fighter(to, from).position())
-            - Vec2::from(self.fighter(from, from).position())
     }
 
     fn host_has_passed_guest(&self) -> bool {
@@ -111,30 +95,24 @@ impl Match {
     }
 }
 
-fn run_right() -> Controls {
-    Controls { run: Some(Side::Right), ..Controls::default() }
-}
-
 #[test]
 fn an_enemy_blocks_a_run_but_not_a_dash() {
-    let mut game = Match::of_two("");
-    game.hold(0, run_right());
+    let mut game = Match::of_two(Options::default());
+    game.hold(0, &[RIGHT]);
     game.play(3.0);
     assert!(!game.host_has_passed_guest());
-    game.hold(0, Controls { dash: true, ..run_right() });
+    game.hold(0, &[RIGHT, Button::Dash]);
     game.play(0.5);
     assert!(game.host_has_passed_guest());
 }
 
 #[test]
 fn a_crouch_ducks_a_level_laser() {
-    let laser =
-        Controls { attack: true, switch: Some(Switch::To(Arm::Laser)), ..Controls::default() };
     for crouch in [false, true] {
-        let mut game = Match::of_two("");
-        game.hold(1, Controls { crouch, ..Controls::default() });
+        let mut game = Match::of_two(Options::default());
+        game.hold(1, if crouch { &[Button::Crouch] } else { &[] });
         game.play(0.5);
-        game.hold(0, laser);
+        game.hold(0, &[Button::Switch(Switch::To(WeaponKind::Laser)), Button::Attack]);
         game.play(1.0);
         assert_eq!(game.health(1) == Health::FULL, crouch);
     }
@@ -142,28 +120,30 @@ fn a_crouch_ducks_a_level_laser() {
 
 #[test]
 fn only_teammates_are_passed_through_unhurt() {
-    for (flag, teammates) in [("--teams", true), ("", false)] {
-        let mut game = Match::of_two(flag);
+    for teams in [true, false] {
+        let for_match = MatchChanges { teams, ..MatchChanges::default() };
+        let mut game = Match::of_two(Options { for_match, ..Options::default() });
         game.add();
         // The third player starts on the ledge above the first, and drops down behind it.
-        let drop = Controls { crouch: true, jump: true, ..Controls::default() };
-        game.hold(2, Controls { run: Some(Side::Left), ..drop });
+        game.hold(2, &[LEFT, Button::Crouch, Button::Jump]);
         game.play(0.6);
-        game.hold(2, run_right());
+        game.hold(2, &[RIGHT]);
         game.play(1.0);
         let passed = game.fighter(2, 2).position()[0] > game.fighter(0, 0).position()[0];
-        game.hold(2, Controls { attack: true, aim: Some(game.way(2, 0)), ..Controls::default() });
+        game.hold(2, &[if passed { LEFT } else { RIGHT }]);
+        game.play(2.0 * DT);
+        game.hold(2, &[Button::Attack]);
         game.play(2.0);
-        assert_eq!([passed, game.health(0) == Health::FULL], [teammates; 2]);
+        assert_eq!([passed, game.health(0) == Health::FULL], [teams; 2]);
     }
 }
 
 #[test]
 fn a_late_joiner_gets_the_score_and_a_new_round_clears_it() {
-    let mut game = Match::of_two("");
+    let mut game = Match::of_two(Options::default());
     game.hand_to_bots();
     game.play(60.0);
-    (0..2).for_each(|player| game.hold(player, Controls::default()));
+    (0..2).for_each(|player| game.hold(player, &[]));
     game.add();
     game.play(2.0);
     assert!(!game.net(0).match_state().scores().is_empty());
@@ -177,7 +157,7 @@ fn a_late_joiner_gets_the_score_and_a_new_round_clears_it() {
 
 #[test]
 fn a_rider_is_seen_standing_on_the_lift() {
-    let mut game = Match::of_two("");
+    let mut game = Match::of_two(Options::default());
     game.hand_to_bots();
     let rides = |game: &Match| game.fighter(1, 1).latest_motion().platform().is_some();
     for _ in 0..30_000 {
@@ -186,7 +166,7 @@ fn a_rider_is_seen_standing_on_the_lift() {
         }
         game.play(DT);
     }
-    (0..2).for_each(|player| game.hold(player, Controls::default()));
+    (0..2).for_each(|player| game.hold(player, &[]));
     game.play(2.0);
 
     let footing = |game: &Match, screen| {
@@ -208,7 +188,7 @@ fn a_rider_is_seen_standing_on_the_lift() {
 
 #[test]
 fn a_health_pack_heals_the_winner_that_all_agree_on() {
-    let mut game = Match::of_two("");
+    let mut game = Match::of_two(Options::default());
     game.hand_to_bots();
     let mut healed = 0;
     for _ in 0..3000 {
@@ -217,14 +197,14 @@ fn a_health_pack_heals_the_winner_that_all_agree_on() {
         game.play(0.2);
         for (player, (health, life)) in before.into_iter().enumerate() {
             if game.health(player) > health && game.fighter(player, player).life() == life {
-                let winner = game.players[player].2.grants.last().map(|&(_, winner)| winner);
+                let winner = game.players[player].grants.last().map(|&(_, winner)| winner);
                 assert_eq!(winner, game.net(player).me());
                 healed += 1;
             }
         }
     }
-    (0..2).for_each(|player| game.hold(player, Controls::default()));
+    (0..2).for_each(|player| game.hold(player, &[]));
     game.play(2.0);
-    assert!((1..=game.players[0].2.grants.len()).contains(&healed), "{healed}");
-    assert_eq!(game.players[0].2.grants, game.players[1].2.grants);
+    assert!((1..=game.players[0].grants.len()).contains(&healed), "{healed}");
+    assert_eq!(game.players[0].grants, game.players[1].grants);
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use jostle::{RoomKey, Rule, View};
 
-use crate::conditions::Conditions;
+use crate::brawl::options::{MatchChanges, Options};
+use crate::conditions::{ConditionChanges, Conditions};
 use crate::units::{Millis, Percent, Seconds};
 use crate::window::tile::Tile;
 
@@ -27,13 +28,13 @@ pub struct LagFlags {
 }
 
 impl LagFlags {
+    fn changes(self) -> ConditionChanges {
+        ConditionChanges { rtt: self.rtt, jitter: self.jitter, loss: self.loss }
+    }
+
     /// `base`, with whatever the flags name changed.
     pub fn over(self, base: Conditions) -> Conditions {
-        Conditions {
-            rtt: self.rtt.unwrap_or(base.rtt),
-            jitter: self.jitter.unwrap_or(base.jitter),
-            loss: self.loss.unwrap_or(base.loss),
-        }
+        self.changes().applied_to(base)
     }
 }
 
@@ -93,6 +94,23 @@ pub struct BrawlFlags {
     pub lag: LagFlags,
     #[command(flatten)]
     pub rules: RuleFlags,
+}
+
+impl BrawlFlags {
+    pub fn options(&self) -> Options {
+        Options {
+            couch: self.couch,
+            view: self.view.into(),
+            no_push_limit: self.rules.no_push_limit,
+            bot_seed: self.lag.seed,
+            for_match: MatchChanges {
+                rule: self.rules.rule,
+                no_lag_compensation: self.no_lag_compensation,
+                teams: self.teams,
+                conditions: self.lag.changes(),
+            },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

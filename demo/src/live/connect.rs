@@ -1,38 +1,14 @@
 //! From the flags to a session that hosts or joins.
 
 use anyhow::{Result, bail};
-use jostle::{Address, FakeLag, Invite, LagControl, RoomKey, Session, Transport};
+use jostle::{FakeLag, Invite, LagControl, RoomKey, Session, Transport};
 
+use super::endpoint::{Listener, Target};
 use super::{iroh, udp};
-use crate::brawl::{self, Net};
+use crate::brawl::Net;
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
 use crate::conditions::Conditions;
-
-/// A transport that waits for joiners.
-pub struct Listener {
-    pub transport: Box<dyn Transport>,
-    pub addresses: Vec<Address>,
-    /// Whether other machines can reach it.
-    pub is_exposed: bool,
-}
-
-/// What a joiner was given.
-pub enum Target {
-    Name(String),
-    Invite(Invite),
-}
-
-impl Target {
-    fn read(text: &str) -> Result<Self> {
-        // An invite never has a colon, and a name with a port always does.
-        if !text.contains(':') && text.to_ascii_lowercase().contains("jostle") {
-            Ok(Self::Invite(text.parse()?))
-        } else {
-            Ok(Self::Name(text.trim().into()))
-        }
-    }
-}
 
 pub struct Connection {
     pub net: Net,
@@ -61,7 +37,7 @@ pub fn host(Host { peer: flags, no_key }: &Host) -> Result<(Connection, Vec<Invi
     let invites = listener.addresses.iter().map(|to| Invite::new(to, key.clone())).collect();
     let transport = lagged(listener.transport, flags, flags.brawl.lag.seed)?;
     let lag = transport.control();
-    let net = Session::host(transport, brawl::config(&flags.brawl).key(key))?;
+    let net = Session::host(transport, flags.brawl.options().config().key(key))?;
     Ok((Connection { net, lag }, invites))
 }
 
@@ -81,6 +57,6 @@ pub fn join(Join { address, peer: flags }: &Join) -> Result<Connection> {
     // With the host's seed, both directions would lose the same datagrams.
     let transport = lagged(transport, flags, !flags.brawl.lag.seed)?;
     let lag = transport.control();
-    let config = brawl::config(&flags.brawl).key(flags.key.clone().or(invited));
+    let config = flags.brawl.options().config().key(flags.key.clone().or(invited));
     Ok(Connection { net: Session::join(transport, host, config)?, lag })
 }

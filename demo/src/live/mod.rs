@@ -1,22 +1,25 @@
 //! `host` and `join`: one real peer, in real time.
 
 pub mod connect;
+mod endpoint;
+mod frame_loop;
 mod iroh;
-pub mod runner;
-pub mod stop;
 mod udp;
 
-use anyhow::Result;
+use std::thread;
+
+use anyhow::{Result, anyhow};
 use jostle::Invite;
 
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
+use crate::measure::report::Report;
 use crate::output::note;
 use crate::output::trace::Trace;
+use crate::stop::Stop;
+use crate::window::display::Display;
 use crate::window::game;
 use connect::Connection;
-use runner::Headless;
-use stop::Stop;
 
 pub fn host(args: &Host) -> Result<()> {
     take_part(&args.peer, || {
@@ -49,9 +52,31 @@ fn take_part(flags: &PeerFlags, connect: impl FnOnce() -> Result<Connection>) ->
         stop.raise_when_stdin_closes();
     }
     let report = if flags.headless {
-        runner::run(connect()?, flags, trace, Headless { bot: flags.bot }, &stop)?
+        frame_loop::run(connect()?, flags, trace, None, &stop)?
     } else {
-        game::run(game::open(flags.tile)?, connect()?, flags, trace, &stop)?
+        in_window(game::open(flags.tile)?, connect()?, flags, trace, &stop)?
     };
     report.map_or(Ok(()), |report| report.print(flags.output.json))
+}
+
+/// Plays until the window is closed, the time is up or `stop` is raised.
+pub fn in_window(
+    display: Display,
+    connection: Connection,
+    flags: &PeerFlags,
+    trace: Trace,
+    stop: &Stop,
+) -> Result<Option<Report>> {
+    let (screen, bridge) = game::screen_and_bridge(flags.brawl.couch, stop.clone());
+    thread::scope(|scope| {
+        let game = scope.spawn(|| {
+            let _ends_window = stop.raised_on_drop();
+            frame_loop::run(connection, flags, trace, Some(bridge), stop)
+        });
+        let shown = {
+            let _ends_game = stop.raised_on_drop();
+            display.run(screen)
+        };
+        shown.and(game.join().map_err(|_| anyhow!("the game's thread panicked"))?)
+    })
 }

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use anyhow::{Context, Result};
 use jostle::{Address, Udp};
 
-use super::connect::{Listener, Target};
+use super::endpoint::{Listener, Target};
 
 const USUAL_PORT: u16 = 7777;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jostle::{Event, Judge, ObjectId, ShotId};
 use serde::Serialize;
 
-use crate::brawl::arms::Arm;
+use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, Net};
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -31,7 +31,7 @@ impl AttackMeter {
         let counts = &mut self.counts;
         match *event {
             Event::Fired(ref fired)
-                if Arm::from_id(fired.weapon).is_some_and(Arm::is_projectile) =>
+                if WeaponKind::from_id(fired.weapon).is_some_and(WeaponKind::is_projectile) =>
             {
                 if Some(fired.shot.peer()) == net.me() {
                     counts.shots_fired += 1;
@@ -40,7 +40,8 @@ impl AttackMeter {
                 }
             }
             Event::HitPredicted { shot, weapon, target, .. }
-                if Arm::from_id(weapon).is_some_and(|arm| arm.judge() == Judge::Shooter) =>
+                if WeaponKind::from_id(weapon)
+                    .is_some_and(|weapon| weapon.judge() == Judge::Shooter) =>
             {
                 counts.impacts_predicted += 1;
                 self.unanswered.insert((shot, target));

@@ -8,7 +8,7 @@ use jostle::{ObjectId, Side};
 use serde::Serialize;
 
 use crate::brawl::Net;
-use crate::brawl::fighter::Stride;
+use crate::brawl::fighter::Step;
 use crate::units::BODY;
 
 const APART: f32 = 16.0;
@@ -47,7 +47,7 @@ impl ContactCounts {
 
 /// An own body and another in one tick.
 #[derive(Clone, Copy, Debug)]
-struct Sighting {
+struct Observation {
     /// From the other's drawn centre to the own one.
     offset: Vec2,
     /// Whether both are solid, in these lives.
@@ -75,7 +75,7 @@ impl Pair {
     /// Returns an encounter that has just ended.
     fn observe(
         &mut self,
-        Sighting { offset, lives, contact, push }: Sighting,
+        Observation { offset, lives, contact, push }: Observation,
     ) -> Option<Encounter> {
         let unbroken = std::mem::replace(&mut self.lives, lives) == lives && lives.is_some();
         let level = unbroken && offset.y.abs() < BODY.y;
@@ -107,19 +107,19 @@ pub struct ContactMeter {
 }
 
 impl ContactMeter {
-    pub fn observe(&mut self, net: &Net, strides: &[Stride]) {
-        for stride in strides {
-            let Some(own) = net.object(stride.fighter) else { continue };
+    pub fn observe(&mut self, net: &Net, steps: &[Step]) {
+        for step in steps {
+            let Some(own) = net.object(step.fighter) else { continue };
             for other in net.objects().filter(|o| o.id() != own.id() && o.state().is_fighter()) {
                 let key = (own.id(), other.id());
                 let contact = net.contacts().find(|contact| (contact.own, contact.other) == key);
-                let sighting = Sighting {
-                    offset: stride.from - Vec2::from(other.position()),
+                let observation = Observation {
+                    offset: step.from - Vec2::from(other.position()),
                     lives: (own.is_solid() && other.is_solid()).then(|| (own.life(), other.life())),
                     contact: contact.map(|contact| (contact.side, contact.suspended.is_some())),
-                    push: stride.push,
+                    push: step.push,
                 };
-                if let Some(encounter) = self.pairs.entry(key).or_default().observe(sighting) {
+                if let Some(encounter) = self.pairs.entry(key).or_default().observe(observation) {
                     self.ended.add(encounter);
                 }
             }
@@ -149,8 +149,9 @@ mod tests {
         let far = [([0.0, -200.0], None); APART_TICKS as usize];
         for &(offset, contact) in far.iter().chain(path).chain(&far) {
             let push = contact.map_or(0.0, |(side, _)| side.sign());
-            let sighting = Sighting { offset: offset.into(), lives: Some((0, 0)), contact, push };
-            pair.observe(sighting).into_iter().for_each(|encounter| counts.add(encounter));
+            let observation =
+                Observation { offset: offset.into(), lives: Some((0, 0)), contact, push };
+            pair.observe(observation).into_iter().for_each(|encounter| counts.add(encounter));
         }
         [counts.contacts, counts.suspensions, counts.leaks, counts.slid_unseen]
     }

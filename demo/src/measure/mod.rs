@@ -6,10 +6,8 @@ pub mod report;
 
 use std::time::Duration;
 
-use jostle::Event;
-
-use crate::brawl::fighter::Stride;
-use crate::brawl::{Brawl, Net};
+use crate::brawl::Net;
+use crate::brawl::peer::Progress;
 use crate::output::trace::Trace;
 use attacks::AttackMeter;
 use contacts::ContactMeter;
@@ -18,11 +16,11 @@ use report::{PeerReport, Standing};
 /// Attacks stop this long before the end, so that every shot lands and every count settles.
 const TRUCE: Duration = Duration::from_secs(3);
 /// The standing is read this long before the end, when nobody has left yet.
-const ROLL_CALL: Duration = Duration::from_secs(1);
+const STANDING_READ_AT: Duration = Duration::from_secs(1);
 
-/// Whether bots still attack, with this much time left.
-pub fn is_hostile(left: Duration) -> bool {
-    left > TRUCE
+/// Whether bots have stopped attacking, with this much time left.
+pub fn is_truce(left: Duration) -> bool {
+    left <= TRUCE
 }
 
 /// One peer's counts.
@@ -34,23 +32,25 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn ticked(&mut self, net: &Net, strides: &[Stride], trace: &mut Trace) {
-        self.contacts.observe(net, strides);
-        trace.record(net, |id| strides.iter().find(|s| s.fighter == id).map_or(0.0, |s| s.push));
-    }
-
-    pub fn event(&mut self, net: &Net, event: &Event<Brawl>) {
-        self.attacks.observe(net, event);
+    pub fn observe(&mut self, net: &Net, progress: Progress<'_>, trace: &mut Trace) {
+        match progress {
+            Progress::Ticked(steps) => {
+                self.contacts.observe(net, steps);
+                let step_of = |id| steps.iter().find(|step| step.fighter == id);
+                trace.record(net, |id| step_of(id).map_or(0.0, |step| step.push));
+            }
+            Progress::Event(event) => self.attacks.observe(net, event),
+        }
     }
 
     /// Reads the standing once, when little enough time is left.
-    pub fn call_roll(&mut self, net: &Net, left: Duration) {
-        if left <= ROLL_CALL && self.standing.is_none() {
+    pub fn read_standing(&mut self, net: &Net, left: Duration) {
+        if left <= STANDING_READ_AT && self.standing.is_none() {
             self.standing = Standing::read(net);
         }
     }
 
-    /// There is no report of a peer that was not in the match at the roll call.
+    /// There is no report of a peer that was not in the match when the standing was read.
     pub fn report(self, net: &Net, elapsed: Duration) -> Option<PeerReport> {
         let stats = net.stats();
         Some(PeerReport {

@@ -10,13 +10,13 @@ use super::file::OutputFile;
 
 /// What an own body's contacts amount to in one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Touch {
+pub enum ContactState {
     None,
     Solid,
     Suspended,
 }
 
-impl Touch {
+impl ContactState {
     /// Of several contacts, a suspended one counts, since it is the rarer news.
     pub fn of<G: Game>(net: &Session<G>, body: ObjectId) -> Self {
         let contacts = net.contacts().filter(|contact| contact.own == body);
@@ -25,7 +25,7 @@ impl Touch {
     }
 }
 
-impl fmt::Display for Touch {
+impl fmt::Display for ContactState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::None => "none",
@@ -54,7 +54,7 @@ impl Trace {
         let (rule, tick) = (net.rule(), net.current_tick());
         for object in net.objects() {
             let (id, own, [x, y]) = (object.id(), u8::from(object.is_own()), object.position());
-            let (push, touch) = (push_of(id), Touch::of(net, id));
+            let (push, touch) = (push_of(id), ContactState::of(net, id));
             file.line(format_args!(
                 "{rule},{tick},{peer},{id},{own},{x:.3},{y:.3},{push:.3},{touch}"
             ));

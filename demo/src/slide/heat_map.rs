@@ -6,7 +6,7 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::page::{self, Area, FONT};
-use super::sweep::{Axis, Cell, GAPS, ROUND_TRIPS, Sheet};
+use super::sweep::{Axis, Cell, GAPS, ROUND_TRIPS, RuleRuns};
 use crate::units::Pixels;
 
 const WIDTH: u32 = 1040;
@@ -25,12 +25,14 @@ fn colour(push: Pixels) -> RGBColor {
     BANDS.iter().find(|(most, ..)| push.0 <= *most).map_or(BLACK, |&(.., colour)| colour)
 }
 
-pub fn draw(title: &str, sheets: &[Sheet]) -> Result<String> {
+pub fn draw(title: &str, by_rule: &[RuleRuns]) -> Result<String> {
     page::draw(title, (WIDTH, 2 * PANEL_HEIGHT), legend, |body| {
         let panels =
-            [false, true].into_iter().flat_map(|swap| sheets.iter().map(move |s| (s, swap)));
-        for (area, (sheet, swap_ids)) in body.split_evenly((2, sheets.len())).iter().zip(panels) {
-            panel(area, sheet, swap_ids)?;
+            [false, true].into_iter().flat_map(|swap| by_rule.iter().map(move |s| (s, swap)));
+        for (area, (rule_runs, swap_ids)) in
+            body.split_evenly((2, by_rule.len())).iter().zip(panels)
+        {
+            panel(area, rule_runs, swap_ids)?;
         }
         Ok(())
     })
@@ -52,10 +54,10 @@ fn span(axis: &Axis) -> Range<f32> {
     f32::from(*axis.values.start()) - half..f32::from(*axis.values.end()) + half
 }
 
-fn panel(area: &Area<'_>, sheet: &Sheet, swap_ids: bool) -> Result<()> {
+fn panel(area: &Area<'_>, rule_runs: &RuleRuns, swap_ids: bool) -> Result<()> {
     let order = if swap_ids { "higher" } else { "lower" };
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("{}, chaser's id {order}", sheet.rule), (FONT, 16))
+        .caption(format!("{}, chaser's id {order}", rule_runs.rule), (FONT, 16))
         .margin(8)
         .x_label_area_size(36)
         .y_label_area_size(46)
@@ -72,7 +74,7 @@ fn panel(area: &Area<'_>, sheet: &Sheet, swap_ids: bool) -> Result<()> {
         .y_desc("gap (px)")
         .draw()?;
 
-    let cells = || sheet.cells.iter().filter(|cell| cell.setup.swap_ids == swap_ids);
+    let cells = || rule_runs.cells.iter().filter(|cell| cell.setup.swap_ids == swap_ids);
     let centre = |cell: &Cell| (cell.setup.conditions.rtt.0 as f32, cell.setup.gap.0);
     let (dx, dy) = (f32::from(ROUND_TRIPS.step) / 2.0, f32::from(GAPS.step) / 2.0);
     chart.draw_series(cells().map(|cell| {

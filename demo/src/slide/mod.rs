@@ -4,9 +4,9 @@ mod heat_map;
 pub mod outcome;
 mod page;
 mod plot;
+pub mod run;
 pub mod scene;
 mod sweep;
-pub mod take;
 
 use std::path::Path;
 
@@ -23,7 +23,7 @@ use crate::units::Millis;
 use crate::window::display::Display;
 use crate::window::watch::Watch;
 use outcome::Outcome;
-use take::Setup;
+use run::Setup;
 
 /// Enough lag for the slide to be plain to see.
 const DEFAULT_RTT: Millis = Millis(200.0);
@@ -56,38 +56,38 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     let mut trace = Trace::create(args.output.trace.as_deref())?;
     let plot = args.plot.as_deref().map(OutputFile::create).transpose()?;
     let display = args.watch.then(|| Display::open("jostle slide", None)).transpose()?;
-    let takes = rules.iter().map(|&rule| take::shoot(setup, rule, &mut trace));
-    let takes = takes.collect::<Result<Vec<_>>>()?;
+    let runs = rules.iter().map(|&rule| run::play(setup, rule, &mut trace));
+    let runs = runs.collect::<Result<Vec<_>>>()?;
     trace.finish()?;
 
     let Setup { scene, gap, conditions, .. } = setup;
     let ids = if setup.swap_ids { ", ids swapped" } else { "" };
     let title = format!("{scene}: gap {gap}, {conditions}{ids}{}", limit_note(setup));
     if let Some(mut file) = plot {
-        file.line(plot::draw(&title, &takes)?);
+        file.line(plot::draw(&title, &runs)?);
         file.finish()?;
     }
-    let outcomes: Vec<_> = takes.iter().map(Outcome::of).collect();
+    let outcomes: Vec<_> = runs.iter().map(Outcome::of).collect();
     if args.output.json {
         print_json(&Json { setup, rules: &outcomes })?;
     } else {
         print(format_args!("{title}\n\n{}", outcome::table(&outcomes)))?;
     }
-    display.map_or(Ok(()), |display| display.run(Watch::new(title, takes)))
+    display.map_or(Ok(()), |display| display.run(Watch::new(title, runs)))
 }
 
 fn sweep(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     let path = args.plot.as_deref().unwrap_or(Path::new("sweep.svg"));
     let mut file = OutputFile::create(path)?;
-    let sheets = sweep::run(setup, rules)?;
+    let by_rule = sweep::run(setup, rules)?;
 
     let Conditions { jitter, loss, .. } = setup.conditions;
     let title = format!("{}: jitter ±{jitter}, loss {loss}{}", setup.scene, limit_note(setup));
-    file.line(heat_map::draw(&title, &sheets)?);
+    file.line(heat_map::draw(&title, &by_rule)?);
     file.finish()?;
     note(format_args!("The heat map is in {}", path.display()));
 
-    let summaries: Vec<_> = sheets.iter().map(sweep::Sheet::summary).collect();
+    let summaries: Vec<_> = by_rule.iter().map(sweep::RuleRuns::summary).collect();
     if args.output.json {
         print_json(&serde_json::json!({ "scene": setup.scene, "rules": summaries }))
     } else {

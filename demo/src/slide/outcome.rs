@@ -3,8 +3,8 @@
 use jostle::Suspension;
 use serde::Serialize;
 
+use super::run::{Recording, Run};
 use super::scene::{Both, Role};
-use super::take::{Recording, Take};
 use crate::output;
 use crate::units::{BODY, Pixels, TICK_RATE};
 
@@ -47,17 +47,17 @@ impl BodyOutcome {
 }
 
 impl Outcome {
-    pub fn of(take: &Take) -> Self {
+    pub fn of(run: &Run) -> Self {
         // Where a body really is, is where its owner has it. The newest comes first.
         let path =
-            |role| take.screens.of(role).samples.iter().rev().map(move |s| *s.centres.of(role));
+            |role| run.screens.of(role).samples.iter().rev().map(move |s| *s.centres.of(role));
         let end = Both::from_fn(|role| path(role).next().unwrap_or_default());
         let rests = |role| {
             path(role).take(TICK_RATE as usize).all(|centre| centre.distance(*end.of(role)) <= REST)
         };
         Self {
-            rule: take.rule.to_string(),
-            bodies: Both::from_fn(|role| BodyOutcome::of(take.screens.of(role))),
+            rule: run.rule.to_string(),
+            bodies: Both::from_fn(|role| BodyOutcome::of(run.screens.of(role))),
             passed_through: end.chaser.x - end.leader.x >= BODY.x,
             at_rest: Role::BOTH.into_iter().all(rests),
         }

@@ -7,9 +7,9 @@ use plotters::prelude::*;
 
 use super::outcome::Outcome;
 use super::page::{self, Area, FONT};
+use super::run::{Run, Sample};
 use super::scene::{LENGTH, Role};
-use super::take::{Sample, Take};
-use crate::output::trace::Touch;
+use crate::output::trace::ContactState;
 use crate::units::DT;
 
 const PANEL: (u32, u32) = (480, 300);
@@ -28,17 +28,17 @@ fn lines() -> impl Iterator<Item = (Role, Role)> {
     Role::BOTH.into_iter().flat_map(|body| [(body, body), (body, body.other())])
 }
 
-pub fn draw(title: &str, takes: &[Take]) -> Result<String> {
-    let columns = takes.len().clamp(1, 2);
-    let rows = takes.len().div_ceil(columns);
-    let samples = takes.iter().flat_map(|take| Role::BOTH.map(|r| &take.screens.of(r).samples));
+pub fn draw(title: &str, runs: &[Run]) -> Result<String> {
+    let columns = runs.len().clamp(1, 2);
+    let rows = runs.len().div_ceil(columns);
+    let samples = runs.iter().flat_map(|run| Role::BOTH.map(|r| &run.screens.of(r).samples));
     let xs =
         samples.flatten().flat_map(|sample| [sample.centres.chaser.x, sample.centres.leader.x]);
     let (least, most) = xs.fold((0.0_f32, 0.0_f32), |(least, most), x| (least.min(x), most.max(x)));
 
     page::draw(title, (2 * PANEL.0, rows as u32 * PANEL.1), legend, |body| {
-        for (area, take) in body.split_evenly((rows, columns)).iter().zip(takes) {
-            panel(area, take, least - 20.0..most + 20.0)?;
+        for (area, run) in body.split_evenly((rows, columns)).iter().zip(runs) {
+            panel(area, run, least - 20.0..most + 20.0)?;
         }
         Ok(())
     })
@@ -56,26 +56,26 @@ fn legend(area: &Area<'_>) -> Result<()> {
     Ok(area.draw(&Text::new("suspended", (x + 28, 45), (FONT, 15)))?)
 }
 
-fn panel(area: &Area<'_>, take: &Take, xs: Range<f32>) -> Result<()> {
-    let pushed = Outcome::of(take).furthest_push();
+fn panel(area: &Area<'_>, run: &Run, xs: Range<f32>) -> Result<()> {
+    let pushed = Outcome::of(run).furthest_push();
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("{}: pushed {pushed}", take.rule), (FONT, 18))
+        .caption(format!("{}: pushed {pushed}", run.rule), (FONT, 18))
         .margin(12)
         .x_label_area_size(36)
         .y_label_area_size(52)
         .build_cartesian_2d(0.0..LENGTH as f32 * DT, xs.clone())?;
     let timed =
-        |screen| (0_u16..).map(|tick| f32::from(tick) * DT).zip(&take.screens.of(screen).samples);
+        |screen| (0_u16..).map(|tick| f32::from(tick) * DT).zip(&run.screens.of(screen).samples);
 
     for screen in Role::BOTH {
         let samples: Vec<(f32, &Sample)> = timed(screen).collect();
-        let spans = samples.chunk_by(|a, b| a.1.touch == b.1.touch);
-        chart.draw_series(spans.filter(|span| span[0].1.touch == Touch::Suspended).map(
-            |span| {
+        let spans = samples.chunk_by(|a, b| a.1.contact == b.1.contact);
+        chart.draw_series(
+            spans.filter(|span| span[0].1.contact == ContactState::Suspended).map(|span| {
                 let (from, to) = (span[0].0, span[0].0 + span.len() as f32 * DT);
                 Rectangle::new([(from, xs.start), (to, xs.end)], SUSPENDED.filled())
-            },
-        ))?;
+            }),
+        )?;
     }
     let whole = |value: &f32| format!("{value:.0}");
     chart

@@ -87,7 +87,7 @@ impl<T> Both<T> {
 
 /// What a player does in one tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Input {
+pub struct Cue {
     /// In pixels a second, to the right.
     pub speed: f32,
     pub jump: bool,
@@ -111,7 +111,7 @@ impl Script {
         self.has_met |= tick > JUMP_AT;
     }
 
-    pub fn input(&self, tick: i64) -> Input {
+    pub fn input(&self, tick: i64) -> Cue {
         let let_go = self.has_met || tick >= LET_GO_BY;
         let speed = match (self.scene, self.role) {
             (Scene::HeadOn | Scene::Block, Role::Chaser) => 300.0,
@@ -123,6 +123,6 @@ impl Script {
             (Scene::Landing | Scene::WalkOn, Role::Leader) => 200.0,
         };
         let jumps = matches!(self.scene, Scene::Landing | Scene::WalkOn);
-        Input { speed, jump: jumps && self.role == Role::Chaser && tick == JUMP_AT }
+        Cue { speed, jump: jumps && self.role == Role::Chaser && tick == JUMP_AT }
     }
 }

@@ -9,7 +9,7 @@ use jostle::Rule;
 use serde::Serialize;
 
 use super::outcome::Outcome;
-use super::take::{Setup, shoot};
+use super::run::{Setup, play};
 use crate::conditions::Conditions;
 use crate::output::{self, trace::Trace};
 use crate::units::{Millis, Percent, Pixels};
@@ -38,7 +38,7 @@ pub struct Cell {
 }
 
 /// All the runs of one rule.
-pub struct Sheet {
+pub struct RuleRuns {
     pub rule: Rule,
     pub cells: Vec<Cell>,
 }
@@ -57,25 +57,26 @@ fn setups(base: &Setup) -> Vec<Setup> {
     setups
 }
 
-pub fn run(base: &Setup, rules: &[Rule]) -> Result<Vec<Sheet>> {
+pub fn run(base: &Setup, rules: &[Rule]) -> Result<Vec<RuleRuns>> {
     let setups = setups(base);
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")?;
     let bar = ProgressBar::new((setups.len() * rules.len()) as u64).with_style(style);
-    let sheet = |rule| {
+    let rule_runs = |rule| {
         let cell = |&setup| {
-            let outcome = Outcome::of(&shoot(&setup, rule, &mut Trace::default())?);
+            let outcome = Outcome::of(&play(&setup, rule, &mut Trace::default())?);
             bar.inc(1);
             Ok(Cell { setup, outcome })
         };
-        Ok(Sheet { rule, cells: setups.iter().map(cell).collect::<Result<_>>()? })
+        Ok(RuleRuns { rule, cells: setups.iter().map(cell).collect::<Result<_>>()? })
     };
-    let sheets = thread::scope(|scope| {
-        let workers: Vec<_> = rules.iter().map(|&rule| scope.spawn(move || sheet(rule))).collect();
+    let by_rule = thread::scope(|scope| {
+        let workers: Vec<_> =
+            rules.iter().map(|&rule| scope.spawn(move || rule_runs(rule))).collect();
         let joined = workers.into_iter().map(|worker| worker.join());
-        joined.map(|sheet| sheet.map_err(|_| anyhow!("a run panicked"))?).collect()
+        joined.map(|rule_runs| rule_runs.map_err(|_| anyhow!("a run panicked"))?).collect()
     });
     bar.finish_and_clear();
-    sheets
+    by_rule
 }
 
 #[derive(Serialize)]
@@ -88,7 +89,7 @@ pub struct Summary {
     passed_through: usize,
 }
 
-impl Sheet {
+impl RuleRuns {
     pub fn summary(&self) -> Summary {
         let common =
             || self.cells.iter().filter(|cell| COMMON.contains(&cell.setup.conditions.rtt));

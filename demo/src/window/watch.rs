@@ -6,16 +6,17 @@ use ggez::input::keyboard::KeyCode;
 use glam::Vec2;
 use jostle::Side;
 
-use super::art::character::{Character, Costume, Mood};
+use super::art::character::{Character, Mood};
+use super::art::costume::Costume;
 use super::art::palette::*;
 use super::art::{hud, scenery};
 use super::display::Show;
 use super::sketch::{Align, Sketch};
 use crate::brawl::arena::SIZE;
 use crate::brawl::pose::Pose;
-use crate::output::trace::Touch;
+use crate::output::trace::ContactState;
+use crate::slide::run::{Run, Sample};
 use crate::slide::scene::{LENGTH, Role};
-use crate::slide::take::{Sample, Take};
 use crate::units::{DT, Pixels};
 
 const HEADER: f32 = 44.0;
@@ -26,19 +27,19 @@ const MARK_SPACING: f32 = 100.0;
 
 pub struct Watch {
     title: String,
-    takes: Vec<Take>,
+    runs: Vec<Run>,
     current: usize,
     began: Instant,
 }
 
 impl Watch {
-    pub fn new(title: String, takes: Vec<Take>) -> Self {
-        Self { title, takes, current: 0, began: Instant::now() }
+    pub fn new(title: String, runs: Vec<Run>) -> Self {
+        Self { title, runs, current: 0, began: Instant::now() }
     }
 
-    fn skip(&mut self, takes: usize) {
+    fn skip(&mut self, runs: usize) {
         (self.current, self.began) =
-            ((self.current + takes) % self.takes.len().max(1), Instant::now());
+            ((self.current + runs) % self.runs.len().max(1), Instant::now());
     }
 }
 
@@ -47,19 +48,13 @@ impl Show for Watch {
         if self.began.elapsed().as_secs_f32() >= LENGTH as f32 * DT {
             self.skip(1);
         }
-        let Some(take) = self.takes.get(self.current) else { return };
+        let Some(run) = self.runs.get(self.current) else { return };
         let time = self.began.elapsed().as_secs_f32();
         for (role, top) in Role::BOTH.into_iter().zip([HEADER, HEADER + STRIP]) {
-            let samples = &take.screens.of(role).samples;
+            let samples = &run.screens.of(role).samples;
             strip(sketch, role, top, &samples[..samples.len().min((time / DT) as usize + 1)], time);
         }
-        sketch.text(
-            format!("rule: {}", take.rule),
-            [SIZE.x / 2.0, 14.0],
-            20.0,
-            Align::Centre,
-            GOLD,
-        );
+        sketch.text(format!("rule: {}", run.rule), [SIZE.x / 2.0, 14.0], 20.0, Align::Centre, GOLD);
         sketch.text(&self.title, [SIZE.x / 2.0, 34.0], 13.0, Align::Centre, MUTED);
         let keys = [("← →", "rule"), ("Space", "again"), ("Esc", "close")];
         hud::key_row(sketch, SIZE.y - 12.0, &keys.map(|(key, what)| (key, what, String::new())));
@@ -68,7 +63,7 @@ impl Show for Watch {
     fn key(&mut self, key: KeyCode, down: bool) {
         match key {
             KeyCode::ArrowRight if down => self.skip(1),
-            KeyCode::ArrowLeft if down => self.skip(self.takes.len().saturating_sub(1)),
+            KeyCode::ArrowLeft if down => self.skip(self.runs.len().saturating_sub(1)),
             KeyCode::Space if down => self.skip(0),
             _ => {}
         }
@@ -103,23 +98,23 @@ fn strip(sketch: &mut Sketch, screen: Role, top: f32, samples: &[Sample], time: 
             facing: if faces_left { Side::Left } else { Side::Right },
             pose: Pose::Standing,
             mood: Mood::Keen,
-            arm: None,
+            weapon: None,
             team: None,
         };
         character.draw(sketch, time);
     }
 
     let pushed = Pixels(samples.iter().map(|sample| sample.push).sum());
-    let colour = match now.touch {
-        Touch::None => MUTED,
-        Touch::Solid => GOOD,
-        Touch::Suspended => ALARM,
+    let colour = match now.contact {
+        ContactState::None => MUTED,
+        ContactState::Solid => GOOD,
+        ContactState::Suspended => ALARM,
     };
     let own = Costume::nth(screen as u32).colour();
     sketch.text(format!("the {screen}'s screen"), [12.0, top + 14.0], 16.0, Align::Left, own);
     sketch.text(format!("pushed {pushed}"), [SIZE.x - 12.0, top + 14.0], 16.0, Align::Right, PAPER);
     sketch.text(
-        format!("contact: {}", now.touch),
+        format!("contact: {}", now.contact),
         [SIZE.x - 12.0, top + 32.0],
         16.0,
         Align::Right,

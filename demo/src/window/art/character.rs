@@ -2,37 +2,15 @@
 
 use ggez::graphics::Color;
 use glam::{Affine2, Vec2};
-use jostle::{ObjectId, Side, Team};
+use jostle::{Side, Team};
 
+use super::costume::Costume;
 use super::palette::*;
 use super::props;
-use crate::brawl::arms::Arm;
 use crate::brawl::pose::Pose;
-use crate::brawl::thing::Seat;
+use crate::brawl::weapons::WeaponKind;
 use crate::units::BODY;
 use crate::window::sketch::{Sketch, fade, mix};
-
-/// A name, a colour and a headdress.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Costume(usize);
-
-impl Costume {
-    pub fn nth(number: u32) -> Self {
-        Self(number as usize % FIGHTERS.len())
-    }
-
-    pub fn of(fighter: ObjectId, seat: Seat) -> Self {
-        Self::nth(seat.place(fighter.creator()))
-    }
-
-    pub fn name(self) -> &'static str {
-        FIGHTERS[self.0].0
-    }
-
-    pub fn colour(self) -> Color {
-        FIGHTERS[self.0].1
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mood {
@@ -49,7 +27,7 @@ pub struct Character {
     pub facing: Side,
     pub pose: Pose,
     pub mood: Mood,
-    pub arm: Option<Arm>,
+    pub weapon: Option<WeaponKind>,
     pub team: Option<Team>,
 }
 
@@ -66,9 +44,9 @@ impl Character {
             self.feet(sketch);
             self.body(sketch);
             self.face(sketch, time);
-            if let Some(arm) = self.arm.filter(|_| self.mood != Mood::Out) {
+            if let Some(weapon) = self.weapon.filter(|_| self.mood != Mood::Out) {
                 let hand = Affine2::from_translation(Vec2::new(13.0, -16.0));
-                sketch.within(hand, |sketch| props::held(sketch, arm));
+                sketch.within(hand, |sketch| props::held(sketch, weapon));
                 sketch.disc([9.0, -14.0], 4.6, NIGHT);
                 sketch.disc([9.0, -14.0], 3.4, self.costume.colour());
             }

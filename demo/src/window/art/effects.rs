@@ -6,8 +6,8 @@ use ggez::graphics::Color;
 use glam::Vec2;
 
 use super::palette::*;
-use crate::brawl::arms::{PUNCH_REACH, SPLASH_RADIUS};
-use crate::window::game::effects::{Flash, Kind};
+use crate::brawl::weapons::{PUNCH_REACH, SPLASH_RADIUS};
+use crate::window::game::effects::{DrawnEffect, Kind};
 use crate::window::sketch::{Align, Sketch, fade, mix};
 
 /// Short streaks that fly outwards.
@@ -39,7 +39,7 @@ fn blast(sketch: &mut Sketch, centre: Vec2, progress: f32) {
     burst(sketch, centre, 9, SPLASH_RADIUS * 1.15, progress, fade(GOLD, left));
 }
 
-pub fn draw(sketch: &mut Sketch, &Flash { kind, at, progress }: &Flash) {
+pub fn draw(sketch: &mut Sketch, &DrawnEffect { kind, at, progress }: &DrawnEffect) {
     let left = 1.0 - progress;
     let mut float = |text: String, colour| {
         let at = at - Vec2::Y * (56.0 + 26.0 * progress.sqrt());

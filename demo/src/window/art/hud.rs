@@ -6,14 +6,14 @@ use jostle::View;
 use super::character::portrait;
 use super::palette::*;
 use crate::brawl::arena::{FLOOR, SIZE};
-use crate::window::game::snapshot::{Phase, Snapshot, Standing};
+use crate::window::game::snapshot::{Phase, Score, Snapshot};
 use crate::window::sketch::{Align, Sketch, fade, text_width};
 
 const BAR: f32 = 28.0;
 const SMALL: f32 = 12.5;
 
 pub fn draw(sketch: &mut Sketch, snapshot: &Snapshot) {
-    scoreboard(sketch, &snapshot.standings);
+    scoreboard(sketch, &snapshot.scores);
     keys(sketch, snapshot);
     let middle = SIZE.x / 2.0;
     match snapshot.phase {
@@ -47,30 +47,30 @@ fn shout(sketch: &mut Sketch, text: &str, at: [f32; 2]) {
     sketch.text(text, at, 72.0, Align::Centre, GOLD);
 }
 
-fn scoreboard(sketch: &mut Sketch, standings: &[Standing]) {
+fn scoreboard(sketch: &mut Sketch, scores: &[Score]) {
     sketch.gradient([0.0, 0.0], [SIZE.x, BAR], NIGHT, NIGHT);
-    let count = standings.len() as f32;
+    let count = scores.len() as f32;
     let width = ((SIZE.x - 8.0) / count).min(140.0);
-    for (standing, index) in standings.iter().zip(0_u16..) {
+    for (entry, index) in scores.iter().zip(0_u16..) {
         let centre =
             Vec2::new(SIZE.x / 2.0 + (f32::from(index) - (count - 1.0) / 2.0) * width, BAR / 2.0);
         let (left, right) = (centre.x - width / 2.0, centre.x + width / 2.0);
-        sketch.slab(centre, [width - 3.0, 22.0], 8.0, if standing.is_own { CAP } else { STONE });
-        portrait(sketch, standing.costume, centre.with_x(left + 13.0));
+        sketch.slab(centre, [width - 3.0, 22.0], 8.0, if entry.is_own { CAP } else { STONE });
+        portrait(sketch, entry.costume, centre.with_x(left + 13.0));
         if width > 100.0 {
-            let you = if standing.is_own && width > 135.0 { " (you)" } else { "" };
-            let name = format!("{}{you}", standing.costume.name());
+            let you = if entry.is_own && width > 135.0 { " (you)" } else { "" };
+            let name = format!("{}{you}", entry.costume.name());
             sketch.text(
                 name,
                 centre.with_x(left + 26.0),
                 14.0,
                 Align::Left,
-                standing.costume.colour(),
+                entry.costume.colour(),
             );
         }
         let size = if width > 55.0 { 18.0 } else { SMALL };
         sketch.text(
-            standing.score.to_string(),
+            entry.score.to_string(),
             centre.with_x(right - size / 2.5),
             size,
             Align::Right,
@@ -100,26 +100,27 @@ pub fn key_row(sketch: &mut Sketch, y: f32, keys: &[(&str, &str, String)]) {
 fn keys(sketch: &mut Sketch, snapshot: &Snapshot) {
     let plain = |key, what| (key, what, String::new());
     let on_off = |on| if on { "on" } else { "off" }.to_string();
-    let Snapshot { settings, rule, view, arms, .. } = snapshot;
-    let [run, jump, crouch, dash, attack, weapon] = match arms.len() {
+    let Snapshot { settings, rule, view, weapons, .. } = snapshot;
+    let [run, jump, crouch, dash, attack, weapon] = match weapons.len() {
         ..2 => ["A D", "W", "S", "Shift", "F", "G 1-5"],
         _ => ["AD|←→", "W|↑", "S|↓", "Shift|J", "F|K", "G|L"],
     };
-    let arms: Vec<_> = arms.iter().map(|arm| format!("{arm:?}").to_lowercase()).collect();
+    let weapons: Vec<_> =
+        weapons.iter().map(|weapon| format!("{weapon:?}").to_lowercase()).collect();
     let moves = [
         plain(run, "run"),
         plain(jump, "jump"),
         plain(crouch, "duck"),
         plain(dash, "dash"),
         plain(attack, "attack"),
-        (weapon, "weapon", arms.join("|")),
+        (weapon, "weapon", weapons.join("|")),
     ];
     key_row(sketch, FLOOR + 16.0, &moves);
     let lag = [
         ("- =", "lag", settings.conditions.rtt.to_string()),
         ("0", "jitter", settings.conditions.jitter.to_string()),
         ("9", "loss", settings.conditions.loss.to_string()),
-        ("B", "bot plays other window", on_off(settings.stand_ins)),
+        ("B", "bot plays other window", on_off(settings.bots_when_unfocused)),
         plain("Enter", "ready"),
     ];
     key_row(sketch, FLOOR + 33.0, &lag);

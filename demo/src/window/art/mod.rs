@@ -1,6 +1,7 @@
 //! How things look. Everything here turns plain values into shapes.
 
 pub mod character;
+pub mod costume;
 pub mod effects;
 pub mod hud;
 pub mod overlay;

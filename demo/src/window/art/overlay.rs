@@ -4,7 +4,7 @@ use ggez::graphics::Color;
 use glam::Vec2;
 use jostle::{Contact, ObjectId, Side};
 
-use super::character::Costume;
+use super::costume::Costume;
 use super::palette::*;
 use crate::brawl::arena;
 use crate::brawl::pose::HEAD;
@@ -34,7 +34,7 @@ fn contact_colour(contact: &Contact) -> Color {
 /// Each link's measurements, and each contact's sides and state.
 pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
     let world = &snapshot.world;
-    let name = |id: ObjectId| world.figure(id).and_then(|f| f.costume()).map_or("?", Costume::name);
+    let name = |id: ObjectId| world.object(id).and_then(|f| f.costume()).map_or("?", Costume::name);
     let mut lines = Vec::new();
     for link in &snapshot.links {
         let (costume, stats) = (Costume::nth(link.peer.number()), link.stats);
@@ -84,29 +84,29 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
 
 /// Points from a body to the side that its owner keeps it to. Two the same way are a clash.
 fn side_arrow(sketch: &mut Sketch, world: &World, id: ObjectId, side: Option<Side>, colour: Color) {
-    let Some((figure, side)) = world.figure(id).zip(side) else { return };
-    let [x, y] = (figure.centre + Vec2::X * side.sign() * (BODY.x / 2.0 + 5.0)).into();
+    let Some((object, side)) = world.object(id).zip(side) else { return };
+    let [x, y] = (object.centre + Vec2::X * side.sign() * (BODY.x / 2.0 + 5.0)).into();
     sketch.triangle([[x, y - 7.0], [x + side.sign() * 9.0, y], [x, y + 7.0]], colour);
 }
 
 /// Hitboxes, where own ones were rewound to, and how far other peers' shots were advanced.
 pub fn combat(sketch: &mut Sketch, world: &World) {
-    for &(part, rect) in world.figures.iter().flat_map(|figure| &figure.hitboxes) {
+    for &(part, rect) in world.objects.iter().flat_map(|object| &object.hitboxes) {
         sketch.outline(rect, if part == HEAD { GOLD } else { GOOD });
     }
-    for missile in
-        world.missiles.iter().filter(|m| !m.stuck && m.origin.distance(m.first_seen) > 20.0)
+    for projectile in
+        world.projectiles.iter().filter(|m| !m.stuck && m.origin.distance(m.first_seen) > 20.0)
     {
-        sketch.line(missile.origin, missile.first_seen, 1.5, fade(BEAM, 0.8));
-        sketch.ring(missile.origin, 3.0, 1.5, BEAM);
-        sketch.disc(missile.first_seen, 3.0, BEAM);
-        let middle = missile.origin.midpoint(missile.first_seen) - Vec2::Y * 10.0;
+        sketch.line(projectile.origin, projectile.first_seen, 1.5, fade(BEAM, 0.8));
+        sketch.ring(projectile.origin, 3.0, 1.5, BEAM);
+        sketch.disc(projectile.first_seen, 3.0, BEAM);
+        let middle = projectile.origin.midpoint(projectile.first_seen) - Vec2::Y * 10.0;
         sketch.text("catch-up", middle, TEXT, Align::Centre, BEAM);
     }
     // Only the newest is drawn, since in a close fight they would cover each other.
-    let rewind = world.flashes.iter().rev().find_map(|flash| match flash.kind {
+    let rewind = world.effects.iter().rev().find_map(|effect| match effect.kind {
         Kind::Rewind { hitbox, age } => {
-            Some((hitbox, age, (4.0 * (1.0 - flash.progress)).min(1.0)))
+            Some((hitbox, age, (4.0 * (1.0 - effect.progress)).min(1.0)))
         }
         _ => None,
     });

@@ -4,31 +4,31 @@ use glam::{Affine2, Vec2};
 use jostle::Side;
 
 use super::palette::*;
-use crate::brawl::arms::Arm;
+use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{lift, pickup};
-use crate::window::game::world::Missile;
+use crate::window::game::world::DrawnProjectile;
 use crate::window::sketch::{Sketch, fade, mix};
 
 /// A weapon in the hand, around the origin and pointing right.
-pub fn held(sketch: &mut Sketch, arm: Arm) {
-    match arm {
-        Arm::Punch => {
+pub fn held(sketch: &mut Sketch, weapon: WeaponKind) {
+    match weapon {
+        WeaponKind::Punch => {
             sketch.slab([4.0, 0.0], [16.0, 14.0], 7.0, NIGHT);
             sketch.slab([4.0, 0.0], [13.0, 11.0], 5.5, ALARM);
             sketch.disc([6.0, -2.0], 1.6, PAPER);
         }
-        Arm::Laser => {
+        WeaponKind::Laser => {
             sketch.slab([3.0, -1.0], [21.0, 9.0], 4.0, NIGHT);
             sketch.slab([2.0, -1.0], [16.0, 6.0], 3.0, STEEL);
             sketch.disc([12.0, -1.0], 3.0, BEAM);
         }
-        Arm::Rocket => {
+        WeaponKind::Rocket => {
             sketch.slab([1.0, -1.0], [27.0, 12.0], 3.0, NIGHT);
             sketch.slab([1.0, -1.0], [24.0, 9.0], 2.0, mix(STEEL, CAP, 0.45));
             sketch.slab([11.0, -1.0], [4.0, 11.0], 1.5, FLAME);
         }
-        Arm::Grenade => grenade(sketch, Vec2::new(3.0, -1.0), GOLD),
-        Arm::Arrow => {
+        WeaponKind::Grenade => grenade(sketch, Vec2::new(3.0, -1.0), GOLD),
+        WeaponKind::Arrow => {
             let bow = [[2.0, -12.0], [7.0, -5.0], [7.0, 3.0], [2.0, 10.0]];
             sketch.line(bow[0], bow[3], 1.0, PAPER);
             bow.windows(2).for_each(|limb| sketch.line(limb[0], limb[1], 2.8, GOLD));
@@ -43,13 +43,17 @@ fn grenade(sketch: &mut Sketch, centre: Vec2, fuse: ggez::graphics::Color) {
     sketch.disc(centre + Vec2::new(3.0, -6.0), 2.2, fuse);
 }
 
-pub fn missile(sketch: &mut Sketch, missile: &Missile, time: f32) {
-    let heading =
-        if missile.arm == Arm::Grenade { missile.at.x / 8.0 } else { missile.velocity.to_angle() };
-    sketch.within(Affine2::from_angle_translation(heading, missile.at), |sketch| {
-        match missile.arm {
-            Arm::Rocket => {
-                let flown = missile.at.distance(missile.origin);
+pub fn projectile(sketch: &mut Sketch, projectile: &DrawnProjectile, time: f32) {
+    let heading = if projectile.weapon == WeaponKind::Grenade {
+        projectile.at.x / 8.0
+    } else {
+        projectile.velocity.to_angle()
+    };
+    sketch.within(
+        Affine2::from_angle_translation(heading, projectile.at),
+        |sketch| match projectile.weapon {
+            WeaponKind::Rocket => {
+                let flown = projectile.at.distance(projectile.origin);
                 for puff in (1..7_u8).map(f32::from).filter(|puff| 12.0 + puff * 9.0 < flown) {
                     let centre = [-12.0 - puff * 9.0, (puff * 2.4 + time * 20.0).sin() * 1.5];
                     sketch.disc(centre, 2.5 + puff * 0.6, fade(MUTED, 0.42 - puff * 0.06));
@@ -63,20 +67,20 @@ pub fn missile(sketch: &mut Sketch, missile: &Missile, time: f32) {
                 sketch.slab([-1.0, 0.0], [15.0, 7.5], 2.0, PAPER);
                 sketch.triangle([[5.0, -4.2], [13.0, 0.0], [5.0, 4.2]], ALARM);
             }
-            Arm::Grenade => {
+            WeaponKind::Grenade => {
                 let fuse = if (time * 8.0).fract() < 0.5 { ALARM } else { GOLD };
                 sketch.glow(Vec2::ZERO, 15.0, fade(fuse, 0.35));
                 grenade(sketch, Vec2::ZERO, fuse);
             }
-            Arm::Arrow | Arm::Punch | Arm::Laser => {
+            WeaponKind::Arrow | WeaponKind::Punch | WeaponKind::Laser => {
                 sketch.line([-20.0, 0.0], [0.0, 0.0], 1.8, GOLD);
                 sketch.triangle([[-2.0, -3.2], [5.0, 0.0], [-2.0, 3.2]], PAPER);
                 [-3.0, 3.0]
                     .into_iter()
                     .for_each(|y| sketch.line([-17.0, 0.0], [-22.0, y], 2.0, ALARM));
             }
-        }
-    });
+        },
+    );
 }
 
 pub fn lift(sketch: &mut Sketch, centre: Vec2, time: f32) {
@@ -85,8 +89,8 @@ pub fn lift(sketch: &mut Sketch, centre: Vec2, time: f32) {
         sketch.glow(jet + Vec2::Y * 5.0, 14.0 + 2.0 * (time * 17.0 + x).sin(), fade(BEAM, 0.45));
         sketch.slab(jet - Vec2::Y * 2.0, [14.0, 7.0], 3.0, CAP);
     }
-    sketch.slab(centre, lift::EXTENT, 5.0, mix(STEEL, CAP, 0.6));
-    sketch.slab(centre - Vec2::Y * 4.0, [lift::EXTENT.x, 4.0], 2.0, STEEL);
+    sketch.slab(centre, lift::SIZE, 5.0, mix(STEEL, CAP, 0.6));
+    sketch.slab(centre - Vec2::Y * 4.0, [lift::SIZE.x, 4.0], 2.0, STEEL);
     for x in [-36.0, -18.0, 0.0, 18.0, 36.0] {
         sketch.disc(centre + Vec2::new(x, 2.0), 1.6, GOLD);
     }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use glam::Vec2;
 use jostle::{Denial, Event, MatchTime, ObjectId, Rect, ShotId};
 
-use crate::brawl::arms::Arm;
 use crate::brawl::fighter::KILLCAM_HISTORY;
-use crate::brawl::thing::Health;
+use crate::brawl::health::Health;
+use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, Net, pickup};
 use crate::units::DT;
 
@@ -38,7 +38,7 @@ impl Kind {
 
 /// An effect at one moment.
 #[derive(Clone, Copy, Debug)]
-pub struct Flash {
+pub struct DrawnEffect {
     pub kind: Kind,
     pub at: Vec2,
     /// From 0 to 1.
@@ -78,32 +78,32 @@ impl Effects {
         self.0.push(Effect { kind, at, born, impact_of });
     }
 
-    pub fn at(&self, time: MatchTime) -> Vec<Flash> {
-        let flash = |it: &Effect| Flash {
+    pub fn at(&self, time: MatchTime) -> Vec<DrawnEffect> {
+        let effect = |it: &Effect| DrawnEffect {
             kind: it.kind,
             at: it.at,
             progress: it.age(time) / it.kind.length(),
         };
-        self.0.iter().map(flash).filter(|flash| (0.0..1.0).contains(&flash.progress)).collect()
+        self.0.iter().map(effect).filter(|effect| (0.0..1.0).contains(&effect.progress)).collect()
     }
 }
 
 fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
     let (kind, at) = match *event {
-        Event::Fired(ref fired) if fired.weapon == Arm::Punch.id() => {
+        Event::Fired(ref fired) if fired.weapon == WeaponKind::Punch.id() => {
             (Kind::Swing { direction: fired.direction.into() }, fired.origin)
         }
-        Event::Impact(impact) => match Arm::from_id(impact.weapon)? {
-            Arm::Laser => (Kind::Beam { from: impact.origin.into() }, impact.point),
-            Arm::Rocket | Arm::Grenade => (Kind::Blast, impact.point),
-            Arm::Punch | Arm::Arrow => return None,
+        Event::Impact(impact) => match WeaponKind::from_id(impact.weapon)? {
+            WeaponKind::Laser => (Kind::Beam { from: impact.origin.into() }, impact.point),
+            WeaponKind::Rocket | WeaponKind::Grenade => (Kind::Blast, impact.point),
+            WeaponKind::Punch | WeaponKind::Arrow => return None,
         },
         Event::HitPredicted { point, .. } => (Kind::Spark, point),
         Event::HitProposed { rewind, .. } => {
             (Kind::Rewind { hitbox: rewind.hitbox, age: rewind.age }, rewind.hitbox.centre())
         }
         Event::Hit(ref hit) => {
-            let wound = Kind::Wound { target: hit.target, damage: Arm::damage(hit) };
+            let wound = Kind::Wound { target: hit.target, damage: WeaponKind::damage(hit) };
             (wound, net.object(hit.target)?.position())
         }
         Event::HitDenied { target, reason, .. } => {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use jostle::Tick;
 
 use super::effects::Effects;
-use super::world::{Figure, Missile, World};
+use super::world::{DrawnObject, DrawnProjectile, World};
 use crate::brawl::Net;
-use crate::brawl::fighter::{DOWN_TICKS, Downfall};
-use crate::window::art::character::Costume;
+use crate::brawl::fighter::{DOWN_TICKS, Knockout};
+use crate::window::art::costume::Costume;
 
 /// The fall is seen live for this many ticks. The replay then runs to as long after the blow.
 const LIVE: i64 = 24;
@@ -23,26 +23,28 @@ pub struct Killcam {
 
 /// The session keeps the history of bodies. That of shots is kept here.
 #[derive(Debug, Default)]
-pub struct Recorder(BTreeMap<Tick, Vec<Missile>>);
+pub struct Recorder(BTreeMap<Tick, Vec<DrawnProjectile>>);
 
 impl Recorder {
     pub fn record(&mut self, net: &Net) {
         let now = net.current_tick();
-        self.0.entry(now).or_insert_with(|| Missile::all(net));
+        self.0.entry(now).or_insert_with(|| DrawnProjectile::all(net));
         self.0 = self.0.split_off(&(now - DOWN_TICKS));
     }
 
-    pub fn replay(&self, net: &Net, effects: &Effects, downfall: &Downfall) -> Option<Killcam> {
-        if net.current_tick() - downfall.tick < LIVE {
+    pub fn replay(&self, net: &Net, effects: &Effects, knockout: &Knockout) -> Option<Killcam> {
+        if net.current_tick() - knockout.tick < LIVE {
             return None;
         }
         let time = net.match_time() - BEHIND as f64;
-        let figures =
-            net.objects().filter_map(|object| net.history(object.id(), time)).map(Figure::of);
-        let missiles =
-            self.0.range(..=time.tick()).next_back().map(|(_, missiles)| missiles.clone());
-        let world = World::new(net, effects, time, figures.collect(), missiles.unwrap_or_default());
-        let by = net.object(downfall.hit.shooter).and_then(|shooter| Figure::of(shooter).costume());
+        let objects =
+            net.objects().filter_map(|object| net.history(object.id(), time)).map(DrawnObject::of);
+        let projectiles =
+            self.0.range(..=time.tick()).next_back().map(|(_, projectiles)| projectiles.clone());
+        let world =
+            World::new(net, effects, time, objects.collect(), projectiles.unwrap_or_default());
+        let by =
+            net.object(knockout.hit.shooter).and_then(|shooter| DrawnObject::of(shooter).costume());
         Some(Killcam { world, by })
     }
 }

@@ -5,13 +5,13 @@ use jostle::{Contact, Rule, Status, View};
 use super::effects::Effects;
 use super::killcam::Killcam;
 use super::traffic::Link;
-use super::world::{Figure, World};
+use super::world::{DrawnObject, World};
 use crate::brawl::Net;
-use crate::brawl::arms::Arm;
-use crate::brawl::shared::Settings;
-use crate::brawl::thing::Thing;
+use crate::brawl::match_state::Settings;
+use crate::brawl::state::State;
+use crate::brawl::weapons::WeaponKind;
 use crate::units::DT;
-use crate::window::art::character::Costume;
+use crate::window::art::costume::Costume;
 
 /// Times are in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ impl Phase {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Standing {
+pub struct Score {
     pub costume: Costume,
     pub is_own: bool,
     pub score: u32,
@@ -47,7 +47,7 @@ pub struct Snapshot {
     pub world: World,
     pub killcam: Option<Killcam>,
     pub phase: Phase,
-    pub standings: Vec<Standing>,
+    pub scores: Vec<Score>,
     pub links: Vec<Link>,
     pub contacts: Vec<Contact>,
     pub settings: Settings,
@@ -55,23 +55,23 @@ pub struct Snapshot {
     pub view: View,
     pub lag_compensation: bool,
     /// The weapon of each of this peer's fighters.
-    pub arms: Vec<Arm>,
+    pub weapons: Vec<WeaponKind>,
 }
 
 impl Snapshot {
     pub fn take(net: &Net, effects: &Effects, killcam: Option<Killcam>, links: Vec<Link>) -> Self {
         let world = World::present(net, effects);
-        let standing = |figure: &Figure| {
-            let score = net.match_state().scores().get(&figure.id).copied().unwrap_or(0);
-            Some(Standing { costume: figure.costume()?, is_own: figure.is_own, score })
+        let entry = |object: &DrawnObject| {
+            let score = net.match_state().scores().get(&object.id).copied().unwrap_or(0);
+            Some(Score { costume: object.costume()?, is_own: object.is_own, score })
         };
-        let own_arm = |figure: &Figure| match figure.thing {
-            Thing::Fighter { arm, .. } if figure.is_own => Some(arm),
+        let own_weapon = |object: &DrawnObject| match object.state {
+            State::Fighter { weapon, .. } if object.is_own => Some(weapon),
             _ => None,
         };
         Self {
-            standings: world.figures.iter().filter_map(standing).collect(),
-            arms: world.figures.iter().filter_map(own_arm).collect(),
+            scores: world.objects.iter().filter_map(entry).collect(),
+            weapons: world.objects.iter().filter_map(own_weapon).collect(),
             world,
             killcam,
             phase: Phase::of(net),

@@ -3,22 +3,22 @@
 use glam::Vec2;
 use jostle::{MatchTime, Object, ObjectId, Part, Rect, Side, Team};
 
-use super::effects::{Effects, Flash};
-use crate::brawl::arms::Arm;
+use super::effects::{DrawnEffect, Effects};
 use crate::brawl::pose::Pose;
-use crate::brawl::thing::Thing;
+use crate::brawl::state::State;
+use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, Net, pickup};
 use crate::units::TICK_RATE;
-use crate::window::art::character::Costume;
+use crate::window::art::costume::Costume;
 
 /// Animations repeat after this many seconds, before an `f32` gets too coarse for them.
 const CLOCK_WRAP: f64 = 3600.0;
 
 #[derive(Clone, Debug)]
-pub struct Figure {
+pub struct DrawnObject {
     pub id: ObjectId,
     pub is_own: bool,
-    pub thing: Thing,
+    pub state: State,
     pub centre: Vec2,
     pub velocity: Vec2,
     pub facing: Side,
@@ -27,13 +27,13 @@ pub struct Figure {
     pub hitboxes: Vec<(Part, Rect)>,
 }
 
-impl Figure {
+impl DrawnObject {
     pub fn of(object: Object<'_, Brawl>) -> Self {
         let pose = Pose::ALL.into_iter().find(|pose| Some(pose.id()) == object.pose());
         Self {
             id: object.id(),
             is_own: object.is_own(),
-            thing: *object.state(),
+            state: *object.state(),
             centre: object.smooth_position().into(),
             velocity: object.velocity().into(),
             facing: object.facing(),
@@ -45,14 +45,14 @@ impl Figure {
 
     /// Only fighters have one.
     pub fn costume(&self) -> Option<Costume> {
-        let Thing::Fighter { seat, .. } = self.thing else { return None };
-        Some(Costume::of(self.id, seat))
+        let State::Fighter { player, .. } = self.state else { return None };
+        Some(Costume::of(self.id, player))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Missile {
-    pub arm: Arm,
+pub struct DrawnProjectile {
+    pub weapon: WeaponKind,
     pub at: Vec2,
     pub velocity: Vec2,
     pub origin: Vec2,
@@ -60,11 +60,11 @@ pub struct Missile {
     pub stuck: bool,
 }
 
-impl Missile {
+impl DrawnProjectile {
     pub fn all(net: &Net) -> Vec<Self> {
-        let missiles = net.projectiles().filter_map(|shot| {
+        let projectiles = net.projectiles().filter_map(|shot| {
             Some(Self {
-                arm: Arm::from_id(shot.weapon).filter(|arm| arm.is_projectile())?,
+                weapon: WeaponKind::from_id(shot.weapon).filter(|weapon| weapon.is_projectile())?,
                 at: shot.smooth_position.into(),
                 velocity: shot.velocity.into(),
                 origin: shot.origin.into(),
@@ -72,7 +72,7 @@ impl Missile {
                 stuck: shot.stuck,
             })
         });
-        missiles.collect()
+        projectiles.collect()
     }
 }
 
@@ -80,9 +80,9 @@ impl Missile {
 pub struct World {
     /// In seconds, for animations.
     pub time: f32,
-    pub figures: Vec<Figure>,
-    pub missiles: Vec<Missile>,
-    pub flashes: Vec<Flash>,
+    pub objects: Vec<DrawnObject>,
+    pub projectiles: Vec<DrawnProjectile>,
+    pub effects: Vec<DrawnEffect>,
     pub has_pack: bool,
 }
 
@@ -91,24 +91,24 @@ impl World {
         net: &Net,
         effects: &Effects,
         time: MatchTime,
-        figures: Vec<Figure>,
-        missiles: Vec<Missile>,
+        objects: Vec<DrawnObject>,
+        projectiles: Vec<DrawnProjectile>,
     ) -> Self {
         Self {
             time: (time.ticks() / TICK_RATE as f64 % CLOCK_WRAP) as f32,
-            figures,
-            missiles,
-            flashes: effects.at(time),
+            objects,
+            projectiles,
+            effects: effects.at(time),
             has_pack: pickup::on_offer(net).is_some(),
         }
     }
 
     pub fn present(net: &Net, effects: &Effects) -> Self {
-        let figures = net.objects().map(Figure::of).collect();
-        Self::new(net, effects, net.match_time(), figures, Missile::all(net))
+        let objects = net.objects().map(DrawnObject::of).collect();
+        Self::new(net, effects, net.match_time(), objects, DrawnProjectile::all(net))
     }
 
-    pub fn figure(&self, id: ObjectId) -> Option<&Figure> {
-        self.figures.iter().find(|figure| figure.id == id)
+    pub fn object(&self, id: ObjectId) -> Option<&DrawnObject> {
+        self.objects.iter().find(|object| object.id == id)
     }
 }

@@ -8,19 +8,19 @@ use jostle::sim::Sim;
 use jostle::{Body, Config, Error, Event, Motion, ObjectId, Rule, Session, Suspension, Tick};
 use serde::Serialize;
 
-use super::scene::{Both, Input, LENGTH, Role, Scene, Script};
+use super::scene::{Both, Cue, LENGTH, Role, Scene, Script};
 use crate::conditions::Conditions;
-use crate::output::trace::{Touch, Trace};
+use crate::output::trace::{ContactState, Trace};
 use crate::units::{BODY, DT, GRAVITY, JUMP_SPEED, PUSH_SPEED, Pixels};
 
 /// The y of a standing body's centre. The ground is at 0.
 const STANDING: f32 = -BODY.y / 2.0;
 /// Well beyond the time that a join takes to give up.
-const PATIENCE: Duration = Duration::from_secs(30);
+const JOIN_DEADLINE: Duration = Duration::from_secs(30);
 
-struct Flatland;
+struct FlatGround;
 
-impl jostle::Game for Flatland {
+impl jostle::Game for FlatGround {
     type State = ();
     type Message = ();
     type Shot = ();
@@ -45,7 +45,7 @@ pub struct Sample {
     pub centres: Both<Vec2>,
     /// How far contacts pushed this peer's body.
     pub push: f32,
-    pub touch: Touch,
+    pub contact: ContactState,
 }
 
 /// What one peer saw.
@@ -56,13 +56,13 @@ pub struct Recording {
     pub suspensions: Vec<Suspension>,
 }
 
-pub struct Take {
+pub struct Run {
     pub rule: Rule,
     pub screens: Both<Recording>,
 }
 
 /// One peer's game.
-struct Actor {
+struct ScriptedPeer {
     role: Role,
     script: Script,
     body: Option<ObjectId>,
@@ -71,7 +71,7 @@ struct Actor {
     recording: Recording,
 }
 
-impl Actor {
+impl ScriptedPeer {
     fn new(setup: &Setup, role: Role) -> Self {
         let x = if role == Role::Leader { setup.gap.0 } else { 0.0 };
         Self {
@@ -86,7 +86,7 @@ impl Actor {
 
     fn frame(
         &mut self,
-        net: &mut Session<Flatland>,
+        net: &mut Session<FlatGround>,
         start: Option<Tick>,
         trace: &mut Trace,
     ) -> Result<(), Error> {
@@ -106,9 +106,9 @@ impl Actor {
     /// Moves the body through one tick, and returns how far it was pushed.
     fn step(
         &mut self,
-        net: &mut Session<Flatland>,
+        net: &mut Session<FlatGround>,
         body: ObjectId,
-        input: Input,
+        input: Cue,
     ) -> Result<f32, Error> {
         if input.jump {
             self.fall_speed = -JUMP_SPEED;
@@ -125,16 +125,20 @@ impl Actor {
         Ok(allowed.push())
     }
 
-    fn record(&mut self, net: &Session<Flatland>, body: ObjectId, push: f32) {
+    fn record(&mut self, net: &Session<FlatGround>, body: ObjectId, push: f32) {
         let Some(other) = net.objects().find(|object| !object.is_own()) else { return };
         let centres =
             Both::from_fn(
                 |role| if role == self.role { self.centre } else { other.position().into() },
             );
-        self.recording.samples.push(Sample { centres, push, touch: Touch::of(net, body) });
+        self.recording.samples.push(Sample { centres, push, contact: ContactState::of(net, body) });
     }
 
-    fn read_events(&mut self, net: &mut Session<Flatland>, tick: Option<i64>) -> Result<(), Error> {
+    fn read_events(
+        &mut self,
+        net: &mut Session<FlatGround>,
+        tick: Option<i64>,
+    ) -> Result<(), Error> {
         while let Some(event) = net.next_event() {
             match (event, tick) {
                 (Event::Joined { .. }, _) => {
@@ -151,27 +155,27 @@ impl Actor {
 }
 
 /// Plays the scene under one rule.
-pub fn shoot(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Take> {
+pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
     let config = Config::new("jostle-demo slide", env!("CARGO_PKG_VERSION"))
         .push_speed(PUSH_SPEED)
         .rule(rule)
         .push_limit(setup.push_limit);
-    let mut sim = Sim::<Flatland>::new(setup.seed);
+    let mut sim = Sim::<FlatGround>::new(setup.seed);
     sim.set_lag(setup.conditions.lag())?;
     let host = sim.host(config.clone())?;
     let seats = [host, sim.join(host, config)?];
     // The host's objects have the lower ids.
     let hosting = if setup.swap_ids { Role::Leader } else { Role::Chaser };
-    let mut actors = Both::from_fn(|role| Actor::new(setup, role));
-    let mut advance = |sim: &mut Sim<Flatland>, start| {
+    let mut peers = Both::from_fn(|role| ScriptedPeer::new(setup, role));
+    let mut advance = |sim: &mut Sim<FlatGround>, start| {
         ensure!(
-            sim.now() < PATIENCE,
+            sim.now() < JOIN_DEADLINE,
             "the peers cannot reach each other with {}",
             setup.conditions
         );
         Ok(sim.run(Duration::from_secs_f32(DT), |seat, net| {
             let role = if seat == host { hosting } else { hosting.other() };
-            actors.of_mut(role).frame(net, start, trace)
+            peers.of_mut(role).frame(net, start, trace)
         })?)
     };
 
@@ -182,6 +186,6 @@ pub fn shoot(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Take> {
     while seats.iter().any(|&seat| sim[seat].current_tick() < start + LENGTH) {
         advance(&mut sim, Some(start))?;
     }
-    let screens = Both { chaser: actors.chaser.recording, leader: actors.leader.recording };
-    Ok(Take { rule, screens })
+    let screens = Both { chaser: peers.chaser.recording, leader: peers.leader.recording };
+    Ok(Run { rule, screens })
 }

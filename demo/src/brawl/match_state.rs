@@ -19,7 +19,7 @@ pub struct Settings {
     pub conditions: Conditions,
     pub teams: bool,
     /// Whether a bot plays each window that has no focus.
-    pub stand_ins: bool,
+    pub bots_when_unfocused: bool,
 }
 
 /// Of two changes, the one with the higher revision stands.
@@ -27,7 +27,7 @@ pub struct Settings {
 pub struct Revision(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum News {
+pub enum Announcement {
     /// The victim's owner credits a fighter with a knockout.
     Knockout {
         round: Round,
@@ -37,7 +37,7 @@ pub enum News {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shared {
+pub struct MatchState {
     round: Round,
     knockouts: BTreeMap<ObjectId, u32>,
     settings: Settings,
@@ -45,7 +45,7 @@ pub struct Shared {
     revision: (Revision, Option<PeerId>),
 }
 
-impl Shared {
+impl MatchState {
     pub fn settings(&self) -> Settings {
         self.settings
     }
@@ -55,12 +55,12 @@ impl Shared {
         &self.knockouts
     }
 
-    pub fn knockout(&self, by: ObjectId) -> News {
-        News::Knockout { round: self.round, by }
+    pub fn knockout(&self, by: ObjectId) -> Announcement {
+        Announcement::Knockout { round: self.round, by }
     }
 
-    pub fn change(&self, settings: Settings) -> News {
-        News::Settings(Revision(self.revision.0.0.saturating_add(1)), settings)
+    pub fn change(&self, settings: Settings) -> Announcement {
+        Announcement::Settings(Revision(self.revision.0.0.saturating_add(1)), settings)
     }
 
     /// Clears the score if the round is a new one, and says whether it is.
@@ -73,16 +73,16 @@ impl Shared {
         new
     }
 
-    pub fn apply(&mut self, from: PeerId, news: News) {
-        match news {
-            News::Knockout { round, by } => {
+    pub fn apply(&mut self, from: PeerId, announcement: Announcement) {
+        match announcement {
+            Announcement::Knockout { round, by } => {
                 self.begin(round);
                 if round == self.round {
                     let score = self.knockouts.entry(by).or_default();
                     *score = score.saturating_add(1);
                 }
             }
-            News::Settings(revision, settings) => {
+            Announcement::Settings(revision, settings) => {
                 if (revision, Some(from)) > self.revision {
                     (self.revision, self.settings) = ((revision, Some(from)), settings);
                 }

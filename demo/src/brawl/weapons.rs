@@ -6,16 +6,27 @@ use glam::Vec2;
 use jostle::{BlastResponse, Hit, Judge, Weapon, WeaponId};
 use serde::{Deserialize, Serialize};
 
+use super::health::Health;
 use super::pose::HEAD;
-use super::thing::Health;
 use crate::units::TICK_RATE;
 
 pub const PUNCH_REACH: f32 = 24.0;
 pub const SPLASH_RADIUS: f32 = 64.0;
+/// A direct hit to the head does this many times the damage.
 const HEADSHOT: f32 = 1.5;
+/// The upward share of every knockback, so that friction on the ground does not swallow it.
+const KNOCKBACK_LIFT: f32 = 0.5;
+
+/// What a direct hit does.
+#[derive(Clone, Copy, Debug, Default)]
+struct Force {
+    damage: f32,
+    /// In px/s.
+    knockback: f32,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Arm {
+pub enum WeaponKind {
     Punch,
     Laser,
     Rocket,
@@ -23,7 +34,7 @@ pub enum Arm {
     Arrow,
 }
 
-impl Arm {
+impl WeaponKind {
     pub const ALL: [Self; 5] = [Self::Punch, Self::Laser, Self::Rocket, Self::Grenade, Self::Arrow];
 
     pub fn id(self) -> WeaponId {
@@ -92,25 +103,25 @@ impl Arm {
         (aim - Vec2::Y * lift).normalize_or(aim)
     }
 
-    /// The damage and the knockback speed of a direct hit.
-    fn force(hit: &Hit<()>) -> (f32, f32) {
+    fn force(hit: &Hit<()>) -> Force {
         match Self::from_id(hit.weapon) {
-            Some(Self::Punch) => (7.0, 330.0),
-            Some(Self::Laser) => (4.0, 110.0),
-            Some(Self::Rocket) => (13.0, 460.0),
-            Some(Self::Grenade) => (12.0, 420.0),
-            Some(Self::Arrow) => (6.0, 190.0),
-            None => (0.0, 0.0),
+            Some(Self::Punch) => Force { damage: 7.0, knockback: 330.0 },
+            Some(Self::Laser) => Force { damage: 4.0, knockback: 110.0 },
+            Some(Self::Rocket) => Force { damage: 13.0, knockback: 460.0 },
+            Some(Self::Grenade) => Force { damage: 12.0, knockback: 420.0 },
+            Some(Self::Arrow) => Force { damage: 6.0, knockback: 190.0 },
+            None => Force::default(),
         }
     }
 
     pub fn damage(hit: &Hit<()>) -> Health {
         let bonus = if hit.part == HEAD && !hit.splash { HEADSHOT } else { 1.0 };
-        Health((Self::force(hit).0 * hit.strength * bonus).ceil() as u8)
+        Health((Self::force(hit).damage * hit.strength * bonus).ceil() as u8)
     }
 
-    /// Always a little upwards, so that friction does not swallow it.
     pub fn knockback(hit: &Hit<()>) -> Vec2 {
-        (Vec2::from(hit.direction) - Vec2::Y * 0.5) * Self::force(hit).1 * hit.strength
+        (Vec2::from(hit.direction) - Vec2::Y * KNOCKBACK_LIFT)
+            * Self::force(hit).knockback
+            * hit.strength
     }
 }

@@ -1,0 +1,52 @@
+//! What a peer chooses before it plays, and the session's config that follows from it.
+
+use jostle::{Config, Rule, View};
+
+use super::fighter::KILLCAM_HISTORY;
+use super::pose::Pose;
+use super::state::LocalPlayer;
+use super::weapons::WeaponKind;
+use crate::conditions::ConditionChanges;
+use crate::units::PUSH_SPEED;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether two players share this peer's keyboard.
+    pub couch: bool,
+    pub view: View,
+    pub no_push_limit: bool,
+    pub bot_seed: u64,
+    pub for_match: MatchChanges,
+}
+
+/// What a peer changes for everyone when it joins. The default leaves the match as it is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MatchChanges {
+    pub rule: Option<Rule>,
+    pub no_lag_compensation: bool,
+    pub teams: bool,
+    pub conditions: ConditionChanges,
+}
+
+impl Options {
+    /// The rule and lag compensation are left at their defaults here and changed in the match, so
+    /// that a joiner need not know what the host has chosen.
+    pub fn config(&self) -> Config {
+        let mut config = Config::new("jostle-demo", env!("CARGO_PKG_VERSION"))
+            .push_speed(PUSH_SPEED)
+            .push_limit(!self.no_push_limit)
+            .view(self.view)
+            .history(KILLCAM_HISTORY);
+        for kind in WeaponKind::ALL {
+            config = config.weapon(kind.id(), kind.weapon());
+        }
+        for pose in Pose::ALL {
+            config = config.pose(pose.id(), pose.hitboxes());
+        }
+        config
+    }
+
+    pub fn players(&self) -> &'static [LocalPlayer] {
+        if self.couch { &[LocalPlayer::First, LocalPlayer::Second] } else { &[LocalPlayer::First] }
+    }
+}

@@ -1,0 +1,104 @@
+//! The loop of a real peer, from joining to saying goodbye.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use jostle::{Event, Status};
+
+use super::connect::Connection;
+use crate::brawl::peer::{Input, Peer, Progress, ready_up_unattended};
+use crate::brawl::{Brawl, Net};
+use crate::cli::flags::PeerFlags;
+use crate::measure::report::Report;
+use crate::measure::{self, Meter};
+use crate::output::trace::Trace;
+use crate::stop::Stop;
+use crate::units::Seconds;
+use crate::window::game::bridge::Bridge;
+
+/// Fake lag releases datagrams only when the session receives, so the loop runs far more often
+/// than the game ticks.
+const FRAME_SLEEP: Duration = Duration::from_millis(2);
+/// How long goodbyes may take. A peer that has crashed would otherwise hold up the exit.
+const LEAVE_DEADLINE: Duration = Duration::from_millis(1500);
+
+/// Plays until the time is up or `stop` is raised. A peer that is stopped before it has joined
+/// has nothing to report.
+pub fn run(
+    Connection { mut net, lag }: Connection,
+    flags: &PeerFlags,
+    mut trace: Trace,
+    mut window: Option<Bridge>,
+    stop: &Stop,
+) -> Result<Option<Report>> {
+    let (started, length) = (Instant::now(), flags.seconds.map_or(Duration::MAX, |s| s.0));
+    let (mut peer, mut meter) = (Peer::new(flags.brawl.options()), Meter::default());
+    let (mut input, mut left, mut failure) = (Input::default(), length, None);
+    while !left.is_zero() {
+        let now = started.elapsed();
+        left = if stop.is_raised() { Duration::ZERO } else { length.saturating_sub(now) };
+        net.receive(now)?;
+
+        if let Some(window) = &mut window {
+            window.read_keys(&mut net, &mut input.gamepads)?;
+        }
+        input.bots_play = flags.bot || window.as_ref().is_some_and(|it| it.wants_bot(&net));
+        input.truce = measure::is_truce(left);
+        peer.frame(&mut net, &mut input, |net, progress| {
+            meter.observe(net, progress, &mut trace);
+            if let Progress::Event(event) = progress {
+                failure = failure.take().or(failure_in(event));
+                window.iter_mut().for_each(|window| window.observe(net, event));
+            }
+        })?;
+        if let Some(failure) = failure {
+            return Err(failure);
+        }
+        if input.bots_play || window.is_none() {
+            ready_up_unattended(&mut net)?;
+        }
+        if let Some(window) = &mut window {
+            window.show(&net, &peer);
+        }
+        meter.read_standing(&net, left);
+
+        if net.status() == Status::Joined {
+            lag.set(net.match_state().settings().conditions.lag())?;
+        }
+        net.send()?;
+        thread::sleep(FRAME_SLEEP);
+    }
+
+    let played = Seconds(started.elapsed().min(length));
+    let report = meter.report(&net, played.0).map(|peer| Report::new(played, vec![peer]));
+    say_goodbye(&mut net, started)?;
+    trace.finish()?;
+    if stop.is_raised() {
+        return Ok(report);
+    }
+    report.map(Some).context("cannot join: nobody answered before --seconds ran out")
+}
+
+fn failure_in(event: &Event<Brawl>) -> Option<anyhow::Error> {
+    match event {
+        Event::JoinFailed { reason, .. } => Some(anyhow!("cannot join: {reason}")),
+        Event::Closed { reason, .. } => Some(anyhow!("out of the match: this peer {reason}")),
+        _ => None,
+    }
+}
+
+fn say_goodbye(net: &mut Net, started: Instant) -> Result<()> {
+    let deadline = Instant::now() + LEAVE_DEADLINE;
+    net.leave();
+    while net.status() != Status::Closed && Instant::now() < deadline {
+        net.receive(started.elapsed())?;
+        for _ in 0..net.ticks_due() {
+            net.tick();
+        }
+        while net.next_event().is_some() {}
+        net.send()?;
+        thread::sleep(FRAME_SLEEP);
+    }
+    Ok(())
+}

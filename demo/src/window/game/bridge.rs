@@ -1,0 +1,132 @@
+//! The game thread's side of a window: it obeys keys and takes snapshots.
+
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use jostle::{Error, Event, Rule, Status, View};
+
+use super::effects::Effects;
+use super::keys::Command;
+use super::killcam::Recorder;
+use super::snapshot::Snapshot;
+use super::traffic::Traffic;
+use crate::brawl::controls::{Button, Gamepad};
+use crate::brawl::peer::{Peer, change_settings};
+use crate::brawl::state::LocalPlayer;
+use crate::brawl::{Brawl, Net};
+use crate::units::{Millis, Percent};
+
+/// What the keys step the fake lag through. Round trips are in milliseconds.
+const LAG_STEP: f64 = 50.0;
+const MOST_LAG: f64 = 1000.0;
+const JITTERS: [Millis; 3] = [Millis(10.0), Millis(20.0), Millis(50.0)];
+const LOSSES: [Percent; 4] = [Percent(1.0), Percent(5.0), Percent(10.0), Percent(20.0)];
+
+#[derive(Clone, Copy, Debug)]
+pub enum WindowInput {
+    Button { player: LocalPlayer, button: Button, down: bool },
+    Command(Command),
+    Focus(bool),
+}
+
+/// The newest snapshot that the window has not taken yet.
+#[derive(Clone, Default)]
+pub struct Mailbox(Arc<Mutex<Option<Snapshot>>>);
+
+impl Mailbox {
+    pub fn swap(&self, snapshot: Option<Snapshot>) -> Option<Snapshot> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), snapshot)
+    }
+}
+
+pub struct Bridge {
+    inputs: Receiver<WindowInput>,
+    mailbox: Mailbox,
+    couch: bool,
+    focused: bool,
+    effects: Effects,
+    recorder: Recorder,
+    traffic: Traffic,
+}
+
+impl Bridge {
+    pub(super) fn new(couch: bool, inputs: Receiver<WindowInput>, mailbox: Mailbox) -> Self {
+        Self {
+            inputs,
+            mailbox,
+            couch,
+            focused: false,
+            effects: Effects::default(),
+            recorder: Recorder::default(),
+            traffic: Traffic::default(),
+        }
+    }
+
+    /// Passes buttons on to the gamepads, and carries out the other keys' commands.
+    pub fn read_keys(&mut self, net: &mut Net, gamepads: &mut [Gamepad; 2]) -> Result<(), Error> {
+        while let Ok(input) = self.inputs.try_recv() {
+            match input {
+                WindowInput::Button { player, button, down } => {
+                    // A lone player may use either set of keys.
+                    let player = if self.couch { player } else { LocalPlayer::First };
+                    gamepads[player as usize].set(button, down);
+                }
+                WindowInput::Command(command) if net.status() == Status::Joined => {
+                    obey(net, command)?
+                }
+                WindowInput::Command(_) => {}
+                // A key that is let go in another window would otherwise stay down in this one.
+                WindowInput::Focus(gained) => {
+                    (self.focused, *gamepads) = (gained, Default::default())
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn wants_bot(&self, net: &Net) -> bool {
+        net.match_state().settings().bots_when_unfocused && !self.focused
+    }
+
+    pub fn observe(&mut self, net: &Net, event: &Event<Brawl>) {
+        self.effects.observe(net, event);
+    }
+
+    /// Leaves a snapshot of this frame for the window.
+    pub fn show(&mut self, net: &Net, peer: &Peer) {
+        // With two players at one window, a killcam would blind the one who is still up.
+        let knockout =
+            peer.fighters().next().and_then(|own| own.knockout()).filter(|_| !self.couch);
+        self.recorder.record(net);
+        let killcam =
+            knockout.and_then(|knockout| self.recorder.replay(net, &self.effects, knockout));
+        let links = self.traffic.links(net);
+        self.mailbox.swap(Some(Snapshot::take(net, &self.effects, killcam, links)));
+    }
+}
+
+/// The next higher step, and after the highest, none.
+fn step_up<T: Copy + Default + PartialOrd>(steps: &[T], from: T) -> T {
+    steps.iter().copied().find(|&step| step > from).unwrap_or_default()
+}
+
+fn obey(net: &mut Net, command: Command) -> Result<(), Error> {
+    let mut settings = net.match_state().settings();
+    let conditions = &mut settings.conditions;
+    match command {
+        Command::LessLag => conditions.rtt = Millis((conditions.rtt.0 - LAG_STEP).max(0.0)),
+        Command::MoreLag => conditions.rtt = Millis((conditions.rtt.0 + LAG_STEP).min(MOST_LAG)),
+        Command::Jitter => conditions.jitter = step_up(&JITTERS, conditions.jitter),
+        Command::Loss => conditions.loss = step_up(&LOSSES, conditions.loss),
+        Command::Bots => settings.bots_when_unfocused ^= true,
+        Command::Ready => net.set_ready(net.me().is_some_and(|me| !net.is_ready(me)))?,
+        Command::LagCompensation => net.set_lag_compensation(!net.lag_compensation())?,
+        Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
+        Command::View => net.set_view(View::Predicted),
+        Command::Rule => {
+            let next = Rule::ALL.iter().skip_while(|&&rule| rule != net.rule()).nth(1);
+            net.set_rule(next.or(Rule::ALL.first()).copied().unwrap_or_default())?;
+        }
+    }
+    change_settings(net, settings)
+}
