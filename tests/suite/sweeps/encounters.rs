@@ -1,22 +1,38 @@
 //! Bodies that run into and jump on each other at random, on links up to 500 ms and 20% loss.
 
 use std::collections::BTreeMap;
+use std::mem;
 
-use jostle::{Event, MatchTime, Rect, Rule};
+use jostle::{Event, MatchTime, ObjectId, Rect, Rule};
 
 use crate::support::*;
+
+/// The default, in px/s.
+const PUSH_SPEED: f32 = 120.0;
 
 #[derive(Debug, Default)]
 struct Tally {
     contacts: usize,
     suspensions: usize,
-    /// The largest share of its limit that a contact pushed.
+    /// The furthest that a body slid in one spell of contact, in px and as a share of its bound.
+    furthest: f32,
     worst: f32,
+}
+
+/// One body's unbroken run of ticks with a contact.
+#[derive(Default)]
+struct Spell {
+    /// How far it has moved beyond anything that its player asked for.
+    slid: f32,
+    /// For each body that it has touched: the push limit, plus one whole overlap. That much more
+    /// can be pushed out while the other owner pushes back, which the limit does not count.
+    bounds: BTreeMap<ObjectId, f32>,
 }
 
 fn encounter(seed: u64, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
-    let lag = clean(dice.below(501) as u64).jitter(ms(10)).loss(dice.between(0.0, 0.2).into());
+    let round_trip = dice.below(501) as u64;
+    let lag = clean(round_trip).jitter(ms(10)).loss(dice.between(0.0, 0.2).into());
     let (rule, peers) = (dice.pick(&[Rule::Suspend, Rule::Aligned]), dice.pick(&[2, 2, 2, 3]));
     let mut game = Match::with(config().rule(rule), seed, peers, lag);
     let wall = Rect::from_corners([150.0, -500.0], [160.0, 0.0]);
@@ -27,12 +43,23 @@ fn encounter(seed: u64, tally: &mut Tally) {
     }
 
     let mut last_apart = BTreeMap::new();
+    let mut spells = BTreeMap::<ObjectId, (f32, Spell)>::new();
     let mut watch = |Turn { net, player, .. }: Turn<'_>, dice: Option<&mut Dice>| {
         let fighter = &mut player.fighters[0];
         let own = net.object(fighter.id).unwrap().rect();
+        let (was, spell) = spells.entry(fighter.id).or_insert((fighter.at[0], Spell::default()));
+        let (moved, asked) = (fighter.at[0] - mem::replace(was, fighter.at[0]), fighter.run / 60.0);
+        spell.slid += moved - moved.clamp(asked.min(0.0), asked.max(0.0));
+        if net.contacts().next().is_none() {
+            *spell = Spell::default();
+        }
         for contact in net.contacts() {
-            let share = contact.pushed / contact.push_limit.unwrap();
-            assert!(share <= 1.0, "{contact:?}, seed {seed}");
+            let widths = own.size()[0] + net.object(contact.other).unwrap().rect().size()[0];
+            let limit = widths + PUSH_SPEED * round_trip as f32 / 1000.0;
+            spell.bounds.insert(contact.other, limit + widths / 2.0);
+            let share = spell.slid.abs() / spell.bounds.values().sum::<f32>();
+            assert!(share <= 1.0, "it slid {} px: {contact:?}, seed {seed}", spell.slid);
+            tally.furthest = tally.furthest.max(spell.slid.abs());
             tally.worst = tally.worst.max(share);
             // Contacts go by confirmed states, and are judged before the body takes its step.
             let late = net.peer_stats(contact.other.creator()).unwrap().view_delay.as_secs_f64();
@@ -90,7 +117,7 @@ fn run(count: u64) {
 }
 
 #[test]
-fn no_contact_pushes_past_its_limit_or_stays_suspended_after_separating() {
+fn no_body_slides_past_the_push_limit_or_stays_suspended_after_separating() {
     run(300);
 }
 
