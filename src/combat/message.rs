@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flight::Flight;
-use super::report::Denial;
+use super::report::{Denial, Ending, Hit};
+use super::shot::flight::Flight;
+use crate::values::config::Config;
 use crate::values::geometry::Fixed;
 use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
-use crate::values::time::{Eighths, ShortTick};
+use crate::values::time::{Eighths, ShortTick, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message<D> {
-    Spawn(Spawn<D>),
-    Claim(Claim),
+    Spawn(ShotSpawn<D>),
+    Claim(HitClaim),
     Blast(Blast),
     /// A blast has pushed the sender's shot, which now flies on from here.
     Redirect {
@@ -24,21 +25,21 @@ pub(crate) enum Message<D> {
         reason: Denial,
     },
     /// Holds for the sender's target-judged shots from now on.
-    Outlook(Outlook),
+    ViewDelays(ViewDelays),
     /// The first message to a new peer: the sender's shots in flight, and its next shot's number.
     Resume {
         next: u32,
-        flying: Vec<(u32, Spawn<D>, Flight)>,
+        flying: Vec<(u32, ShotSpawn<D>, Flight)>,
     },
 }
 
 /// How far in the past a shooter draws each other peer's objects, so that a target can tell whether
 /// a third body was in the way on the shooter's screen.
-pub(crate) type Outlook = Vec<(PeerId, Eighths)>;
+pub(crate) type ViewDelays = Vec<(PeerId, Eighths)>;
 
 /// All that is sent of a shot. Its number is implicit: each peer's shots count up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Spawn<D> {
+pub(crate) struct ShotSpawn<D> {
     pub(super) shooter: ObjectId,
     pub(super) weapon: WeaponId,
     pub(super) tick: ShortTick,
@@ -53,7 +54,7 @@ pub(crate) struct Spawn<D> {
 
 /// The sender's shot hit `target` on the sender's screen.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Claim {
+pub(crate) struct HitClaim {
     pub(super) number: u32,
     /// Which leg of the flight it was on.
     pub(super) age: u32,
@@ -65,10 +66,10 @@ pub(crate) struct Claim {
     /// From the target's centre to `point`.
     pub(super) offset: Fixed,
     /// The tick of the target's pose, and how long after it the target's position was taken.
-    pub(super) posed: ShortTick,
+    pub(super) sample_tick: ShortTick,
     pub(super) after: Eighths,
     /// By how many ticks of motion the picture may have been off that position.
-    pub(super) lead: Eighths,
+    pub(super) slack: Eighths,
 }
 
 /// The sender's splash weapon went off.
@@ -82,16 +83,27 @@ pub(crate) struct Blast {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Cause {
+pub(crate) enum Cause {
     Level(Direction),
     Body(ObjectId),
     Spent,
     Blast,
 }
 
+impl From<Cause> for Ending {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::Level(normal) => Self::Level { normal: normal.unit() },
+            Cause::Body(object) => Self::Body { object },
+            Cause::Spent => Self::Spent,
+            Cause::Blast => Self::Blast,
+        }
+    }
+}
+
 /// A unit vector in two bytes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Direction([i8; 2]);
+pub(crate) struct Direction([i8; 2]);
 
 impl Direction {
     pub(super) fn of(vector: glam::Vec2) -> Self {
@@ -122,10 +134,31 @@ pub(crate) struct Verdict<D> {
     pub(super) data: D,
 }
 
+impl<D: Clone> Verdict<D> {
+    pub(crate) fn hit(&self, owner: PeerId, now: Tick, config: &Config) -> Hit<D> {
+        Hit {
+            shot: self.shot,
+            shooter: self.shooter,
+            weapon: self.weapon,
+            target: self.target,
+            owner,
+            life: self.life,
+            part: self.part,
+            tick: self.tick.near(now),
+            point: config.step.float(self.point).into(),
+            direction: self.direction.unit(),
+            strength: self.splash.map_or(1.0, |strength| f32::from(strength) / 255.0),
+            splash: self.splash.is_some(),
+            data: self.data.clone(),
+        }
+    }
+}
+
 impl<D> Message<D> {
     /// Fills in how far in the past the sender draws this receiver's objects.
     pub(crate) fn set_view_delay(&mut self, ticks: f64) {
-        if let Self::Spawn(Spawn { view_delay, .. }) | Self::Blast(Blast { view_delay, .. }) = self
+        if let Self::Spawn(ShotSpawn { view_delay, .. }) | Self::Blast(Blast { view_delay, .. }) =
+            self
         {
             *view_delay = Eighths::from_ticks(ticks);
         }

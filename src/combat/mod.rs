@@ -1,189 +1,189 @@
 //! Projectile flight, rewinding and hit verdicts.
+//!
+//! Every peer keeps and flies every `shot`. As a `shooter` it fires, and claims what its shots hit
+//! on its screen. As a `target` it checks what others say, and finds the hits on its own bodies.
+//! `verdicts` carries each hit on from there. This file only routes between them.
 
-mod admit;
-mod aim;
-mod catch_up;
-mod draw;
-mod ending;
-mod fire;
-mod flight;
-mod fly;
-mod judge;
 pub(crate) mod level;
-mod magazine;
 pub(crate) mod message;
+pub(crate) mod outbox;
 pub(crate) mod report;
-mod shield;
+pub(crate) mod scene;
+mod shooter;
 pub(crate) mod shot;
-mod sweep;
-mod tracked;
-mod verdict;
+mod target;
+mod touch;
+mod verdicts;
 
-use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::object::Objects;
+use crate::values::codec::Malformed;
 use crate::values::config::Config;
+use crate::values::error::Error;
 use crate::values::game::Data;
-use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
-use crate::values::time::{MatchTime, Tick};
-use ending::Explosion;
+use crate::values::ids::{ObjectId, PeerId, ShotId, WeaponId};
+use crate::values::reasons::Departure;
+use crate::values::time::Tick;
 use level::Level;
-use magazine::Shots;
 use message::{Message, Verdict};
-use report::{Denial, Fired, Hit, Impact, Rewind};
-use sweep::Pose;
-use verdict::{Prediction, Proposal};
-
-/// Something for the session to send, or to tell the game.
-#[derive(Debug)]
-pub(crate) enum Output<D> {
-    /// For every other peer. If `timed`, each copy needs that peer's view delay.
-    Broadcast {
-        message: Message<D>,
-        timed: bool,
-    },
-    /// For every peer, this one included, or for none.
-    Publish(Verdict<D>),
-    Fired(Fired<D>),
-    Impact(Impact),
-    Predicted {
-        shot: ShotId,
-        weapon: WeaponId,
-        target: ObjectId,
-        part: Part,
-        point: [f32; 2],
-    },
-    Proposed(Hit<D>, Rewind),
-    Denied {
-        shot: ShotId,
-        target: ObjectId,
-        reason: Denial,
-    },
-}
-
-/// What shots are flown and judged against in one tick.
-pub(crate) struct Scene<'a, S> {
-    pub(crate) objects: &'a Objects<S>,
-    pub(crate) level: &'a dyn Level,
-    pub(crate) config: &'a Config,
-    pub(crate) compensate: bool,
-    pub(crate) round_trip: &'a dyn Fn(PeerId) -> Duration,
-}
-
-impl<S: Data> Scene<'_, S> {
-    fn tick(&self) -> Tick {
-        self.objects.tick()
-    }
-
-    /// The earliest moment that a target may be rewound to.
-    fn horizon(&self) -> MatchTime {
-        MatchTime::from(self.tick()) - self.config.rate.ticks(self.config.rewind_cap)
-    }
-}
-
-/// Everything but the shots themselves, so that both can be borrowed at once.
-#[derive(Debug)]
-struct Desk<D> {
-    config: Arc<Config>,
-    outputs: VecDeque<Output<D>>,
-    predictions: Vec<Prediction>,
-    doubts: Vec<shield::Doubt>,
-    proposals: Vec<Proposal<D>>,
-    explosions: VecDeque<Explosion>,
-    near: Vec<ObjectId>,
-    poses: Vec<Pose>,
-    path: Vec<glam::Vec2>,
-}
+use outbox::{CombatOutput, Outbox};
+use report::{Denial, Projectile};
+use scene::Scene;
+use shooter::Shooter;
+use shot::Shot;
+use shot::store::ShotStore;
+use target::Target;
+use verdicts::Verdicts;
 
 pub(crate) struct Combat<D> {
-    shots: Shots<D>,
-    desk: Desk<D>,
-    /// Own shots that wait for the level, which their origin is checked against.
-    loaded: Vec<fire::Loaded<D>>,
-    /// Follow-ups that wait for the level, with their sender and time of arrival.
-    inbox: VecDeque<(PeerId, Tick, Message<D>)>,
-    /// Verdicts that overtook their shots.
-    early: VecDeque<Verdict<D>>,
-    last_fired: BTreeMap<(PeerId, ObjectId, WeaponId), Tick>,
-    rejected: u64,
+    config: Arc<Config>,
+    shots: ShotStore<D>,
+    shooter: Shooter<D>,
+    target: Target<D>,
+    verdicts: Verdicts<D>,
+    out: Outbox<D>,
 }
 
 impl<D: Data> Combat<D> {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         Self {
-            shots: Shots(BTreeMap::new()),
-            desk: Desk {
-                config,
-                outputs: VecDeque::new(),
-                predictions: Vec::new(),
-                doubts: Vec::new(),
-                proposals: Vec::new(),
-                explosions: VecDeque::new(),
-                near: Vec::new(),
-                poses: Vec::new(),
-                path: Vec::new(),
-            },
-            loaded: Vec::new(),
-            inbox: VecDeque::new(),
-            early: VecDeque::new(),
-            last_fired: BTreeMap::new(),
-            rejected: 0,
+            shots: ShotStore::new(config.clone()),
+            shooter: Shooter::new(config.clone()),
+            target: Target::new(config.clone()),
+            verdicts: Verdicts::new(),
+            out: Outbox::new(),
+            config,
         }
     }
 
-    pub(crate) fn next_output(&mut self) -> Option<Output<D>> {
-        self.desk.outputs.pop_front()
+    pub(crate) fn next_output(&mut self) -> Option<CombatOutput<D>> {
+        self.out.pop()
     }
 
+    /// How many of other peers' shots have failed their checks.
     pub(crate) fn rejected(&self) -> u64 {
-        self.rejected
+        self.target.admission.rejected
     }
 
-    /// Drops a departed peer's shots, which could never be followed up.
-    pub(crate) fn remove_peer(&mut self, peer: PeerId) {
-        self.shots.0.remove(&peer);
-        self.inbox.retain(|(from, ..)| *from != peer);
-        self.desk.give_up_on(peer);
+    pub(crate) fn fire<S: Data>(
+        &mut self,
+        objects: &Objects<S>,
+        shooter: ObjectId,
+        shot: Shot<D>,
+        worst_round_trip: impl FnOnce() -> Duration,
+    ) -> Result<ShotId, Error> {
+        self.shooter.trigger.fire(objects, shooter, shot, &mut self.shots, worst_round_trip)
+    }
+
+    /// How many ticks after `tick` an own object must still wait to fire a weapon.
+    pub(crate) fn cooling(&self, shooter: ObjectId, weapon: WeaponId, tick: Tick) -> i64 {
+        self.shooter.trigger.cooldowns.left(&(shooter, weapon), tick)
+    }
+
+    /// Sends the shots that have been fired on their way.
+    pub(crate) fn launch<S: Data>(&mut self, objects: &Objects<S>, level: &dyn Level) {
+        self.shooter.trigger.launch(objects, level, &mut self.shots, &mut self.out);
+    }
+
+    /// What a new peer must be told before any other message about this peer's shots.
+    pub(crate) fn resume<S: Data>(&mut self, objects: &Objects<S>) -> Message<D> {
+        self.shots.of(objects.me()).resume()
+    }
+
+    pub(crate) fn receive<S: Data>(
+        &mut self,
+        from: PeerId,
+        message: Message<D>,
+        objects: &Objects<S>,
+    ) -> Result<(), Departure> {
+        let Self { shots, target, verdicts, out, .. } = self;
+        target.receive(from, message, objects, shots, verdicts, out)
     }
 
     /// Flies every shot up to this tick, and judges what can be judged here.
     pub(crate) fn step<S: Data>(&mut self, scene: &Scene<'_, S>) {
         self.launch(scene.objects, scene.level);
-        while let Some((from, _, message)) = self.inbox.pop_front() {
-            self.follow_up(from, message, scene);
-        }
-        self.settle_doubts(scene);
-        for magazine in self.shots.0.values_mut() {
-            for shot in magazine.live_mut() {
-                if let Some(weapon) = scene.config.weapons.get(&shot.spawn.weapon) {
-                    self.desk.fly(shot, weapon, scene);
-                }
+        let Self { shots, shooter, target, verdicts, out, .. } = self;
+        target.follow_up(scene, shots, verdicts, out);
+        for shot in shots.live_mut() {
+            if let Some(missed) = shot.begin_tick(scene) {
+                verdicts.predictions.deny(shot.id, missed, Denial::Missed, out);
             }
+            let stop = if shot.id.peer == scene.objects.me() {
+                shooter.aim.fly(shot, scene, verdicts, out)
+            } else {
+                target.fly(shot, scene, verdicts, out)
+            };
+            shot.end_tick(stop, scene.objects, out);
         }
-        while let Some(explosion) = self.desk.explosions.pop_front() {
-            self.explode(explosion, scene);
+        while let Some(explosion) = out.explosions.pop_front() {
+            if let Some(shot) = shots.get(explosion.shot) {
+                target::splash::judge(shot, explosion, scene, &mut verdicts.proposals, out);
+            }
+            shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }
+    }
+
+    /// `fraction` is how far the clock is from this tick towards the next.
+    pub(crate) fn projectiles<'a, S: Data>(
+        &'a self,
+        objects: &'a Objects<S>,
+        fraction: f32,
+    ) -> impl Iterator<Item = Projectile<'a, D>> {
+        self.shots.live().filter_map(move |shot| shot.draw(objects, fraction))
+    }
+
+    /// Notes that the game has had its chance to refuse a proposed hit.
+    pub(crate) fn proposal_read(&mut self, shot: ShotId, target: ObjectId) {
+        self.verdicts.proposals.mark_read(shot, target);
+    }
+
+    pub(crate) fn refuse<S: Data>(
+        &mut self,
+        shot: ShotId,
+        target: ObjectId,
+        objects: &Objects<S>,
+    ) -> Result<(), Error> {
+        let verdict = self.verdicts.proposals.remove(shot, target)?;
+        self.verdicts.withdraw(&verdict, Denial::Refused, objects, &mut self.shots, &mut self.out);
+        Ok(())
+    }
+
+    /// Confirms the proposed hits that the game has read and not refused.
+    pub(crate) fn confirm_read(&mut self) {
+        self.verdicts.proposals.confirm_read(&mut self.out);
+    }
+
+    /// Settles the proposals for a body whose life or ownership is about to end.
+    pub(crate) fn settle<S: Data>(&mut self, body: ObjectId, reason: Denial, objects: &Objects<S>) {
+        self.verdicts.settle(body, reason, objects, &mut self.shots, &mut self.out);
+    }
+
+    /// Acts on a verdict from the journal.
+    pub(crate) fn confirmed<S: Data>(
+        &mut self,
+        from: PeerId,
+        verdict: Verdict<D>,
+        objects: &Objects<S>,
+    ) -> Result<(), Malformed> {
+        self.verdicts.confirmed(from, verdict, objects, &mut self.shots, &mut self.out)
+    }
+
+    /// Drops a departed peer's shots, which could never be followed up.
+    pub(crate) fn remove_peer(&mut self, peer: PeerId) {
+        self.shots.remove_peer(peer);
+        self.target.remove_peer(peer);
+        self.verdicts.predictions.give_up_on(peer, &mut self.out);
     }
 
     /// Forgets what no message can refer to any more.
     pub(crate) fn tidy(&mut self, now: Tick) {
-        let rate = self.desk.config.rate;
+        let stale = now - self.config.rate.whole_ticks(self.config.timeout);
         self.shots.forget_old(now);
-        // Follow-ups only grow old in a game that never steps its projectiles.
-        let stale = now - rate.whole_ticks(self.desk.config.timeout);
-        while self.inbox.pop_front_if(|(_, arrived, _)| *arrived < stale).is_some() {}
-        while self.early.pop_front_if(|verdict| verdict.tick.near(now) < stale).is_some() {}
-        let weapons = &self.desk.config.weapons;
-        self.last_fired.retain(|(.., weapon), tick| {
-            weapons.get(weapon).is_some_and(|w| *tick + rate.whole_ticks(w.cooldown) > stale)
-        });
-    }
-}
-
-impl<D: Data> Desk<D> {
-    fn broadcast(&mut self, message: Message<D>, timed: bool) {
-        self.outputs.push_back(Output::Broadcast { message, timed });
+        self.shooter.trigger.cooldowns.forget_before(stale);
+        self.target.forget_before(stale);
+        self.verdicts.forget_before(stale, now);
     }
 }

@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::message::{Cause, Verdict};
-use crate::values::config::Config;
 use crate::values::geometry::Rect;
 use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
 use crate::values::time::Tick;
@@ -82,17 +80,6 @@ pub enum Ending {
     Blast,
 }
 
-impl From<Cause> for Ending {
-    fn from(cause: Cause) -> Self {
-        match cause {
-            Cause::Level(normal) => Self::Level { normal: normal.unit() },
-            Cause::Body(object) => Self::Body { object },
-            Cause::Spent => Self::Spent,
-            Cause::Blast => Self::Blast,
-        }
-    }
-}
-
 /// The end of a shot's flight: a spark, an explosion, or the far end of a beam. It is for show.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -142,26 +129,6 @@ pub struct Hit<D> {
     pub splash: bool,
     /// The game's data from the shot.
     pub data: D,
-}
-
-impl<D: Clone> Verdict<D> {
-    pub(crate) fn hit(&self, owner: PeerId, now: Tick, config: &Config) -> Hit<D> {
-        Hit {
-            shot: self.shot,
-            shooter: self.shooter,
-            weapon: self.weapon,
-            target: self.target,
-            owner,
-            life: self.life,
-            part: self.part,
-            tick: self.tick.near(now),
-            point: config.step.float(self.point).into(),
-            direction: self.direction.unit(),
-            strength: self.splash.map_or(1.0, |strength| f32::from(strength) / 255.0),
-            splash: self.splash.is_some(),
-            data: self.data.clone(),
-        }
-    }
 }
 
 /// How far an owner went back to judge a hit.

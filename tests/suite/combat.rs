@@ -205,7 +205,7 @@ fn a_firing_delay_lets_the_target_see_more_of_the_flight() {
 }
 
 #[test]
-fn case_16_two_players_that_shoot_each_other_dead_at_once_are_both_hit() {
+fn two_players_that_shoot_each_other_dead_at_once_are_both_hit() {
     for weapon in EVERY_KIND {
         let (mut game, [a, b]) = Match::standing(14, rough(200), [0.0, 50.0]);
         game.fire(a, weapon, RIGHT);

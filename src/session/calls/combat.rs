@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use crate::combat::Output;
-use crate::combat::Scene;
 use crate::combat::level::Level;
+use crate::combat::outbox::CombatOutput;
 use crate::combat::report::{Hit, Projectile};
+use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
 use crate::roster::ledger::Change;
 use crate::session::Session;
@@ -37,8 +37,7 @@ impl<G: Game> Session<G> {
     pub fn cooldown_left(&self, shooter: ObjectId, weapon: WeaponId) -> Result<Duration, Error> {
         self.objects.get_own(shooter)?;
         self.config.weapons.get(&weapon).ok_or(Error::UnknownWeapon(weapon))?;
-        let ticks =
-            self.combat.cooling((self.objects.me(), shooter, weapon), self.objects.open_tick());
+        let ticks = self.combat.cooling(shooter, weapon, self.objects.open_tick());
         Ok(self.config.rate.duration(ticks as f64))
     }
 
@@ -80,9 +79,9 @@ impl<G: Game> Session<G> {
         self.change(Change::LagCompensation(on))
     }
 
-    pub(in crate::session) fn combat_output(&mut self, output: Output<G::Shot>) {
+    pub(in crate::session) fn combat_output(&mut self, output: CombatOutput<G::Shot>) {
         let event = match output {
-            Output::Broadcast { message, timed } => {
+            CombatOutput::Broadcast { message, timed } => {
                 let mut wire = Wire::Combat(message);
                 for peer in self.correspondents.keys().copied().collect::<SmallVec<[_; 16]>>() {
                     if timed && let Wire::Combat(message) = &mut wire {
@@ -92,14 +91,16 @@ impl<G: Game> Session<G> {
                 }
                 return;
             }
-            Output::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
-            Output::Fired(fired) => Event::Fired(fired),
-            Output::Impact(impact) => Event::Impact(impact),
-            Output::Predicted { shot, weapon, target, part, point } => {
+            CombatOutput::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
+            CombatOutput::Fired(fired) => Event::Fired(fired),
+            CombatOutput::Impact(impact) => Event::Impact(impact),
+            CombatOutput::Predicted { shot, weapon, target, part, point } => {
                 Event::HitPredicted { shot, weapon, target, part, point }
             }
-            Output::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
-            Output::Denied { shot, target, reason } => Event::HitDenied { shot, target, reason },
+            CombatOutput::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
+            CombatOutput::Denied { shot, target, reason } => {
+                Event::HitDenied { shot, target, reason }
+            }
         };
         self.events.push(event);
     }

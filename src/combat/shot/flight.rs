@@ -6,7 +6,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::level::Level;
+use crate::combat::level::Level;
 use crate::values::config::Config;
 use crate::values::weapon::{Kind, Weapon};
 
@@ -18,7 +18,7 @@ const LARGEST: f32 = 1e15;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Flight {
     /// How many legs it has flown.
-    pub(super) age: u32,
+    pub(crate) age: u32,
     position: [f32; 2],
     /// For a trace or a swing, the whole way to the end of its range.
     velocity: [f32; 2],
@@ -26,20 +26,20 @@ pub(crate) struct Flight {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Stop {
+pub(crate) enum Stop {
     Level(Vec2),
     Spent,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Leg {
-    pub(super) from: Vec2,
-    pub(super) to: Vec2,
-    pub(super) stop: Option<Stop>,
+pub(crate) struct Leg {
+    pub(crate) from: Vec2,
+    pub(crate) to: Vec2,
+    pub(crate) stop: Option<Stop>,
 }
 
 /// How many legs a weapon's shots fly at most.
-pub(super) fn lifetime(weapon: &Weapon, config: &Config) -> u32 {
+pub(crate) fn lifetime(weapon: &Weapon, config: &Config) -> u32 {
     (config.rate.whole_ticks(weapon.lifetime) as u32).max(1)
 }
 
@@ -48,29 +48,29 @@ fn rebound(velocity: Vec2, normal: Vec2, weapon: &Weapon) -> Vec2 {
 }
 
 impl Flight {
-    pub(super) fn new(position: Vec2, velocity: Vec2) -> Self {
+    pub(crate) fn new(position: Vec2, velocity: Vec2) -> Self {
         Self { age: 0, position: position.into(), velocity: velocity.into(), bounces: 0 }
     }
 
-    pub(super) fn position(&self) -> Vec2 {
+    pub(crate) fn position(&self) -> Vec2 {
         self.position.into()
     }
 
-    pub(super) fn velocity(&self) -> Vec2 {
+    pub(crate) fn velocity(&self) -> Vec2 {
         self.velocity.into()
     }
 
-    pub(super) fn pushed(self, by: Vec2) -> Self {
+    pub(crate) fn pushed(self, by: Vec2) -> Self {
         Self { velocity: (self.velocity() + by).into(), ..self }
     }
 
     /// Whether a flight that came off the wire can go on without overflowing. NaN cannot.
-    pub(super) fn is_sound(&self) -> bool {
+    pub(crate) fn is_sound(&self) -> bool {
         self.position.iter().chain(&self.velocity).all(|part| part.abs() <= LARGEST)
     }
 
     /// Flies one leg. `last` is the weapon's [`lifetime`].
-    pub(super) fn step(
+    pub(crate) fn step(
         &mut self,
         weapon: &Weapon,
         last: u32,

@@ -6,22 +6,27 @@
 
 use glam::Vec2;
 
-use super::level::Level;
+use super::outbox::Explosion;
+use super::scene::Scene;
 use crate::object::seen::Placed;
 use crate::values::config::Config;
 use crate::values::geometry::Rect;
 use crate::values::ids::Part;
 
+/// How far a path may bend and still be swept as a straight line, in default pixels. It is too
+/// little to see.
+const STRAIGHT: f32 = 0.25;
+
 /// A shot and a body at one instant.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pose {
+pub(super) struct SweepPoint {
     pub(super) shot: Vec2,
     pub(super) body: Placed,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Touch {
-    /// When it happens, counted in poses from the first.
+    /// When it happens, counted in points from the first.
     pub(super) time: f32,
     pub(super) part: Part,
     pub(super) point: Vec2,
@@ -30,8 +35,13 @@ pub(super) struct Touch {
     pub(super) hitbox: Rect,
 }
 
-/// One relative sweep, from the first pose to the last. It ignores the level.
-pub(super) fn relative(start: &Pose, end: &Pose, radius: f32, config: &Config) -> Option<Touch> {
+/// One relative sweep, from the first point to the last. It ignores the level.
+pub(super) fn relative(
+    start: &SweepPoint,
+    end: &SweepPoint,
+    radius: f32,
+    config: &Config,
+) -> Option<Touch> {
     let (from, to) = (start.shot - start.body.position, end.shot - end.body.position);
     let (time, part, hitbox) = (end.body.frame.hitboxes(config))
         .filter_map(|(part, rect)| Some((rect.grown(radius).entry(from, to)?.0, part, rect)))
@@ -41,41 +51,48 @@ pub(super) fn relative(start: &Pose, end: &Pose, radius: f32, config: &Config) -
     Some(Touch { time, part, point, centre, hitbox: hitbox.moved(centre) })
 }
 
-fn is_straight(poses: &[Pose], within: f32) -> bool {
-    let [first, between @ .., last] = poses else { return true };
-    let (span, end) = ((poses.len() - 1) as f32, &last.body.frame);
-    between.iter().zip(1u16..).all(|(pose, index)| {
-        let (share, frame) = (f32::from(index) / span, &pose.body.frame);
-        let off =
-            |at: fn(&Pose) -> Vec2| at(first).lerp(at(last), share).distance(at(pose)) > within;
+fn is_straight(points: &[SweepPoint], within: f32) -> bool {
+    let [first, between @ .., last] = points else { return true };
+    let (span, end) = ((points.len() - 1) as f32, &last.body.frame);
+    between.iter().zip(1u16..).all(|(point, index)| {
+        let (share, frame) = (f32::from(index) / span, &point.body.frame);
+        let off = |at: fn(&SweepPoint) -> Vec2| {
+            at(first).lerp(at(last), share).distance(at(point)) > within
+        };
         (frame.stance.pose, frame.stance.facing, frame.shape, frame.discontinuities)
             == (end.stance.pose, end.stance.facing, end.shape, end.discontinuities)
-            && !off(|pose| pose.shot)
-            && !off(|pose| pose.body.position)
+            && !off(|point| point.shot)
+            && !off(|point| point.body.position)
     })
 }
 
-/// The first touch in a run of poses that are a tick apart. Nothing is swept across a teleport.
-pub(super) fn first_touch(poses: &[Pose], radius: f32, config: &Config) -> Option<Touch> {
-    let [first, .., last] = poses else { return None };
+/// The first touch in a run of points that are a tick apart. Nothing is swept across a teleport.
+pub(super) fn first_touch(points: &[SweepPoint], radius: f32, config: &Config) -> Option<Touch> {
+    let [first, .., last] = points else { return None };
     let whole = first.body.frame.discontinuities == last.body.frame.discontinuities;
-    if whole && is_straight(poses, config.step.pixels(0.25)) {
+    if whole && is_straight(points, config.step.pixels(STRAIGHT)) {
         let touch = relative(first, last, radius, config)?;
-        return Some(Touch { time: touch.time * (poses.len() - 1) as f32, ..touch });
+        return Some(Touch { time: touch.time * (points.len() - 1) as f32, ..touch });
     }
-    let middle = Some(poses.len() / 2).filter(|_| poses.len() > 2)?;
-    first_touch(&poses[..=middle], radius, config).or_else(|| {
-        let touch = first_touch(&poses[middle..], radius, config)?;
+    let middle = Some(points.len() / 2).filter(|_| points.len() > 2)?;
+    first_touch(&points[..=middle], radius, config).or_else(|| {
+        let touch = first_touch(&points[middle..], radius, config)?;
         Some(Touch { time: touch.time + middle as f32, ..touch })
     })
 }
 
 /// Whether the level leaves a way from `point` to the hitbox, so that a shot's radius or a blast
 /// does not reach through a wall.
-pub(super) fn in_sight(point: Vec2, hitbox: Rect, config: &Config, level: &dyn Level) -> bool {
+pub(super) fn in_sight<S>(point: Vec2, hitbox: Rect, scene: &Scene<'_, S>) -> bool {
     // A hitbox may rest on the floor, so aim a little inside it.
-    let nearest = hitbox.grown(-2.0 * config.step.0).nearest(point);
-    nearest == point || level.trace(point.into(), nearest.into()).is_none()
+    let nearest = hitbox.grown(-2.0 * scene.config.step.0).nearest(point);
+    nearest == point || scene.level.trace(point.into(), nearest.into()).is_none()
+}
+
+/// How strongly a blast reaches a box: 1 at its centre, and falling to none at its radius.
+pub(super) fn blast_strength<S>(blast: Explosion, rect: Rect, scene: &Scene<'_, S>) -> Option<f32> {
+    let strength = 1.0 - rect.nearest(blast.point).distance(blast.point) / blast.radius;
+    (strength > 0.0 && in_sight(blast.point, rect, scene)).then_some(strength)
 }
 
 #[cfg(test)]
@@ -116,14 +133,14 @@ mod tests {
                 let y = (jump * time - 0.25 * time * time).max(0.0);
                 (Vec2::from(shot) * time, Vec2::from(start) + Vec2::new(x, y))
             };
-            let poses: Vec<_> = (0..=TICKS).map(|tick| {
+            let points: Vec<_> = (0..=TICKS).map(|tick| {
                 let (shot, position) = at(tick as f32);
-                Pose { shot, body: Placed { position, frame: Frame { shape, ..Frame::default() } } }
+                SweepPoint { shot, body: Placed { position, frame: Frame { shape, ..Frame::default() } } }
             }).collect();
 
             // The sweep may go either way on a graze of under a pixel, and on nothing else.
             let (surely, at_best) = (oracle(at, half - 1.0), oracle(at, half + 1.0));
-            match first_touch(&poses, 0.0, &config) {
+            match first_touch(&points, 0.0, &config) {
                 None => prop_assert_eq!(surely, None),
                 Some(Touch { time, .. }) => {
                     prop_assert!(at_best.is_some_and(|earliest| earliest <= time + 0.002));

@@ -1,4 +1,12 @@
-//! What a game says when it attacks.
+//! One shot: what a game says when it attacks, and how every peer keeps, flies and draws it.
+
+pub(super) mod cooldown;
+mod draw;
+pub(super) mod ending;
+pub(super) mod flight;
+pub(super) mod state;
+pub(super) mod store;
+pub(super) mod tracked;
 
 use glam::Vec2;
 

@@ -3,16 +3,20 @@
 //! That peer reports the hit then. Others' bodies are only known up to a little while ago, so a hit
 //! with one of them near its path waits until it is known where that body really was.
 
-use super::catch_up::{Stretch, bounds};
-use super::tracked::Tracked;
-use super::verdict::Finding;
-use super::{Combat, Desk, Scene};
+use glam::Vec2;
+
+use super::sweep::{Stretch, bounds};
+use crate::combat::outbox::Outbox;
+use crate::combat::scene::Scene;
+use crate::combat::shot::store::ShotStore;
+use crate::combat::shot::tracked::TrackedShot;
+use crate::combat::touch::SweepPoint;
+use crate::combat::verdicts::proposals::{FoundHit, Proposals};
 use crate::object::Entity;
 use crate::object::frame::Discontinuities;
 use crate::values::game::Data;
 use crate::values::ids::{ObjectId, ShotId};
 use crate::values::time::MatchTime;
-use crate::values::weapon::Weapon;
 
 /// How far a third body may have moved since the moment in question, in default pixels.
 const THIRD_BODY_RANGE: f32 = 256.0;
@@ -21,11 +25,11 @@ const SURPRISE: f32 = 48.0;
 
 /// A hit on one of this peer's bodies that waits for news of a third.
 #[derive(Debug)]
-pub(super) struct Doubt {
+struct DeferredHit {
     shot: ShotId,
     target: ObjectId,
     discontinuities: Discontinuities,
-    finding: Finding,
+    hit: FoundHit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,40 +39,69 @@ enum Way {
     Blocked,
 }
 
-impl<D: Data> Desk<D> {
-    /// Proposes a hit, drops it, or puts it off.
-    pub(super) fn weigh<S: Data>(
+#[derive(Default)]
+pub(super) struct Occlusion {
+    deferred: Vec<DeferredHit>,
+    path: Vec<Vec2>,
+    near: Vec<ObjectId>,
+    points: Vec<SweepPoint>,
+}
+
+impl Occlusion {
+    /// Proposes a hit, drops it, or defers it.
+    pub(super) fn check<S: Data, D: Data>(
         &mut self,
-        shot: &mut Tracked<D>,
-        weapon: &Weapon,
+        shot: &mut TrackedShot<D>,
         body: &Entity<S>,
-        finding: Finding,
+        hit: FoundHit,
         scene: &Scene<'_, S>,
+        proposals: &mut Proposals<D>,
+        out: &mut Outbox<D>,
     ) {
-        match self.way(shot, weapon, finding.time, scene) {
-            Way::Clear => self.propose(shot, body, finding, scene),
+        match self.way(shot, hit.time, scene) {
+            Way::Clear => proposals.open(shot, body, hit, scene, out),
             Way::Unknown => {
                 let discontinuities = body.history.newest().frame.discontinuities;
-                self.doubts.push(Doubt {
+                self.deferred.push(DeferredHit {
                     shot: shot.id,
                     target: body.id,
                     discontinuities,
-                    finding,
+                    hit,
                 });
             }
             Way::Blocked => {}
         }
     }
 
-    /// What is known of the real path up to `time`.
-    fn way<S: Data>(
+    /// Checks the deferred hits again, unless their shot or their target has moved on.
+    pub(super) fn retry<S: Data, D: Data>(
         &mut self,
-        shot: &Tracked<D>,
-        weapon: &Weapon,
+        scene: &Scene<'_, S>,
+        shots: &mut ShotStore<D>,
+        proposals: &mut Proposals<D>,
+        out: &mut Outbox<D>,
+    ) {
+        for DeferredHit { shot, target, discontinuities, hit } in std::mem::take(&mut self.deferred)
+        {
+            if let Some(shot) = shots.get(shot).filter(|shot| !shot.state.is_absorbed())
+                && let Ok(body) = scene.objects.get_own(target)
+                && body.history.newest().frame.discontinuities == discontinuities
+                && !shot.state.has_judged(target)
+                && hit.time >= scene.horizon()
+            {
+                self.check(shot, body, hit, scene, proposals, out);
+            }
+        }
+    }
+
+    /// What is known of the real path up to `time`.
+    fn way<S: Data, D: Data>(
+        &mut self,
+        shot: &TrackedShot<D>,
         time: MatchTime,
         scene: &Scene<'_, S>,
     ) -> Way {
-        let legs = (shot.replay(weapon, scene.config, scene.level))
+        let legs = (shot.replay(scene.level))
             .take_while(|(_, flight)| shot.time_at(flight.age - 1) <= time)
             .filter(|(_, flight)| shot.time_at(flight.age) > scene.horizon());
         self.path.clear();
@@ -84,47 +117,28 @@ impl<D: Data> Desk<D> {
             return Way::Clear;
         }
         let (objects, step) = (scene.objects, scene.config.step);
-        let range = weapon.radius + step.pixels(THIRD_BODY_RANGE);
+        let range = shot.weapon.radius + step.pixels(THIRD_BODY_RANGE);
         objects.near(bounds(&self.path).grown(range), &mut self.near);
         let can_wait = scene.compensate && time - 1.0 >= scene.horizon();
         let thirds = (self.near.iter())
             .filter_map(|&id| objects.get(id).filter(|body| !body.is_own()))
             .filter(|body| !objects.is_stalled(body.owner))
-            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame, weapon, false));
+            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame));
         let ways = thirds.map(|body| {
             let skew = if scene.compensate { shot.skew(body.owner) } else { 0.0 };
             let stretch = Stretch { path: &self.path, start: start + skew };
             let mut meets = |radius| {
-                let touch = stretch.touch(body, radius, scene, &mut self.poses);
+                let touch = stretch.touch(body, radius, scene, &mut self.points);
                 touch.map(|touch| start + f64::from(touch.time)).filter(|&met| met < time)
             };
             let known = body.seen.confirmed_time - skew;
-            match meets(weapon.radius) {
+            match meets(shot.weapon.radius) {
                 Some(met) if met <= known || !can_wait => Way::Blocked,
                 _ if time <= known || !can_wait => Way::Clear,
-                _ if meets(weapon.radius + step.pixels(SURPRISE)).is_some() => Way::Unknown,
+                _ if meets(shot.weapon.radius + step.pixels(SURPRISE)).is_some() => Way::Unknown,
                 _ => Way::Clear,
             }
         });
         ways.max().unwrap_or(Way::Clear)
-    }
-}
-
-impl<D: Data> Combat<D> {
-    /// Weighs the hits that were put off again, unless their shot or their target has moved on.
-    pub(super) fn settle_doubts<S: Data>(&mut self, scene: &Scene<'_, S>) {
-        for Doubt { shot, target, discontinuities, finding } in
-            std::mem::take(&mut self.desk.doubts)
-        {
-            if let Some(shot) = self.shots.get(shot).filter(|shot| !shot.claimed)
-                && let Some(weapon) = scene.config.weapons.get(&shot.spawn.weapon)
-                && let Ok(body) = scene.objects.get_own(target)
-                && body.history.newest().frame.discontinuities == discontinuities
-                && !shot.judged.contains(&target)
-                && finding.time >= scene.horizon()
-            {
-                self.desk.weigh(shot, weapon, body, finding, scene);
-            }
-        }
     }
 }
