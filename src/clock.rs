@@ -10,11 +10,18 @@ const MAX_CATCH_UP: i64 = 8;
 /// The clock never runs more than this much fast or slow, which players do not notice.
 const MAX_SLEW: f64 = 0.05;
 /// How much of a tick early or late a tick may run, to keep one tick in each frame.
-const PLAY: f64 = 0.25;
+const TICK_SLACK: f64 = 0.25;
 /// Keeps sums of durations far from overflow, whatever the game passes as the time.
 const LONGEST_RUN: Duration = Duration::from_secs(1 << 32);
 /// A time that goes back further comes from another timer, and would freeze the match unnoticed.
 const FURTHEST_BACK: Duration = Duration::from_secs(1);
+/// About how many of the arbiter's readings are averaged: four seconds' worth.
+const SMOOTHING: u32 = 16;
+/// The share of its error that the clock makes up in a second, within `MAX_SLEW`.
+const SLEW_GAIN: f64 = 2.0;
+/// How much faster an engine's fixed step should run per tick that it is behind, and at most.
+const HINT_GAIN: f64 = 0.02;
+const MAX_HINT: f64 = 0.1;
 
 #[derive(Debug)]
 pub(crate) struct Clock {
@@ -69,13 +76,13 @@ impl Clock {
             // This machine slept with its timer stopped. Slewing would take minutes.
             self.offset = self.target;
         } else {
-            let share = (passed * 2.0 / self.rate.per_second()).min(1.0);
+            let share = (passed * SLEW_GAIN / self.rate.per_second()).min(1.0);
             self.offset += (error * share).clamp(-passed * MAX_SLEW, passed * MAX_SLEW);
         }
 
         // With frames as long as ticks, a little noise would otherwise give none, then two.
         let behind = self.time() - MatchTime::from(self.tick);
-        let in_step = (passed - 1.0).abs() < PLAY && (1.0 - PLAY..2.0 + PLAY).contains(&behind);
+        let in_step = (passed - 1.0).abs() < TICK_SLACK && (1.0 - TICK_SLACK..2.0 + TICK_SLACK).contains(&behind);
         self.goal = if in_step { self.tick + 1 } else { self.time().tick() };
         let excess = self.goal - self.tick - MAX_CATCH_UP;
         if excess > 0 {
@@ -90,7 +97,7 @@ impl Clock {
         let offset = arbiter.ticks() + self.rate.ticks(round_trip) / 2.0 - self.local;
         let jumped = (offset - self.target).abs() > self.rate.per_second();
         self.samples = if jumped { 1 } else { self.samples.saturating_add(1) };
-        self.target += (offset - self.target) / f64::from(self.samples.min(16));
+        self.target += (offset - self.target) / f64::from(self.samples.min(SMOOTHING));
     }
 
     /// Steps to the arbiter's time, if it is known. This is only done on joining.
@@ -132,12 +139,12 @@ impl Clock {
 
     /// How far the clock has moved from the last tick towards the next.
     pub(crate) fn fraction(&self) -> f32 {
-        (self.time() - MatchTime::from(self.tick)).clamp(-PLAY, 1.0 + PLAY) as f32
+        (self.time() - MatchTime::from(self.tick)).clamp(-TICK_SLACK, 1.0 + TICK_SLACK) as f32
     }
 
     pub(crate) fn rate_hint(&self) -> f64 {
         let behind = self.time() - MatchTime::from(self.tick) - 0.5;
-        1.0 + (behind * 0.02).clamp(-0.1, 0.1)
+        1.0 + (behind * HINT_GAIN).clamp(-MAX_HINT, MAX_HINT)
     }
 
     pub(crate) fn skipped(&self) -> u64 {

@@ -82,6 +82,7 @@ mod contact;
 mod link;
 mod mesh;
 mod object;
+mod replication;
 mod roster;
 mod session;
 pub mod sim;

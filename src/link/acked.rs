@@ -1,17 +1,17 @@
 //! Which of this peer's datagrams the other has acknowledged, so that each is reported once.
 
-use super::window::ACK_BITS;
+use super::replay::ACK_BITS;
 
 #[derive(Debug, Default)]
-pub(super) struct Acked {
+pub(super) struct AckTracker {
     newest: u64,
     /// Bit `i` stands for datagram `newest - i`. An ack of anything older is ignored, as if lost.
     known: u128,
 }
 
-impl Acked {
+impl AckTracker {
     /// Takes in a header's ack, and gives how far before `ack` each newly acknowledged datagram is.
-    pub(super) fn news(&mut self, ack: u64, missing: u32) -> impl Iterator<Item = usize> + use<> {
+    pub(super) fn newly_acked(&mut self, ack: u64, missing: u32) -> impl Iterator<Item = usize> + use<> {
         let shifted = |bits: u128, by: u64| if by < 128 { bits << by } else { 0 };
         self.known = shifted(self.known, ack.saturating_sub(self.newest));
         self.newest = self.newest.max(ack);
@@ -33,9 +33,9 @@ mod tests {
 
     #[test]
     fn each_datagram_is_reported_once_whatever_order_the_acks_come_in() {
-        let mut acked = Acked::default();
+        let mut acked = AckTracker::default();
         let mut news =
-            |ack, missing| Vec::from_iter(acked.news(ack, missing).map(|b| ack - b as u64));
+            |ack, missing| Vec::from_iter(acked.newly_acked(ack, missing).map(|b| ack - b as u64));
         assert_eq!(news(30, !0b101), [30, 29, 27]);
         assert_eq!(news(31, !0b1111), [31, 28]);
         assert_eq!(news(29, !0b111), [26]);

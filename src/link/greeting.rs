@@ -7,7 +7,7 @@ use crate::transport::address::Address;
 use crate::values::codec::{Malformed, encode, take};
 use crate::values::ids::{PeerId, Token};
 use crate::values::reasons::Refusal;
-use crate::values::terms::Terms;
+use crate::values::digest::ConfigDigest;
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
 pub const WIRE_VERSION: u16 = 1;
@@ -16,7 +16,7 @@ pub(super) const MAGIC: [u8; 6] = *b"jostle";
 const KNOCK_SIZE: usize = 32;
 const HELLO_SIZE: usize = 288;
 
-/// Proof that a dialler can receive at its address, which costs the listener no memory.
+/// Proof that a dialer can receive at its address, which costs the listener no memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cookie(pub(super) [u8; 16]);
 
@@ -93,10 +93,10 @@ impl<'a> Greeting<'a> {
     }
 }
 
-/// What a dialler says in its hello.
+/// What a dialer says in its hello.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Offer {
-    pub(crate) terms: Terms,
+    pub(crate) config_digest: ConfigDigest,
     pub(crate) token: Token,
     pub(crate) link: LinkId,
     pub(crate) purpose: Purpose,

@@ -1,14 +1,14 @@
 //! One peer's connection: numbered, sealed and acknowledged datagrams, with two reliable streams.
 
 mod acked;
-pub(crate) mod dial;
-pub(crate) mod gate;
+pub(crate) mod dialer;
+pub(crate) mod listener;
 pub(crate) mod greeting;
 mod order;
-mod round_trip;
+mod rtt;
 mod seal;
 pub(crate) mod streams;
-mod window;
+mod replay;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -18,10 +18,10 @@ use serde::{Deserialize, Serialize};
 use crate::values::codec::{Malformed, put, take};
 use crate::values::ids::PacketNumber;
 use crate::values::time::{ShortTick, Tick, widen};
-use acked::Acked;
-use round_trip::RoundTrip;
+use acked::AckTracker;
+use rtt::RttEstimator;
 use seal::Seal;
-use window::{ACK_BITS, Window};
+use replay::{ACK_BITS, ReplayWindow};
 
 /// The first byte of every datagram on an open link. Greetings start with a lower one.
 const DATA: u8 = 0x44;
@@ -30,7 +30,9 @@ const PREFIX: usize = 5;
 /// The most that sealing adds to a datagram.
 pub(crate) const SEAL_SIZE: usize = seal::TAG;
 /// How many sent datagrams are remembered: two seconds at the highest tick rate.
-const LOG: usize = 512;
+const SENT_LOG: usize = 512;
+/// A new link's first datagrams go out at full pace, with beacons, to settle the clock quickly.
+const WARM_UP: u64 = 20;
 
 /// Tells a receiver which of its links a datagram is for, whatever address it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,11 +56,11 @@ struct Header {
     /// Bit `i` is set if datagram `ack - 1 - i` has not arrived. Inverted, it is usually one byte.
     missing: u32,
     /// Milliseconds since datagram `ack` arrived, or `u8::MAX` if too many.
-    held: u8,
+    ack_delay: u8,
 }
 
 #[derive(Debug)]
-struct Sent {
+struct SentDatagram {
     at: Duration,
     tick: Tick,
 }
@@ -79,14 +81,14 @@ pub(crate) struct Link {
     pub(crate) id: LinkId,
     their_id: LinkId,
     seal: Seal,
-    window: Window,
+    window: ReplayWindow,
     newest_at: Duration,
     unacked_arrivals: u32,
     /// The latest datagrams sent; the last is number `sent`.
-    log: VecDeque<Sent>,
+    log: VecDeque<SentDatagram>,
     sent: u64,
-    acked: Acked,
-    round_trip: RoundTrip,
+    acked: AckTracker,
+    round_trip: RttEstimator,
 }
 
 impl Link {
@@ -95,13 +97,13 @@ impl Link {
             id,
             their_id,
             seal,
-            window: Window::default(),
+            window: ReplayWindow::default(),
             newest_at: Duration::ZERO,
             unacked_arrivals: 0,
             log: VecDeque::new(),
             sent: 0,
-            acked: Acked::default(),
-            round_trip: RoundTrip::default(),
+            acked: AckTracker::default(),
+            round_trip: RttEstimator::default(),
         }
     }
 
@@ -114,21 +116,21 @@ impl Link {
         interval: u8,
     ) -> PacketNumber {
         self.sent += 1;
-        if self.log.len() == LOG {
+        if self.log.len() == SENT_LOG {
             self.log.pop_front();
         }
-        self.log.push_back(Sent { at: now, tick });
+        self.log.push_back(SentDatagram { at: now, tick });
         self.unacked_arrivals = 0;
         let ([id_low, id_high], [low, high]) = (self.their_id.0, (self.sent as u16).to_le_bytes());
         out.clear();
         out.extend_from_slice(&[DATA, id_low, id_high, low, high]);
-        let held = now.saturating_sub(self.newest_at).as_millis();
+        let ack_delay = now.saturating_sub(self.newest_at).as_millis();
         let header = Header {
             tick: tick.into(),
             interval,
             ack: (self.window.newest() as u16).to_le_bytes(),
             missing: self.window.missing(),
-            held: u8::try_from(held).unwrap_or(u8::MAX),
+            ack_delay: u8::try_from(ack_delay).unwrap_or(u8::MAX),
         };
         put(out, &header);
         PacketNumber(self.sent)
@@ -164,13 +166,13 @@ impl Link {
         let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
         let mut round_trip = None;
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
-            if timely && newest && header.held < u8::MAX {
+            if timely && newest && header.ack_delay < u8::MAX {
                 let out_and_back = now.saturating_sub(self.log[index].at);
-                let sample = out_and_back.saturating_sub(Duration::from_millis(header.held.into()));
+                let sample = out_and_back.saturating_sub(Duration::from_millis(header.ack_delay.into()));
                 round_trip = self.round_trip.add(sample).then_some(sample);
             }
             let ack = self.sent - u64::from(age);
-            for back in self.acked.news(ack, header.missing).take_while(|&back| back <= index) {
+            for back in self.acked.newly_acked(ack, header.missing).take_while(|&back| back <= index) {
                 delivered.push((PacketNumber(ack - back as u64), self.log[index - back].tick));
             }
         }
@@ -183,8 +185,8 @@ impl Link {
         self.unacked_arrivals as usize > ACK_BITS / 2
     }
 
-    pub(crate) fn datagrams_sent(&self) -> u64 {
-        self.sent
+    pub(crate) fn is_warming_up(&self) -> bool {
+self.sent < WARM_UP
     }
 
     pub(crate) fn round_trip(&self) -> Duration {

@@ -10,8 +10,6 @@ use std::time::Instant;
 
 use laminar::{Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 
-use super::streams::Stream;
-
 const HEADER: usize = 16;
 /// Byte ranges of the header, all big-endian.
 const SEQUENCE: std::ops::Range<usize> = 5..7;
@@ -25,12 +23,12 @@ const ACKED_AT_ONCE: u16 = 32;
 const LABEL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
 
 /// Catches the header of the packet that laminar sends.
-struct Catcher {
+struct HeaderSink {
     config: laminar::Config,
     header: [u8; HEADER],
 }
 
-impl ConnectionMessenger<SocketEvent> for Catcher {
+impl ConnectionMessenger<SocketEvent> for HeaderSink {
     fn config(&self) -> &laminar::Config {
         &self.config
     }
@@ -46,7 +44,7 @@ impl ConnectionMessenger<SocketEvent> for Catcher {
 
 pub(super) struct Order {
     connection: VirtualConnection,
-    catcher: Catcher,
+    sink: HeaderSink,
     /// laminar wants a time too. Its timers are never run, so one instant serves for good.
     instant: Instant,
     packet: Vec<u8>,
@@ -58,7 +56,7 @@ impl Order {
         let (config, instant) = (laminar::Config::default(), Instant::now());
         let mut order = Self {
             connection: VirtualConnection::new(LABEL, &config, instant),
-            catcher: Catcher { config, header: [0; HEADER] },
+            sink: HeaderSink { config, header: [0; HEADER] },
             instant,
             packet: Vec::new(),
         };
@@ -68,17 +66,17 @@ impl Order {
     }
 
     /// The order number of the stream's next chunk.
-    pub(super) fn number(&mut self, stream: Stream) -> u16 {
-        self.send(stream as u8);
-        u16::from_be_bytes([self.catcher.header[ORDER.start], self.catcher.header[ORDER.start + 1]])
+    pub(super) fn number(&mut self, stream: u8) -> u16 {
+        self.send(stream);
+        u16::from_be_bytes([self.sink.header[ORDER.start], self.sink.header[ORDER.start + 1]])
     }
 
     fn send(&mut self, stream: u8) {
         let packet = Packet::reliable_ordered(LABEL, Vec::new(), Some(stream));
-        self.connection.process_event(&mut self.catcher, packet, self.instant);
+        self.connection.process_event(&mut self.sink, packet, self.instant);
         // Resending is ours, so laminar is told that its packets have arrived, and forgets them.
         if self.connection.packets_in_flight() >= ACKED_AT_ONCE {
-            let mut ack = self.catcher.header;
+            let mut ack = self.sink.header;
             ack.copy_within(SEQUENCE, ACK.start);
             ack[ACK.end..ORDER.start].fill(u8::MAX);
             ack[ORDERING_KIND] = 0;
@@ -89,15 +87,15 @@ impl Order {
     /// Hands `deliver` every chunk that this one's arrival puts in order.
     pub(super) fn arrange(
         &mut self,
-        stream: Stream,
+        stream: u8,
         number: u16,
         chunk: &[u8],
         mut deliver: impl FnMut(&[u8]),
     ) {
         self.packet.clear();
-        self.packet.extend_from_slice(&self.catcher.header);
+        self.packet.extend_from_slice(&self.sink.header);
         self.packet[ORDER].copy_from_slice(&number.to_be_bytes());
-        self.packet[STREAM] = stream as u8;
+        self.packet[STREAM] = stream;
         self.packet.extend_from_slice(chunk);
         if let Ok(packets) = self.connection.process_incoming(&self.packet, self.instant) {
             packets.into_iter().for_each(|(packet, _)| deliver(packet.payload()));
@@ -109,22 +107,25 @@ impl Order {
 mod tests {
     use super::*;
 
+const EVENTS: u8 = 0;
+const MESSAGES: u8 = 1;
+
     #[test]
     fn laminars_header_has_the_layout_that_is_read_here() {
         let mut order = Order::new();
-        let numbers = [Stream::Events, Stream::Messages, Stream::Messages].map(|s| order.number(s));
+        let numbers = [EVENTS, MESSAGES, MESSAGES].map(|s| order.number(s));
         assert_eq!(numbers, [0, 0, 1]);
-        let header = order.catcher.header;
+        let header = order.sink.header;
         assert_eq!(header[2..=ORDERING_KIND], [0, 1, 2], "unfragmented, reliable, ordered");
         assert_eq!(header[SEQUENCE], [0, 3]);
-        assert_eq!(header[STREAM], Stream::Messages as u8);
+        assert_eq!(header[STREAM], MESSAGES);
     }
 
     #[test]
     fn laminar_keeps_few_packets_however_many_are_numbered() {
         let mut order = Order::new();
         for count in 0..70_000_u32 {
-            assert_eq!(order.number(Stream::Events), count as u16);
+            assert_eq!(order.number(EVENTS), count as u16);
             assert!(order.connection.packets_in_flight() < ACKED_AT_ONCE);
         }
     }
@@ -133,7 +134,7 @@ mod tests {
     fn chunks_come_out_once_and_in_order() {
         let (mut order, mut out) = (Order::new(), Vec::new());
         for number in [2, 1, 2, 0, 0, 3] {
-            order.arrange(Stream::Events, number, &[number as u8], |chunk| out.push(chunk[0]));
+            order.arrange(EVENTS, number, &[number as u8], |chunk| out.push(chunk[0]));
         }
         assert_eq!(out, [0, 1, 2, 3]);
     }

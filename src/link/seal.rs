@@ -69,26 +69,26 @@ impl Seal {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Dialler,
+pub(super) enum HandshakeRole {
+    Dialer,
     Listener,
 }
 
 /// The two messages that lead to a seal. Ephemeral keys always come from the operating system.
-pub(super) struct Exchange {
-    role: Role,
+pub(super) struct KeyExchange {
+    role: HandshakeRole,
     noise: Option<Box<HandshakeState>>,
 }
 
-impl Exchange {
-    pub(super) fn new(role: Role, key: Option<&RoomKey>) -> Option<Self> {
+impl KeyExchange {
+    pub(super) fn new(role: HandshakeRole, key: Option<&RoomKey>) -> Option<Self> {
         let Some(key) = key else { return Some(Self { role, noise: None }) };
         let prologue = [b"jostle".as_slice(), &WIRE_VERSION.to_le_bytes()].concat();
         let builder = Builder::new(PATTERN.parse().ok()?).psk(0, key.as_bytes()).ok()?;
         let builder = builder.prologue(&prologue).ok()?;
         let noise = match role {
-            Role::Dialler => builder.build_initiator(),
-            Role::Listener => builder.build_responder(),
+            HandshakeRole::Dialer => builder.build_initiator(),
+            HandshakeRole::Listener => builder.build_responder(),
         };
         Some(Self { role, noise: Some(Box::new(noise.ok()?)) })
     }
@@ -116,7 +116,7 @@ impl Exchange {
     }
 
     pub(super) fn finish(self, salt: u32) -> Option<Seal> {
-        let ours = if self.role == Role::Dialler { salt } else { !salt };
+        let ours = if self.role == HandshakeRole::Dialer { salt } else { !salt };
         match self.noise {
             None => Some(Seal::Checksum(ours)),
             Some(noise) => Some(Seal::Noise(Box::new(noise.into_stateless_transport_mode().ok()?))),

@@ -16,13 +16,19 @@ use crate::values::reasons::Departure;
 const MAX_CHUNK: usize = 256;
 /// The most that framing adds to a chunk in a datagram.
 const FRAMING: usize = 6;
+/// A smaller piece of a longer message would use up a place in the window for a few bytes.
+const MIN_CHUNK: usize = MAX_CHUNK / 4;
+/// The capacity that a drained buffer keeps, so that ordinary traffic does not allocate.
+const IDLE_CAPACITY: usize = 4 * MAX_CHUNK;
+/// The longest varint that holds a message's length.
+const MAX_LENGTH_PREFIX: usize = 5;
 /// The room in which any chunk fits.
 pub(crate) const CHUNK_ROOM: usize = MAX_CHUNK + FRAMING;
 /// Chunks in flight per stream: enough to fill every datagram of a 500 ms round trip.
 const WINDOW: usize = 128;
 /// A chunk rides in this many datagrams running before it waits for a timeout. At 5% loss, a
 /// chunk in 8,000 then costs a round trip.
-const EAGER_SENDS: usize = 3;
+const REDUNDANT_SENDS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Stream {
@@ -53,14 +59,14 @@ struct InFlight {
     bytes: Vec<u8>,
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
-    /// When it is due again. A large chunk's eager sends only take room that nothing else wants.
+    /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
     due: Duration,
     acked: bool,
 }
 
 impl InFlight {
-    fn eager(&self) -> bool {
-        !self.acked && self.carriers.len() < EAGER_SENDS
+    fn redundant(&self) -> bool {
+        !self.acked && self.carriers.len() < REDUNDANT_SENDS
     }
 
     fn overdue(&self, now: Duration) -> bool {
@@ -69,7 +75,7 @@ impl InFlight {
 }
 
 #[derive(Debug, Default)]
-struct Lane {
+struct StreamState {
     unsent: VecDeque<u8>,
     in_flight: VecDeque<InFlight>,
     expected: u16,
@@ -87,7 +93,7 @@ pub(crate) struct Carrier {
 
 #[derive(Default)]
 pub(crate) struct Streams {
-    lanes: [Lane; 2],
+    states: [StreamState; 2],
     order: Option<Box<Order>>,
 }
 
@@ -99,32 +105,32 @@ impl Streams {
     pub(crate) fn push(&mut self, stream: Stream, message: &[u8]) {
         let mut length = [0; 10];
         let length = postcard::to_slice(&message.len(), &mut length).unwrap_or_default();
-        let unsent = &mut self.lanes[stream as usize].unsent;
+        let unsent = &mut self.states[stream as usize].unsent;
         unsent.extend(&*length);
         unsent.extend(message);
     }
 
     /// Bytes that have not been sent yet.
     pub(crate) fn backlog(&self, stream: Stream) -> usize {
-        self.lanes[stream as usize].unsent.len()
+        self.states[stream as usize].unsent.len()
     }
 
     /// Whether there is something that has never been sent, and may be.
     pub(crate) fn has_fresh(&self) -> bool {
-        self.lanes.iter().any(|lane| !lane.unsent.is_empty() && lane.in_flight.len() < WINDOW)
+        self.states.iter().any(|state| !state.unsent.is_empty() && state.in_flight.len() < WINDOW)
     }
 
     pub(crate) fn has_repeats(&self, now: Duration) -> bool {
-        self.lanes.iter().flat_map(|lane| &lane.in_flight).any(|c| c.eager() || c.overdue(now))
+        self.states.iter().flat_map(|state| &state.in_flight).any(|c| c.redundant() || c.overdue(now))
     }
 
     pub(crate) fn is_settled(&self, stream: Stream) -> bool {
-        let lane = &self.lanes[stream as usize];
-        lane.unsent.is_empty() && lane.in_flight.is_empty()
+        let state = &self.states[stream as usize];
+        state.unsent.is_empty() && state.in_flight.is_empty()
     }
 
     /// Offers `emit` the stream's chunks that fit in `room`: overdue ones, which hold up the rest,
-    /// then new ones, then eager repeats.
+    /// then new ones, then redundant repeats.
     pub(crate) fn fill(
         &mut self,
         stream: Stream,
@@ -132,7 +138,7 @@ impl Streams {
         carrier: Carrier,
         mut emit: impl FnMut(Chunk<'_>),
     ) {
-        let lane = &mut self.lanes[stream as usize];
+        let state = &mut self.states[stream as usize];
         let mut send = |chunk: &mut InFlight, room: &mut usize| {
             let size = chunk.bytes.len() + FRAMING;
             if size <= *room && chunk.carriers.last() != Some(&carrier.number) {
@@ -145,76 +151,75 @@ impl Streams {
                 emit(Chunk { stream, number: chunk.number.to_le_bytes(), bytes: &chunk.bytes });
             }
         };
-        for chunk in lane.in_flight.iter_mut().filter(|chunk| chunk.overdue(carrier.now)) {
+        for chunk in state.in_flight.iter_mut().filter(|chunk| chunk.overdue(carrier.now)) {
             send(chunk, &mut room);
         }
-        while lane.in_flight.len() < WINDOW {
-            let size = lane.unsent.len().min(MAX_CHUNK).min(room.saturating_sub(FRAMING));
-            // A sliver would use up a place in the window for a few bytes.
-            if size == 0 || size < lane.unsent.len().min(MAX_CHUNK / 4) {
+        while state.in_flight.len() < WINDOW {
+            let size = state.unsent.len().min(MAX_CHUNK).min(room.saturating_sub(FRAMING));
+            if size == 0 || size < state.unsent.len().min(MIN_CHUNK) {
                 break;
             }
             let mut chunk = InFlight {
-                number: order(&mut self.order).number(stream),
-                bytes: lane.unsent.drain(..size).collect(),
+                number: order(&mut self.order).number(stream as u8),
+                bytes: state.unsent.drain(..size).collect(),
                 carriers: SmallVec::new(),
                 due: carrier.now,
                 acked: false,
             };
             send(&mut chunk, &mut room);
-            lane.in_flight.push_back(chunk);
-            if lane.unsent.is_empty() {
-                lane.unsent.shrink_to(4 * MAX_CHUNK);
+            state.in_flight.push_back(chunk);
+            if state.unsent.is_empty() {
+                state.unsent.shrink_to(IDLE_CAPACITY);
             }
         }
-        for chunk in lane.in_flight.iter_mut().filter(|chunk| chunk.eager()) {
+        for chunk in state.in_flight.iter_mut().filter(|chunk| chunk.redundant()) {
             send(chunk, &mut room);
         }
     }
 
     pub(crate) fn delivered(&mut self, datagram: PacketNumber) {
-        for lane in &mut self.lanes {
-            for chunk in &mut lane.in_flight {
+        for state in &mut self.states {
+            for chunk in &mut state.in_flight {
                 chunk.acked |= chunk.carriers.contains(&datagram);
             }
-            while lane.in_flight.pop_front_if(|chunk| chunk.acked).is_some() {}
+            while state.in_flight.pop_front_if(|chunk| chunk.acked).is_some() {}
         }
     }
 
     pub(crate) fn receive(&mut self, chunk: &Chunk<'_>) -> Result<(), Departure> {
-        let lane = &mut self.lanes[chunk.stream as usize];
+        let state = &mut self.states[chunk.stream as usize];
         let number = u16::from_le_bytes(chunk.number);
-        let Ok(ahead) = usize::try_from(number.wrapping_sub(lane.expected) as i16) else {
+        let Ok(ahead) = usize::try_from(number.wrapping_sub(state.expected) as i16) else {
             return Ok(());
         };
         if ahead >= WINDOW || chunk.bytes.len() > MAX_CHUNK {
             return Err(Departure::Malformed);
         }
-        if lane.inbox.len() - lane.read > chunk.stream.capacity() {
+        if state.inbox.len() - state.read > chunk.stream.capacity() {
             return Err(Departure::OverLimit(Limit::QueuedBytes));
         }
-        if lane.read > lane.inbox.len() / 2 {
-            lane.inbox.drain(..std::mem::take(&mut lane.read));
-            lane.inbox.shrink_to((2 * lane.inbox.len()).max(4 * MAX_CHUNK));
+        if state.read > state.inbox.len() / 2 {
+            state.inbox.drain(..std::mem::take(&mut state.read));
+            state.inbox.shrink_to((2 * state.inbox.len()).max(IDLE_CAPACITY));
         }
-        order(&mut self.order).arrange(chunk.stream, number, chunk.bytes, |bytes| {
-            lane.expected = lane.expected.wrapping_add(1);
-            lane.inbox.extend_from_slice(bytes);
+        order(&mut self.order).arrange(chunk.stream as u8, number, chunk.bytes, |bytes| {
+            state.expected = state.expected.wrapping_add(1);
+            state.inbox.extend_from_slice(bytes);
         });
         Ok(())
     }
 
     /// The stream's next message, if all of it has arrived, and the bytes that it takes up.
     fn front(&self, stream: Stream) -> Result<Option<(&[u8], usize)>, Malformed> {
-        let lane = &self.lanes[stream as usize];
-        let waiting = &lane.inbox[lane.read..];
+        let state = &self.states[stream as usize];
+        let waiting = &state.inbox[state.read..];
         let mut rest = waiting;
         match take::<u32>(&mut rest) {
             Ok(length) => {
                 let message = rest.get(..length as usize);
                 Ok(message.map(|message| (message, waiting.len() - rest.len() + message.len())))
             }
-            Err(Malformed) if waiting.len() < 5 => Ok(None),
+            Err(Malformed) if waiting.len() < MAX_LENGTH_PREFIX => Ok(None),
             Err(Malformed) => Err(Malformed),
         }
     }
@@ -226,11 +231,11 @@ impl Streams {
 
     pub(crate) fn pop(&mut self, stream: Stream) {
         if let Ok(Some((_, size))) = self.front(stream) {
-            self.lanes[stream as usize].read += size;
+            self.states[stream as usize].read += size;
         }
     }
 
     pub(crate) fn has_unread(&self) -> bool {
-        self.lanes.iter().any(|lane| lane.read < lane.inbox.len())
+        self.states.iter().any(|state| state.read < state.inbox.len())
     }
 }

@@ -1,12 +1,12 @@
-//! Turns greetings into channels.
+//! Turns greetings into connections.
 
-use super::channel::{Channel, Standing, Wire};
-use super::inbound::Source;
-use super::routing::Route;
-use super::{Mesh, Notice, Place};
+use super::connection::{Connection, Relation, LinkState};
+use super::notice::Notice;
+use super::routing::{Route, Source};
+use super::{Membership, Mesh};
 use crate::link::LinkId;
-use crate::link::dial::{Dial, Outcome};
-use crate::link::gate::{Caller, refuse};
+use crate::link::dialer::{Dialer, DialOutcome};
+use crate::link::listener::{VerifiedHello, refuse};
 use crate::link::greeting::{Answer, Greeting, Offer, Purpose};
 use crate::transport::address::Address;
 use crate::values::ids::Token;
@@ -14,23 +14,23 @@ use crate::values::limits::Limit;
 use crate::values::reasons::{Departure, Refusal};
 
 /// How many refused dials are remembered.
-const REMEMBERED: usize = 64;
+const REFUSALS_KEPT: usize = 64;
 
 impl Mesh {
     fn unused_link_id(&mut self) -> LinkId {
         loop {
             let id = LinkId(self.random.bytes());
-            if self.channels.iter().all(|channel| channel.link_id() != Some(id)) {
+            if self.connections.iter().all(|connection| connection.link_id() != Some(id)) {
                 return id;
             }
         }
     }
 
-    pub(super) fn dial(&mut self, purpose: Purpose) -> Wire {
+    pub(super) fn dial(&mut self, purpose: Purpose) -> LinkState {
         let link = self.unused_link_id();
-        let offer = Offer { terms: self.gate.terms.clone(), token: self.token, link, purpose };
-        Dial::new(Token(self.random.bytes()), &offer, self.gate.key.as_ref())
-            .map_or(Wire::Awaited, |dial| Wire::Dialling(Box::new(dial)))
+        let offer = Offer { config_digest: self.listener.config_digest.clone(), token: self.token, link, purpose };
+        Dialer::new(Token(self.random.bytes()), &offer, self.listener.key.as_ref())
+            .map_or(LinkState::Awaited, |dial| LinkState::Dialing(Box::new(dial)))
     }
 
     /// Acts on a greeting. `None` means that it was ignored.
@@ -38,19 +38,19 @@ impl Mesh {
         let dial = greeting.dial();
         match (greeting, source) {
             (Greeting::Knock { .. }, Source::Direct(from)) => {
-                self.place?;
-                let challenge = self.gate.challenge(from, dial, self.now);
+                self.membership?;
+                let challenge = self.listener.challenge(from, dial, self.now);
                 self.socket.send(from, &challenge);
             }
             (Greeting::Hello { cookie, version, offer, .. }, _) => {
-                if matches!(source, Source::Direct(from) if !self.gate.issued(cookie, from, dial, self.now))
+                if matches!(source, Source::Direct(from) if !self.listener.issued(cookie, from, dial, self.now))
                 {
                     return None;
                 }
                 let answer = self.hello(source, dial, version, offer)?;
                 match *source {
                     Source::Direct(ref from) => self.socket.send(from, &answer),
-                    Source::Forwarded { relay, peer } => self.send_via(relay, peer, &answer),
+                    Source::Forwarded { relay, peer } => self.connections.send_via(relay, peer, &answer),
                 }
             }
             (reply, _) => self.reply(source, reply)?,
@@ -66,29 +66,29 @@ impl Mesh {
         version: u16,
         offer: &[u8],
     ) -> Option<Vec<u8>> {
-        let place = self.place?;
-        if let Some(channel) = self.channels.iter().find(|channel| channel.dial == Some(dial)) {
-            let Wire::Offered { accept, .. } = &channel.wire else { return None };
+        let membership = self.membership?;
+        if let Some(connection) = self.connections.iter().find(|connection| connection.dial == Some(dial)) {
+            let LinkState::Offered { accept, .. } = &connection.state else { return None };
             return Some(accept.clone());
         }
-        let caller = match (self.gate.open(version, offer), source) {
+        let caller = match (self.listener.open(version, offer), source) {
             (Ok(caller), _) => caller,
             (Err(refusal), Source::Direct(from)) => return Some(self.refuse(from, dial, refusal)),
             (Err(_), Source::Forwarded { .. }) => return None,
         };
         match (caller.offer.purpose, source) {
-            (Purpose::Join, Source::Direct(from)) => self.join(from, dial, caller, place),
-            (Purpose::Meet { from, to }, _) if to == self.token && from > place.me => {
+            (Purpose::Join, Source::Direct(from)) => self.join(from, dial, caller, membership),
+            (Purpose::Meet { from, to }, _) if to == self.token && from > membership.me => {
                 if matches!(*source, Source::Forwarded { peer, .. } if peer != from) {
                     return None;
                 }
                 // A link is made once per member, so nobody can later take one over.
-                let index = self.channels.iter().position(|channel| {
-                    channel.member() == Some(from)
-                        && channel.token == caller.offer.token
-                        && channel.confirmed().is_none()
+                let index = self.connections.iter().position(|connection| {
+                    connection.member() == Some(from)
+                        && connection.token == caller.offer.token
+                        && connection.confirmed().is_none()
                 })?;
-                self.accept(index, dial, caller, place)
+                self.accept(index, dial, caller, membership)
             }
             _ => None,
         }
@@ -98,50 +98,50 @@ impl Mesh {
         &mut self,
         from: &Address,
         dial: Token,
-        caller: Caller,
-        place: Place,
+        caller: VerifiedHello,
+        membership: Membership,
     ) -> Option<Vec<u8>> {
         let token = caller.offer.token;
-        if self.channels.iter().any(|channel| channel.token == token) {
+        if self.connections.iter().any(|connection| connection.token == token) {
             return None;
         }
-        if place.arbiter != place.me {
-            let arbiter = self.channel(place.arbiter).filter(|arbiter| !arbiter.stalled)?;
+        if membership.arbiter != membership.me {
+            let arbiter = self.connections.member(membership.arbiter).filter(|arbiter| !arbiter.stalled)?;
             if arbiter.address == *from {
-                self.notices.push_back(Notice::Lost(place.arbiter, Departure::Restarted));
+                self.notices.push_back(Notice::Lost(membership.arbiter, Departure::Restarted));
                 return None;
             }
             return Some(Greeting::Redirect { dial, arbiter: arbiter.address.clone() }.to_bytes());
         }
         // One address holds one place in the queue, so that it cannot fill it.
-        self.channels.retain(|c| c.standing != Standing::Applicant || c.address != *from);
-        let waiting = self.channels.iter().filter(|channel| channel.peer().is_none()).count();
+        self.connections.retain(|c| c.relation != Relation::Applicant || c.address != *from);
+        let waiting = self.connections.iter().filter(|connection| connection.peer().is_none()).count();
         if waiting >= Limit::Handshakes.max() {
             return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes)));
         }
-        self.channels.push(Channel::new(Standing::Applicant, token, from.clone(), self.now));
-        self.accept(self.channels.len() - 1, dial, caller, place)
+        self.connections.push(Connection::new(Relation::Applicant, token, from.clone(), self.now));
+        self.accept(self.connections.len() - 1, dial, caller, membership)
     }
 
     fn accept(
         &mut self,
         index: usize,
         dial: Token,
-        caller: Caller,
-        place: Place,
+        caller: VerifiedHello,
+        membership: Membership,
     ) -> Option<Vec<u8>> {
         let answer =
-            Answer { link: self.unused_link_id(), peer: place.me, salt: self.random.bytes() };
+            Answer { link: self.unused_link_id(), peer: membership.me, salt: self.random.bytes() };
         let (link, accept) = caller.accept(dial, &answer)?;
-        let channel = &mut self.channels[index];
-        channel.dial = Some(dial);
-        channel.wire = Wire::Offered { link, accept: accept.clone() };
+        let connection = &mut self.connections[index];
+        connection.dial = Some(dial);
+        connection.state = LinkState::Offered { link, accept: accept.clone() };
         Some(accept)
     }
 
     fn refuse(&mut self, from: &Address, dial: Token, refusal: Refusal) -> Vec<u8> {
         if !self.turned_away.contains(&dial) {
-            self.turned_away.truncate(REMEMBERED - 1);
+            self.turned_away.truncate(REFUSALS_KEPT - 1);
             self.turned_away.push_front(dial);
             self.notices.push_back(Notice::TurnedAway(from.clone(), refusal));
         }
@@ -151,27 +151,27 @@ impl Mesh {
     /// Acts on an answer to one of this peer's own dials.
     fn reply(&mut self, source: &Source, reply: Greeting<'_>) -> Option<()> {
         let (name, now) = (reply.dial(), self.now);
-        let ours = |c: &&mut Channel| matches!(&c.wire, Wire::Dialling(dial) if dial.name == name);
-        let channel = self.channels.iter_mut().find(ours)?;
-        let Wire::Dialling(dial) = &mut channel.wire else { return None };
-        let joining = channel.standing == Standing::Host;
+        let ours = |c: &&mut Connection| matches!(&c.state, LinkState::Dialing(dial) if dial.name == name);
+        let connection = self.connections.iter_mut().find(ours)?;
+        let LinkState::Dialing(dial) = &mut connection.state else { return None };
+        let joining = connection.relation == Relation::Host;
         match dial.hear(reply, now) {
-            Some(Outcome::Linked(link, peer)) => {
-                channel.wire = Wire::Open(link);
-                channel.progress = now;
+            Some(DialOutcome::Linked(link, peer)) => {
+                connection.state = LinkState::Open(link);
+                connection.last_acked = now;
                 let route = match *source {
                     Source::Direct(_) => Route::Direct,
                     Source::Forwarded { relay, .. } => Route::Via(relay),
                 };
-                channel.routing.take(route, now);
+                connection.routing.take(route, now);
                 if joining {
-                    channel.standing = Standing::Member(peer);
+                    connection.relation = Relation::Member(peer);
                 }
             }
-            Some(Outcome::Refused(refusal)) if joining => {
+            Some(DialOutcome::Refused(refusal)) if joining => {
                 self.notices.push_back(Notice::Refused(refusal));
             }
-            Some(Outcome::Redirected(arbiter)) if joining => channel.address = arbiter,
+            Some(DialOutcome::Redirected(arbiter)) if joining => connection.address = arbiter,
             _ => {}
         }
         Some(())

@@ -5,15 +5,11 @@
 
 use std::time::Duration;
 
-use super::Mesh;
-use super::channel::Channel;
-use super::section::Section;
-use crate::values::codec::encode;
+use crate::transport::address::Address;
 use crate::values::ids::{PacketNumber, PeerId};
 
-/// How long a route may go unacknowledged, on top of two round trips.
-const PATIENCE: Duration = Duration::from_millis(600);
-pub(super) const PROBE_INTERVAL: Duration = Duration::from_millis(500);
+/// How often a forwarded link tries the direct path.
+const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Route {
@@ -25,70 +21,34 @@ pub(super) enum Route {
 #[derive(Debug, Default)]
 pub(super) struct Routing {
     pub(super) route: Route,
-    since: Duration,
+    pub(super) since: Duration,
     /// The latest datagrams that tried the direct path while the link was forwarded.
     pub(super) probes: [PacketNumber; 4],
-    pub(super) next_probe: Duration,
+    next_probe: Duration,
     /// The members that this peer says it cannot forward to.
     pub(super) unreachable: Vec<PeerId>,
 }
 
 impl Routing {
+    pub(super) fn wants_probe(&self, now: Duration) -> bool {
+        self.route != Route::Direct && now >= self.next_probe
+    }
+
+    pub(super) fn probed(&mut self, number: PacketNumber, now: Duration) {
+        self.next_probe = now + PROBE_INTERVAL;
+        self.probes.rotate_right(1);
+        self.probes[0] = number;
+    }
+
+
     pub(super) fn take(&mut self, route: Route, now: Duration) {
         (self.route, self.since) = (route, now);
     }
 }
 
-impl Channel {
-    fn is_quiet(&self, since: Duration, now: Duration) -> bool {
-        now > since + PATIENCE + 2 * self.round_trip()
-    }
-
-    pub(super) fn can_relay(&self, now: Duration) -> bool {
-        self.established
-            && self.routing.route == Route::Direct
-            && !self.is_quiet(self.progress, now)
-    }
+/// How a datagram arrived.
+pub(super) enum Source {
+    Direct(Address),
+    Forwarded { relay: PeerId, peer: PeerId },
 }
 
-impl Mesh {
-    fn relays_to(&self, target: PeerId) -> impl Iterator<Item = Route> {
-        self.member_channels()
-            .filter(move |(peer, channel)| {
-                *peer != target
-                    && channel.can_relay(self.now)
-                    && !channel.routing.unreachable.contains(&target)
-            })
-            .map(|(peer, _)| Route::Via(peer))
-    }
-
-    pub(super) fn reroute(&mut self) {
-        for index in 0..self.channels.len() {
-            let channel = &self.channels[index];
-            let Some(peer) = channel.peer() else { continue };
-            let route = channel.routing.route;
-            let quiet = channel.is_quiet(channel.progress.max(channel.routing.since), self.now);
-            if quiet || (route != Route::Direct && !self.relays_to(peer).any(|r| r == route)) {
-                let next = self.relays_to(peer).filter(|&relay| relay > route).min();
-                let next = next.or_else(|| self.relays_to(peer).min()).unwrap_or(Route::Direct);
-                self.channels[index].routing.take(next, self.now);
-            }
-        }
-    }
-
-    /// Hands a datagram for `target` to a relay's next datagram.
-    pub(super) fn send_via(&mut self, relay: PeerId, target: PeerId, datagram: &[u8]) {
-        if let Some(channel) = self.channels.iter_mut().find(|c| c.peer() == Some(relay)) {
-            channel.forward(encode(&Section::ForwardTo(target, datagram)));
-        }
-    }
-
-    /// Passes on what `source` asked this peer to forward. It takes one hop at most.
-    pub(super) fn relay(&mut self, source: PeerId, target: PeerId, datagram: &[u8]) {
-        let direct = self.channel_mut(target).filter(|c| c.routing.route == Route::Direct);
-        let section = || encode(&Section::ForwardedFrom(source, datagram));
-        if direct.is_none_or(|channel| channel.forward(section())) {
-            self.socket.stats.packets_dropped += 1;
-        }
-    }
-}

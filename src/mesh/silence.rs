@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::channel::Standing;
-use super::{Mesh, Notice};
+use super::connection::Relation;
+use super::Mesh;
+use super::notice::Notice;
 use crate::values::reasons::{Departure, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
@@ -12,6 +13,8 @@ const OWN_STALL: Duration = Duration::from_millis(250);
 const WATCH_INTERVAL: Duration = Duration::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
 const PARTING_TIME: Duration = Duration::from_secs(1);
+/// A link that is still opening may have to find a relay first, so it stalls this many times later.
+const OPENING_GRACE: u32 = 3;
 
 impl Mesh {
     /// Starts a round of reading.
@@ -20,11 +23,10 @@ impl Mesh {
         self.timely = stall.is_zero();
         if !self.timely {
             // Peers are not to blame for the time in which this one was not listening.
-            self.channels.iter_mut().for_each(|channel| channel.progress += stall);
+            self.connections.iter_mut().for_each(|connection| connection.last_acked += stall);
         }
         self.now = now;
-        self.reader.begin();
-        self.socket.transport.advance(now);
+        self.socket.advance(now);
     }
 
     /// Ends a round of reading by judging who has been silent.
@@ -34,22 +36,22 @@ impl Mesh {
         }
         self.next_watch = self.now + WATCH_INTERVAL;
         let (now, config, notices) = (self.now, &self.config, &mut self.notices);
-        self.channels.retain_mut(|channel| {
-            let silence = now.saturating_sub(channel.progress);
-            match channel.standing {
-                Standing::Host if silence > config.timeout => {
+        self.connections.retain_mut(|connection| {
+            let silence = now.saturating_sub(connection.last_acked);
+            match connection.relation {
+                Relation::Host if silence > config.timeout => {
                     notices.push_back(Notice::Refused(Refusal::NoAnswer));
                     false
                 }
-                Standing::Host => true,
-                Standing::Applicant => silence <= config.timeout,
-                Standing::Parting { since, .. } => {
-                    channel.confirmed().is_some() && now < since + PARTING_TIME
+                Relation::Host => true,
+                Relation::Applicant => silence <= config.timeout,
+                Relation::Parting { since, .. } => {
+                    connection.confirmed().is_some() && now < since + PARTING_TIME
                 }
-                Standing::Member(peer) => {
-                    let grace = if channel.established { 1 } else { 3 };
+                Relation::Member(peer) => {
+                    let grace = if connection.established { 1 } else { OPENING_GRACE };
                     let stalled = silence > config.stall_after * grace;
-                    if stalled != std::mem::replace(&mut channel.stalled, stalled) {
+                    if stalled != std::mem::replace(&mut connection.stalled, stalled) {
                         let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
                         notices.push_back(notice(peer));
                     }
@@ -60,6 +62,6 @@ impl Mesh {
                 }
             }
         });
-        self.reroute();
+        self.connections.reroute(now);
     }
 }

@@ -1,9 +1,9 @@
 //! Making a decree, and what each does to the ledger.
 
-use super::journal::Progress;
+use super::log::Progress;
 use super::ledger::{Change, Decree, Epoch};
 use super::message::{Queued, Request, Urgent};
-use super::{Output, Roster};
+use super::{RosterOutput, Roster};
 use crate::values::codec::Malformed;
 use crate::values::ids::PeerId;
 use crate::values::limits::Limit;
@@ -12,7 +12,7 @@ impl Roster {
     /// Makes a decree as the arbiter.
     pub(super) fn decree(&mut self, decree: Decree) {
         let epoch = self.ledger.epoch.next();
-        self.tell_all(&Urgent::Decree(epoch, decree.clone()));
+        self.send_to_all(&Urgent::Decree(epoch, decree.clone()));
         // It fails only once every peer id has been used, and then nobody is admitted.
         let _ = self.apply(epoch, decree);
     }
@@ -31,10 +31,10 @@ impl Roster {
                 }
                 self.ledger.next_peer = PeerId(peer.0.checked_add(1).ok_or(Malformed)?);
                 self.ledger.members.insert(peer, member.clone());
-                self.journal.progress.insert(peer, Progress { epoch, ..Progress::default() });
+                self.log.progress.insert(peer, Progress { epoch, ..Progress::default() });
                 let (member, admitted_here) = (member.clone(), self.is_arbiter());
-                self.outputs.push_back(Output::Joined { peer, member, admitted_here });
-                self.greet(peer);
+                self.outputs.push_back(RosterOutput::Joined { peer, member, admitted_here });
+                self.catch_up(peer);
             }
             Decree::Leave { peers, tail } => {
                 if peers.keys().any(|&peer| peer == self.me || !self.ledger.has(peer)) {
@@ -52,7 +52,7 @@ impl Roster {
                     *from,
                     |r| matches!(r, Request::Give { object: given, .. } if given == object),
                 );
-                self.outputs.push_back(Output::Transfer {
+                self.outputs.push_back(RosterOutput::Transfer {
                     from: *from,
                     to: *to,
                     object: object.clone(),
@@ -60,7 +60,7 @@ impl Roster {
             }
             &Decree::Grant { prize, winner } => {
                 self.ledger.granted.insert(prize.item(), (prize.round(), winner));
-                self.outputs.push_back(Output::Granted(prize, winner));
+                self.outputs.push_back(RosterOutput::Granted(prize, winner));
                 self.deny_decided(Some(prize).filter(|_| winner == self.me));
             }
             &Decree::Change { by, change } => {
@@ -72,18 +72,18 @@ impl Roster {
                     Change::LagCompensation(on) => self.ledger.settings.lag_compensation = on,
                 }
                 self.answered(by, |request| *request == Request::Change(change));
-                self.outputs.push_back(Output::Changed(by, change));
+                self.outputs.push_back(RosterOutput::Changed(by, change));
             }
             &Decree::Start(start) => {
                 self.ledger.start = Some(start);
                 self.ledger.members.values_mut().for_each(|member| member.ready = false);
-                self.outputs.push_back(Output::Starting(start));
+                self.outputs.push_back(RosterOutput::Starting(start));
             }
             &Decree::Open(open) => self.ledger.open = open,
         }
         self.ledger.epoch = epoch;
         let left = matches!(decree, Decree::Leave { .. });
-        self.journal.decrees.push_back((epoch, decree));
+        self.log.decrees.push_back((epoch, decree));
         if left {
             self.ask_again();
         }
@@ -91,13 +91,13 @@ impl Roster {
     }
 
     /// Sends a new member this peer's entries that its welcome may not have covered.
-    fn greet(&mut self, peer: PeerId) {
+    fn catch_up(&mut self, peer: PeerId) {
         if let Some(reason) = self.departures.reason(peer) {
-            self.outputs.push_back(Output::Cut(peer, reason));
+            self.outputs.push_back(RosterOutput::Cut(peer, reason));
         }
-        for entry in self.journal.entries.iter().filter(|entry| entry.origin == self.me) {
+        for entry in self.log.entries.iter().filter(|entry| entry.origin == self.me) {
             let entry = Queued::Entry { number: entry.number, body: entry.body.clone() };
-            self.outputs.push_back(Output::Queued(peer, entry));
+            self.outputs.push_back(RosterOutput::Queued(peer, entry));
         }
     }
 }

@@ -5,56 +5,17 @@
 //! same links and sends what it has from them. Only then does it decree the departure, with all
 //! that was gathered. If it is lost half-way, the next in line starts again.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-use super::journal::Entry;
-use super::ledger::{Decree, Epoch};
+use super::flush::{Departures, Flush, LostPeers};
+use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
-use super::{Output, Roster};
+use super::{RosterOutput, Roster};
 use crate::mesh::Mesh;
 use crate::values::codec::Malformed;
 use crate::values::ids::PeerId;
 use crate::values::limits::Limit;
 use crate::values::reasons::Departure;
-
-type Gone = BTreeMap<PeerId, Departure>;
-
-/// A flush that this peer runs as the coordinator.
-#[derive(Debug)]
-struct Flush {
-    gone: Gone,
-    survivors: BTreeSet<PeerId>,
-    waiting: BTreeSet<PeerId>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Departures {
-    /// The peers whose links are cut, and whose departure has not been decreed.
-    gone: Gone,
-    /// Which of them have been reported, as (coordinator, peer).
-    reported: BTreeSet<(PeerId, PeerId)>,
-    /// Others' reports, by (reporter, lost peer), with the time that each came.
-    reports: BTreeMap<(PeerId, PeerId), (Departure, Duration)>,
-    /// The latest flush of each would-be coordinator that has not been answered.
-    asked: BTreeMap<PeerId, (u32, Gone)>,
-    round: u32,
-    flush: Option<Flush>,
-}
-
-impl Departures {
-    pub(super) fn has(&self, peer: PeerId) -> bool {
-        self.gone.contains_key(&peer)
-    }
-
-    pub(super) fn reason(&self, peer: PeerId) -> Option<Departure> {
-        self.gone.get(&peer).copied()
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.gone.is_empty()
-    }
-}
 
 impl Roster {
     pub(super) fn coordinator(&self) -> PeerId {
@@ -71,7 +32,7 @@ impl Roster {
     pub(crate) fn lose(&mut self, peer: PeerId, reason: Departure) {
         if peer != self.me && self.is_present(peer) {
             self.departures.gone.insert(peer, reason);
-            self.outputs.push_back(Output::Cut(peer, reason));
+            self.outputs.push_back(RosterOutput::Cut(peer, reason));
         }
     }
 
@@ -85,7 +46,7 @@ impl Roster {
         &mut self,
         from: PeerId,
         round: u32,
-        gone: Gone,
+        gone: LostPeers,
     ) -> Result<(), Malformed> {
         if from > self.me
             || gone.len() > Limit::Peers.max()
@@ -103,7 +64,7 @@ impl Roster {
         if gone.is_empty() && reports.is_empty() && asked.is_empty() {
             return;
         }
-        self.weigh_reports(mesh);
+        self.judge_reports(mesh);
         self.answer_flushes(mesh);
         let coordinator = self.coordinator();
         if coordinator == self.me {
@@ -112,12 +73,12 @@ impl Roster {
         }
         for (&peer, &reason) in &self.departures.gone {
             if self.departures.reported.insert((coordinator, peer)) {
-                self.outputs.push_back(Output::Urgent(coordinator, Urgent::Lost { peer, reason }));
+                self.outputs.push_back(RosterOutput::Urgent(coordinator, Urgent::Lost { peer, reason }));
             }
         }
     }
 
-    fn weigh_reports(&mut self, mesh: &Mesh) {
+    fn judge_reports(&mut self, mesh: &Mesh) {
         let mut reports = std::mem::take(&mut self.departures.reports);
         reports.retain(|&(by, peer), &mut (reason, since)| {
             if !self.is_present(by) || !self.is_present(peer) {
@@ -166,10 +127,10 @@ impl Roster {
             }
             elders.into_iter().for_each(|elder| self.lose(elder, Departure::TimedOut));
             let succession = from != self.ledger.arbiter();
-            let decrees = self.journal.decrees.iter().filter(|_| succession).cloned().collect();
-            let entries = self.journal.entries.iter().filter(|e| gone.contains_key(&e.origin));
+            let decrees = self.log.decrees.iter().filter(|_| succession).cloned().collect();
+            let entries = self.log.entries.iter().filter(|e| gone.contains_key(&e.origin));
             let reply = Urgent::Flushed { round, decrees, entries: entries.cloned().collect() };
-            self.outputs.push_back(Output::Urgent(from, reply));
+            self.outputs.push_back(RosterOutput::Urgent(from, reply));
         }
     }
 
@@ -179,7 +140,7 @@ impl Roster {
         from: PeerId,
         round: u32,
         decrees: Vec<(Epoch, Decree)>,
-        entries: &[Entry],
+        entries: &[LogEntry],
     ) -> Result<(), Malformed> {
         let current = self.departures.flush.as_mut().filter(|_| round == self.departures.round);
         let Some(flush) = current else { return Ok(()) };
@@ -208,28 +169,28 @@ impl Roster {
         let same = |flush: &Flush| flush.gone == gone && flush.survivors == survivors;
         if !self.departures.flush.as_ref().is_some_and(same) {
             self.departures.round = self.departures.round.wrapping_add(1);
-            self.tell_all(&Urgent::Flush { round: self.departures.round, gone: gone.clone() });
+            self.send_to_all(&Urgent::Flush { round: self.departures.round, gone: gone.clone() });
             self.departures.flush =
                 Some(Flush { gone: gone.clone(), waiting: survivors.clone(), survivors });
         }
         if self.departures.flush.take_if(|flush| flush.waiting.is_empty()).is_some() {
             if !self.is_arbiter() {
-                for (epoch, decree) in self.journal.decrees.clone() {
-                    self.tell_all(&Urgent::Decree(epoch, decree));
+                for (epoch, decree) in self.log.decrees.clone() {
+                    self.send_to_all(&Urgent::Decree(epoch, decree));
                 }
             }
-            let tail = self.journal.entries.drain(..).collect();
+            let tail = self.log.entries.drain(..).collect();
             self.decree(Decree::Leave { peers: gone, tail });
         }
     }
 
     /// Carries out a decree of departure.
-    pub(super) fn remove(&mut self, peers: &Gone) {
+    pub(super) fn remove(&mut self, peers: &LostPeers) {
         let before = self.ledger.arbiter();
         for (&peer, &reason) in peers {
             self.lose(peer, reason);
             self.ledger.members.remove(&peer);
-            self.journal.forget(peer);
+            self.log.forget(peer);
             self.departures.gone.remove(&peer);
         }
         self.departures.reported.retain(|(_, peer)| !peers.contains_key(peer));
@@ -237,7 +198,7 @@ impl Roster {
         if arbiter != before {
             self.took_over = self.now;
         }
-        self.outputs.push_back(Output::Left {
+        self.outputs.push_back(RosterOutput::Left {
             peers: peers.clone(),
             arbiter,
             new_arbiter: arbiter != before,

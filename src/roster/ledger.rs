@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::journal::Entry;
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
+use crate::values::codec::Bytes;
 use crate::values::ids::{PeerId, Prize, Token};
 use crate::values::reasons::Departure;
 use crate::values::settings::{Rule, Settings};
@@ -53,6 +53,14 @@ pub(crate) struct Ledger {
     pub(super) granted: BTreeMap<u16, (u32, PeerId)>,
 }
 
+/// One of a peer's journal events, with the number that its origin gave it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LogEntry {
+    pub(super) origin: PeerId,
+    pub(super) number: u64,
+    pub(super) body: Bytes,
+}
+
 /// A change that any member may ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Change {
@@ -66,8 +74,8 @@ pub(crate) enum Change {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Decree {
     Join(Member),
-    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<Entry> },
-    Transfer { from: PeerId, to: PeerId, object: ObjectRecord, tail: Vec<Entry> },
+    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<LogEntry> },
+    Transfer { from: PeerId, to: PeerId, object: ObjectRecord, tail: Vec<LogEntry> },
     Grant { prize: Prize, winner: PeerId },
     Change { by: PeerId, change: Change },
     Start(Start),

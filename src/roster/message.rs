@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Counts, Entry, Progress};
-use super::ledger::{Change, Decree, Epoch, Ledger};
+use super::log::{Counts, Progress};
+use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
 use crate::object::lifecycle::ObjectRecord;
 use crate::values::codec::Bytes;
 use crate::values::ids::{PeerId, Prize};
@@ -37,7 +37,7 @@ pub(crate) enum Urgent {
     Flushed {
         round: u32,
         decrees: Vec<(Epoch, Decree)>,
-        entries: Vec<Entry>,
+        entries: Vec<LogEntry>,
     },
 }
 
@@ -51,10 +51,10 @@ pub(crate) enum Request {
 
 /// The roster's share of a welcome.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Brief {
+pub(crate) struct RosterSnapshot {
     pub(super) you: PeerId,
     pub(super) ledger: Ledger,
     pub(super) applied: Counts,
     /// Applied entries that some member may lack. The joiner may be the only one left to have them.
-    pub(super) kept: VecDeque<Entry>,
+    pub(super) kept: VecDeque<LogEntry>,
 }

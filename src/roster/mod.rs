@@ -3,7 +3,8 @@
 mod contest;
 mod decree;
 mod departure;
-pub(crate) mod journal;
+mod flush;
+pub(crate) mod log;
 pub(crate) mod ledger;
 pub(crate) mod message;
 mod request;
@@ -12,7 +13,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::mesh::{Applicant, Mesh};
+use crate::mesh::Mesh;
+use crate::mesh::notice::Applicant;
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
 use crate::values::codec::{Bytes, Malformed};
@@ -23,17 +25,19 @@ use crate::values::random::Random;
 use crate::values::reasons::{Departure, Refusal};
 use crate::values::time::Tick;
 use contest::Contests;
-use departure::Departures;
-use journal::{Entry, Journal, Progress};
-use ledger::{Change, Decree, Epoch, Ledger, Member, Start};
-use message::{Brief, Queued, Request, Urgent};
+use flush::Departures;
+use log::{RetainedLog, Progress};
+use ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member, Start};
+use message::{RosterSnapshot, Queued, Request, Urgent};
 
 /// How often a peer reports what it has applied. Only memory depends on it.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+/// The most bytes that are kept for a member that does not report having them.
+const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
 
 /// Something for the session to send or to carry out, in order.
 #[derive(Debug)]
-pub(crate) enum Output {
+pub(crate) enum RosterOutput {
     Queued(PeerId, Queued),
     Urgent(PeerId, Urgent),
     /// A journal entry, this peer's own included.
@@ -65,7 +69,7 @@ pub(crate) struct Roster {
     config: Arc<Config>,
     me: PeerId,
     ledger: Ledger,
-    journal: Journal,
+    log: RetainedLog,
     departures: Departures,
     /// This peer's requests that have not been decreed.
     pending: VecDeque<Request>,
@@ -78,7 +82,7 @@ pub(crate) struct Roster {
     now: Duration,
     tick: Tick,
     reported: (Duration, Progress),
-    outputs: VecDeque<Output>,
+    outputs: VecDeque<RosterOutput>,
 }
 
 impl Roster {
@@ -96,27 +100,27 @@ impl Roster {
             granted: BTreeMap::new(),
         };
         let (applied, kept) = Default::default();
-        Self::new(config, Brief { you: PeerId::HOST, ledger, applied, kept }, random)
+        Self::new(config, RosterSnapshot { you: PeerId::HOST, ledger, applied, kept }, random)
     }
 
     pub(crate) fn join(
         config: Arc<Config>,
         host: PeerId,
-        brief: Brief,
+        snapshot: RosterSnapshot,
         random: Random,
     ) -> Result<Self, Malformed> {
-        let Brief { you, ledger, kept, .. } = &brief;
+        let RosterSnapshot { you, ledger, kept, .. } = &snapshot;
         let sound = ledger.arbiter() == host
             && *you != host
             && ledger.has(*you)
             && kept.iter().all(|entry| entry.origin != *you && ledger.has(entry.origin))
             && ledger.members.len().max(ledger.max_peers) <= Limit::Peers.max()
             && ledger.members.keys().all(|&peer| peer < ledger.next_peer);
-        if sound { Ok(Self::new(config, brief, random)) } else { Err(Malformed) }
+        if sound { Ok(Self::new(config, snapshot, random)) } else { Err(Malformed) }
     }
 
-    fn new(config: Arc<Config>, brief: Brief, random: Random) -> Self {
-        let Brief { you: me, ledger, applied, kept: entries } = brief;
+    fn new(config: Arc<Config>, snapshot: RosterSnapshot, random: Random) -> Self {
+        let RosterSnapshot { you: me, ledger, applied, kept: entries } = snapshot;
         let others = ledger.members.keys().filter(|&&peer| peer != me);
         let progress = others.map(|&peer| (peer, Progress::default())).collect();
         Self {
@@ -125,7 +129,7 @@ impl Roster {
             asked: ledger.arbiter(),
             took_over: Duration::ZERO,
             ledger,
-            journal: Journal { applied, entries, progress, ..Journal::default() },
+            log: RetainedLog { applied, entries, progress, ..RetainedLog::default() },
             departures: Departures::default(),
             pending: VecDeque::new(),
             contests: Contests::default(),
@@ -149,7 +153,7 @@ impl Roster {
         self.ledger.arbiter() == self.me
     }
 
-    pub(crate) fn next_output(&mut self) -> Option<Output> {
+    pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
         self.outputs.pop_front()
     }
 
@@ -159,30 +163,30 @@ impl Roster {
             .filter(|&peer| peer != self.me && !self.departures.has(peer))
     }
 
-    fn tell_all(&mut self, message: &Urgent) {
+    fn send_to_all(&mut self, message: &Urgent) {
         let peers: Vec<_> = self.reachable().collect();
-        self.outputs.extend(peers.into_iter().map(|peer| Output::Urgent(peer, message.clone())));
+        self.outputs.extend(peers.into_iter().map(|peer| RosterOutput::Urgent(peer, message.clone())));
     }
 
     /// Adds an entry of this peer's to the journal, and applies it here.
     pub(crate) fn publish(&mut self, body: Bytes) {
-        let number = self.journal.count(self.me).saturating_add(1);
+        let number = self.log.count(self.me).saturating_add(1);
         for peer in self.ledger.members.keys().filter(|&&peer| peer != self.me) {
             self.outputs
-                .push_back(Output::Queued(*peer, Queued::Entry { number, body: body.clone() }));
+                .push_back(RosterOutput::Queued(*peer, Queued::Entry { number, body: body.clone() }));
         }
-        let _ = self.apply_entry(Entry { origin: self.me, number, body });
+        let _ = self.apply_entry(LogEntry { origin: self.me, number, body });
     }
 
-    fn apply_entry(&mut self, entry: Entry) -> Result<(), Malformed> {
-        if self.ledger.has(entry.origin) && self.journal.accept(&entry)? {
-            self.outputs.push_back(Output::Apply(entry.origin, entry.body));
+    fn apply_entry(&mut self, entry: LogEntry) -> Result<(), Malformed> {
+        if self.ledger.has(entry.origin) && self.log.accept(&entry)? {
+            self.outputs.push_back(RosterOutput::Apply(entry.origin, entry.body));
         }
         Ok(())
     }
 
     /// Applies entries that another peer hands on. None of this peer's own can be news to it.
-    fn apply_tail(&mut self, tail: &[Entry]) -> Result<(), Malformed> {
+    fn apply_tail(&mut self, tail: &[LogEntry]) -> Result<(), Malformed> {
         let me = self.me;
         tail.iter()
             .filter(|entry| entry.origin != me)
@@ -197,9 +201,9 @@ impl Roster {
         match message {
             _ if self.departures.has(from) => Ok(()),
             Queued::Entry { number, body } => {
-                Ok(self.apply_entry(Entry { origin: from, number, body })?)
+                Ok(self.apply_entry(LogEntry { origin: from, number, body })?)
             }
-            Queued::Request(request) => self.consider(from, request),
+            Queued::Request(request) => self.arbitrate(from, request),
         }
     }
 
@@ -215,7 +219,7 @@ impl Roster {
             }
             Urgent::Decree(..) => return Err(Malformed),
             Urgent::Progress(progress) if progress.applied.len() <= 2 * Limit::Peers.max() => {
-                self.journal.progress.entry(from).and_modify(|known| *known = progress);
+                self.log.progress.entry(from).and_modify(|known| *known = progress);
             }
             Urgent::Progress(_) => return Err(Malformed),
             Urgent::Lost { peer, reason } => self.note_report(from, peer, reason),
@@ -228,7 +232,8 @@ impl Roster {
     }
 
     /// What the arbiter should answer a joiner with. `None` means that it must wait.
-    pub(crate) fn judge_applicant(&self, applicant: &Applicant) -> Option<Result<(), Refusal>> {
+    pub(crate) fn judge_applicant(&mut self, applicant: &Applicant) -> Option<Result<(), Refusal>> {
+if let Some(old_self) = applicant.replaces { self.lose(old_self, Departure::Restarted); }
         let full = self.ledger.members.len() >= self.ledger.max_peers;
         match () {
             () if !self.ledger.open => Some(Err(Refusal::Closed)),
@@ -243,9 +248,9 @@ impl Roster {
         self.decree(Decree::Join(Member { token, address, ready: false }));
     }
 
-    pub(crate) fn brief(&self, you: PeerId) -> Brief {
-        let Journal { applied, entries, .. } = &self.journal;
-        Brief { you, ledger: self.ledger.clone(), applied: applied.clone(), kept: entries.clone() }
+    pub(crate) fn snapshot(&self, you: PeerId) -> RosterSnapshot {
+        let RetainedLog { applied, entries, .. } = &self.log;
+        RosterSnapshot { you, ledger: self.ledger.clone(), applied: applied.clone(), kept: entries.clone() }
     }
 
     pub(crate) fn set_open(&mut self, open: bool) {
@@ -267,13 +272,13 @@ impl Roster {
         }
         if self.now >= self.reported.0 + REPORT_INTERVAL {
             let progress =
-                Progress { epoch: self.ledger.epoch, applied: self.journal.applied.clone() };
+                Progress { epoch: self.ledger.epoch, applied: self.log.applied.clone() };
             if progress != self.reported.1 {
-                self.tell_all(&Urgent::Progress(progress.clone()));
+                self.send_to_all(&Urgent::Progress(progress.clone()));
             }
             self.reported = (self.now, progress);
-            self.journal.trim();
-            if let Some(laggard) = self.journal.laggard(4 * Limit::QueuedBytes.max()) {
+            self.log.trim();
+            if let Some(laggard) = self.log.laggard(MAX_UNREPORTED) {
                 self.lose(laggard, Departure::OverLimit(Limit::QueuedBytes));
             }
         }

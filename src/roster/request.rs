@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ledger::{Change, Decree};
 use super::message::{Queued, Request};
-use super::{Output, Roster};
+use super::{RosterOutput, Roster};
 use crate::mesh::Mesh;
 use crate::values::error::Error;
 use crate::values::ids::{PeerId, Prize};
@@ -31,9 +31,9 @@ impl Roster {
     fn ask(&mut self, request: Request) {
         if self.is_arbiter() {
             // This peer's own requests are within the limit already.
-            let _ = self.consider(self.me, request);
+            let _ = self.arbitrate(self.me, request);
         } else {
-            self.outputs.push_back(Output::Queued(self.ledger.arbiter(), Queued::Request(request)));
+            self.outputs.push_back(RosterOutput::Queued(self.ledger.arbiter(), Queued::Request(request)));
         }
     }
 
@@ -78,7 +78,7 @@ impl Roster {
         {
             Ok(())
         } else if self.ledger.is_decided(prize) {
-            self.outputs.push_back(Output::Denied(prize));
+            self.outputs.push_back(RosterOutput::Denied(prize));
             Ok(())
         } else {
             self.request(Request::Claim { prize, tick: self.tick.into() })
@@ -96,14 +96,14 @@ impl Roster {
     pub(super) fn deny_decided(&mut self, won: Option<Prize>) {
         self.pending.retain(|request| match *request {
             Request::Claim { prize, .. } if self.ledger.is_decided(prize) => {
-                self.outputs.extend((Some(prize) != won).then_some(Output::Denied(prize)));
+                self.outputs.extend((Some(prize) != won).then_some(RosterOutput::Denied(prize)));
                 false
             }
             _ => true,
         });
     }
 
-    pub(super) fn consider(&mut self, from: PeerId, request: Request) -> Result<(), Departure> {
+    pub(super) fn arbitrate(&mut self, from: PeerId, request: Request) -> Result<(), Departure> {
         match request {
             _ if !self.is_arbiter() => return Err(Departure::Malformed),
             Request::Change(change) => self.decree(Decree::Change { by: from, change }),
@@ -114,7 +114,7 @@ impl Roster {
             }
             Request::Give { to, object } => {
                 let to = if self.is_present(to) { to } else { from };
-                let tail = self.journal.entries.drain(..).collect();
+                let tail = self.log.entries.drain(..).collect();
                 self.decree(Decree::Transfer { from, to, object, tail });
             }
         }

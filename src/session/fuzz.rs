@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::wire::{Deed, Envelope, Welcome, Wire};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::{Envelope, EventMessage};
+use crate::replication::welcome::Welcome;
 use crate::contact::Contacts;
 use crate::link::greeting::{Answer, Greeting, Offer};
 use crate::mesh::section::Section;
@@ -26,12 +28,12 @@ pub fn decoders(input: &[u8]) {
     }
     round_trip::<Offer>(input);
     round_trip::<Answer>(input);
-    round_trip::<Wire<u8>>(input);
-    round_trip::<Deed<u8>>(input);
+    round_trip::<EventMessage<u8>>(input);
+    round_trip::<JournalEvent<u8>>(input);
     round_trip::<Welcome>(input);
     round_trip::<Envelope>(input);
     // Refusing the input is as good an outcome as accepting it.
-    let _ = (sections(input), cargo(input));
+    let _ = (sections(input), states(input));
 }
 
 /// A varint may be padded, so it is the second encoding that must equal the first, not the input.
@@ -52,7 +54,7 @@ fn sections(mut input: &[u8]) -> Result<(), Malformed> {
 }
 
 /// Contact records, then deltas for an object that has a baseline one tick old.
-fn cargo(input: &[u8]) -> Result<(), Malformed> {
+fn states(input: &[u8]) -> Result<(), Malformed> {
     let config = Arc::new(Config::new("fuzz", "1"));
     let [mut theirs, mut ours] = [(); 2].map(|()| Objects::<[u8; 4]>::new(config.clone()));
     theirs.enter(SENDER, Tick::new(0), ObjectSnapshot::default())?;

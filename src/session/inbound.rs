@@ -1,15 +1,13 @@
 //! Routes what arrives to the part that it is for, once all that it depends on has arrived too.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::event::Event;
-use super::wire::{Deed, Envelope, Wire};
+use crate::replication::holdback::has_heard_of;
+use crate::replication::message::{Envelope, EventMessage};
 use super::{Session, Status};
 use crate::link::streams::Stream;
-use crate::mesh::Notice;
-use crate::roster::ledger::Epoch;
-use crate::roster::message::Queued;
+use crate::mesh::notice::Notice;
 use crate::values::codec::{Malformed, decode, take};
 use crate::values::error::Error;
 use crate::values::game::Game;
@@ -19,22 +17,8 @@ use crate::values::reasons::{Departure, Refusal};
 
 /// Refusals come from strangers, so they are only reported to a game that keeps up with its events.
 const REFUSALS_UNTIL: usize = 256;
-const CHORES_INTERVAL: Duration = Duration::from_millis(250);
-
-/// The exchange of events with one member.
-pub(super) struct Correspondent<D> {
-    /// Its messages that wait for a decree or a spawn, each with what it costs to keep.
-    held: VecDeque<(Wire<D>, usize)>,
-    held_bytes: usize,
-    /// The latest decree that it has been told to wait for.
-    pub(super) after: Epoch,
-}
-
-impl<D> Default for Correspondent<D> {
-    fn default() -> Self {
-        Self { held: VecDeque::new(), held_bytes: 0, after: Epoch::default() }
-    }
-}
+/// Bodies move little in this time, so rates of states need not be planned more often.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(250);
 
 impl<G: Game> Session<G> {
     /// Reads everything that has arrived, and moves the match clock on.
@@ -51,19 +35,18 @@ impl<G: Game> Session<G> {
         self.mesh.advance(self.clock.now());
         if let Some(roster) = &mut self.roster {
             roster.set_time(self.clock.now(), self.clock.tick());
-            self.combat.confirm_read();
-            self.flush();
+            self.route(|session| session.combat.confirm_read());
             // The game has had its turn to read events, so its match state is up to date.
             self.admit();
         }
 
         let outcome = loop {
-            match self.mesh.read(self.clock.tick(), &mut self.arrival) {
+            match self.mesh.read(self.clock.tick(), &mut self.received) {
                 Ok(Some(peer)) => {
                     if let Err(reason) = self.unpack(peer) {
                         self.lose(peer, reason);
                     }
-                    self.heed_notices();
+                    self.route_notices();
                     if self.events.check_room().is_err() {
                         break Ok(());
                     }
@@ -72,14 +55,13 @@ impl<G: Game> Session<G> {
             }
         };
         self.mesh.watch();
-        self.heed_notices();
-        if let Some(roster) = &mut self.roster {
-            roster.advance(&self.mesh);
-            self.flush();
+        self.route_notices();
+        if self.roster.is_some() {
+            self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
             self.release_held();
         }
-        if self.clock.now() >= self.next_chores {
-            self.next_chores = self.clock.now() + CHORES_INTERVAL;
+        if self.clock.now() >= self.next_survey {
+            self.next_survey = self.clock.now() + SURVEY_INTERVAL;
             self.objects.survey();
             self.mesh.plan(self.range, |peer| self.objects.distance_to(peer));
             self.combat.tidy(self.clock.tick());
@@ -92,7 +74,7 @@ impl<G: Game> Session<G> {
 
     fn unpack(&mut self, peer: PeerId) -> Result<(), Departure> {
         let arbiter = self.roster.as_ref().is_none_or(|roster| roster.ledger().arbiter() == peer);
-        if let Some((time, round_trip)) = self.arrival.clock.filter(|_| arbiter) {
+        if let Some((time, round_trip)) = self.received.clock.filter(|_| arbiter) {
             self.clock.sample(time, round_trip);
         }
         if self.status == Status::Joining {
@@ -100,119 +82,88 @@ impl<G: Game> Session<G> {
             // This datagram's tick was read against the clock of before the join.
             return self.read_events(peer);
         }
-        for &(number, tick) in &self.arrival.delivered {
+        for &(number, tick) in &self.received.delivered {
             self.objects.delivered(peer, number, tick);
             self.contacts.delivered(peer, number);
         }
         // States go first, since a shot is checked against them. Those of an object that the events
         // spawn or hand over get a second try.
-        let filed = self.read_cargo(peer)?;
+        let filed = self.read_states(peer)?;
         self.read_events(peer)?;
-        if !filed && !self.read_cargo(peer)? {
+        if !filed && !self.read_states(peer)? {
             self.objects.note_dropped(peer);
         }
-        let arrival = &self.arrival;
-        if arrival.timely && !arrival.cargo.is_empty() {
-            self.objects.time_arrival(peer, arrival.tick, arrival.interval, self.clock.time());
+        let received = &self.received;
+        if received.timely && !received.states.is_empty() {
+            self.objects.time_arrival(peer, received.tick, received.interval, self.clock.time());
         }
         Ok(())
     }
 
     /// Files a datagram's contact records and states, and says whether no state had to be dropped.
-    fn read_cargo(&mut self, peer: PeerId) -> Result<bool, Malformed> {
-        let arrival = &self.arrival;
-        let mut cargo = arrival.cargo.as_slice();
-        if cargo.is_empty() || !self.correspondents.contains_key(&peer) {
+    fn read_states(&mut self, peer: PeerId) -> Result<bool, Malformed> {
+        let received = &self.received;
+        let mut states = received.states.as_slice();
+        if states.is_empty() || !self.holdback.has_peer(peer) {
             return Ok(true);
         }
-        self.contacts.read(peer, arrival.number, &mut cargo)?;
-        self.objects.read_states(peer, arrival.tick, arrival.newest, cargo)
+        self.contacts.read(peer, received.number, &mut states)?;
+        self.objects.read_states(peer, received.tick, received.newest, states)
     }
 
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {
-        while self.events.check_room().is_ok() {
-            let (Some(roster), Some(streams)) = (&mut self.roster, self.mesh.streams(peer)) else {
-                break;
-            };
-            let Some(bytes) = streams.peek(Stream::Events)? else { break };
-            let (wire, size) = (decode(bytes)?, bytes.len() + size_of::<Wire<G::Shot>>());
-            streams.pop(Stream::Events);
-            if let Wire::Urgent(message) = wire {
-                roster.receive_urgent(peer, message)?;
-                self.flush();
-            } else if let Some(correspondent) = self.correspondents.get_mut(&peer) {
-                correspondent.held.push_back((wire, size));
-                correspondent.held_bytes += size;
-                if correspondent.held_bytes > 2 * Stream::Events.capacity() {
-                    return Err(Departure::OverLimit(Limit::QueuedBytes));
+        while self.roster.is_some() && self.events.check_room().is_ok() {
+            let Some(bytes) = self.mesh.peek(peer, Stream::Events)? else { break };
+            let (message, size) = (decode(bytes)?, bytes.len());
+            self.mesh.pop(peer, Stream::Events);
+            match message {
+                EventMessage::Urgent(urgent) => {
+                    self.route_roster(|roster| roster.receive_urgent(peer, urgent)).transpose()?;
                 }
+                message => self.holdback.hold(peer, message, size)?,
             }
             self.dispatch_held(peer)?;
-            self.holding |= self.correspondents.get(&peer).is_some_and(|c| !c.held.is_empty());
         }
         Ok(())
     }
 
-    /// Acts on a member's held messages up to the first that must wait, and says if there were any.
+    /// Acts on a member's held events up to the first that must wait, and says if there were any.
     fn dispatch_held(&mut self, peer: PeerId) -> Result<bool, Departure> {
         let mut any = false;
-        while self
-            .correspondents
-            .get(&peer)
-            .and_then(|c| c.held.front())
-            .is_some_and(|(wire, _)| self.is_due(wire))
+        while let Some(roster) = &self.roster
+            && let Some(message) = self.holdback.release(peer, &self.objects, roster.ledger())
         {
-            let (Some(roster), Some(correspondent)) =
-                (&mut self.roster, self.correspondents.get_mut(&peer))
-            else {
-                break;
-            };
-            let Some((wire, size)) = correspondent.held.pop_front() else { break };
-            correspondent.held_bytes -= size;
             any = true;
-            match wire {
-                Wire::Combat(message) => self.combat.receive(peer, message, &self.objects)?,
-                Wire::Queued(message) => roster.receive_queued(peer, message)?,
-                Wire::Ask(object) if self.objects.get_own(object).is_ok() => {
-                    self.events.push(Event::Requested { object, by: peer });
-                }
-                Wire::Ask(_) | Wire::After(_) => {}
-                Wire::Urgent(_) | Wire::Welcome(_) => return Err(Departure::Malformed),
-            }
-            self.flush();
+            self.route(|session| session.dispatch(peer, message))?;
         }
         Ok(any)
     }
 
-    fn is_due(&self, wire: &Wire<G::Shot>) -> bool {
-        match wire {
-            Wire::After(epoch) => {
-                self.roster.as_ref().is_some_and(|roster| roster.ledger().epoch >= *epoch)
+    fn dispatch(&mut self, peer: PeerId, message: EventMessage<G::Shot>) -> Result<(), Departure> {
+        let Some(roster) = &mut self.roster else { return Ok(()) };
+        match message {
+            EventMessage::Combat(message) => self.combat.receive(peer, message, &self.objects)?,
+            EventMessage::Queued(message) => roster.receive_queued(peer, message)?,
+            EventMessage::Ask(object) if self.objects.get_own(object).is_ok() => {
+                self.events.push(Event::Requested { object, by: peer });
             }
-            Wire::Queued(Queued::Entry { body, .. }) => match decode::<Deed<G::Shot>>(body) {
-                Ok(Deed::Verdict(verdict)) => self.has_heard_of(verdict.shooter),
-                _ => true,
-            },
-            _ => true,
+            EventMessage::Ask(_) | EventMessage::After(_) => {}
+            EventMessage::Urgent(_) | EventMessage::Welcome(_) => return Err(Departure::Malformed),
         }
+        Ok(())
     }
 
-    /// Whether an object's spawn has arrived, or never will.
     pub(super) fn has_heard_of(&self, object: ObjectId) -> bool {
-        self.objects.was_spawned(object)
-            || self.roster.as_ref().is_some_and(|roster| roster.ledger().has_left(object.creator()))
+        self.roster.as_ref().is_some_and(|r| has_heard_of(object, &self.objects, r.ledger()))
     }
 
     /// Goes on with whatever one member's news has unblocked of another's.
     fn release_held(&mut self) {
-        let mut waiting = self.holding;
-        while std::mem::take(&mut waiting) {
-            let holding = self.correspondents.iter().filter(|(_, c)| !c.held.is_empty());
-            let holding: Vec<_> = holding.map(|(&peer, _)| peer).collect();
-            self.holding = !holding.is_empty();
-            for peer in holding {
+        let mut released = true;
+        while std::mem::take(&mut released) {
+            for peer in self.holdback.blocked() {
                 match self.dispatch_held(peer) {
-                    Ok(any) => waiting |= any,
+                    Ok(any) => released |= any,
                     Err(reason) => self.lose(peer, reason),
                 }
             }
@@ -241,16 +192,15 @@ impl<G: Game> Session<G> {
             }
             let message = decode(bytes)?;
             self.events.push_with(Event::Message { from, message }, bytes.len(), None);
-            self.mesh.streams(from).into_iter().for_each(|streams| streams.pop(Stream::Messages));
+            self.mesh.pop(from, Stream::Messages);
         }
         Ok(())
     }
 
     /// Ends the link to a member, or gives up joining through it.
     pub(super) fn lose(&mut self, peer: PeerId, reason: Departure) {
-        if let Some(roster) = &mut self.roster {
-            roster.lose(peer, reason);
-            self.flush();
+        if self.roster.is_some() {
+            self.route_roster(|roster| roster.lose(peer, reason));
         } else if self.status == Status::Joining {
             let reason = match reason {
                 Departure::Malformed | Departure::OverLimit(_) => Refusal::Malformed,
@@ -261,7 +211,7 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn heed_notices(&mut self) {
+    fn route_notices(&mut self) {
         while let Some(notice) = self.mesh.next_notice() {
             match notice {
                 Notice::Lost(peer, reason) => self.lose(peer, reason),

@@ -1,14 +1,16 @@
 //! A session's way into a match and out of it, and the arbiter's letting others in.
 
 use super::event::Event;
-use super::inbound::Correspondent;
-use super::wire::{Deed, Unread, Welcome, Wire};
+use crate::replication::message::EventMessage;
+use crate::replication::welcome::Welcome;
+use crate::mesh::notice::Applicant;
 use super::{Session, Status};
 use crate::link::streams::Stream;
 use crate::object::lifecycle::ObjectSnapshot;
+use crate::replication::holdback::Holdback;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::codec::{Bytes, Malformed, decode, encode_game};
+use crate::values::codec::{Malformed, decode, encode_game};
 use crate::values::game::Game;
 use crate::values::ids::PeerId;
 use crate::values::limits::Limit;
@@ -21,11 +23,10 @@ impl<G: Game> Session<G> {
     pub fn leave(&mut self) {
         match self.status {
             Status::Joining => self.mesh.close(),
-            Status::Joined => {
-                self.combat.launch(&self.objects, &());
-                self.combat.confirm_read();
-                self.flush();
-            }
+            Status::Joined => self.route(|session| {
+                session.combat.launch(&session.objects, &());
+                session.combat.confirm_read();
+            }),
             Status::Leaving | Status::Closed => return,
         }
         self.status = Status::Leaving;
@@ -43,7 +44,7 @@ impl<G: Game> Session<G> {
 
     fn shut_down(&mut self) {
         self.roster = None;
-        self.correspondents.clear();
+        self.holdback = Holdback::new();
         self.contacts.end_all();
         self.report_contacts();
         self.mesh.close();
@@ -82,11 +83,8 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn add_peer(&mut self, peer: PeerId, member: &Member) {
-        self.mesh.add(peer, member.token, &member.address);
-        self.objects.add_peer(peer);
-        self.contacts.add_peer(peer);
-        self.correspondents.insert(peer, Correspondent::default());
-        self.next_chores = self.clock.now();
+        self.parts().add_peer(peer, member);
+        self.next_survey = self.clock.now();
         self.events.push(Event::PeerJoined { peer });
         if member.ready {
             self.events.push(Event::Ready { peer, ready: true });
@@ -95,30 +93,27 @@ impl<G: Game> Session<G> {
 
     pub(super) fn introduce(&mut self, peer: PeerId) {
         let resume = self.combat.resume(&self.objects);
-        self.post(peer, &Wire::Combat(resume));
+        self.post(peer, &EventMessage::Combat(resume));
     }
 
     /// Answers the joiners that wait, if this peer is the arbiter.
     pub(super) fn admit(&mut self) {
         let applicants: Vec<_> = self.mesh.applicants().collect();
         for applicant in applicants {
-            if let Some(old_self) = self.mesh.member_at(&applicant.address) {
-                self.lose(old_self, Departure::Restarted);
-            }
-            let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined)
-            else {
-                return;
-            };
-            let Some(answer) = roster.judge_applicant(&applicant) else { continue };
-            let fits = |()| {
-                encode_game(&mut self.scratch, &self.state, Limit::MatchSize)
-                    .map_err(|_| Refusal::OverLimit(Limit::MatchSize))
-            };
-            match answer.and_then(fits) {
-                Ok(()) => roster.admit(applicant),
-                Err(refusal) => self.mesh.turn_away(applicant, refusal),
-            }
-            self.flush();
+            self.route(|session| session.answer(applicant));
+        }
+    }
+
+    fn answer(&mut self, applicant: Applicant) {
+        let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined) else { return };
+        let Some(answer) = roster.judge_applicant(&applicant) else { return };
+        let fits = |()| {
+            encode_game(&mut Vec::new(), &self.state, Limit::MatchSize)
+                .map_err(|_| Refusal::OverLimit(Limit::MatchSize))
+        };
+        match answer.and_then(fits) {
+            Ok(()) => roster.admit(applicant),
+            Err(refusal) => self.mesh.turn_away(applicant, refusal),
         }
     }
 
@@ -127,43 +122,23 @@ impl<G: Game> Session<G> {
         let mut state = Vec::new();
         // It was checked a moment ago, when the peer was admitted.
         let _ = encode_game(&mut state, &self.state, Limit::MatchSize);
-        let welcome = Welcome {
-            roster: roster.brief(peer),
-            objects: self.objects.snapshot(),
-            state: Bytes::from(state),
-            unread: self.events.unread(),
-        };
-        self.post(peer, &Wire::Welcome(Box::new(welcome)));
+        let welcome = Welcome::new(peer, roster, &self.objects, state, self.events.unread());
+        self.post(peer, &EventMessage::Welcome(Box::new(welcome)));
     }
 
     /// Joins, if the host's welcome has arrived and its clock is known.
     pub(super) fn take_welcome(&mut self, host: PeerId) -> Result<(), Malformed> {
-        let Some(streams) = self.mesh.streams(host) else { return Ok(()) };
-        let Some(bytes) = streams.peek(Stream::Events)? else { return Ok(()) };
+        let Some(bytes) = self.mesh.peek(host, Stream::Events)? else { return Ok(()) };
         if !self.clock.adopt_match_time() {
             return Ok(());
         }
-        let Wire::<G::Shot>::Welcome(welcome) = decode(bytes)? else { return Err(Malformed) };
-        streams.pop(Stream::Events);
+        let EventMessage::<G::Shot>::Welcome(welcome) = decode(bytes)? else { return Err(Malformed) };
+        self.mesh.pop(host, Stream::Events);
+        let replayed = welcome.replay(self.clock.tick(), &self.config)?;
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
         self.state = decode(&welcome.state)?;
-        let mut replays = Vec::new();
-        for unread in welcome.unread {
-            replays.push(match unread {
-                Unread::Grant(prize, winner) => Event::Granted { prize, winner },
-                Unread::Deed(from, body) => match decode::<Deed<G::Shot>>(&body)? {
-                    Deed::Verdict(verdict) => {
-                        Event::Hit(verdict.hit(from, self.clock.tick(), &self.config))
-                    }
-                    Deed::Announcement(bytes) => {
-                        Event::Announced { from, message: decode(&bytes)? }
-                    }
-                    Deed::Spawn(_) | Deed::Despawn(_) => return Err(Malformed),
-                },
-            });
-        }
         self.enter(roster, welcome.objects)?;
-        replays.into_iter().for_each(|event| self.events.push(event));
+        replayed.into_iter().for_each(|applied| self.report(applied, None));
         Ok(())
     }
 }

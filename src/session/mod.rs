@@ -9,9 +9,7 @@ mod joining;
 mod outbound;
 mod outputs;
 mod queue;
-mod wire;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +17,12 @@ use std::time::Duration;
 use crate::clock::Clock;
 use crate::combat::Combat;
 use crate::contact::Contacts;
-use crate::mesh::{Arrival, Mesh};
+use crate::mesh::Mesh;
+use crate::mesh::notice::ReceivedDatagram;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
+use crate::replication::holdback::Holdback;
+use crate::replication::parts::Parts;
 use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
@@ -29,12 +30,13 @@ use crate::transport::address::Address;
 use crate::values::config::Config;
 use crate::values::error::Error;
 use crate::values::game::Game;
-use crate::values::ids::PeerId;
 use crate::values::random::Random;
 use crate::values::time::Tick;
 use event::Event;
-use inbound::Correspondent;
-use queue::Queue;
+use queue::EventQueue;
+
+/// In pixels. Bodies that are about to touch need fresh states as much as those that can be shot.
+const CONTACT_RANGE: f32 = 400.0;
 
 /// Where a session is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,21 +82,18 @@ pub struct Session<G: Game> {
     contacts: Contacts,
     combat: Combat<G::Shot>,
     state: G::Match,
-    events: Queue<G>,
-    correspondents: BTreeMap<PeerId, Correspondent<G::Shot>>,
-    /// Whether any correspondent may have messages held.
-    holding: bool,
+    events: EventQueue<G>,
+    holdback: Holdback<G::Shot>,
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When a leaving session stops waiting for acknowledgements.
     leave_by: Duration,
     /// When distances are next surveyed, and old shots forgotten.
-    next_chores: Duration,
+    next_survey: Duration,
     /// The longest reach of any weapon.
     range: f32,
     random: Random,
-    arrival: Arrival,
-    scratch: Vec<u8>,
+    received: ReceivedDatagram,
 }
 
 impl<G: Game> Session<G> {
@@ -131,19 +130,16 @@ impl<G: Game> Session<G> {
             contacts: Contacts::new(config.clone()),
             combat: Combat::new(config.clone()),
             state: G::Match::default(),
-            events: Queue::new(),
-            correspondents: BTreeMap::new(),
-            holding: false,
+            events: EventQueue::new(),
+            holdback: Holdback::new(),
             countdown: None,
             leave_by: Duration::ZERO,
-            next_chores: Duration::ZERO,
-            // Bodies that are about to touch need fresh states as much as those that can be shot.
+            next_survey: Duration::ZERO,
             range: reach
                 .reduce(f32::max)
-                .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(400.0))),
+                .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(CONTACT_RANGE))),
             random,
-            arrival: Arrival::default(),
-            scratch: Vec::new(),
+            received: ReceivedDatagram::default(),
             config,
         };
         match host {
@@ -202,6 +198,11 @@ impl<G: Game> Session<G> {
             self.combat.proposal_read(hit.shot, hit.target);
         }
         Some(event)
+    }
+
+    fn parts(&mut self) -> Parts<'_, G> {
+        let Self { mesh, objects, contacts, combat, holdback, .. } = self;
+        Parts { mesh, objects, contacts, combat, holdback }
     }
 
     /// The roster, for a call that changes the match.

@@ -1,12 +1,12 @@
 //! Hands the parts' messages and states to the mesh.
 
 use super::Session;
-use super::wire::{Deed, Wire};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::contact::Contacts;
-use crate::link::streams::Stream;
-use crate::mesh::Cargo;
+use crate::mesh::packer::StatePayload;
 use crate::object::Objects;
-use crate::values::codec::{Bytes, encode, put};
+use crate::values::codec::{Bytes, encode};
 use crate::values::error::Error;
 use crate::values::game::{Data, Game};
 use crate::values::ids::{PacketNumber, PeerId};
@@ -15,18 +15,18 @@ use crate::values::ids::{PacketNumber, PeerId};
 const LEAST_ROOM: usize = 64;
 
 /// Contact records, then states.
-struct Load<'a, S> {
+struct States<'a, S> {
     objects: &'a mut Objects<S>,
     contacts: &'a mut Contacts,
     in_match: bool,
 }
 
-impl<S: Data> Cargo for Load<'_, S> {
+impl<S: Data> StatePayload for States<'_, S> {
     fn has_news(&mut self, peer: PeerId) -> bool {
         self.objects.has_news(peer) || self.contacts.has_news(peer)
     }
 
-    fn load(&mut self, peer: PeerId, number: PacketNumber, room: usize, out: &mut Vec<u8>) {
+    fn write(&mut self, peer: PeerId, number: PacketNumber, room: usize, out: &mut Vec<u8>) {
         if self.in_match && room >= LEAST_ROOM && self.contacts.write(peer, number, room / 2, out) {
             self.objects.write_states(peer, number, room, out);
         }
@@ -43,33 +43,22 @@ impl<G: Game> Session<G> {
         self.objects.seal();
         self.contacts.list(self.settings().rule);
         let in_match = self.roster.is_some();
-        let mut load = Load { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
-        self.mesh.send(self.clock.tick(), self.clock.time(), &mut load);
+        let mut states = States { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
+        self.mesh.send(self.clock.tick(), self.clock.time(), &mut states);
         Ok(())
     }
 
     /// Queues one of the crate's events for a member.
-    pub(super) fn post(&mut self, peer: PeerId, wire: &Wire<G::Shot>) {
-        let (Some(roster), Some(correspondent)) =
-            (&self.roster, self.correspondents.get_mut(&peer))
-        else {
-            return;
-        };
-        let epoch = roster.ledger().epoch;
-        let waits = !matches!(wire, Wire::Urgent(_) | Wire::Welcome(_));
-        let after = (waits && std::mem::replace(&mut correspondent.after, epoch) < epoch)
-            .then_some(Wire::After(epoch));
-        for wire in after.iter().chain([wire]) {
-            self.scratch.clear();
-            put(&mut self.scratch, wire);
-            self.mesh.post(peer, Stream::Events, &self.scratch);
+    pub(super) fn post(&mut self, peer: PeerId, message: &EventMessage<G::Shot>) {
+        if let Some(roster) = &self.roster {
+            self.holdback.send(&mut self.mesh, peer, roster.ledger().epoch, message);
         }
     }
 
-    /// Adds a deed of this peer's to the journal. It takes effect here with the next flush.
-    pub(super) fn publish(&mut self, deed: &Deed<G::Shot>) {
+    /// Adds an event of this peer's to the journal. It takes effect here once the parts are drained.
+    pub(super) fn publish(&mut self, event: &JournalEvent<G::Shot>) {
         if let Some(roster) = &mut self.roster {
-            roster.publish(Bytes::from(encode(deed)));
+            roster.publish(Bytes::from(encode(event)));
         }
     }
 }
@@ -77,8 +66,8 @@ impl<G: Game> Session<G> {
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
         self.mesh.close();
-        let mut load =
-            Load { objects: &mut self.objects, contacts: &mut self.contacts, in_match: false };
-        self.mesh.send_last_words(self.clock.tick(), self.clock.time(), &mut load);
+        let mut states =
+            States { objects: &mut self.objects, contacts: &mut self.contacts, in_match: false };
+        self.mesh.send_goodbyes(self.clock.tick(), self.clock.time(), &mut states);
     }
 }

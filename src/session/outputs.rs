@@ -4,29 +4,36 @@ use std::collections::BTreeMap;
 
 use super::Session;
 use super::event::Event;
-use super::wire::{Deed, Unread, Wire};
+use crate::replication::journal::{Applied, Replay};
+use crate::replication::message::EventMessage;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
 use crate::roster::ledger::Change;
-use crate::roster::{Output, Roster};
-use crate::values::codec::{Bytes, decode};
+use crate::roster::{RosterOutput, Roster};
 use crate::values::game::Game;
 use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
 use crate::values::reasons::Departure;
 
 impl<G: Game> Session<G> {
-    /// Runs until no part has anything more to say.
-    pub(super) fn flush(&mut self) {
+    /// Runs `call`, and then carries out what the parts have decided until none has anything more
+    /// to say. Whatever can make the roster or combat decide something goes through here.
+    pub(super) fn route<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
+        let outcome = call(self);
         loop {
             if let Some(output) = self.roster.as_mut().and_then(Roster::next_output) {
                 self.roster_output(output);
             } else if let Some(output) = self.combat.next_output() {
                 self.combat_output(output);
             } else {
-                return self.report_contacts();
+                self.report_contacts();
+                return outcome;
             }
         }
+    }
+
+    /// Routes a call to the roster, if there is one.
+    pub(super) fn route_roster<T>(&mut self, call: impl FnOnce(&mut Roster) -> T) -> Option<T> {
+        self.route(|session| session.roster.as_mut().map(call))
     }
 
     pub(super) fn report_contacts(&mut self) {
@@ -39,82 +46,64 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn roster_output(&mut self, output: Output) {
+    fn roster_output(&mut self, output: RosterOutput) {
         match output {
-            Output::Queued(peer, message) => self.post(peer, &Wire::Queued(message)),
-            Output::Urgent(peer, message) => self.post(peer, &Wire::Urgent(message)),
-            Output::Apply(origin, body) => {
-                if let (Err(reason), Some(roster)) = (self.apply(origin, body), &mut self.roster) {
-                    roster.lose(origin, reason);
+            RosterOutput::Queued(peer, message) => self.post(peer, &EventMessage::Queued(message)),
+            RosterOutput::Urgent(peer, message) => self.post(peer, &EventMessage::Urgent(message)),
+            RosterOutput::Apply(origin, body) => {
+                let (tick, config) = (self.clock.tick(), self.config.clone());
+                match self.parts().apply(origin, &body, tick, &config) {
+                    Ok(applied) => self.report(applied, Some(Replay::Entry(origin, body))),
+                    Err(reason) => self.roster.iter_mut().for_each(|r| r.lose(origin, reason)),
                 }
             }
-            Output::Joined { peer, member, admitted_here } => {
+            RosterOutput::Joined { peer, member, admitted_here } => {
                 self.add_peer(peer, &member);
                 if admitted_here {
                     self.welcome(peer);
                 }
                 self.introduce(peer);
             }
-            Output::Cut(peer, reason) => {
+            RosterOutput::Cut(peer, reason) => {
                 // It is on its way out, so what is wrong with its last messages no longer matters.
                 let _ = self.read_messages(peer, true);
-                self.mesh.part(peer, reason);
-                self.objects.set_stalled(peer, true);
-                self.correspondents.remove(&peer);
+self.parts().cut_peer(peer, reason);
             }
-            Output::Left { peers, arbiter, new_arbiter } => {
+            RosterOutput::Left { peers, arbiter, new_arbiter } => {
                 self.remove_peers(&peers, arbiter, new_arbiter)
             }
-            Output::Transfer { from, to, object } => {
+            RosterOutput::Transfer { from, to, object } => {
                 if self.objects.transfer(from, to, &object) {
                     self.report_fate(object.id, Some(to));
                 }
             }
-            Output::Granted(prize, winner) => {
-                self.events.push_with(
-                    Event::Granted { prize, winner },
-                    0,
-                    Some(Unread::Grant(prize, winner)),
-                );
+            RosterOutput::Granted(prize, winner) => {
+self.report(Applied::Granted(prize, winner), Some(Replay::Grant(prize, winner)));
             }
-            Output::Denied(prize) => self.events.push(Event::ClaimDenied { prize }),
-            Output::Changed(peer, Change::Ready(ready)) => {
+            RosterOutput::Denied(prize) => self.events.push(Event::ClaimDenied { prize }),
+            RosterOutput::Changed(peer, Change::Ready(ready)) => {
                 self.events.push(Event::Ready { peer, ready })
             }
-            Output::Changed(_, Change::Rule(_)) => self.contacts.end_all(),
-            Output::Changed(_, Change::LagCompensation(_)) => {}
-            Output::Starting(start) => {
+            RosterOutput::Changed(_, Change::Rule(_)) => self.contacts.end_all(),
+            RosterOutput::Changed(_, Change::LagCompensation(_)) => {}
+            RosterOutput::Starting(start) => {
                 self.countdown = Some(start);
                 self.events.push(Event::Starting(start));
             }
         }
     }
 
-    /// Applies a journal entry. One that fails does so on every peer.
-    fn apply(&mut self, origin: PeerId, body: Bytes) -> Result<(), Departure> {
-        let event = match decode::<Deed<G::Shot>>(&body)? {
-            Deed::Spawn(record) => {
-                self.objects.spawn(origin, &record)?;
-                self.events.push(Event::Spawned { object: record.id, owner: origin });
-                return Ok(());
-            }
-            Deed::Despawn(object) => {
-                self.objects.despawn(origin, object)?;
-                self.report_fate(object, None);
-                return Ok(());
-            }
-            Deed::Verdict(verdict) => {
-                let hit = verdict.hit(origin, self.clock.tick(), &self.config);
-                self.combat.confirmed(origin, verdict, &self.objects)?;
-                Event::Hit(hit)
-            }
-            Deed::Announcement(bytes) if bytes.len() <= Limit::AnnouncementSize.max() => {
-                Event::Announced { from: origin, message: decode(&bytes)? }
-            }
-            Deed::Announcement(_) => return Err(Departure::OverLimit(Limit::AnnouncementSize)),
+    /// Tells the game of an entry or a grant. Until it has read that, a joiner gets `replay`.
+    pub(super) fn report(&mut self, applied: Applied<G>, replay: Option<Replay>) {
+        let event = match applied {
+            Applied::Spawned(object, owner) => return self.events.push(Event::Spawned { object, owner }),
+            Applied::Despawned(object) => return self.report_fate(object, None),
+            Applied::Hit(hit) => Event::Hit(hit),
+            Applied::Announced(from, message) => Event::Announced { from, message },
+            Applied::Granted(prize, winner) => Event::Granted { prize, winner },
         };
-        self.events.push_with(event, body.len(), Some(Unread::Deed(origin, body)));
-        Ok(())
+        let size = if let Some(Replay::Entry(_, body)) = &replay { body.len() } else { 0 };
+        self.events.push_with(event, size, replay);
     }
 
     /// Tells the game that an object has a new owner, or is gone.
@@ -134,12 +123,9 @@ impl<G: Game> Session<G> {
         new_arbiter: bool,
     ) {
         for (&peer, &reason) in peers {
-            for (object, adopted) in self.objects.reassign_orphans(peer, arbiter) {
+            for (object, adopted) in self.parts().remove_peer(peer, arbiter) {
                 self.report_fate(object, adopted.then_some(arbiter));
             }
-            self.objects.remove_peer(peer);
-            self.contacts.remove_peer(peer);
-            self.combat.remove_peer(peer);
             self.events.push(Event::PeerLeft { peer, reason });
         }
         let timed_out = peers.iter().filter(|(_, reason)| **reason == Departure::TimedOut);

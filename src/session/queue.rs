@@ -3,27 +3,29 @@
 use std::collections::VecDeque;
 
 use super::event::Event;
-use super::wire::Unread;
+use crate::replication::journal::Replay;
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::limits::Limit;
 
-/// Unread messages may add up to this many times what one peer can queue.
+/// Replay messages may add up to this many times what one peer can queue.
 const BYTES: usize = 8 * Limit::QueuedBytes.max();
+/// The capacity that an empty queue keeps, so that an ordinary frame does not allocate.
+const IDLE_CAPACITY: usize = 256;
 
 struct Waiting<G: Game> {
     event: Event<G>,
     size: usize,
     /// How a joiner gets the event, if it is one that a match state is built from.
-    replay: Option<Unread>,
+    replay: Option<Replay>,
 }
 
-pub(super) struct Queue<G: Game> {
+pub(super) struct EventQueue<G: Game> {
     waiting: VecDeque<Waiting<G>>,
     bytes: usize,
 }
 
-impl<G: Game> Queue<G> {
+impl<G: Game> EventQueue<G> {
     pub(super) fn new() -> Self {
         Self { waiting: VecDeque::new(), bytes: 0 }
     }
@@ -32,14 +34,14 @@ impl<G: Game> Queue<G> {
         self.push_with(event, 0, None);
     }
 
-    pub(super) fn push_with(&mut self, event: Event<G>, size: usize, replay: Option<Unread>) {
+    pub(super) fn push_with(&mut self, event: Event<G>, size: usize, replay: Option<Replay>) {
         self.bytes += size;
         self.waiting.push_back(Waiting { event, size, replay });
     }
 
     pub(super) fn pop(&mut self) -> Option<Event<G>> {
         let Some(Waiting { event, size, .. }) = self.waiting.pop_front() else {
-            self.waiting.shrink_to(256);
+            self.waiting.shrink_to(IDLE_CAPACITY);
             return None;
         };
         self.bytes -= size;
@@ -56,7 +58,7 @@ impl<G: Game> Queue<G> {
         if full { Err(Error::Limit(Limit::Events)) } else { Ok(()) }
     }
 
-    pub(super) fn unread(&self) -> Vec<Unread> {
+    pub(super) fn unread(&self) -> Vec<Replay> {
         self.waiting.iter().filter_map(|waiting| waiting.replay.clone()).collect()
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::transport::lag::{Lag, Path};
+use crate::transport::lag::{Lag, PathState};
 use crate::values::error::Error;
 use crate::values::random::Random;
 
@@ -40,19 +40,19 @@ struct Port {
     inbox: BTreeMap<(Duration, u64), (Address, Vec<u8>)>,
 }
 
-struct Wires {
+struct NetworkState {
     now: Duration,
     random: Random,
     counter: u64,
     lag: Lag,
-    special: BTreeMap<(SocketId, SocketId), Lag>,
-    paths: BTreeMap<(SocketId, SocketId), Path>,
+    path_lags: BTreeMap<(SocketId, SocketId), Lag>,
+    paths: BTreeMap<(SocketId, SocketId), PathState>,
     ports: BTreeMap<SocketId, Port>,
     bound: BTreeMap<Address, SocketId>,
     filter: Option<Filter>,
 }
 
-impl Wires {
+impl NetworkState {
     fn number(&mut self) -> u64 {
         self.counter += 1;
         self.counter
@@ -75,7 +75,7 @@ impl Wires {
         let datagram = Datagram { from: &from, to, bytes, time: self.now };
         let passes = self.filter.as_mut().is_none_or(|filter| filter(datagram));
         let Some(&receiver) = self.bound.get(to).filter(|_| passes) else { return };
-        let lag = self.special.get(&(sender, receiver)).unwrap_or(&self.lag);
+        let lag = self.path_lags.get(&(sender, receiver)).unwrap_or(&self.lag);
         let delays =
             self.paths.entry((sender, receiver)).or_default().delays(lag, &mut self.random);
         delays.into_iter().flatten().for_each(|delay| self.deliver(&from, receiver, bytes, delay));
@@ -86,7 +86,7 @@ impl Wires {
 ///
 /// [`Sim`](super::Sim) drives one for you. Clones are handles to the same network.
 #[derive(Clone)]
-pub struct Network(Arc<Mutex<Wires>>);
+pub struct Network(Arc<Mutex<NetworkState>>);
 
 /// A [`Transport`] on a [`Network`].
 #[derive(Debug)]
@@ -98,12 +98,12 @@ pub struct Socket {
 impl Network {
     /// An empty network with no lag, at time zero.
     pub fn new(seed: u64) -> Self {
-        Self(Arc::new(Mutex::new(Wires {
+        Self(Arc::new(Mutex::new(NetworkState {
             now: Duration::ZERO,
             random: Random::seeded(seed),
             counter: 0,
             lag: Lag::default(),
-            special: BTreeMap::new(),
+            path_lags: BTreeMap::new(),
             paths: BTreeMap::new(),
             ports: BTreeMap::new(),
             bound: BTreeMap::new(),
@@ -111,38 +111,38 @@ impl Network {
         })))
     }
 
-    fn wires(&self) -> MutexGuard<'_, Wires> {
+    fn state(&self) -> MutexGuard<'_, NetworkState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A socket with a new address.
     pub fn socket(&self) -> Socket {
-        let address = self.wires().fresh_address();
+        let address = self.state().fresh_address();
         self.socket_at(address)
     }
 
     pub(super) fn socket_at(&self, address: Address) -> Socket {
-        let mut wires = self.wires();
-        let id = SocketId(wires.number());
-        wires.bound.insert(address.clone(), id);
-        wires.ports.insert(id, Port { address, inbox: BTreeMap::new() });
+        let mut state = self.state();
+        let id = SocketId(state.number());
+        state.bound.insert(address.clone(), id);
+        state.ports.insert(id, Port { address, inbox: BTreeMap::new() });
         Socket { network: self.clone(), id }
     }
 
     /// Makes a socket deaf and mute for good.
     pub(super) fn unplug(&self, id: SocketId) {
-        let mut wires = self.wires();
-        wires.ports.remove(&id);
-        wires.bound.retain(|_, bound| *bound != id);
-        wires.paths.retain(|&(from, to), _| from != id && to != id);
+        let mut state = self.state();
+        state.ports.remove(&id);
+        state.bound.retain(|_, bound| *bound != id);
+        state.paths.retain(|&(from, to), _| from != id && to != id);
     }
 
     pub(super) fn rebind(&self, id: SocketId) -> Option<Address> {
-        let mut wires = self.wires();
-        let address = wires.fresh_address();
-        let old = std::mem::replace(&mut wires.ports.get_mut(&id)?.address, address.clone());
-        wires.bound.remove(&old);
-        wires.bound.insert(address.clone(), id);
+        let mut state = self.state();
+        let address = state.fresh_address();
+        let old = std::mem::replace(&mut state.ports.get_mut(&id)?.address, address.clone());
+        state.bound.remove(&old);
+        state.bound.insert(address.clone(), id);
         Some(address)
     }
 
@@ -153,40 +153,40 @@ impl Network {
         lag: Option<Lag>,
     ) -> Result<(), Error> {
         match lag {
-            Some(lag) => self.wires().special.insert((from, to), lag.validate()?),
-            None => self.wires().special.remove(&(from, to)),
+            Some(lag) => self.state().path_lags.insert((from, to), lag.validate()?),
+            None => self.state().path_lags.remove(&(from, to)),
         };
         Ok(())
     }
 
     /// The virtual time.
     pub fn now(&self) -> Duration {
-        self.wires().now
+        self.state().now
     }
 
     /// Moves the virtual time on to `time`. It never goes back.
     pub fn advance_to(&self, time: Duration) {
-        let mut wires = self.wires();
-        wires.now = wires.now.max(time);
+        let mut state = self.state();
+        state.now = state.now.max(time);
     }
 
     /// Sets the lag of each direction of every path.
     pub fn set_lag(&self, lag: Lag) -> Result<(), Error> {
-        self.wires().lag = lag.validate()?;
+        self.state().lag = lag.validate()?;
         Ok(())
     }
 
     /// Shows `filter` every datagram that is sent, and loses those for which it returns false.
     /// It must not call the network.
     pub fn set_filter(&self, filter: impl FnMut(Datagram<'_>) -> bool + Send + 'static) {
-        self.wires().filter = Some(Box::new(filter));
+        self.state().filter = Some(Box::new(filter));
     }
 
     /// Puts a datagram straight into a socket, as if it came from `from`.
     pub fn inject(&self, from: &Address, to: &Address, bytes: &[u8]) {
-        let mut wires = self.wires();
-        if let Some(&receiver) = wires.bound.get(to) {
-            wires.deliver(from, receiver, bytes, Duration::ZERO);
+        let mut state = self.state();
+        if let Some(&receiver) = state.bound.get(to) {
+            state.deliver(from, receiver, bytes, Duration::ZERO);
         }
     }
 }
@@ -201,7 +201,7 @@ impl Socket {
     /// The socket's address.
     pub fn address(&self) -> Address {
         self.network
-            .wires()
+            .state()
             .ports
             .get(&self.id)
             .map_or_else(Address::none, |port| port.address.clone())
@@ -210,14 +210,14 @@ impl Socket {
 
 impl Transport for Socket {
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
-        self.network.wires().send(self.id, to, datagram);
+        self.network.state().send(self.id, to, datagram);
         Ok(())
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
-        let mut wires = self.network.wires();
-        let now = wires.now;
-        let first = wires.ports.get_mut(&self.id).and_then(|port| port.inbox.first_entry());
+        let mut state = self.network.state();
+        let now = state.now;
+        let first = state.ports.get_mut(&self.id).and_then(|port| port.inbox.first_entry());
         Ok(first.filter(|first| first.key().0 <= now).map(|first| {
             let (from, bytes) = first.remove();
             let length = bytes.len().min(buffer.len());

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Transport;
 use super::address::Address;
-use super::lag::{Lag, Path};
+use super::lag::{Lag, PathState};
 use crate::values::error::Error;
 use crate::values::random::Random;
 
@@ -20,7 +20,7 @@ pub struct FakeLag<T: Transport> {
     inner: T,
     control: LagControl,
     random: Random,
-    path: Path,
+    path: PathState,
     now: Duration,
     sent: u64,
     waiting: BTreeMap<(Duration, u64), (Address, Vec<u8>)>,
@@ -50,7 +50,7 @@ impl<T: Transport> FakeLag<T> {
             inner,
             control: LagControl(Arc::new(Mutex::new(lag.validate()?))),
             random: Random::seeded(seed),
-            path: Path::default(),
+            path: PathState::default(),
             now: Duration::ZERO,
             sent: 0,
             waiting: BTreeMap::new(),

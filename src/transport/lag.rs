@@ -76,11 +76,11 @@ impl Lag {
 
 /// The state of one direction of one path.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Path {
+pub(crate) struct PathState {
     burst_left: u32,
 }
 
-impl Path {
+impl PathState {
     /// The delay of each copy of the next datagram that arrives: none, one or two.
     pub(crate) fn delays(&mut self, lag: &Lag, random: &mut Random) -> [Option<Duration>; 2] {
         if self.burst_left == 0 && random.chance(lag.burst_chance) {

@@ -104,6 +104,12 @@ impl Error {
     }
 }
 
+impl Limit {
+    pub(crate) fn check(self, amount: usize) -> Result<(), Error> {
+        if amount <= self.max() { Ok(()) } else { Err(Error::Limit(self)) }
+    }
+}
+
 /// Fails with a config error unless `holds`.
 pub(crate) fn require(holds: bool, problem: impl Into<String>) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Config { problem: problem.into() }) }

@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::error::Error;
-
 /// The largest datagram that a session sends or accepts, in bytes.
 pub const MAX_DATAGRAM: usize = 1000;
 
@@ -57,10 +55,6 @@ impl Limit {
             Self::Events => 65_536,
             Self::AddressSize => 255,
         }
-    }
-
-    pub(crate) fn check(self, amount: usize) -> Result<(), Error> {
-        if amount <= self.max() { Ok(()) } else { Err(Error::Limit(self)) }
     }
 }
 

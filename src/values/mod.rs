@@ -11,6 +11,6 @@ pub(crate) mod limits;
 pub(crate) mod random;
 pub(crate) mod reasons;
 pub(crate) mod settings;
-pub(crate) mod terms;
+pub(crate) mod digest;
 pub(crate) mod time;
 pub(crate) mod weapon;

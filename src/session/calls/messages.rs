@@ -1,10 +1,9 @@
 //! The game's own messages, and its match state.
 
-use smallvec::SmallVec;
-
 use crate::link::streams::Stream;
 use crate::session::Session;
-use crate::session::wire::{Deed, Envelope};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::Envelope;
 use crate::values::codec::{Bytes, encode, encode_game, read_back};
 use crate::values::error::Error;
 use crate::values::game::Game;
@@ -27,7 +26,7 @@ impl<G: Game> Session<G> {
         objects: &[ObjectId],
         message: &G::Message,
     ) -> Result<(), Error> {
-        let peers: SmallVec<[_; 16]> = self.correspondents.keys().copied().collect();
+        let peers = self.holdback.peers();
         self.deliver(&peers, objects, message)
     }
 
@@ -73,11 +72,10 @@ impl<G: Game> Session<G> {
     /// counts it. It is in order with this peer's hits and spawns, not with its other messages.
     pub fn announce(&mut self, message: &G::Message) -> Result<(), Error> {
         let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
-        if !self.correspondents.keys().all(|&peer| self.mesh.has_room_to_spare(peer, bytes.len())) {
+        if !self.holdback.peers().into_iter().all(|peer| self.mesh.has_room_to_spare(peer, bytes.len())) {
             return Err(Error::Limit(Limit::QueuedBytes));
         }
-        self.publish(&Deed::Announcement(Bytes::from(bytes)));
-        self.flush();
+        self.route(|session| session.publish(&JournalEvent::Announcement(Bytes::from(bytes))));
         Ok(())
     }
 

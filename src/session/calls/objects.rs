@@ -7,7 +7,8 @@ use crate::object::handle::Object;
 use crate::object::owned::Relocation;
 use crate::roster::message::Request;
 use crate::session::Session;
-use crate::session::wire::{Deed, Wire};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::geometry::vector;
@@ -22,16 +23,14 @@ impl<G: Game> Session<G> {
         self.playing()?;
         let record = self.objects.describe(body, state)?;
         let id = record.id;
-        self.publish(&Deed::Spawn(record));
-        self.flush();
+        self.route(|session| session.publish(&JournalEvent::Spawn(record)));
         Ok(id)
     }
 
     /// Removes an own object for everyone.
     pub fn despawn(&mut self, object: ObjectId) -> Result<(), Error> {
         self.wind_up(object, Denial::Gone)?;
-        self.publish(&Deed::Despawn(object));
-        self.flush();
+        self.route(|session| session.publish(&JournalEvent::Despawn(object)));
         Ok(())
     }
 
@@ -42,8 +41,7 @@ impl<G: Game> Session<G> {
         if denial == Denial::Gone {
             self.combat.launch(&self.objects, &());
         }
-        self.combat.settle(object, denial, &self.objects);
-        self.flush();
+        self.route(|session| session.combat.settle(object, denial, &session.objects));
         Ok(())
     }
 
@@ -124,9 +122,7 @@ impl<G: Game> Session<G> {
         self.check_peer(to)?;
         self.wind_up(object, Denial::Gone)?;
         let object = self.objects.release(object)?;
-        self.roster.as_mut().ok_or(Error::NotInMatch)?.request(Request::Give { to, object })?;
-        self.flush();
-        Ok(())
+        self.route_roster(|roster| roster.request(Request::Give { to, object })).unwrap_or(Err(Error::NotInMatch))
     }
 
     /// Asks an object's owner for it. That peer's game gets
@@ -134,7 +130,7 @@ impl<G: Game> Session<G> {
     pub fn request(&mut self, object: ObjectId) -> Result<(), Error> {
         self.playing()?;
         let owner = self.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
-        self.post(owner, &Wire::Ask(object));
+        self.post(owner, &EventMessage::Ask(object));
         Ok(())
     }
 

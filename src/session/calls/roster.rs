@@ -26,9 +26,7 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn change(&mut self, change: Change) -> Result<(), Error> {
-        self.playing()?.change(change)?;
-        self.flush();
-        Ok(())
+        self.route(|session| session.playing()?.change(change))
     }
 
     fn arbitrating(&mut self) -> Result<&mut Roster, Error> {
@@ -80,9 +78,7 @@ impl<G: Game> Session<G> {
 
     /// Opens the match to joiners, or closes it. Only the arbiter may.
     pub fn set_open(&mut self, open: bool) -> Result<(), Error> {
-        self.arbitrating()?.set_open(open);
-        self.flush();
-        Ok(())
+        self.route(|session| session.arbitrating().map(|roster| roster.set_open(open)))
     }
 
     /// Removes a peer from the match. Only the arbiter may. It can join again unless the match
@@ -99,9 +95,7 @@ impl<G: Game> Session<G> {
     /// Check [`last_grant`](Self::last_grant) first: each claim to a prize that another has won is
     /// denied again.
     pub fn claim(&mut self, prize: Prize) -> Result<(), Error> {
-        self.playing()?.claim(prize)?;
-        self.flush();
-        Ok(())
+        self.route(|session| session.playing()?.claim(prize))
     }
 
     /// The latest round of an item that has been granted, and its winner.

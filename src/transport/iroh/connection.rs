@@ -22,14 +22,14 @@ const REDIAL_PAUSE: Duration = Duration::from_millis(250);
 
 /// A connection whose other side has stated its address.
 #[derive(Clone, Debug)]
-pub(super) struct Greeted {
+pub(super) struct PeerConnection {
     connection: Connection,
     address: Address,
     /// The free space in the send buffer when nothing waits in it.
     idle_space: usize,
 }
 
-impl Greeted {
+impl PeerConnection {
     pub(super) async fn dial(endpoint: Endpoint, to: EndpointAddr, own: Address) -> Option<Self> {
         let open = async { Self::greet(endpoint.connect(to, ALPN).await.ok()?, &own).await };
         let greeted = timeout(OPEN_TIMEOUT, open).await.ok().flatten();

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::connection::ALPN;
 use super::contact;
-use super::options::Plan;
+use super::options::CheckedOptions;
 use crate::values::error::Error;
 
 /// Bytes of datagrams that QUIC holds per connection and direction before it drops the oldest.
@@ -23,16 +23,16 @@ const STREAM_BUFFER: u32 = 1024;
 /// Listing the machine's own addresses needs no answer from the network.
 const LOCAL_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub(super) async fn bind(plan: &Plan) -> Result<Endpoint, Error> {
-    let fail = |cause| match plan.socket {
+pub(super) async fn bind(options: &CheckedOptions) -> Result<Endpoint, Error> {
+    let fail = |cause| match options.socket {
         Some(socket) => Error::io(format!("cannot bind {socket}"), cause),
         None => Error::io("cannot start iroh", cause),
     };
-    let mut builder = if plan.internet { internet(plan) } else { offline(plan) };
-    if plan.relay_only {
+    let mut builder = if options.internet { internet(options) } else { offline(options) };
+    if options.relay_only {
         builder = builder.clear_ip_transports().portmapper_config(PortmapperConfig::Disabled);
     }
-    if let Some(socket) = plan.socket {
+    if let Some(socket) = options.socket {
         builder = builder.clear_ip_transports().bind_addr(socket).map_err(|e| fail(flatten(&e)))?;
     }
     let builder = builder.alpns(vec![ALPN.to_vec()]).transport_config(quic());
@@ -40,10 +40,10 @@ pub(super) async fn bind(plan: &Plan) -> Result<Endpoint, Error> {
 }
 
 /// Waits until the endpoint's address is one that a peer could dial.
-pub(super) async fn reachable(endpoint: &Endpoint, plan: &Plan) -> Result<(), Error> {
-    if plan.internet || plan.relay.is_some() {
-        return timeout(plan.relay_timeout, endpoint.online()).await.map_err(|_| {
-            let action = match &plan.relay {
+pub(super) async fn reachable(endpoint: &Endpoint, options: &CheckedOptions) -> Result<(), Error> {
+    if options.internet || options.relay.is_some() {
+        return timeout(options.relay_timeout, endpoint.online()).await.map_err(|_| {
+            let action = match &options.relay {
                 Some(url) => format!("cannot reach the relay {url}"),
                 None => "cannot reach a public relay".into(),
             };
@@ -60,19 +60,19 @@ pub(super) async fn reachable(endpoint: &Endpoint, plan: &Plan) -> Result<(), Er
     Ok(())
 }
 
-fn internet(plan: &Plan) -> Builder {
+fn internet(options: &CheckedOptions) -> Builder {
     let builder = Endpoint::builder(presets::N0);
-    match plan.relay.clone() {
+    match options.relay.clone() {
         Some(url) => builder.relay_mode(RelayMode::Custom(url.into())),
         None => builder,
     }
 }
 
-fn offline(plan: &Plan) -> Builder {
+fn offline(options: &CheckedOptions) -> Builder {
     // The HTTP probe stays: it goes only to our own relay, which iroh will not use without it.
     let mut probes = NetReportConfig::minimal();
     probes.https_probes = true;
-    let relay = plan.relay.clone().map(|url| RelayConfig::new(url, None));
+    let relay = options.relay.clone().map(|url| RelayConfig::new(url, None));
     Endpoint::builder(presets::Minimal)
         .relay_mode(relay.map_or(RelayMode::Disabled, |relay| RelayMode::Custom(relay.into())))
         .portmapper_config(PortmapperConfig::Disabled)

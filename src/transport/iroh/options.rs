@@ -24,7 +24,7 @@ pub struct IrohOptions {
 }
 
 /// Options that have passed their checks.
-pub(super) struct Plan {
+pub(super) struct CheckedOptions {
     pub(super) internet: bool,
     pub(super) relay: Option<RelayUrl>,
     pub(super) socket: Option<SocketAddr>,
@@ -72,7 +72,7 @@ impl IrohOptions {
         Self { relay_timeout: timeout, ..self }
     }
 
-    pub(super) fn check(self) -> Result<Plan, Error> {
+    pub(super) fn check(self) -> Result<CheckedOptions, Error> {
         let Self { internet, relay, socket, relay_only, relay_timeout } = self;
         let relay = relay.as_deref().map(contact::relay_url).transpose()?;
         require(
@@ -82,6 +82,6 @@ impl IrohOptions {
         require(!relay_only || internet || relay.is_some(), "relay_only() needs a relay")?;
         require(!relay_only || socket.is_none(), "relay_only() has no socket for bind() to set")?;
         require(!relay_timeout.is_zero(), "relay_timeout() must be above zero")?;
-        Ok(Plan { internet, relay, socket, relay_only, relay_timeout })
+        Ok(CheckedOptions { internet, relay, socket, relay_only, relay_timeout })
     }
 }

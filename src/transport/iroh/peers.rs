@@ -7,7 +7,7 @@ use std::time::Instant;
 use iroh::EndpointId;
 
 use super::IrohPath;
-use super::connection::Greeted;
+use super::connection::PeerConnection;
 
 /// A full match and a full queue of joiners fit, with room to spare.
 const MAX_PEERS: usize = 64;
@@ -30,20 +30,20 @@ struct Peer {
     /// The connection that the lower id dialled, then the one that the higher id did. Peers that
     /// dial each other at once both send on the first. They keep the second, as closing it would
     /// lose what is on its way.
-    connections: [Option<Greeted>; 2],
+    connections: [Option<PeerConnection>; 2],
     /// When we last sent to it, or else when it connected. Its own traffic does not count, so a
     /// stranger cannot hold a place by talking.
     wanted: Instant,
 }
 
 impl Peer {
-    fn open(&self) -> Option<&Greeted> {
+    fn open(&self) -> Option<&PeerConnection> {
         self.connections.iter().flatten().find(|connection| !connection.is_closed())
     }
 }
 
 impl Peers {
-    pub(super) fn add(&mut self, own: EndpointId, connection: Greeted) {
+    pub(super) fn add(&mut self, own: EndpointId, connection: PeerConnection) {
         let id = connection.id();
         if self.0.len() >= MAX_PEERS && !self.0.contains_key(&id) {
             self.evict();
@@ -58,7 +58,7 @@ impl Peers {
     }
 
     /// The connection to send on, which marks the peer as wanted.
-    pub(super) fn sender(&mut self, id: EndpointId) -> Option<&Greeted> {
+    pub(super) fn sender(&mut self, id: EndpointId) -> Option<&PeerConnection> {
         let peer = self.0.get_mut(&id)?;
         peer.wanted = Instant::now();
         peer.open()
@@ -91,7 +91,7 @@ impl Peers {
     fn evict(&mut self) {
         let idlest = self.0.iter().min_by_key(|(_, peer)| peer.wanted).map(|(&id, _)| id);
         if let Some(peer) = idlest.and_then(|id| self.0.remove(&id)) {
-            peer.connections.iter().flatten().for_each(Greeted::close);
+            peer.connections.iter().flatten().for_each(PeerConnection::close);
         }
     }
 }

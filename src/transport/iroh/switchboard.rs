@@ -9,8 +9,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::connection::Greeted;
-use super::options::Plan;
+use super::connection::PeerConnection;
+use super::options::CheckedOptions;
 use super::peers::SharedPeers;
 use super::{contact, endpoint};
 use crate::transport::address::Address;
@@ -30,30 +30,30 @@ const LINGER: Duration = Duration::from_millis(300);
 const FLUSH_POLL: Duration = Duration::from_millis(2);
 
 pub(super) struct Switchboard {
-    plan: Plan,
+    options: CheckedOptions,
     endpoint: Endpoint,
     address: Address,
     peers: SharedPeers,
     to_game: mpsc::Sender<(Address, Vec<u8>)>,
     /// Has an entry for each task in `dials`.
     waiting: HashMap<EndpointId, VecDeque<Vec<u8>>>,
-    dials: JoinSet<(EndpointId, Option<Greeted>)>,
-    answers: JoinSet<Option<Greeted>>,
+    dials: JoinSet<(EndpointId, Option<PeerConnection>)>,
+    answers: JoinSet<Option<PeerConnection>>,
     listeners: JoinSet<EndpointId>,
 }
 
 impl Switchboard {
     pub(super) async fn open(
-        plan: Plan,
+        options: CheckedOptions,
         peers: SharedPeers,
         to_game: mpsc::Sender<(Address, Vec<u8>)>,
     ) -> Result<Self, Error> {
-        let endpoint = endpoint::bind(&plan).await?;
-        let reachable = endpoint::reachable(&endpoint, &plan).await;
+        let endpoint = endpoint::bind(&options).await?;
+        let reachable = endpoint::reachable(&endpoint, &options).await;
         // Fixed from here on, so that every peer knows this one by the same bytes.
         match reachable.and_then(|()| contact::write(&endpoint.addr())) {
             Ok(address) => Ok(Self {
-                plan,
+                options,
                 endpoint,
                 address,
                 peers,
@@ -134,33 +134,33 @@ impl Switchboard {
         // iroh connects to any relay that an address names, and offline means that it must not.
         to.addrs.retain(|hint| match hint {
             TransportAddr::Relay(url) => {
-                self.plan.internet || self.plan.relay.as_ref() == Some(url)
+                self.options.internet || self.options.relay.as_ref() == Some(url)
             }
-            _ => !self.plan.relay_only,
+            _ => !self.options.relay_only,
         });
         let id = to.id;
-        let dial = Greeted::dial(self.endpoint.clone(), to, self.address.clone());
+        let dial = PeerConnection::dial(self.endpoint.clone(), to, self.address.clone());
         self.dials.spawn(async move { (id, dial.await) });
         self.waiting.insert(id, VecDeque::new());
     }
 
     fn answer(&mut self, incoming: Incoming) {
         if self.answers.len() < MAX_OPENING {
-            self.answers.spawn(Greeted::accept(incoming, self.address.clone()));
+            self.answers.spawn(PeerConnection::accept(incoming, self.address.clone()));
         } else {
             // Unlike a refusal, silence makes an honest caller repeat itself until there is room.
             incoming.ignore();
         }
     }
 
-    fn dialled(&mut self, outcome: Option<(EndpointId, Option<Greeted>)>) {
+    fn dialled(&mut self, outcome: Option<(EndpointId, Option<PeerConnection>)>) {
         if let Some((id, connection)) = outcome {
             self.connected(connection);
             self.waiting.remove(&id);
         }
     }
 
-    fn connected(&mut self, connection: Option<Greeted>) {
+    fn connected(&mut self, connection: Option<PeerConnection>) {
         let Some(connection) = connection else { return };
         // The peer's dial may beat ours, or be the only one that gets through.
         if let Some(queue) = self.waiting.get_mut(&connection.id()) {

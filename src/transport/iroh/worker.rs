@@ -8,7 +8,7 @@ use iroh::{EndpointAddr, EndpointId};
 use tokio::runtime;
 use tokio::sync::{mpsc, oneshot};
 
-use super::options::Plan;
+use super::options::CheckedOptions;
 use super::peers::SharedPeers;
 use super::switchboard::Switchboard;
 use crate::transport::address::Address;
@@ -29,7 +29,7 @@ pub(super) struct Worker {
 impl Worker {
     /// The runtime is built, driven and dropped on the new thread, and this one waits with std's
     /// tools alone: tokio panics at either on a thread that is already in a runtime.
-    pub(super) fn start(plan: Plan) -> Result<(Self, EndpointId, Address), Error> {
+    pub(super) fn start(options: CheckedOptions) -> Result<(Self, EndpointId, Address), Error> {
         let fail = |cause| Error::io("cannot start iroh", cause);
         let (outgoing, from_game) = mpsc::channel(QUEUE);
         let (to_game, incoming) = mpsc::channel(QUEUE);
@@ -43,7 +43,7 @@ impl Worker {
                 Err(cause) => return drop(report.send(Err(fail(cause)))),
             };
             runtime.block_on(async {
-                match Switchboard::open(plan, table, to_game).await {
+                match Switchboard::open(options, table, to_game).await {
                     Ok(board) => {
                         let _ = report.send(Ok(board.identity()));
                         board.run(from_game, stopping).await;

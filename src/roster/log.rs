@@ -1,4 +1,5 @@
-//! The events that must reach all survivors or none: spawns, despawns, hits and announcements.
+//! Keeps what must reach all survivors or none. The entries are opaque here; `replication` says
+//! what is in them.
 //!
 //! Each peer numbers its own and sends them to everyone. Everyone keeps them, and the decrees,
 //! until every member has reported having them, so that survivors can fill each other's gaps.
@@ -7,19 +8,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Decree, Epoch};
-use crate::values::codec::{Bytes, Malformed};
+use super::ledger::{Decree, Epoch, LogEntry};
+use crate::values::codec::Malformed;
 use crate::values::ids::PeerId;
 
 /// Roughly what keeping an item costs beyond its bytes.
 const OVERHEAD: usize = 64;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    pub(super) origin: PeerId,
-    pub(super) number: u64,
-    pub(super) body: Bytes,
-}
 
 /// How many of each member's entries a peer has applied.
 pub(crate) type Counts = BTreeMap<PeerId, u64>;
@@ -31,32 +25,32 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    fn has(&self, entry: &Entry) -> bool {
+    fn has(&self, entry: &LogEntry) -> bool {
         self.applied.get(&entry.origin).is_some_and(|&count| count >= entry.number)
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Journal {
+pub(super) struct RetainedLog {
     pub(super) applied: Counts,
     /// In the order in which they were applied, which puts causes before effects.
-    pub(super) entries: VecDeque<Entry>,
+    pub(super) entries: VecDeque<LogEntry>,
     pub(super) decrees: VecDeque<(Epoch, Decree)>,
     /// What each other member has last reported.
     pub(super) progress: BTreeMap<PeerId, Progress>,
 }
 
-fn weight(entry: &Entry) -> usize {
+fn weight(entry: &LogEntry) -> usize {
     entry.body.len() + OVERHEAD
 }
 
-impl Journal {
+impl RetainedLog {
     pub(super) fn count(&self, origin: PeerId) -> u64 {
         self.applied.get(&origin).copied().unwrap_or(0)
     }
 
     /// Keeps an entry if it is its origin's next, and says whether it was.
-    pub(super) fn accept(&mut self, entry: &Entry) -> Result<bool, Malformed> {
+    pub(super) fn accept(&mut self, entry: &LogEntry) -> Result<bool, Malformed> {
         match entry.number.checked_sub(self.count(entry.origin)) {
             None | Some(0) => Ok(false),
             Some(1) => {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::greeting::{Answer, Cookie, Greeting, MAGIC, Offer, WIRE_VERSION};
-use super::seal::{Exchange, Role};
+use super::seal::{KeyExchange, HandshakeRole};
 use super::{Link, LinkId};
 use crate::transport::address::Address;
 use crate::values::codec::{decode, encode};
@@ -12,28 +12,28 @@ use crate::values::key::RoomKey;
 use crate::values::reasons::Refusal;
 
 const RETRY: Duration = Duration::from_millis(100);
-/// A cookie that has led nowhere for this long may have expired, so the dialler knocks again.
+/// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.
 const COOKIE_PATIENCE: Duration = Duration::from_secs(3);
 
-pub(crate) struct Dial {
+pub(crate) struct Dialer {
     pub(crate) name: Token,
     pub(crate) link: LinkId,
-    exchange: Option<Exchange>,
+    exchange: Option<KeyExchange>,
     offer: Vec<u8>,
     cookie: Option<(Cookie, Duration)>,
     next_try: Duration,
 }
 
-pub(crate) enum Outcome {
+pub(crate) enum DialOutcome {
     Linked(Box<Link>, PeerId),
     Refused(Refusal),
     Redirected(Address),
 }
 
-impl Dial {
+impl Dialer {
     /// Fails only if the system has no randomness to give.
     pub(crate) fn new(name: Token, offer: &Offer, key: Option<&RoomKey>) -> Option<Self> {
-        let mut exchange = Exchange::new(Role::Dialler, key)?;
+        let mut exchange = KeyExchange::new(HandshakeRole::Dialer, key)?;
         Some(Self {
             name,
             link: offer.link,
@@ -63,7 +63,7 @@ impl Dial {
             .to_bytes()
     }
 
-    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<Outcome> {
+    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<DialOutcome> {
         match greeting {
             Greeting::Challenge { cookie, .. } if self.cookie.is_none() => {
                 self.cookie = Some((cookie, now));
@@ -73,18 +73,18 @@ impl Dial {
             Greeting::Accept { answer, .. } => {
                 let answer: Answer = decode(&self.exchange.as_mut()?.read(answer)?).ok()?;
                 let seal = self.exchange.take()?.finish(u32::from_le_bytes(answer.salt))?;
-                Some(Outcome::Linked(
+                Some(DialOutcome::Linked(
                     Box::new(Link::new(self.link, answer.link, seal)),
                     answer.peer,
                 ))
             }
             Greeting::OtherVersion { version, .. } => {
-                Some(Outcome::Refused(Refusal::WireVersion { host: version, joiner: WIRE_VERSION }))
+                Some(DialOutcome::Refused(Refusal::WireVersion { host: version, joiner: WIRE_VERSION }))
             }
-            Greeting::Refuse { refusal, .. } => Some(Outcome::Refused(refusal)),
+            Greeting::Refuse { refusal, .. } => Some(DialOutcome::Refused(refusal)),
             Greeting::Redirect { arbiter, .. } => {
                 self.cookie = None;
-                Some(Outcome::Redirected(arbiter))
+                Some(DialOutcome::Redirected(arbiter))
             }
             _ => None,
         }

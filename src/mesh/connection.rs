@@ -3,21 +3,25 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::routing::{Route, Routing};
+use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
 use super::stats::PeerStats;
-use crate::link::dial::Dial;
+use crate::link::dialer::Dialer;
 use crate::link::streams::{Stream, Streams};
 use crate::link::{Link, LinkId};
 use crate::transport::address::Address;
-use crate::values::ids::{PeerId, Token};
+use crate::values::ids::{PacketNumber, PeerId, Token};
 use crate::values::time::Tick;
 
 /// How many datagrams of other links may wait for one peer. More would only arrive stale.
 const FORWARD_QUEUE: usize = 32;
+/// How long a route may go unacknowledged, on top of two round trips.
+const ROUTE_TIMEOUT: Duration = Duration::from_millis(600);
+/// How long a peer's address must have been silent before another may replace it.
+const MOVE_AFTER: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Relation {
     /// The peer that this one is joining through, whose id is not known yet.
     Host,
     Applicant,
@@ -29,11 +33,11 @@ pub(super) enum Standing {
     },
 }
 
-pub(super) enum Wire {
+pub(super) enum LinkState {
     /// The other peer is the one that dials.
     Awaited,
-    Dialling(Box<Dial>),
-    /// Accepted here, but the dialler has not shown yet that it got the answer.
+    Dialing(Box<Dialer>),
+    /// Accepted here, but the dialer has not shown yet that it got the answer.
     Offered {
         link: Box<Link>,
         accept: Vec<u8>,
@@ -41,11 +45,11 @@ pub(super) enum Wire {
     Open(Box<Link>),
 }
 
-pub(super) struct Channel {
-    pub(super) standing: Standing,
+pub(super) struct Connection {
+    pub(super) relation: Relation,
     pub(super) token: Token,
     pub(super) address: Address,
-    pub(super) wire: Wire,
+    pub(super) state: LinkState,
     /// The name of the dial that was accepted here.
     pub(super) dial: Option<Token>,
     pub(super) streams: Streams,
@@ -54,7 +58,7 @@ pub(super) struct Channel {
     pub(super) forwarded: VecDeque<Vec<u8>>,
     pub(super) opened: Duration,
     /// When a datagram was last acknowledged, which shows that both directions work.
-    pub(super) progress: Duration,
+    pub(super) last_acked: Duration,
     /// Whether one ever was.
     pub(super) established: bool,
     pub(super) heard_at_address: Duration,
@@ -67,19 +71,19 @@ pub(super) struct Channel {
     pub(super) traffic: PeerStats,
 }
 
-impl Channel {
-    pub(super) fn new(standing: Standing, token: Token, address: Address, now: Duration) -> Self {
+impl Connection {
+    pub(super) fn new(relation: Relation, token: Token, address: Address, now: Duration) -> Self {
         Self {
-            standing,
+            relation,
             token,
             address,
-            wire: Wire::Awaited,
+            state: LinkState::Awaited,
             dial: None,
             streams: Streams::default(),
             routing: Routing::default(),
             forwarded: VecDeque::new(),
             opened: now,
-            progress: now,
+            last_acked: now,
             established: false,
             heard_at_address: now,
             stalled: false,
@@ -92,28 +96,28 @@ impl Channel {
     }
 
     pub(super) fn member(&self) -> Option<PeerId> {
-        if let Standing::Member(peer) = self.standing { Some(peer) } else { None }
+        if let Relation::Member(peer) = self.relation { Some(peer) } else { None }
     }
 
     /// The peer's id, also while it is being told goodbye.
     pub(super) fn peer(&self) -> Option<PeerId> {
-        if let Standing::Parting { peer, .. } = self.standing { peer } else { self.member() }
+        if let Relation::Parting { peer, .. } = self.relation { peer } else { self.member() }
     }
 
     pub(super) fn confirmed(&self) -> Option<&Link> {
-        if let Wire::Open(link) = &self.wire { Some(link) } else { None }
+        if let LinkState::Open(link) = &self.state { Some(link) } else { None }
     }
 
     pub(super) fn link_id(&self) -> Option<LinkId> {
-        match &self.wire {
-            Wire::Awaited => None,
-            Wire::Dialling(dial) => Some(dial.link),
-            Wire::Offered { link, .. } | Wire::Open(link) => Some(link.id),
+        match &self.state {
+            LinkState::Awaited => None,
+            LinkState::Dialing(dial) => Some(dial.link),
+            LinkState::Offered { link, .. } | LinkState::Open(link) => Some(link.id),
         }
     }
 
     pub(super) fn part(&mut self, farewell: Farewell, now: Duration) {
-        self.standing = Standing::Parting { peer: self.member(), farewell, since: now };
+        self.relation = Relation::Parting { peer: self.member(), farewell, since: now };
         self.streams = Streams::default();
     }
 
@@ -125,6 +129,55 @@ impl Channel {
 
     pub(super) fn round_trip(&self) -> Duration {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
+    }
+
+
+    pub(super) fn is_quiet(&self, since: Duration, now: Duration) -> bool {
+        now > since + ROUTE_TIMEOUT + 2 * self.round_trip()
+    }
+
+    pub(super) fn can_relay(&self, now: Duration) -> bool {
+        self.established
+            && self.routing.route == Route::Direct
+            && !self.is_quiet(self.last_acked, now)
+    }
+
+    /// Learns what a genuine datagram shows about the link itself.
+    pub(super) fn note_received(
+        &mut self,
+        source: &Source,
+        newest: bool,
+        size: usize,
+        delivered: &[(PacketNumber, Tick)],
+        now: Duration,
+    ) {
+        self.traffic.packets_received += 1;
+        self.traffic.bytes_received += size as u64;
+        let first = matches!(self.state, LinkState::Offered { .. });
+        if first
+            && let LinkState::Offered { link, .. } = std::mem::replace(&mut self.state, LinkState::Awaited)
+        {
+            self.state = LinkState::Open(link);
+            self.last_acked = now;
+        }
+        match source {
+            Source::Direct(from) if *from == self.address => self.heard_at_address = now,
+            // A copy that somebody replays from elsewhere must not draw the link's traffic there.
+            Source::Direct(from)
+                if newest && (first || now > self.heard_at_address + MOVE_AFTER) =>
+            {
+                (self.address, self.heard_at_address) = (from.clone(), now);
+            }
+            Source::Forwarded { relay, .. } if first => self.routing.take(Route::Via(*relay), now),
+            _ => {}
+        }
+        for &(number, _) in delivered {
+            (self.last_acked, self.established) = (now, true);
+            self.streams.delivered(number);
+            if self.routing.route != Route::Direct && self.routing.probes.contains(&number) {
+                self.routing.take(Route::Direct, now);
+            }
+        }
     }
 
     pub(super) fn stats(&self) -> PeerStats {

@@ -1,4 +1,4 @@
-//! The listening side of the handshake. It keeps nothing for a dialler that it has not accepted.
+//! The listening side of the handshake. It keeps nothing for a dialer that it has not accepted.
 
 use std::time::Duration;
 
@@ -7,30 +7,30 @@ use blake2::digest::{KeyInit, Mac};
 
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
-use super::seal::{Exchange, Role};
+use super::seal::{KeyExchange, HandshakeRole};
 use crate::transport::address::Address;
 use crate::values::codec::{decode, encode};
 use crate::values::ids::Token;
 use crate::values::key::RoomKey;
 use crate::values::reasons::Refusal;
-use crate::values::terms::Terms;
+use crate::values::digest::ConfigDigest;
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_SECONDS: u64 = 5;
 
-pub(crate) struct Gate {
-    pub(crate) terms: Terms,
+pub(crate) struct Listener {
+    pub(crate) config_digest: ConfigDigest,
     pub(crate) key: Option<RoomKey>,
     pub(crate) secret: [u8; 32],
 }
 
-/// A hello with the right version, key and terms.
-pub(crate) struct Caller {
+/// A hello with the right version, key and config.
+pub(crate) struct VerifiedHello {
     pub(crate) offer: Offer,
-    exchange: Exchange,
+    exchange: KeyExchange,
 }
 
-impl Gate {
+impl Listener {
     fn mac(&self, from: &Address, dial: Token, period: u64) -> Blake2sMac256 {
         <Blake2sMac256 as KeyInit>::new(&self.secret.into())
             .chain_update(period.to_le_bytes())
@@ -50,23 +50,23 @@ impl Gate {
             .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())
     }
 
-    pub(crate) fn open(&self, version: u16, offer: &[u8]) -> Result<Caller, Refusal> {
+    pub(crate) fn open(&self, version: u16, offer: &[u8]) -> Result<VerifiedHello, Refusal> {
         if version != WIRE_VERSION {
             return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version });
         }
         let mut exchange =
-            Exchange::new(Role::Listener, self.key.as_ref()).ok_or(Refusal::WrongKey)?;
+            KeyExchange::new(HandshakeRole::Listener, self.key.as_ref()).ok_or(Refusal::WrongKey)?;
         let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
         let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
-        match self.terms.difference(&offer.terms) {
+        match self.config_digest.difference(&offer.config_digest) {
             Some(refusal) => Err(refusal),
-            None => Ok(Caller { offer, exchange }),
+            None => Ok(VerifiedHello { offer, exchange }),
         }
     }
 }
 
-impl Caller {
-    /// The new link, and the datagram that tells the dialler.
+impl VerifiedHello {
+    /// The new link, and the datagram that tells the dialer.
     pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<(Box<Link>, Vec<u8>)> {
         let sealed = self.exchange.write(&encode(answer))?;
         let seal = self.exchange.finish(u32::from_le_bytes(answer.salt))?;
@@ -75,7 +75,7 @@ impl Caller {
     }
 }
 
-/// The datagram that turns a dialler away.
+/// The datagram that turns a dialer away.
 pub(crate) fn refuse(dial: Token, refusal: Refusal) -> Vec<u8> {
     match refusal {
         Refusal::WireVersion { host, .. } => Greeting::OtherVersion { dial, version: host },

@@ -2,9 +2,12 @@
 
 /// How many datagrams before the newest an ack covers. It fills four bytes of a varint.
 pub(super) const ACK_BITS: usize = 28;
+/// Once loss has been counted over this many datagrams, the counts fade by `LOSS_FADE`.
+const LOSS_SPAN: f32 = 400.0;
+const LOSS_FADE: f32 = 0.75;
 
 #[derive(Debug)]
-pub(super) struct Window {
+pub(super) struct ReplayWindow {
     newest: u64,
     /// Bit `i` stands for datagram `newest - i`. Anything older than the last bit is refused.
     seen: u128,
@@ -12,13 +15,13 @@ pub(super) struct Window {
     arrived: f32,
 }
 
-impl Default for Window {
+impl Default for ReplayWindow {
     fn default() -> Self {
         Self { newest: 0, seen: u128::MAX, expected: 0.0, arrived: 0.0 }
     }
 }
 
-impl Window {
+impl ReplayWindow {
     pub(super) fn newest(&self) -> u64 {
         self.newest
     }
@@ -38,9 +41,9 @@ impl Window {
         self.seen |= 1 << (self.newest - number);
         self.expected += ahead as f32;
         self.arrived += 1.0;
-        if self.expected > 400.0 {
-            self.expected *= 0.75;
-            self.arrived *= 0.75;
+        if self.expected > LOSS_SPAN {
+            self.expected *= LOSS_FADE;
+            self.arrived *= LOSS_FADE;
         }
         ahead > 0
     }

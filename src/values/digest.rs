@@ -11,7 +11,7 @@ type Hash = [u8; 8];
 
 /// One digest per topic, so that a refusal can say which topic differs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct ConfigDigest {
     game: Hash,
     build: Hash,
     tick_rate: u16,
@@ -27,7 +27,7 @@ pub(crate) fn digest(value: &impl Serialize) -> Hash {
     std::array::from_fn(|i| full[i])
 }
 
-impl Terms {
+impl ConfigDigest {
     pub(crate) fn of(config: &Config) -> Self {
         let poses: Vec<(_, Vec<_>)> = (config.poses.iter())
             .map(|(id, boxes)| (id, boxes.iter().map(|(p, r)| (p, r.centre(), r.size())).collect()))

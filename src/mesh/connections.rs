@@ -1,0 +1,82 @@
+//! The table of connections, and the choice of relays among them.
+
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
+
+use super::connection::Connection;
+use super::routing::Route;
+use super::section::Section;
+use crate::values::codec::encode;
+use crate::values::ids::PeerId;
+
+#[derive(Default)]
+pub(super) struct Connections(Vec<Connection>);
+
+impl Deref for Connections {
+    type Target = Vec<Connection>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Connections {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl Connections {
+    pub(super) fn members(&self) -> impl Iterator<Item = (PeerId, &Connection)> {
+        self.iter().filter_map(|connection| Some((connection.member()?, connection)))
+    }
+
+    pub(super) fn member(&self, peer: PeerId) -> Option<&Connection> {
+        self.iter().find(|connection| connection.member() == Some(peer))
+    }
+
+    pub(super) fn member_mut(&mut self, peer: PeerId) -> Option<&mut Connection> {
+        self.iter_mut().find(|connection| connection.member() == Some(peer))
+    }
+
+    fn relays_to(&self, target: PeerId, now: Duration) -> impl Iterator<Item = Route> {
+        self.members()
+            .filter(move |(peer, relay)| {
+                *peer != target
+                    && relay.can_relay(now)
+                    && !relay.routing.unreachable.contains(&target)
+            })
+            .map(|(peer, _)| Route::Via(peer))
+    }
+
+    /// Gives up each route that gets nothing acknowledged for the next relay.
+    pub(super) fn reroute(&mut self, now: Duration) {
+        for index in 0..self.len() {
+            let connection = &self[index];
+            let Some(peer) = connection.peer() else { continue };
+            let (route, relays) = (connection.routing.route, || self.relays_to(peer, now));
+            let since = connection.last_acked.max(connection.routing.since);
+            if connection.is_quiet(since, now)
+                || (route != Route::Direct && !relays().any(|relay| relay == route))
+            {
+                let next = relays().filter(|&relay| relay > route).min();
+                let next = next.or_else(|| relays().min()).unwrap_or(Route::Direct);
+                self[index].routing.take(next, now);
+            }
+        }
+    }
+
+    /// Hands a datagram for `target` to a relay's next datagram.
+    pub(super) fn send_via(&mut self, relay: PeerId, target: PeerId, datagram: &[u8]) {
+        if let Some(connection) = self.iter_mut().find(|c| c.peer() == Some(relay)) {
+            connection.forward(encode(&Section::ForwardTo(target, datagram)));
+        }
+    }
+
+    /// Passes on what `source` asked this peer to forward, and says whether nothing was dropped.
+    /// It takes one hop at most.
+    pub(super) fn relay(&mut self, source: PeerId, target: PeerId, datagram: &[u8]) -> bool {
+        let direct = self.member_mut(target).filter(|c| c.routing.route == Route::Direct);
+        direct.is_some_and(|c| !c.forward(encode(&Section::ForwardedFrom(source, datagram))))
+    }
+}

@@ -1,0 +1,53 @@
+//! What the mesh reports to the parts above it.
+
+use std::time::Duration;
+
+use crate::transport::address::Address;
+use crate::values::ids::{PacketNumber, PeerId, Token};
+use crate::values::reasons::{Departure, Refusal};
+use crate::values::time::{MatchTime, Tick};
+
+/// Something that the rest of the session must act on.
+#[derive(Debug)]
+pub(crate) enum Notice {
+    /// The link to a member is over, or must be ended.
+    Lost(PeerId, Departure),
+    /// A member says that this peer is out.
+    Expelled(PeerId, Departure),
+    /// This peer's own join failed.
+    Refused(Refusal),
+    /// This peer turned a joiner away.
+    TurnedAway(Address, Refusal),
+    Stalled(PeerId),
+    Resumed(PeerId),
+}
+
+/// A joiner with a working link, which the arbiter has not answered yet.
+#[derive(Debug)]
+pub(crate) struct Applicant {
+    pub(crate) address: Address,
+    pub(crate) token: Token,
+    /// The member at the same address, which must have restarted.
+    pub(crate) replaces: Option<PeerId>,
+    /// Whether every member has been heard from since it applied, so none has just crashed.
+    pub(crate) all_present: bool,
+}
+
+/// What a member's datagram held for the parts above the mesh.
+#[derive(Debug, Default)]
+pub(crate) struct ReceivedDatagram {
+    pub(crate) number: PacketNumber,
+    pub(crate) tick: Tick,
+    /// The sender's ticks between two states.
+    pub(crate) interval: u8,
+    /// Whether no later datagram arrived before it.
+    pub(crate) newest: bool,
+    /// Whether its time of received says something about the network.
+    pub(crate) timely: bool,
+    /// Datagrams of ours that it is the first to acknowledge, with their ticks.
+    pub(crate) delivered: Vec<(PacketNumber, Tick)>,
+    /// The sender's match clock, and the round trip that the datagram measured.
+    pub(crate) clock: Option<(MatchTime, Duration)>,
+    pub(crate) states: Vec<u8>,
+}
+

@@ -1,0 +1,103 @@
+//! Causal delivery: a member's events wait until the decrees and spawns that they follow are here.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use smallvec::SmallVec;
+
+use super::journal::JournalEvent;
+use super::message::EventMessage;
+use crate::link::streams::Stream;
+use crate::mesh::Mesh;
+use crate::object::Objects;
+use crate::roster::ledger::{Epoch, Ledger};
+use crate::roster::message::Queued;
+use crate::values::codec::{decode, put};
+use crate::values::game::Data;
+use crate::values::ids::{ObjectId, PeerId};
+use crate::values::limits::Limit;
+use crate::values::reasons::Departure;
+
+/// One member's events that wait, each with what it costs to keep.
+struct HoldbackQueue<D> {
+    held: VecDeque<(EventMessage<D>, usize)>,
+    bytes: usize,
+    /// The latest decree that the member has been told to wait for.
+    told: Epoch,
+}
+
+/// A queue for each member whose link has not been cut.
+pub(crate) struct Holdback<D> {
+    queues: BTreeMap<PeerId, HoldbackQueue<D>>,
+    scratch: Vec<u8>,
+}
+
+/// Whether an object's spawn has arrived, or never will.
+pub(crate) fn has_heard_of<S: Data>(object: ObjectId, objects: &Objects<S>, ledger: &Ledger) -> bool {
+    objects.was_spawned(object) || ledger.has_left(object.creator())
+}
+
+impl<D: Data> Holdback<D> {
+    pub(crate) fn new() -> Self {
+        Self { queues: BTreeMap::new(), scratch: Vec::new() }
+    }
+
+    pub(super) fn add_peer(&mut self, peer: PeerId) {
+        let queue = HoldbackQueue { held: VecDeque::new(), bytes: 0, told: Epoch::default() };
+        self.queues.insert(peer, queue);
+    }
+
+    pub(super) fn remove_peer(&mut self, peer: PeerId) {
+        self.queues.remove(&peer);
+    }
+
+    pub(crate) fn has_peer(&self, peer: PeerId) -> bool {
+        self.queues.contains_key(&peer)
+    }
+
+    pub(crate) fn peers(&self) -> SmallVec<[PeerId; Limit::Peers.max()]> {
+        self.queues.keys().copied().collect()
+    }
+
+    /// The members of which something waits.
+    pub(crate) fn blocked(&self) -> Vec<PeerId> {
+        self.queues.iter().filter(|(_, q)| !q.held.is_empty()).map(|(&peer, _)| peer).collect()
+    }
+
+    /// Queues an event for a member, behind word of the decree `epoch` if it has had none.
+    pub(crate) fn send(&mut self, mesh: &mut Mesh, peer: PeerId, epoch: Epoch, message: &EventMessage<D>) {
+        let Some(queue) = self.queues.get_mut(&peer) else { return };
+        let waits = !matches!(message, EventMessage::Urgent(_) | EventMessage::Welcome(_));
+        let after = (waits && std::mem::replace(&mut queue.told, epoch) < epoch)
+            .then_some(EventMessage::After(epoch));
+        for message in after.iter().chain([message]) {
+            self.scratch.clear();
+            put(&mut self.scratch, message);
+            mesh.post(peer, Stream::Events, &self.scratch);
+        }
+    }
+
+    /// Keeps a member's event, which took `size` bytes on the wire, until its turn.
+    pub(crate) fn hold(&mut self, peer: PeerId, message: EventMessage<D>, size: usize) -> Result<(), Departure> {
+        let Some(queue) = self.queues.get_mut(&peer) else { return Ok(()) };
+        let cost = size + size_of::<EventMessage<D>>();
+        queue.held.push_back((message, cost));
+        queue.bytes += cost;
+        let fits = queue.bytes <= 2 * Stream::Events.capacity();
+        if fits { Ok(()) } else { Err(Departure::OverLimit(Limit::QueuedBytes)) }
+    }
+
+    /// A member's next event, if all that it depends on has arrived.
+    pub(crate) fn release<S: Data>(&mut self, peer: PeerId, objects: &Objects<S>, ledger: &Ledger) -> Option<EventMessage<D>> {
+        let queue = self.queues.get_mut(&peer)?;
+        let (message, cost) = queue.held.pop_front_if(|(message, _)| match message {
+            EventMessage::After(epoch) => ledger.epoch >= *epoch,
+            EventMessage::Queued(Queued::Entry { body, .. }) => match decode::<JournalEvent<D>>(body) {
+                Ok(JournalEvent::Verdict(verdict)) => has_heard_of(verdict.shooter, objects, ledger),
+                _ => true,
+            },
+            _ => true,
+        })?;
+        queue.bytes -= cost;
+        Some(message)
+    }
+}

@@ -1,0 +1,37 @@
+//! The events that reach all survivors or none.
+//!
+//! The roster numbers them and keeps them, as bytes, until every member has them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::combat::message::Verdict;
+use crate::combat::report::Hit;
+use crate::object::lifecycle::ObjectRecord;
+use crate::values::codec::Bytes;
+use crate::values::game::Game;
+use crate::values::ids::{ObjectId, PeerId, Prize};
+
+/// The body of a journal entry.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum JournalEvent<D> {
+    Verdict(Verdict<D>),
+    Spawn(ObjectRecord),
+    Despawn(ObjectId),
+    Announcement(Bytes),
+}
+
+/// What the game must be told of an entry or a grant that has taken effect.
+pub(crate) enum Applied<G: Game> {
+    Spawned(ObjectId, PeerId),
+    Despawned(ObjectId),
+    Hit(Hit<G::Shot>),
+    Announced(PeerId, G::Message),
+    Granted(Prize, PeerId),
+}
+
+/// An event that a match state is built from, in the form in which a joiner can be given it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Replay {
+    Entry(PeerId, Bytes),
+    Grant(Prize, PeerId),
+}

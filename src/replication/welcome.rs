@@ -1,0 +1,43 @@
+//! The match as a joiner finds it: the arbiter writes it down, and the joiner starts from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::journal::{Applied, JournalEvent, Replay};
+use crate::object::Objects;
+use crate::object::lifecycle::ObjectSnapshot;
+use crate::roster::Roster;
+use crate::roster::message::RosterSnapshot;
+use crate::values::codec::{Bytes, Malformed, decode};
+use crate::values::config::Config;
+use crate::values::game::{Data, Game};
+use crate::values::ids::PeerId;
+use crate::values::time::Tick;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub(crate) roster: RosterSnapshot,
+    pub(crate) objects: ObjectSnapshot,
+    /// The arbiter's match state.
+    pub(crate) state: Bytes,
+    /// What the arbiter's game has not read yet, and so is missing from `state`.
+    unread: Vec<Replay>,
+}
+
+impl Welcome {
+    pub(crate) fn new<S: Data>(joiner: PeerId, roster: &Roster, objects: &Objects<S>, state: Vec<u8>, unread: Vec<Replay>) -> Self {
+        Self { roster: roster.snapshot(joiner), objects: objects.snapshot(), state: state.into(), unread }
+    }
+
+    /// The events with which the joiner's game brings the match state up to date.
+    pub(crate) fn replay<G: Game>(&self, tick: Tick, config: &Config) -> Result<Vec<Applied<G>>, Malformed> {
+        let replay = |unread: &Replay| match *unread {
+            Replay::Grant(prize, winner) => Ok(Applied::Granted(prize, winner)),
+            Replay::Entry(from, ref body) => match decode::<JournalEvent<G::Shot>>(body)? {
+                JournalEvent::Verdict(verdict) => Ok(Applied::Hit(verdict.hit(from, tick, config))),
+                JournalEvent::Announcement(bytes) => Ok(Applied::Announced(from, decode(&bytes)?)),
+                JournalEvent::Spawn(_) | JournalEvent::Despawn(_) => Err(Malformed),
+            },
+        };
+        self.unread.iter().map(replay).collect()
+    }
+}
