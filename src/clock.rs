@@ -82,7 +82,8 @@ impl Clock {
 
         // With frames as long as ticks, a little noise would otherwise give none, then two.
         let behind = self.time() - MatchTime::from(self.tick);
-        let in_step = (passed - 1.0).abs() < TICK_SLACK && (1.0 - TICK_SLACK..2.0 + TICK_SLACK).contains(&behind);
+        let in_step = (passed - 1.0).abs() < TICK_SLACK
+            && (1.0 - TICK_SLACK..2.0 + TICK_SLACK).contains(&behind);
         self.goal = if in_step { self.tick + 1 } else { self.time().tick() };
         let excess = self.goal - self.tick - MAX_CATCH_UP;
         if excess > 0 {

@@ -11,7 +11,11 @@ pub(super) struct AckTracker {
 
 impl AckTracker {
     /// Takes in a header's ack, and gives how far before `ack` each newly acknowledged datagram is.
-    pub(super) fn newly_acked(&mut self, ack: u64, missing: u32) -> impl Iterator<Item = usize> + use<> {
+    pub(super) fn newly_acked(
+        &mut self,
+        ack: u64,
+        missing: u32,
+    ) -> impl Iterator<Item = usize> + use<> {
         let shifted = |bits: u128, by: u64| if by < 128 { bits << by } else { 0 };
         self.known = shifted(self.known, ack.saturating_sub(self.newest));
         self.newest = self.newest.max(ack);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::greeting::{Answer, Cookie, Greeting, MAGIC, Offer, WIRE_VERSION};
-use super::seal::{KeyExchange, HandshakeRole};
+use super::seal::{HandshakeRole, KeyExchange};
 use super::{Link, LinkId};
 use crate::transport::address::Address;
 use crate::values::codec::{decode, encode};
@@ -79,7 +79,10 @@ impl Dialer {
                 ))
             }
             Greeting::OtherVersion { version, .. } => {
-                Some(DialOutcome::Refused(Refusal::WireVersion { host: version, joiner: WIRE_VERSION }))
+                Some(DialOutcome::Refused(Refusal::WireVersion {
+                    host: version,
+                    joiner: WIRE_VERSION,
+                }))
             }
             Greeting::Refuse { refusal, .. } => Some(DialOutcome::Refused(refusal)),
             Greeting::Redirect { arbiter, .. } => {

@@ -7,13 +7,13 @@ use blake2::digest::{KeyInit, Mac};
 
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
-use super::seal::{KeyExchange, HandshakeRole};
+use super::seal::{HandshakeRole, KeyExchange};
 use crate::transport::address::Address;
 use crate::values::codec::{decode, encode};
+use crate::values::digest::ConfigDigest;
 use crate::values::ids::Token;
 use crate::values::key::RoomKey;
 use crate::values::reasons::Refusal;
-use crate::values::digest::ConfigDigest;
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_SECONDS: u64 = 5;
@@ -54,8 +54,8 @@ impl Listener {
         if version != WIRE_VERSION {
             return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version });
         }
-        let mut exchange =
-            KeyExchange::new(HandshakeRole::Listener, self.key.as_ref()).ok_or(Refusal::WrongKey)?;
+        let mut exchange = KeyExchange::new(HandshakeRole::Listener, self.key.as_ref())
+            .ok_or(Refusal::WrongKey)?;
         let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
         let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
         match self.config_digest.difference(&offer.config_digest) {

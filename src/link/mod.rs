@@ -2,13 +2,13 @@
 
 mod acked;
 pub(crate) mod dialer;
-pub(crate) mod listener;
 pub(crate) mod greeting;
+pub(crate) mod listener;
 mod order;
+mod replay;
 mod rtt;
 mod seal;
 pub(crate) mod streams;
-mod replay;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -19,9 +19,9 @@ use crate::values::codec::{Malformed, put, take};
 use crate::values::ids::PacketNumber;
 use crate::values::time::{ShortTick, Tick, widen};
 use acked::AckTracker;
+use replay::{ACK_BITS, ReplayWindow};
 use rtt::RttEstimator;
 use seal::Seal;
-use replay::{ACK_BITS, ReplayWindow};
 
 /// The first byte of every datagram on an open link. Greetings start with a lower one.
 const DATA: u8 = 0x44;
@@ -168,11 +168,14 @@ impl Link {
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
             if timely && newest && header.ack_delay < u8::MAX {
                 let out_and_back = now.saturating_sub(self.log[index].at);
-                let sample = out_and_back.saturating_sub(Duration::from_millis(header.ack_delay.into()));
+                let sample =
+                    out_and_back.saturating_sub(Duration::from_millis(header.ack_delay.into()));
                 round_trip = self.round_trip.add(sample).then_some(sample);
             }
             let ack = self.sent - u64::from(age);
-            for back in self.acked.newly_acked(ack, header.missing).take_while(|&back| back <= index) {
+            for back in
+                self.acked.newly_acked(ack, header.missing).take_while(|&back| back <= index)
+            {
                 delivered.push((PacketNumber(ack - back as u64), self.log[index - back].tick));
             }
         }
@@ -186,7 +189,7 @@ impl Link {
     }
 
     pub(crate) fn is_warming_up(&self) -> bool {
-self.sent < WARM_UP
+        self.sent < WARM_UP
     }
 
     pub(crate) fn round_trip(&self) -> Duration {

@@ -107,8 +107,8 @@ impl Order {
 mod tests {
     use super::*;
 
-const EVENTS: u8 = 0;
-const MESSAGES: u8 = 1;
+    const EVENTS: u8 = 0;
+    const MESSAGES: u8 = 1;
 
     #[test]
     fn laminars_header_has_the_layout_that_is_read_here() {

@@ -121,7 +121,10 @@ impl Streams {
     }
 
     pub(crate) fn has_repeats(&self, now: Duration) -> bool {
-        self.states.iter().flat_map(|state| &state.in_flight).any(|c| c.redundant() || c.overdue(now))
+        self.states
+            .iter()
+            .flat_map(|state| &state.in_flight)
+            .any(|c| c.redundant() || c.overdue(now))
     }
 
     pub(crate) fn is_settled(&self, stream: Stream) -> bool {

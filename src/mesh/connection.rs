@@ -131,7 +131,6 @@ impl Connection {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
-
     pub(super) fn is_quiet(&self, since: Duration, now: Duration) -> bool {
         now > since + ROUTE_TIMEOUT + 2 * self.round_trip()
     }
@@ -155,7 +154,8 @@ impl Connection {
         self.traffic.bytes_received += size as u64;
         let first = matches!(self.state, LinkState::Offered { .. });
         if first
-            && let LinkState::Offered { link, .. } = std::mem::replace(&mut self.state, LinkState::Awaited)
+            && let LinkState::Offered { link, .. } =
+                std::mem::replace(&mut self.state, LinkState::Awaited)
         {
             self.state = LinkState::Open(link);
             self.last_acked = now;

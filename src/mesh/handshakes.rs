@@ -1,13 +1,13 @@
 //! Turns greetings into connections.
 
-use super::connection::{Connection, Relation, LinkState};
+use super::connection::{Connection, LinkState, Relation};
 use super::notice::Notice;
 use super::routing::{Route, Source};
 use super::{Membership, Mesh};
 use crate::link::LinkId;
-use crate::link::dialer::{Dialer, DialOutcome};
-use crate::link::listener::{VerifiedHello, refuse};
+use crate::link::dialer::{DialOutcome, Dialer};
 use crate::link::greeting::{Answer, Greeting, Offer, Purpose};
+use crate::link::listener::{VerifiedHello, refuse};
 use crate::transport::address::Address;
 use crate::values::ids::Token;
 use crate::values::limits::Limit;
@@ -28,7 +28,12 @@ impl Mesh {
 
     pub(super) fn dial(&mut self, purpose: Purpose) -> LinkState {
         let link = self.unused_link_id();
-        let offer = Offer { config_digest: self.listener.config_digest.clone(), token: self.token, link, purpose };
+        let offer = Offer {
+            config_digest: self.listener.config_digest.clone(),
+            token: self.token,
+            link,
+            purpose,
+        };
         Dialer::new(Token(self.random.bytes()), &offer, self.listener.key.as_ref())
             .map_or(LinkState::Awaited, |dial| LinkState::Dialing(Box::new(dial)))
     }
@@ -50,7 +55,9 @@ impl Mesh {
                 let answer = self.hello(source, dial, version, offer)?;
                 match *source {
                     Source::Direct(ref from) => self.socket.send(from, &answer),
-                    Source::Forwarded { relay, peer } => self.connections.send_via(relay, peer, &answer),
+                    Source::Forwarded { relay, peer } => {
+                        self.connections.send_via(relay, peer, &answer)
+                    }
                 }
             }
             (reply, _) => self.reply(source, reply)?,
@@ -67,7 +74,9 @@ impl Mesh {
         offer: &[u8],
     ) -> Option<Vec<u8>> {
         let membership = self.membership?;
-        if let Some(connection) = self.connections.iter().find(|connection| connection.dial == Some(dial)) {
+        if let Some(connection) =
+            self.connections.iter().find(|connection| connection.dial == Some(dial))
+        {
             let LinkState::Offered { accept, .. } = &connection.state else { return None };
             return Some(accept.clone());
         }
@@ -106,7 +115,8 @@ impl Mesh {
             return None;
         }
         if membership.arbiter != membership.me {
-            let arbiter = self.connections.member(membership.arbiter).filter(|arbiter| !arbiter.stalled)?;
+            let arbiter =
+                self.connections.member(membership.arbiter).filter(|arbiter| !arbiter.stalled)?;
             if arbiter.address == *from {
                 self.notices.push_back(Notice::Lost(membership.arbiter, Departure::Restarted));
                 return None;
@@ -115,7 +125,8 @@ impl Mesh {
         }
         // One address holds one place in the queue, so that it cannot fill it.
         self.connections.retain(|c| c.relation != Relation::Applicant || c.address != *from);
-        let waiting = self.connections.iter().filter(|connection| connection.peer().is_none()).count();
+        let waiting =
+            self.connections.iter().filter(|connection| connection.peer().is_none()).count();
         if waiting >= Limit::Handshakes.max() {
             return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes)));
         }
@@ -151,7 +162,8 @@ impl Mesh {
     /// Acts on an answer to one of this peer's own dials.
     fn reply(&mut self, source: &Source, reply: Greeting<'_>) -> Option<()> {
         let (name, now) = (reply.dial(), self.now);
-        let ours = |c: &&mut Connection| matches!(&c.state, LinkState::Dialing(dial) if dial.name == name);
+        let ours =
+            |c: &&mut Connection| matches!(&c.state, LinkState::Dialing(dial) if dial.name == name);
         let connection = self.connections.iter_mut().find(ours)?;
         let LinkState::Dialing(dial) = &mut connection.state else { return None };
         let joining = connection.relation == Relation::Host;

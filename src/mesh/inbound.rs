@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use super::Mesh;
 use super::connection::LinkState;
+use super::notice::{Notice, ReceivedDatagram};
 use super::routing::Source;
 use super::section::{CLOCK_STEPS_PER_TICK, Farewell, MAX_FORWARDED, Section};
-use super::Mesh;
-use super::notice::{Notice, ReceivedDatagram};
 use crate::link::LinkId;
 use crate::link::greeting::Greeting;
 use crate::values::codec::take;
@@ -71,13 +71,20 @@ impl Mesh {
         let opened = index.and_then(|index| {
             let (now, timely) = (self.now, self.timely);
             let connection = &mut self.connections[index];
-            let (LinkState::Offered { link, .. } | LinkState::Open(link)) = &mut connection.state else {
+            let (LinkState::Offered { link, .. } | LinkState::Open(link)) = &mut connection.state
+            else {
                 return None;
             };
             received.delivered.clear();
             let (receipt, body) =
                 link.open(datagram, now, timely, &mut plain, &mut received.delivered).ok()?;
-            connection.note_received(source, receipt.newest, datagram.len(), &received.delivered, now);
+            connection.note_received(
+                source,
+                receipt.newest,
+                datagram.len(),
+                &received.delivered,
+                now,
+            );
             received.number = receipt.number;
             received.tick = receipt.tick.near(tick);
             received.interval = receipt.interval;
@@ -108,7 +115,9 @@ impl Mesh {
         while !body.is_empty() {
             let connection = &mut self.connections[index];
             match (take(&mut body)?, connection.member()) {
-                (Section::States, _) => received.states.extend_from_slice(std::mem::take(&mut body)),
+                (Section::States, _) => {
+                    received.states.extend_from_slice(std::mem::take(&mut body))
+                }
                 (Section::Chunk(chunk), Some(_)) => {
                     connection.owes_ack = true;
                     connection.streams.receive(&chunk)?;
@@ -127,8 +136,8 @@ impl Mesh {
                         return Err(Departure::Malformed);
                     }
                     if !self.connections.relay(peer, target, datagram) {
-self.socket.stats.packets_dropped += 1;
-}
+                        self.socket.stats.packets_dropped += 1;
+                    }
                 }
                 (Section::ForwardedFrom(peer, datagram), Some(relay)) => {
                     let source = Source::Forwarded { relay, peer };
@@ -154,4 +163,3 @@ self.socket.stats.packets_dropped += 1;
         Ok(())
     }
 }
-

@@ -18,26 +18,26 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::link::listener::Listener;
 use crate::link::greeting::Purpose;
+use crate::link::listener::Listener;
 use crate::link::streams::Stream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::codec::Malformed;
 use crate::values::config::Config;
+use crate::values::digest::ConfigDigest;
 use crate::values::ids::{PeerId, Token};
 use crate::values::limits::Limit;
 use crate::values::random::Random;
 use crate::values::reasons::{Departure, Refusal};
-use crate::values::digest::ConfigDigest;
 use connection::{Connection, Relation};
 use connections::Connections;
 use notice::{Applicant, Notice};
 use packer::Packer;
 use routing::Source;
 use scheduler::Scheduler;
-use socket::CountedTransport;
 use section::Farewell;
+use socket::CountedTransport;
 use stats::{PeerStats, Stats};
 
 /// Where this peer stands in the match, once it is in one.
@@ -85,7 +85,9 @@ impl Mesh {
                 secret: random.bytes(),
             },
             token: Token(random.bytes()),
-scheduler: Scheduler::new(config.clone()), packer: Packer::default(), config,
+            scheduler: Scheduler::new(config.clone()),
+            packer: Packer::default(),
+            config,
             random,
             membership: None,
             connections: Connections::default(),
@@ -94,7 +96,9 @@ scheduler: Scheduler::new(config.clone()), packer: Packer::default(), config,
             next_watch: Duration::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
-            read_buffer: Vec::new(), plain: Vec::new(), unwrapped: VecDeque::new(),
+            read_buffer: Vec::new(),
+            plain: Vec::new(),
+            unwrapped: VecDeque::new(),
         }
     }
 
@@ -122,7 +126,8 @@ scheduler: Scheduler::new(config.clone()), packer: Packer::default(), config,
             (connection.relation, connection.token) = (Relation::Member(peer), token);
             return;
         }
-        let mut connection = Connection::new(Relation::Member(peer), token, address.clone(), self.now);
+        let mut connection =
+            Connection::new(Relation::Member(peer), token, address.clone(), self.now);
         if let Some(membership) = self.membership.filter(|membership| membership.me > peer) {
             connection.state = self.dial(Purpose::Meet { from: membership.me, to: token });
         }
@@ -140,10 +145,14 @@ scheduler: Scheduler::new(config.clone()), packer: Packer::default(), config,
     /// Says goodbye to everyone, and answers no more greetings.
     pub(crate) fn close(&mut self) {
         self.membership = None;
-        for connection in &mut self.connections {
+        for connection in self.connections.iter_mut() {
             match connection.relation {
-                Relation::Applicant => connection.part(Farewell::Refused(Refusal::Closed), self.now),
-                Relation::Host | Relation::Member(_) => connection.part(Farewell::Leaving, self.now),
+                Relation::Applicant => {
+                    connection.part(Farewell::Refused(Refusal::Closed), self.now)
+                }
+                Relation::Host | Relation::Member(_) => {
+                    connection.part(Farewell::Leaving, self.now)
+                }
                 Relation::Parting { .. } => {}
             }
         }
@@ -155,17 +164,22 @@ scheduler: Scheduler::new(config.clone()), packer: Packer::default(), config,
     }
 
     pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
-        let waiting = |c: &&Connection| c.relation == Relation::Applicant && c.confirmed().is_some();
+        let waiting =
+            |c: &&Connection| c.relation == Relation::Applicant && c.confirmed().is_some();
         self.connections.iter().filter(waiting).map(|applicant| Applicant {
             address: applicant.address.clone(),
             token: applicant.token,
-replaces: self.connections.members().find(|(_, c)| c.address == applicant.address).map(|(peer, _)| peer),
+            replaces: self
+                .connections
+                .members()
+                .find(|(_, c)| c.address == applicant.address)
+                .map(|(peer, _)| peer),
             all_present: self.connections.members().all(|(_, c)| c.last_acked > applicant.opened),
         })
     }
 
     pub(crate) fn turn_away(&mut self, applicant: Applicant, refusal: Refusal) {
-        for connection in &mut self.connections {
+        for connection in self.connections.iter_mut() {
             if connection.relation == Relation::Applicant && connection.token == applicant.token {
                 connection.part(Farewell::Refused(refusal), self.now);
             }
@@ -188,7 +202,9 @@ replaces: self.connections.members().find(|(_, c)| c.address == applicant.addres
     }
 
     pub(crate) fn has_room(&self, peer: PeerId, stream: Stream, size: usize) -> bool {
-        self.connections.member(peer).is_none_or(|c| c.streams.backlog(stream) + size <= stream.capacity())
+        self.connections
+            .member(peer)
+            .is_none_or(|c| c.streams.backlog(stream) + size <= stream.capacity())
     }
 
     /// Whether an event that the game could do without still leaves room for those that it cannot.
@@ -212,7 +228,8 @@ replaces: self.connections.members().find(|(_, c)| c.address == applicant.addres
 
     /// The first member after `after` that has sent something that is still unread.
     pub(crate) fn next_with_unread(&self, after: Option<PeerId>) -> Option<PeerId> {
-        let unread = self.connections.members().filter(|(_, connection)| connection.streams.has_unread());
+        let unread =
+            self.connections.members().filter(|(_, connection)| connection.streams.has_unread());
         unread.map(|(peer, _)| peer).filter(|&peer| Some(peer) > after).min()
     }
 

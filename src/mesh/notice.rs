@@ -50,4 +50,3 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) clock: Option<(MatchTime, Duration)>,
     pub(crate) states: Vec<u8>,
 }
-

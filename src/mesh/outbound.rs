@@ -40,7 +40,12 @@ impl Mesh {
     }
 
     /// Sends the goodbyes now, for a session that will not get another tick.
-    pub(crate) fn send_goodbyes(&mut self, tick: Tick, time: MatchTime, payload: &mut impl StatePayload) {
+    pub(crate) fn send_goodbyes(
+        &mut self,
+        tick: Tick,
+        time: MatchTime,
+        payload: &mut impl StatePayload,
+    ) {
         self.connections.iter_mut().for_each(|connection| connection.last_sent = None);
         self.connections.retain(|connection| connection.confirmed().is_some());
         self.send(tick, time, payload);
@@ -58,7 +63,13 @@ impl Mesh {
         }
     }
 
-    fn send_datagram(&mut self, index: usize, tick: Tick, time: MatchTime, payload: &mut impl StatePayload) {
+    fn send_datagram(
+        &mut self,
+        index: usize,
+        tick: Tick,
+        time: MatchTime,
+        payload: &mut impl StatePayload,
+    ) {
         let (now, beacon) = (self.now, self.beacon(index, time));
         let connection = &mut self.connections[index];
         let interval = self.scheduler.interval(connection);

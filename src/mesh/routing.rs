@@ -40,7 +40,6 @@ impl Routing {
         self.probes[0] = number;
     }
 
-
     pub(super) fn take(&mut self, route: Route, now: Duration) {
         (self.route, self.since) = (route, now);
     }
@@ -51,4 +50,3 @@ pub(super) enum Source {
     Direct(Address),
     Forwarded { relay: PeerId, peer: PeerId },
 }
-

@@ -36,7 +36,12 @@ impl Scheduler {
     }
 
     /// `distance` is how far a peer's objects are from ours, if both have any.
-    pub(super) fn plan(&self, connections: &mut [Connection], range: f32, distance: impl Fn(PeerId) -> Option<f32>) {
+    pub(super) fn plan(
+        &self,
+        connections: &mut [Connection],
+        range: f32,
+        distance: impl Fn(PeerId) -> Option<f32>,
+    ) {
         let ticks = self.config.rate.0;
         let interval_for = |rate: u16| (ticks / rate).max(1) as u8;
         let cost = |interval: u8| f32::from(ticks) / f32::from(interval);
@@ -75,7 +80,12 @@ impl Scheduler {
         connection.interval.max((self.round_ticks + ROUND_UP) as u8)
     }
 
-    pub(super) fn is_due(&self, connection: &Connection, now: Duration, has_states: impl FnOnce(PeerId) -> bool) -> bool {
+    pub(super) fn is_due(
+        &self,
+        connection: &Connection,
+        now: Duration,
+        has_states: impl FnOnce(PeerId) -> bool,
+    ) -> bool {
         let tick = self.tick;
         let Some(link) = connection.confirmed() else { return false };
         let Some((last_time, last_tick)) = connection.last_sent else { return true };
@@ -83,7 +93,10 @@ impl Scheduler {
             // The tick of a game that ran ahead of the clock stands still until that catches up.
             return now >= last_time + 2 * KEEPALIVE;
         }
-        if connection.streams.has_fresh() || !connection.forwarded.is_empty() || now >= last_time + KEEPALIVE {
+        if connection.streams.has_fresh()
+            || !connection.forwarded.is_empty()
+            || now >= last_time + KEEPALIVE
+        {
             return true;
         }
         if let Relation::Parting { since, .. } = connection.relation {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::connection::Relation;
 use super::Mesh;
+use super::connection::Relation;
 use super::notice::Notice;
 use crate::values::reasons::{Departure, Refusal};
 

@@ -32,7 +32,11 @@ pub(crate) struct Holdback<D> {
 }
 
 /// Whether an object's spawn has arrived, or never will.
-pub(crate) fn has_heard_of<S: Data>(object: ObjectId, objects: &Objects<S>, ledger: &Ledger) -> bool {
+pub(crate) fn has_heard_of<S: Data>(
+    object: ObjectId,
+    objects: &Objects<S>,
+    ledger: &Ledger,
+) -> bool {
     objects.was_spawned(object) || ledger.has_left(object.creator())
 }
 
@@ -64,7 +68,13 @@ impl<D: Data> Holdback<D> {
     }
 
     /// Queues an event for a member, behind word of the decree `epoch` if it has had none.
-    pub(crate) fn send(&mut self, mesh: &mut Mesh, peer: PeerId, epoch: Epoch, message: &EventMessage<D>) {
+    pub(crate) fn send(
+        &mut self,
+        mesh: &mut Mesh,
+        peer: PeerId,
+        epoch: Epoch,
+        message: &EventMessage<D>,
+    ) {
         let Some(queue) = self.queues.get_mut(&peer) else { return };
         let waits = !matches!(message, EventMessage::Urgent(_) | EventMessage::Welcome(_));
         let after = (waits && std::mem::replace(&mut queue.told, epoch) < epoch)
@@ -77,7 +87,12 @@ impl<D: Data> Holdback<D> {
     }
 
     /// Keeps a member's event, which took `size` bytes on the wire, until its turn.
-    pub(crate) fn hold(&mut self, peer: PeerId, message: EventMessage<D>, size: usize) -> Result<(), Departure> {
+    pub(crate) fn hold(
+        &mut self,
+        peer: PeerId,
+        message: EventMessage<D>,
+        size: usize,
+    ) -> Result<(), Departure> {
         let Some(queue) = self.queues.get_mut(&peer) else { return Ok(()) };
         let cost = size + size_of::<EventMessage<D>>();
         queue.held.push_back((message, cost));
@@ -87,14 +102,23 @@ impl<D: Data> Holdback<D> {
     }
 
     /// A member's next event, if all that it depends on has arrived.
-    pub(crate) fn release<S: Data>(&mut self, peer: PeerId, objects: &Objects<S>, ledger: &Ledger) -> Option<EventMessage<D>> {
+    pub(crate) fn release<S: Data>(
+        &mut self,
+        peer: PeerId,
+        objects: &Objects<S>,
+        ledger: &Ledger,
+    ) -> Option<EventMessage<D>> {
         let queue = self.queues.get_mut(&peer)?;
         let (message, cost) = queue.held.pop_front_if(|(message, _)| match message {
             EventMessage::After(epoch) => ledger.epoch >= *epoch,
-            EventMessage::Queued(Queued::Entry { body, .. }) => match decode::<JournalEvent<D>>(body) {
-                Ok(JournalEvent::Verdict(verdict)) => has_heard_of(verdict.shooter, objects, ledger),
-                _ => true,
-            },
+            EventMessage::Queued(Queued::Entry { body, .. }) => {
+                match decode::<JournalEvent<D>>(body) {
+                    Ok(JournalEvent::Verdict(verdict)) => {
+                        has_heard_of(verdict.shooter, objects, ledger)
+                    }
+                    _ => true,
+                }
+            }
             _ => true,
         })?;
         queue.bytes -= cost;

@@ -49,7 +49,13 @@ impl<G: Game> Parts<'_, G> {
     }
 
     /// Applies a journal entry. One that fails does so on every peer.
-    pub(crate) fn apply(self, origin: PeerId, body: &[u8], tick: Tick, config: &Config) -> Result<Applied<G>, Departure> {
+    pub(crate) fn apply(
+        self,
+        origin: PeerId,
+        body: &[u8],
+        tick: Tick,
+        config: &Config,
+    ) -> Result<Applied<G>, Departure> {
         match decode::<JournalEvent<G::Shot>>(body)? {
             JournalEvent::Spawn(record) => {
                 self.objects.spawn(origin, &record)?;

@@ -24,12 +24,27 @@ pub(crate) struct Welcome {
 }
 
 impl Welcome {
-    pub(crate) fn new<S: Data>(joiner: PeerId, roster: &Roster, objects: &Objects<S>, state: Vec<u8>, unread: Vec<Replay>) -> Self {
-        Self { roster: roster.snapshot(joiner), objects: objects.snapshot(), state: state.into(), unread }
+    pub(crate) fn new<S: Data>(
+        joiner: PeerId,
+        roster: &Roster,
+        objects: &Objects<S>,
+        state: Vec<u8>,
+        unread: Vec<Replay>,
+    ) -> Self {
+        Self {
+            roster: roster.snapshot(joiner),
+            objects: objects.snapshot(),
+            state: state.into(),
+            unread,
+        }
     }
 
     /// The events with which the joiner's game brings the match state up to date.
-    pub(crate) fn replay<G: Game>(&self, tick: Tick, config: &Config) -> Result<Vec<Applied<G>>, Malformed> {
+    pub(crate) fn replay<G: Game>(
+        &self,
+        tick: Tick,
+        config: &Config,
+    ) -> Result<Vec<Applied<G>>, Malformed> {
         let replay = |unread: &Replay| match *unread {
             Replay::Grant(prize, winner) => Ok(Applied::Granted(prize, winner)),
             Replay::Entry(from, ref body) => match decode::<JournalEvent<G::Shot>>(body)? {

@@ -1,9 +1,9 @@
 //! Making a decree, and what each does to the ledger.
 
-use super::log::Progress;
 use super::ledger::{Change, Decree, Epoch};
+use super::log::Progress;
 use super::message::{Queued, Request, Urgent};
-use super::{RosterOutput, Roster};
+use super::{Roster, RosterOutput};
 use crate::values::codec::Malformed;
 use crate::values::ids::PeerId;
 use crate::values::limits::Limit;

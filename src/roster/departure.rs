@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use super::flush::{Departures, Flush, LostPeers};
 use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
-use super::{RosterOutput, Roster};
+use super::{Roster, RosterOutput};
 use crate::mesh::Mesh;
 use crate::values::codec::Malformed;
 use crate::values::ids::PeerId;
@@ -73,7 +73,8 @@ impl Roster {
         }
         for (&peer, &reason) in &self.departures.gone {
             if self.departures.reported.insert((coordinator, peer)) {
-                self.outputs.push_back(RosterOutput::Urgent(coordinator, Urgent::Lost { peer, reason }));
+                self.outputs
+                    .push_back(RosterOutput::Urgent(coordinator, Urgent::Lost { peer, reason }));
             }
         }
     }

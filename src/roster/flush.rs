@@ -43,4 +43,3 @@ impl Departures {
         self.gone.is_empty()
     }
 }
-

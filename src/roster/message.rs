@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::log::{Counts, Progress};
 use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
+use super::log::{Counts, Progress};
 use crate::object::lifecycle::ObjectRecord;
 use crate::values::codec::Bytes;
 use crate::values::ids::{PeerId, Prize};

@@ -4,8 +4,8 @@ mod contest;
 mod decree;
 mod departure;
 mod flush;
-pub(crate) mod log;
 pub(crate) mod ledger;
+pub(crate) mod log;
 pub(crate) mod message;
 mod request;
 
@@ -26,9 +26,9 @@ use crate::values::reasons::{Departure, Refusal};
 use crate::values::time::Tick;
 use contest::Contests;
 use flush::Departures;
-use log::{RetainedLog, Progress};
 use ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member, Start};
-use message::{RosterSnapshot, Queued, Request, Urgent};
+use log::{Progress, RetainedLog};
+use message::{Queued, Request, RosterSnapshot, Urgent};
 
 /// How often a peer reports what it has applied. Only memory depends on it.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
@@ -165,15 +165,18 @@ impl Roster {
 
     fn send_to_all(&mut self, message: &Urgent) {
         let peers: Vec<_> = self.reachable().collect();
-        self.outputs.extend(peers.into_iter().map(|peer| RosterOutput::Urgent(peer, message.clone())));
+        self.outputs
+            .extend(peers.into_iter().map(|peer| RosterOutput::Urgent(peer, message.clone())));
     }
 
     /// Adds an entry of this peer's to the journal, and applies it here.
     pub(crate) fn publish(&mut self, body: Bytes) {
         let number = self.log.count(self.me).saturating_add(1);
         for peer in self.ledger.members.keys().filter(|&&peer| peer != self.me) {
-            self.outputs
-                .push_back(RosterOutput::Queued(*peer, Queued::Entry { number, body: body.clone() }));
+            self.outputs.push_back(RosterOutput::Queued(
+                *peer,
+                Queued::Entry { number, body: body.clone() },
+            ));
         }
         let _ = self.apply_entry(LogEntry { origin: self.me, number, body });
     }
@@ -233,7 +236,9 @@ impl Roster {
 
     /// What the arbiter should answer a joiner with. `None` means that it must wait.
     pub(crate) fn judge_applicant(&mut self, applicant: &Applicant) -> Option<Result<(), Refusal>> {
-if let Some(old_self) = applicant.replaces { self.lose(old_self, Departure::Restarted); }
+        if let Some(old_self) = applicant.replaces {
+            self.lose(old_self, Departure::Restarted);
+        }
         let full = self.ledger.members.len() >= self.ledger.max_peers;
         match () {
             () if !self.ledger.open => Some(Err(Refusal::Closed)),
@@ -250,7 +255,12 @@ if let Some(old_self) = applicant.replaces { self.lose(old_self, Departure::Rest
 
     pub(crate) fn snapshot(&self, you: PeerId) -> RosterSnapshot {
         let RetainedLog { applied, entries, .. } = &self.log;
-        RosterSnapshot { you, ledger: self.ledger.clone(), applied: applied.clone(), kept: entries.clone() }
+        RosterSnapshot {
+            you,
+            ledger: self.ledger.clone(),
+            applied: applied.clone(),
+            kept: entries.clone(),
+        }
     }
 
     pub(crate) fn set_open(&mut self, open: bool) {
@@ -271,8 +281,7 @@ if let Some(old_self) = applicant.replaces { self.lose(old_self, Departure::Rest
             self.start_if_ready();
         }
         if self.now >= self.reported.0 + REPORT_INTERVAL {
-            let progress =
-                Progress { epoch: self.ledger.epoch, applied: self.log.applied.clone() };
+            let progress = Progress { epoch: self.ledger.epoch, applied: self.log.applied.clone() };
             if progress != self.reported.1 {
                 self.send_to_all(&Urgent::Progress(progress.clone()));
             }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ledger::{Change, Decree};
 use super::message::{Queued, Request};
-use super::{RosterOutput, Roster};
+use super::{Roster, RosterOutput};
 use crate::mesh::Mesh;
 use crate::values::error::Error;
 use crate::values::ids::{PeerId, Prize};
@@ -33,7 +33,8 @@ impl Roster {
             // This peer's own requests are within the limit already.
             let _ = self.arbitrate(self.me, request);
         } else {
-            self.outputs.push_back(RosterOutput::Queued(self.ledger.arbiter(), Queued::Request(request)));
+            self.outputs
+                .push_back(RosterOutput::Queued(self.ledger.arbiter(), Queued::Request(request)));
         }
     }
 

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::replication::journal::JournalEvent;
-use crate::replication::message::{Envelope, EventMessage};
-use crate::replication::welcome::Welcome;
 use crate::contact::Contacts;
 use crate::link::greeting::{Answer, Greeting, Offer};
 use crate::mesh::section::Section;
 use crate::object::Objects;
 use crate::object::body::Body;
 use crate::object::lifecycle::ObjectSnapshot;
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::{Envelope, EventMessage};
+use crate::replication::welcome::Welcome;
 use crate::values::codec::{Malformed, encode, take};
 use crate::values::config::Config;
 use crate::values::ids::{PacketNumber, PeerId};

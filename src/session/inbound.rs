@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::event::Event;
-use crate::replication::holdback::has_heard_of;
-use crate::replication::message::{Envelope, EventMessage};
 use super::{Session, Status};
 use crate::link::streams::Stream;
 use crate::mesh::notice::Notice;
+use crate::replication::holdback::has_heard_of;
+use crate::replication::message::{Envelope, EventMessage};
 use crate::values::codec::{Malformed, decode, take};
 use crate::values::error::Error;
 use crate::values::game::Game;

@@ -1,13 +1,13 @@
 //! A session's way into a match and out of it, and the arbiter's letting others in.
 
 use super::event::Event;
-use crate::replication::message::EventMessage;
-use crate::replication::welcome::Welcome;
-use crate::mesh::notice::Applicant;
 use super::{Session, Status};
 use crate::link::streams::Stream;
+use crate::mesh::notice::Applicant;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
+use crate::replication::message::EventMessage;
+use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
 use crate::values::codec::{Malformed, decode, encode_game};
@@ -105,7 +105,9 @@ impl<G: Game> Session<G> {
     }
 
     fn answer(&mut self, applicant: Applicant) {
-        let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined) else { return };
+        let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined) else {
+            return;
+        };
         let Some(answer) = roster.judge_applicant(&applicant) else { return };
         let fits = |()| {
             encode_game(&mut Vec::new(), &self.state, Limit::MatchSize)
@@ -132,7 +134,9 @@ impl<G: Game> Session<G> {
         if !self.clock.adopt_match_time() {
             return Ok(());
         }
-        let EventMessage::<G::Shot>::Welcome(welcome) = decode(bytes)? else { return Err(Malformed) };
+        let EventMessage::<G::Shot>::Welcome(welcome) = decode(bytes)? else {
+            return Err(Malformed);
+        };
         self.mesh.pop(host, Stream::Events);
         let replayed = welcome.replay(self.clock.tick(), &self.config)?;
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;

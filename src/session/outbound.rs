@@ -1,11 +1,11 @@
 //! Hands the parts' messages and states to the mesh.
 
 use super::Session;
-use crate::replication::journal::JournalEvent;
-use crate::replication::message::EventMessage;
 use crate::contact::Contacts;
 use crate::mesh::packer::StatePayload;
 use crate::object::Objects;
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::values::codec::{Bytes, encode};
 use crate::values::error::Error;
 use crate::values::game::{Data, Game};
@@ -43,7 +43,8 @@ impl<G: Game> Session<G> {
         self.objects.seal();
         self.contacts.list(self.settings().rule);
         let in_match = self.roster.is_some();
-        let mut states = States { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
+        let mut states =
+            States { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
         self.mesh.send(self.clock.tick(), self.clock.time(), &mut states);
         Ok(())
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Session;
 use super::event::Event;
-use crate::replication::journal::{Applied, Replay};
-use crate::replication::message::EventMessage;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
+use crate::replication::journal::{Applied, Replay};
+use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
-use crate::roster::{RosterOutput, Roster};
+use crate::roster::{Roster, RosterOutput};
 use crate::values::game::Game;
 use crate::values::ids::{ObjectId, PeerId};
 use crate::values::reasons::Departure;
@@ -67,7 +67,7 @@ impl<G: Game> Session<G> {
             RosterOutput::Cut(peer, reason) => {
                 // It is on its way out, so what is wrong with its last messages no longer matters.
                 let _ = self.read_messages(peer, true);
-self.parts().cut_peer(peer, reason);
+                self.parts().cut_peer(peer, reason);
             }
             RosterOutput::Left { peers, arbiter, new_arbiter } => {
                 self.remove_peers(&peers, arbiter, new_arbiter)
@@ -78,7 +78,7 @@ self.parts().cut_peer(peer, reason);
                 }
             }
             RosterOutput::Granted(prize, winner) => {
-self.report(Applied::Granted(prize, winner), Some(Replay::Grant(prize, winner)));
+                self.report(Applied::Granted(prize, winner), Some(Replay::Grant(prize, winner)));
             }
             RosterOutput::Denied(prize) => self.events.push(Event::ClaimDenied { prize }),
             RosterOutput::Changed(peer, Change::Ready(ready)) => {
@@ -96,7 +96,9 @@ self.report(Applied::Granted(prize, winner), Some(Replay::Grant(prize, winner)))
     /// Tells the game of an entry or a grant. Until it has read that, a joiner gets `replay`.
     pub(super) fn report(&mut self, applied: Applied<G>, replay: Option<Replay>) {
         let event = match applied {
-            Applied::Spawned(object, owner) => return self.events.push(Event::Spawned { object, owner }),
+            Applied::Spawned(object, owner) => {
+                return self.events.push(Event::Spawned { object, owner });
+            }
             Applied::Despawned(object) => return self.report_fate(object, None),
             Applied::Hit(hit) => Event::Hit(hit),
             Applied::Announced(from, message) => Event::Announced { from, message },

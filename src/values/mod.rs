@@ -2,6 +2,7 @@
 
 pub(crate) mod codec;
 pub(crate) mod config;
+pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod game;
 pub(crate) mod geometry;
@@ -11,6 +12,5 @@ pub(crate) mod limits;
 pub(crate) mod random;
 pub(crate) mod reasons;
 pub(crate) mod settings;
-pub(crate) mod digest;
 pub(crate) mod time;
 pub(crate) mod weapon;

@@ -5,7 +5,7 @@ use jostle::{Event, Prize};
 use crate::support::*;
 
 #[test]
-fn case_15_of_two_claims_in_one_tick_one_is_granted_one_denied_and_the_arbiter_has_no_edge() {
+fn of_two_claims_in_one_tick_one_is_granted_one_denied_and_the_arbiter_has_no_edge() {
     let mut game = Match::new(1, 3, rough(150));
     let [host, guest, other] = game.first();
     game.play(200_500, |Turn { seat, net, .. }| {

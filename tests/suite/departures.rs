@@ -10,7 +10,7 @@ fn left(game: &Match, seat: Seat) -> Vec<(PeerId, Departure)> {
 }
 
 #[test]
-fn case_14_when_one_of_three_dies_the_others_report_the_same_departure_once() {
+fn when_one_of_three_dies_the_others_report_the_same_departure_once() {
     for victim in 0..3 {
         let (mut game, seats) = Match::standing(1, rough(100), [0.0, 100.0, 200.0]);
         let peer = game.peer(seats[victim]);
@@ -139,7 +139,7 @@ fn a_joiner_hands_on_what_only_its_welcome_told_it() {
 }
 
 #[test]
-fn case_17_two_joiners_that_cannot_reach_each_other_play_through_a_third() {
+fn two_joiners_that_cannot_reach_each_other_play_through_a_third() {
     for key in [None, Some(RoomKey::from_bytes([3; 32]))] {
         let mut game = Match::with(config().key(key), 7, 2, rough(60));
         let c = game.dial();

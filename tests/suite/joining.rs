@@ -30,7 +30,7 @@ fn sixteen_peers_join_at_once_from_one_address_and_link_up_directly() {
 }
 
 #[test]
-fn case_7_a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
+fn a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
     let cases = [
         (config().tick_rate(30), Refusal::TickRate { host: 60, joiner: 30 }),
         (Config::new("chess", "1"), Refusal::Game),
@@ -115,7 +115,7 @@ fn everyone_starts_in_the_same_tick_with_the_same_seed_once_all_are_ready() {
 }
 
 #[test]
-fn case_12_two_that_join_in_one_tick_both_get_the_greeting() {
+fn two_that_join_in_one_tick_both_get_the_greeting() {
     for seed in 0..20 {
         let mut sim = Sim::<Brawl>::new(seed);
         sim.set_lag(if seed < 10 { clean(60) } else { rough(60) }).unwrap();
@@ -139,7 +139,7 @@ fn case_12_two_that_join_in_one_tick_both_get_the_greeting() {
 }
 
 #[test]
-fn case_13_a_spectator_that_joins_in_mid_fight_sees_objects_projectiles_and_score() {
+fn a_spectator_that_joins_in_mid_fight_sees_objects_projectiles_and_score() {
     let config = config().weapon(ARROW, Weapon::projectile(50.0, ms(20_000)).drag(0.1));
     let (mut game, [a, b]) = Match::with(config, 8, 2, rough(120)).stand([0.0, 200.0]);
     game.fighter(b).state = vec![42];

@@ -17,7 +17,7 @@ fn awful() -> Lag {
 }
 
 #[test]
-fn case_1_a_lone_shot_whose_datagram_is_lost_arrives_within_two_round_trips() {
+fn a_lone_shot_whose_datagram_is_lost_arrives_within_two_round_trips() {
     for round_trip in [50, 100, 300] {
         let (mut game, [a, b]) = Match::standing(1, clean(round_trip), [0.0, 500.0]);
         let (sender, pending) =
@@ -32,7 +32,7 @@ fn case_1_a_lone_shot_whose_datagram_is_lost_arrives_within_two_round_trips() {
 }
 
 #[test]
-fn case_2_a_thousand_messages_in_one_tick_arrive_once_and_in_order() {
+fn a_thousand_messages_in_one_tick_arrive_once_and_in_order() {
     for seed in 0..5 {
         let mut game = Match::new(seed, 2, awful());
         let [a, b] = game.first();
@@ -43,7 +43,7 @@ fn case_2_a_thousand_messages_in_one_tick_arrive_once_and_in_order() {
 }
 
 #[test]
-fn case_3_a_large_message_arrives_whole_and_holds_up_neither_states_nor_shots() {
+fn a_large_message_arrives_whole_and_holds_up_neither_states_nor_shots() {
     let lag = clean(100).loss(0.1).reordering(0.2, ms(30));
     let (mut game, [a, b]) = Match::standing(3, lag, [0.0, -500.0]);
     let mut dice = Dice::new(3);
@@ -110,7 +110,7 @@ fn a_message_for_one_peer_keeps_its_place_among_broadcasts_and_reaches_nobody_el
 }
 
 #[test]
-fn case_11_a_third_peers_hit_and_message_wait_for_the_spawn_that_they_are_about() {
+fn a_third_peers_hit_and_message_wait_for_the_spawn_that_they_are_about() {
     let mut game = Match::new(6, 3, clean(40));
     let [a, b, c] = game.first();
     game.spawn(b, 100.0);

@@ -105,7 +105,7 @@ fn faulty_host(kind: io::ErrorKind, errors: u32) -> Net {
 }
 
 #[test]
-fn case_9_after_a_connection_reset_the_remaining_datagrams_are_read_in_the_same_call() {
+fn after_a_connection_reset_the_remaining_datagrams_are_read_in_the_same_call() {
     for kind in [io::ErrorKind::ConnectionReset, io::ErrorKind::Other] {
         let mut net = faulty_host(kind, 1);
         net.receive(Duration::ZERO).unwrap();

@@ -1,12 +1,14 @@
 //! The match clock and fixed ticks.
 
-use jostle::sim::Sim;
+use std::collections::BTreeSet;
+
+use jostle::sim::{Seat, Sim};
 use jostle::{Event, MatchTime, Shot};
 
 use crate::support::*;
 
 #[test]
-fn case_4_clocks_200_ppm_apart_agree_within_a_tick_for_an_hour_and_never_go_back() {
+fn clocks_200_ppm_apart_agree_within_a_tick_for_an_hour_and_never_go_back() {
     let mut game = Match::new(1, 2, rough(100));
     let [host, guest] = game.first();
     game.sim.set_clock_error(host, -100.0).unwrap();
@@ -26,7 +28,7 @@ fn case_4_clocks_200_ppm_apart_agree_within_a_tick_for_an_hour_and_never_go_back
 }
 
 #[test]
-fn case_5_nothing_changes_when_every_counter_wraps_and_an_idle_object_still_updates() {
+fn nothing_changes_when_every_counter_wraps_and_an_idle_object_still_updates() {
     let (mut game, [a, b]) = Match::standing(2, rough(80), [0.0, 5000.0]);
     let idle = game.spawn(a, -5000.0);
     let (mut sent, mut heard, mut fired) = (0, 0, 0);
@@ -64,20 +66,52 @@ fn case_5_nothing_changes_when_every_counter_wraps_and_an_idle_object_still_upda
 }
 
 #[test]
-fn case_6_at_30_and_144_frames_a_second_a_tap_is_one_shot_and_motion_is_smooth() {
+fn at_30_and_144_frames_a_second_a_tap_is_one_shot() {
+    const TAPS: usize = 20;
+    let (mut game, seats) = Match::standing(3, clean(100).jitter(ms(5)), [0.0, 2000.0]);
+    let ids = seats.map(|seat| game.fighter(seat).id);
+    for (seat, rate) in seats.into_iter().zip([30.0, 144.0]) {
+        game.sim.set_frame_rate(seat, rate).unwrap();
+    }
+    // A press is latched until a tick takes it. At 144 most frames have no tick, and at 30 two.
+    let (mut latched, mut ticks_per_frame, mut fired) = ([false; 2], BTreeSet::new(), [[0; 2]; 2]);
+    for tap in 0..=TAPS {
+        let mut pressed = [tap < TAPS; 2];
+        let frame = |seat: Seat, net: &mut Net| {
+            let me = seat.index();
+            latched[me] |= std::mem::take(&mut pressed[me]);
+            ticks_per_frame.insert(net.ticks_due());
+            for _ in 0..net.ticks_due() {
+                net.tick();
+                if std::mem::take(&mut latched[me]) {
+                    let at = net.object(ids[me]).unwrap().position();
+                    net.fire(ids[me], Shot::new(BULLET, at, [0.0, -1.0]))?;
+                }
+                net.step_projectiles(&());
+            }
+            while let Some(event) = net.next_event() {
+                if let Event::Fired(shot) = event {
+                    fired[me][usize::from(shot.shooter == ids[1])] += 1;
+                }
+            }
+            Ok(())
+        };
+        game.sim.run(ms(203), frame).unwrap();
+    }
+    assert!(ticks_per_frame.is_superset(&[0, 1, 2].into()), "{ticks_per_frame:?}");
+    assert_eq!(fired, [[TAPS; 2]; 2]);
+}
+
+#[test]
+fn at_30_and_144_frames_a_second_motion_is_smooth() {
     let (mut game, [slow, fast]) = Match::standing(3, clean(100).jitter(ms(5)), [0.0, 2000.0]);
     let rates = [30.0, 144.0];
     let ids = [slow, fast].map(|seat| {
         game.sim.set_frame_rate(seat, rates[seat.index()]).unwrap();
         game.fighter(seat).run = 240.0;
-        game.fire(seat, BULLET, [0.0, -1.0]);
         game.fighter(seat).id
     });
     game.wait(3000);
-    for seat in [slow, fast] {
-        let shooters = seen!(game[seat], Event::Fired(fired) => fired.shooter);
-        assert_eq!(shooters, [ids[seat.index()], ids[1 - seat.index()]]);
-    }
 
     let mut drawn = [const { Vec::new() }; 2];
     for _ in 0..3000 {
@@ -118,7 +152,7 @@ fn an_engine_with_its_own_fixed_step_stays_on_the_match_clock_by_the_rate_hint()
     let host = sim.host(config()).unwrap();
     let guest = sim.join(host, config()).unwrap();
     let (mut owed, mut speed, mut worst) = ([0.0; 2], [1.0; 2], 0.0_f64);
-    let frame = |seat: jostle::sim::Seat, net: &mut Net| {
+    let frame = |seat: Seat, net: &mut Net| {
         // The engine's step is 1% too long.
         owed[seat.index()] += 0.99 * speed[seat.index()];
         while owed[seat.index()] >= 1.0 {

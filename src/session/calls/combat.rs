@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use smallvec::SmallVec;
-
 use crate::combat::level::Level;
 use crate::combat::outbox::CombatOutput;
 use crate::combat::report::{Hit, Projectile};
@@ -12,7 +10,8 @@ use crate::combat::shot::Shot;
 use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::session::event::Event;
-use crate::session::wire::{Deed, Wire};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::ids::{ObjectId, ShotId, WeaponId};
@@ -44,23 +43,22 @@ impl<G: Game> Session<G> {
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
     /// game with weapons calls it once per tick, after updating its objects, with the same level.
     pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
-        let Some(roster) = &self.roster else { return };
-        self.combat.step(&Scene {
-            objects: &self.objects,
+        self.route(|session| {
+        let Some(roster) = &session.roster else { return };
+        session.combat.step(&Scene {
+            objects: &session.objects,
             level: &level,
-            config: &self.config,
+            config: &session.config,
             compensate: roster.ledger().settings.lag_compensation,
-            round_trip: &|peer| self.mesh.round_trip(peer),
+            round_trip: &|peer| session.mesh.round_trip(peer),
         });
-        self.flush();
+        });
     }
 
     /// Refuses the hit of an [`Event::HitProposed`](crate::Event::HitProposed): for a shield, or a
     /// shooter that is out of ammunition. Call it before the next `receive`. The shot is used up.
     pub fn refuse(&mut self, hit: &Hit<G::Shot>) -> Result<(), Error> {
-        self.combat.refuse(hit.shot, hit.target, &self.objects)?;
-        self.flush();
-        Ok(())
+        self.route(|session| session.combat.refuse(hit.shot, hit.target, &session.objects))
     }
 
     /// Every projectile to draw, in flight or stuck.
@@ -82,16 +80,16 @@ impl<G: Game> Session<G> {
     pub(in crate::session) fn combat_output(&mut self, output: CombatOutput<G::Shot>) {
         let event = match output {
             CombatOutput::Broadcast { message, timed } => {
-                let mut wire = Wire::Combat(message);
-                for peer in self.correspondents.keys().copied().collect::<SmallVec<[_; 16]>>() {
-                    if timed && let Wire::Combat(message) = &mut wire {
+                let mut wire = EventMessage::Combat(message);
+                for peer in self.holdback.peers() {
+                    if timed && let EventMessage::Combat(message) = &mut wire {
                         message.set_view_delay(self.objects.view_delay(peer));
                     }
                     self.post(peer, &wire);
                 }
                 return;
             }
-            CombatOutput::Publish(verdict) => return self.publish(&Deed::Verdict(verdict)),
+            CombatOutput::Publish(verdict) => return self.publish(&JournalEvent::Verdict(verdict)),
             CombatOutput::Fired(fired) => Event::Fired(fired),
             CombatOutput::Impact(impact) => Event::Impact(impact),
             CombatOutput::Predicted { shot, weapon, target, part, point } => {

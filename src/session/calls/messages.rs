@@ -1,9 +1,9 @@
 //! The game's own messages, and its match state.
 
 use crate::link::streams::Stream;
-use crate::session::Session;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::Envelope;
+use crate::session::Session;
 use crate::values::codec::{Bytes, encode, encode_game, read_back};
 use crate::values::error::Error;
 use crate::values::game::Game;
@@ -72,7 +72,12 @@ impl<G: Game> Session<G> {
     /// counts it. It is in order with this peer's hits and spawns, not with its other messages.
     pub fn announce(&mut self, message: &G::Message) -> Result<(), Error> {
         let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
-        if !self.holdback.peers().into_iter().all(|peer| self.mesh.has_room_to_spare(peer, bytes.len())) {
+        if !self
+            .holdback
+            .peers()
+            .into_iter()
+            .all(|peer| self.mesh.has_room_to_spare(peer, bytes.len()))
+        {
             return Err(Error::Limit(Limit::QueuedBytes));
         }
         self.route(|session| session.publish(&JournalEvent::Announcement(Bytes::from(bytes))));

@@ -5,10 +5,10 @@ use crate::object::body::{Body, Motion};
 use crate::object::frame::Shape;
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
-use crate::roster::message::Request;
-use crate::session::Session;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
+use crate::roster::message::Request;
+use crate::session::Session;
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::geometry::vector;
@@ -122,7 +122,8 @@ impl<G: Game> Session<G> {
         self.check_peer(to)?;
         self.wind_up(object, Denial::Gone)?;
         let object = self.objects.release(object)?;
-        self.route_roster(|roster| roster.request(Request::Give { to, object })).unwrap_or(Err(Error::NotInMatch))
+        self.route_roster(|roster| roster.request(Request::Give { to, object }))
+            .unwrap_or(Err(Error::NotInMatch))
     }
 
     /// Asks an object's owner for it. That peer's game gets

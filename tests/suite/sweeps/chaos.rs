@@ -1,6 +1,7 @@
 //! Joins, leaves, crashes, stalls and one-way outages at random, at 20% loss.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use jostle::sim::Seat;
 use jostle::{Body, Departure, Event, Orphan, Prize, Shot, Status};
@@ -15,6 +16,8 @@ struct Tally {
     handovers: usize,
     messages: usize,
     splits: usize,
+    /// Runs in which no outage came near the timeout.
+    calm_runs: usize,
 }
 
 /// For each machine, how many messages it has broadcast, and from which on each peer was a member.
@@ -22,6 +25,23 @@ struct Tally {
 struct Post {
     sent: u32,
     first_for: BTreeMap<jostle::PeerId, u32>,
+}
+
+/// Since when each machine has been frozen or unheard by another, and the longest that lasted.
+#[derive(Default)]
+struct Outages {
+    since: BTreeMap<Seat, Duration>,
+    longest: Duration,
+}
+
+impl Outages {
+    fn begin(&mut self, seat: Seat, now: Duration) {
+        self.since.entry(seat).or_insert(now);
+    }
+
+    fn end(&mut self, seat: Seat, now: Duration) {
+        self.longest = self.longest.max(now - self.since.remove(&seat).unwrap_or(now));
+    }
 }
 
 fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
@@ -67,7 +87,7 @@ fn playing(game: &Match) -> Vec<Seat> {
     game.sim.seats().filter(|&seat| game.sim[seat].status() == Status::Joined).collect()
 }
 
-fn disturb(game: &mut Match, dice: &mut Dice, config: &jostle::Config) {
+fn disturb(game: &mut Match, outages: &mut Outages, dice: &mut Dice, config: &jostle::Config) {
     let seats = playing(game);
     let (one, other) = (dice.pick(&seats), dice.pick(&seats));
     let arbiter = seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
@@ -77,14 +97,21 @@ fn disturb(game: &mut Match, dice: &mut Dice, config: &jostle::Config) {
         4 if seats.len() > 2 => game.sim.crash(one).unwrap(),
         // Claims are always under way, so this falls in mid-grant.
         5 if seats.len() > 2 => game.sim.crash(arbiter).unwrap(),
-        6 => game.sim.set_paused(one, true).unwrap(),
-        7 | 8 if one != other => game.sim.set_path(one, other, cut()).unwrap(),
-        _ => heal(game, |_| dice.chance(0.6)),
+        6 => {
+            outages.begin(one, game.sim.now());
+            game.sim.set_paused(one, true).unwrap();
+        }
+        7 | 8 if one != other => {
+            outages.begin(one, game.sim.now());
+            game.sim.set_path(one, other, cut()).unwrap();
+        }
+        _ => heal(game, outages, |_| dice.chance(0.6)),
     }
 }
 
-fn heal(game: &mut Match, mut which: impl FnMut(Seat) -> bool) {
+fn heal(game: &mut Match, outages: &mut Outages, mut which: impl FnMut(Seat) -> bool) {
     for seat in game.sim.seats().filter(|&seat| which(seat)) {
+        outages.end(seat, game.sim.now());
         game.sim.set_paused(seat, false).unwrap();
         game.sim.seats().for_each(|other| game.sim.set_path(seat, other, None).unwrap());
     }
@@ -99,20 +126,22 @@ fn view(game: &Match, seat: Seat) -> impl PartialEq + std::fmt::Debug {
 
 fn chaos(seed: u64, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
-    let config = config().timeout(ms(dice.pick(&[4000, 10_000])));
+    let timeout = ms(dice.pick(&[4000, 10_000]));
+    let config = config().timeout(timeout);
     let lag = clean(dice.pick(&[30, 100, 250])).jitter(ms(15)).loss(0.2).duplication(0.02);
     let mut game = Match::with(config.clone(), seed, 3, clean(50));
     game.sim.set_lag(lag).unwrap();
     let mut posts = BTreeMap::<Seat, Post>::new();
+    let mut outages = Outages::default();
     for _ in 0..30 {
-        disturb(&mut game, &mut dice, &config);
+        disturb(&mut game, &mut outages, &mut dice, &config);
         let time = dice.pick(&[30, 200, 1000, 2500]);
         game.play(time, |turn| {
             let post = posts.entry(turn.seat).or_default();
             act(turn, post, &mut dice);
         });
     }
-    heal(&mut game, |_| true);
+    heal(&mut game, &mut outages, |_| true);
     game.seats.clone().into_iter().for_each(|seat| game[seat].fighters.clear());
     game.wait(35_000);
 
@@ -121,6 +150,11 @@ fn chaos(seed: u64, tally: &mut Tally) {
         let offence = |reason| matches!(reason, Departure::Malformed | Departure::OverLimit(_));
         let left = seen!(game[seat], Event::PeerLeft { reason, .. } => *reason);
         assert!(!left.into_iter().any(offence), "an honest peer was blamed, seed {seed}");
+    }
+    if outages.longest < timeout / 2 {
+        tally.calm_runs += 1;
+        let whole = seats.iter().all(|&seat| game.roster(seat).len() == seats.len());
+        assert!(whole, "a match split with no long outage, seed {seed}");
     }
     // A last message shows which machines are still one match: a partition may reuse a peer id.
     for &seat in &seats {
@@ -164,6 +198,7 @@ fn run(seeds: u64) {
     println!("{seeds} seeds, as the survivors counted: {tally:?}");
     let counts = [tally.arbiter_changes, tally.grants, tally.handovers, tally.messages];
     assert!(counts.iter().all(|&count| count as u64 > seeds));
+    assert!(tally.calm_runs > 0 && tally.splits < tally.survivors / 2);
 }
 
 #[test]
