@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::greeting::{Answer, Cookie, Greeting, MAGIC, Offer, WIRE_VERSION};
+use super::Link;
+use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
-use super::{Link, LinkId};
 use crate::transport::address::Address;
 use crate::values::codec::{decode, encode};
 use crate::values::ids::{PeerId, Token};

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::LinkId;
 use crate::transport::address::Address;
 use crate::values::codec::{Malformed, encode, take};
 use crate::values::digest::ConfigDigest;
@@ -15,6 +14,10 @@ pub(super) const MAGIC: [u8; 6] = *b"jostle";
 /// Requests are padded to the size of their largest answer, so that answers never amplify.
 const KNOCK_SIZE: usize = 32;
 const HELLO_SIZE: usize = 288;
+
+/// Tells a receiver which of its links a datagram is for, whatever address it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct LinkId(pub(crate) [u8; 2]);
 
 /// Proof that a dialer can receive at its address, which costs the listener no memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ use crate::values::codec::{Malformed, put, take};
 use crate::values::ids::PacketNumber;
 use crate::values::time::{ShortTick, Tick, widen};
 use acked::AckTracker;
+use greeting::LinkId;
 use replay::{ACK_BITS, ReplayWindow};
 use rtt::RttEstimator;
 use seal::Seal;
@@ -33,10 +34,6 @@ pub(crate) const SEAL_SIZE: usize = seal::TAG;
 const SENT_LOG: usize = 512;
 /// A new link's first datagrams go out at full pace, with beacons, to settle the clock quickly.
 const WARM_UP: u64 = 20;
-
-/// Tells a receiver which of its links a datagram is for, whatever address it came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct LinkId(pub(crate) [u8; 2]);
 
 impl LinkId {
     /// The link that a datagram names, unless it is a greeting or junk.

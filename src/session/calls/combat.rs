@@ -7,11 +7,11 @@ use crate::combat::outbox::CombatOutput;
 use crate::combat::report::{Hit, Projectile};
 use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::session::event::Event;
-use crate::replication::journal::JournalEvent;
-use crate::replication::message::EventMessage;
 use crate::values::error::Error;
 use crate::values::game::Game;
 use crate::values::ids::{ObjectId, ShotId, WeaponId};
@@ -44,14 +44,14 @@ impl<G: Game> Session<G> {
     /// game with weapons calls it once per tick, after updating its objects, with the same level.
     pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
         self.route(|session| {
-        let Some(roster) = &session.roster else { return };
-        session.combat.step(&Scene {
-            objects: &session.objects,
-            level: &level,
-            config: &session.config,
-            compensate: roster.ledger().settings.lag_compensation,
-            round_trip: &|peer| session.mesh.round_trip(peer),
-        });
+            let Some(roster) = &session.roster else { return };
+            session.combat.step(&Scene {
+                objects: &session.objects,
+                level: &level,
+                config: &session.config,
+                compensate: roster.ledger().settings.lag_compensation,
+                round_trip: &|peer| session.mesh.round_trip(peer),
+            });
         });
     }
 

@@ -7,7 +7,7 @@ use iroh::{Endpoint, EndpointAddr, EndpointId};
 use tokio::sync::mpsc::Sender;
 use tokio::time::{sleep, timeout};
 
-use super::{IrohPath, contact};
+use super::contact;
 use crate::transport::address::Address;
 use crate::values::limits::{Limit, MAX_DATAGRAM};
 
@@ -19,6 +19,16 @@ const OPEN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Without a pause, a dial that fails at once would be repeated for every datagram.
 const REDIAL_PAUSE: Duration = Duration::from_millis(250);
+
+/// The way that datagrams take to a peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum IrohPath {
+    /// Straight to the peer, over UDP.
+    Direct,
+    /// Through a relay, over TCP: slower, and one lost packet holds up those behind it.
+    Relayed,
+}
 
 /// A connection whose other side has stated its address.
 #[derive(Clone, Debug)]

@@ -13,6 +13,7 @@ use std::io;
 use iroh::EndpointId;
 use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
 
+pub use self::connection::IrohPath;
 use self::options::IrohOptions;
 use self::worker::Worker;
 use super::Transport;
@@ -43,16 +44,6 @@ pub struct Iroh {
     id: EndpointId,
     address: Address,
     worker: Worker,
-}
-
-/// The way that datagrams take to a peer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum IrohPath {
-    /// Straight to the peer, over UDP.
-    Direct,
-    /// Through a relay, over TCP: slower, and one lost packet holds up those behind it.
-    Relayed,
 }
 
 impl Iroh {

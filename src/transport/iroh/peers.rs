@@ -6,8 +6,7 @@ use std::time::Instant;
 
 use iroh::EndpointId;
 
-use super::IrohPath;
-use super::connection::PeerConnection;
+use super::connection::{IrohPath, PeerConnection};
 
 /// A full match and a full queue of joiners fit, with room to spare.
 const MAX_PEERS: usize = 64;
