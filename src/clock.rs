@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::values::error::Error;
-use crate::values::time::{MatchTime, Tick, TickRate};
+use crate::values::{Error, MatchTime, Tick, TickRate};
 
 /// The most ticks that are run to catch up after a stall. The rest are skipped.
 const MAX_CATCH_UP: i64 = 8;

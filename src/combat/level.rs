@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::values::geometry::{Rect, vector};
+use crate::values::{Rect, vector};
 
 /// The game's static level. It is implemented for lists of [`Rect`], and for `()`, which is empty.
 ///

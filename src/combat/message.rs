@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::report::{Denial, Ending, Hit};
 use super::shot::flight::Flight;
-use crate::values::config::Config;
-use crate::values::geometry::Fixed;
-use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
-use crate::values::time::{Eighths, ShortTick, Tick};
+use crate::values::{
+    Config, Eighths, Fixed, ObjectId, Part, PeerId, ShortTick, ShotId, Tick, WeaponId,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message<D> {

@@ -19,13 +19,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::object::Objects;
-use crate::values::codec::Malformed;
-use crate::values::config::Config;
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, WeaponId};
-use crate::values::reasons::Departure;
-use crate::values::time::Tick;
+use crate::values::{
+    Config, Data, Departure, Error, Malformed, ObjectId, PeerId, ShotId, Tick, WeaponId,
+};
 use level::Level;
 use message::{Message, Verdict};
 use outbox::{CombatOutput, Outbox};

@@ -6,8 +6,7 @@ use glam::Vec2;
 
 use super::message::{Message, Verdict};
 use super::report::{Denial, Fired, Hit, Impact, Rewind};
-use crate::values::ids::{ObjectId, Part, ShotId, WeaponId};
-use crate::values::time::MatchTime;
+use crate::values::{MatchTime, ObjectId, Part, ShotId, WeaponId};
 
 /// Something for the session to send, or to tell the game.
 #[derive(Debug)]

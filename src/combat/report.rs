@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::geometry::Rect;
-use crate::values::ids::{ObjectId, Part, PeerId, ShotId, WeaponId};
-use crate::values::time::Tick;
+use crate::values::{ObjectId, Part, PeerId, Rect, ShotId, Tick, WeaponId};
 
 /// A shot that has been fired, by this peer or another.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,7 @@ use std::time::Duration;
 
 use super::level::Level;
 use crate::object::Objects;
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::ids::PeerId;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Config, Data, MatchTime, PeerId, Tick};
 
 pub(crate) struct Scene<'a, S> {
     pub(crate) objects: &'a Objects<S>,

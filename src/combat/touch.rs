@@ -9,9 +9,7 @@ use glam::Vec2;
 use super::outbox::Explosion;
 use super::scene::Scene;
 use crate::object::seen::Placed;
-use crate::values::config::Config;
-use crate::values::geometry::Rect;
-use crate::values::ids::Part;
+use crate::values::{Config, Part, Rect};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too
 /// little to see.

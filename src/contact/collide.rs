@@ -10,10 +10,7 @@ use super::push::{self, Meeting};
 use super::report::{Allowed, ContactEvent};
 use super::{Contacts, can_collide};
 use crate::object::{Entity, Objects};
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::settings::Settings;
+use crate::values::{Data, Error, ObjectId, PeerId, Settings};
 
 impl Contacts {
     pub(crate) fn collide<S: Data>(

@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 
 use super::live::PairKey;
 use super::pair::{Newest, SideRecord};
-use crate::values::codec::{Malformed, put, take};
-use crate::values::ids::{ObjectId, PacketNumber};
+use crate::values::{Malformed, ObjectId, PacketNumber, put, take};
 
 /// The most records in a datagram. A contact whose record is left out still has the push limit.
 const MAX_RECORDS: usize = 48;

@@ -7,9 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::pair::{ContactNumber, Newest, Pair, SideRecord, Solidity, Suspension};
-use crate::values::geometry::Side;
-use crate::values::ids::PacketNumber;
-use crate::values::settings::Rule;
+use crate::values::{PacketNumber, Rule, Side};
 
 /// Successive contacts of each owner.
 const CONTACTS: u16 = 3;

@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 use super::pair::{Pair, Suspension};
 use crate::object::entity::Generation;
 use crate::object::frame::Discontinuities;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::time::Tick;
+use crate::values::{ObjectId, PeerId, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PairKey {

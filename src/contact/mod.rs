@@ -15,11 +15,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::object::{Entity, Objects};
-use crate::values::codec::Malformed;
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PacketNumber, PeerId};
-use crate::values::settings::Rule;
+use crate::values::{Config, Data, Malformed, ObjectId, PacketNumber, PeerId, Rule};
 use exchange::{Listed, RecordExchange};
 use live::{LiveContact, PairKey};
 use pair::{ContactNumber, SideRecord};

@@ -9,9 +9,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::geometry::Side;
-use crate::values::ids::PacketNumber;
-use crate::values::settings::Rule;
+use crate::values::{PacketNumber, Rule, Side};
 
 /// Numbers one owner's contacts. The two owners' numbers have nothing to do with each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::values::geometry::{Rect, Side};
+use crate::values::{Rect, Side};
 
 /// The share of the narrower body's width that is never pushed out, so that two bodies that each
 /// see the other's past can come to rest.

@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::pair::Suspension;
-use crate::values::geometry::Side;
-use crate::values::ids::ObjectId;
+use crate::values::{ObjectId, Side};
 
 /// What other bodies make of a step; see [`Session::collide`](crate::Session::collide).
 #[derive(Clone, Copy, Debug, PartialEq)]

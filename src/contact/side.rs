@@ -3,8 +3,7 @@
 use super::pair::SideRecord;
 use super::push::{Meeting, side_of};
 use crate::object::Entity;
-use crate::values::geometry::{Side, Step};
-use crate::values::settings::Rule;
+use crate::values::{Rule, Side, Step};
 
 /// The side that the player sees. With level centres the lower id is on the left.
 pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {

@@ -6,10 +6,7 @@ use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
 use crate::transport::address::Address;
-use crate::values::codec::{decode, encode};
-use crate::values::ids::{PeerId, Token};
-use crate::values::key::RoomKey;
-use crate::values::reasons::Refusal;
+use crate::values::{PeerId, Refusal, RoomKey, Token, decode, encode};
 
 const RETRY: Duration = Duration::from_millis(100);
 /// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.

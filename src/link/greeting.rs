@@ -3,10 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::transport::address::Address;
-use crate::values::codec::{Malformed, encode, take};
-use crate::values::digest::ConfigDigest;
-use crate::values::ids::{PeerId, Token};
-use crate::values::reasons::Refusal;
+use crate::values::{ConfigDigest, Malformed, PeerId, Refusal, Token, encode, take};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
 pub const WIRE_VERSION: u16 = 1;

@@ -9,11 +9,7 @@ use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
 use crate::transport::address::Address;
-use crate::values::codec::{decode, encode};
-use crate::values::digest::ConfigDigest;
-use crate::values::ids::Token;
-use crate::values::key::RoomKey;
-use crate::values::reasons::Refusal;
+use crate::values::{ConfigDigest, Refusal, RoomKey, Token, decode, encode};
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_SECONDS: u64 = 5;

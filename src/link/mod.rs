@@ -15,9 +15,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::codec::{Malformed, put, take};
-use crate::values::ids::PacketNumber;
-use crate::values::time::{ShortTick, Tick, widen};
+use crate::values::{Malformed, PacketNumber, ShortTick, Tick, put, take, widen};
 use acked::AckTracker;
 use greeting::LinkId;
 use replay::{ACK_BITS, ReplayWindow};

@@ -3,9 +3,7 @@
 use snow::{Builder, HandshakeState, StatelessTransportState};
 
 use super::greeting::WIRE_VERSION;
-use crate::values::codec::Malformed;
-use crate::values::key::RoomKey;
-use crate::values::limits::MAX_DATAGRAM;
+use crate::values::{MAX_DATAGRAM, Malformed, RoomKey};
 
 /// Fresh ephemeral keys on both sides, authenticated by the room key from the first message on.
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";

@@ -7,10 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::order::Order;
-use crate::values::codec::{Malformed, take};
-use crate::values::ids::PacketNumber;
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
+use crate::values::{Departure, Limit, Malformed, PacketNumber, take};
 
 /// Small enough to be resent inside a forwarded datagram, should the route change.
 const MAX_CHUNK: usize = 256;

@@ -11,8 +11,7 @@ use crate::link::dialer::Dialer;
 use crate::link::greeting::LinkId;
 use crate::link::streams::{Stream, Streams};
 use crate::transport::address::Address;
-use crate::values::ids::{PacketNumber, PeerId, Token};
-use crate::values::time::Tick;
+use crate::values::{PacketNumber, PeerId, Tick, Token};
 
 /// How many datagrams of other links may wait for one peer. More would only arrive stale.
 const FORWARD_QUEUE: usize = 32;

@@ -6,8 +6,7 @@ use std::time::Duration;
 use super::connection::Connection;
 use super::routing::Route;
 use super::section::Section;
-use crate::values::codec::encode;
-use crate::values::ids::PeerId;
+use crate::values::{PeerId, encode};
 
 #[derive(Default)]
 pub(super) struct Connections(Vec<Connection>);

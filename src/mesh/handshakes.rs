@@ -8,9 +8,7 @@ use crate::link::dialer::{DialOutcome, Dialer};
 use crate::link::greeting::{Answer, Greeting, LinkId, Offer, Purpose};
 use crate::link::listener::{VerifiedHello, refuse};
 use crate::transport::address::Address;
-use crate::values::ids::Token;
-use crate::values::limits::Limit;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{Departure, Limit, Refusal, Token};
 
 /// How many refused dials are remembered.
 const REFUSALS_KEPT: usize = 64;

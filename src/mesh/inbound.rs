@@ -8,12 +8,7 @@ use super::notice::{Notice, ReceivedDatagram};
 use super::routing::Source;
 use super::section::{CLOCK_STEPS_PER_TICK, Farewell, MAX_FORWARDED, Section};
 use crate::link::greeting::{Greeting, LinkId};
-use crate::values::codec::take;
-use crate::values::error::Error;
-use crate::values::ids::PeerId;
-use crate::values::limits::{Limit, MAX_DATAGRAM};
-use crate::values::reasons::Departure;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Departure, Error, Limit, MAX_DATAGRAM, MatchTime, PeerId, Tick, take};
 
 /// Clock readings beyond this (a century at any tick rate) would lose precision in an `f64`.
 const LATEST_CLOCK: u64 = 1 << 48;

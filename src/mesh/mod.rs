@@ -23,13 +23,9 @@ use crate::link::listener::Listener;
 use crate::link::streams::Stream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::codec::Malformed;
-use crate::values::config::Config;
-use crate::values::digest::ConfigDigest;
-use crate::values::ids::{PeerId, Token};
-use crate::values::limits::Limit;
-use crate::values::random::Random;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{
+    Config, ConfigDigest, Departure, Limit, Malformed, PeerId, Random, Refusal, Token,
+};
 use connection::{Connection, Relation};
 use connections::Connections;
 use notice::{Applicant, Notice};

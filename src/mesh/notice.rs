@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use crate::transport::address::Address;
-use crate::values::ids::{PacketNumber, PeerId, Token};
-use crate::values::reasons::{Departure, Refusal};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Departure, MatchTime, PacketNumber, PeerId, Refusal, Tick, Token};
 
 /// Something that the rest of the session must act on.
 #[derive(Debug)]

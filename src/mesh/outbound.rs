@@ -8,8 +8,7 @@ use super::packer::{SendSlot, StatePayload};
 use super::routing::Route;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
 use crate::link::greeting::Cookie;
-use crate::values::ids::PeerId;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{MatchTime, PeerId, Tick};
 
 /// Often enough to follow a drifting clock, and to find a relay within a second.
 const BEACON_INTERVAL: Duration = Duration::from_millis(250);

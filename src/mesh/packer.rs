@@ -7,10 +7,7 @@ use super::routing::Route;
 use super::section::{MAX_FORWARDED, Section};
 use crate::link::SEAL_SIZE;
 use crate::link::streams::{CHUNK_ROOM, Carrier, Stream};
-use crate::values::codec::put;
-use crate::values::ids::{PacketNumber, PeerId};
-use crate::values::limits::MAX_DATAGRAM;
-use crate::values::time::{Tick, TickRate};
+use crate::values::{MAX_DATAGRAM, PacketNumber, PeerId, Tick, TickRate, put};
 
 /// What events leave for the states and contact records, which is room for the largest state.
 const STATE_ROOM: usize = 280;

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use crate::transport::address::Address;
-use crate::values::ids::{PacketNumber, PeerId};
+use crate::values::{PacketNumber, PeerId};
 
 /// How often a forwarded link tries the direct path.
 const PROBE_INTERVAL: Duration = Duration::from_millis(500);

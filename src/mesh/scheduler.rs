@@ -4,9 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::connection::{Connection, Relation};
-use crate::values::config::Config;
-use crate::values::ids::PeerId;
-use crate::values::time::Tick;
+use crate::values::{Config, PeerId, Tick};
 
 /// States a second for a peer that can be hit, which it gets even beyond the budget.
 const IN_RANGE_RATE: u16 = 30;

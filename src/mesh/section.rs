@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::link::streams::Chunk;
-use crate::values::ids::PeerId;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{Departure, PeerId, Refusal};
 
 /// The size of a datagram that another peer must carry inside one of its own.
 pub(super) const MAX_FORWARDED: usize = 600;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Mesh;
 use super::connection::Relation;
 use super::notice::Notice;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{Departure, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
 const OWN_STALL: Duration = Duration::from_millis(250);

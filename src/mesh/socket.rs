@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::stats::Stats;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::error::Error;
+use crate::values::Error;
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::values::ids::PeerId;
+use crate::values::PeerId;
 
 /// Totals for a whole session.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

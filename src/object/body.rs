@@ -3,8 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::values::geometry::{Side, vector};
-use crate::values::ids::{Layers, ObjectId, PoseId, Team};
+use crate::values::{Layers, ObjectId, PoseId, Side, Team, vector};
 
 /// What becomes of an object when its owner is no longer in the match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,10 +7,7 @@ use smallvec::SmallVec;
 
 use super::frame::{Discontinuities, Frame, Ride, Shape, Stance, State};
 use super::history::Sample;
-use crate::values::codec::{Malformed, put, take};
-use crate::values::game::Data;
-use crate::values::geometry::Fixed;
-use crate::values::ids::ObjectId;
+use crate::values::{Data, Fixed, Malformed, ObjectId, put, take};
 
 /// The oldest baseline, in ticks. Every history is at least this long.
 pub(super) const OLDEST_BASELINE: i64 = 127;

@@ -9,9 +9,7 @@ use super::feed::Delivery;
 use super::grid::Cells;
 use super::history::History;
 use super::seen::{Placed, Seen};
-use crate::values::config::Config;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Config, MatchTime, ObjectId, PeerId, Tick};
 
 /// Counts an object's changes of owner, so that a handover takes effect at most once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

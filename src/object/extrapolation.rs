@@ -5,10 +5,7 @@ use glam::Vec2;
 use super::body::Motion;
 use super::history::Moment;
 use super::seen::{Placed, Placement};
-use crate::values::config::Config;
-use crate::values::geometry::Step;
-use crate::values::ids::ObjectId;
-use crate::values::time::MatchTime;
+use crate::values::{Config, MatchTime, ObjectId, Step};
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
 pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;

@@ -1,7 +1,6 @@
 //! What each peer has been sent, and has acknowledged, of this peer's objects.
 
-use crate::values::ids::PacketNumber;
-use crate::values::time::Tick;
+use crate::values::{PacketNumber, Tick};
 
 /// What one peer has been sent of one object.
 #[derive(Clone, Copy, Debug, Default)]

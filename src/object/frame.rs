@@ -6,12 +6,10 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::body::Motion;
-use crate::values::codec::{Malformed, decode};
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::geometry::{Fixed, Rect, Side, Step};
-use crate::values::ids::{Layers, ObjectId, Part, PoseId, Team};
-use crate::values::limits::Limit;
+use crate::values::{
+    Config, Data, Fixed, Layers, Limit, Malformed, ObjectId, Part, PoseId, Rect, Side, Step, Team,
+    decode,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stance {

@@ -1,7 +1,6 @@
 //! The broad phase: a hashed grid that finds the objects near a box.
 
-use crate::values::geometry::Rect;
-use crate::values::ids::ObjectId;
+use crate::values::{ObjectId, Rect};
 
 /// Enough that a full match of objects rarely shares one.
 const BUCKETS: usize = 2048;

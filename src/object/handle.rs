@@ -7,11 +7,9 @@ use glam::Vec2;
 use super::body::Motion;
 use super::entity::Entity;
 use super::seen::Placed;
-use crate::values::config::Config;
-use crate::values::game::Game;
-use crate::values::geometry::{Rect, Side};
-use crate::values::ids::{ObjectId, Part, PeerId, PoseId, Team};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{
+    Config, Game, MatchTime, ObjectId, Part, PeerId, PoseId, Rect, Side, Team, Tick,
+};
 
 /// An object as this peer draws it, or as it was at a moment of its history.
 pub struct Object<'a, G: Game> {

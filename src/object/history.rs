@@ -6,8 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::frame::{Frame, State};
-use crate::values::geometry::Step;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{MatchTime, Step, Tick};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sample<S> {

@@ -11,13 +11,9 @@ use super::entity::{Entity, Generation, Own};
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
 use super::seen::Seen;
-use crate::values::codec::{Bytes, Malformed};
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
-use crate::values::time::{ShortTick, Tick};
+use crate::values::{
+    Bytes, Data, Departure, Error, Limit, Malformed, ObjectId, PeerId, ShortTick, Tick,
+};
 
 /// A whole object, for a spawn, a handover or a late joiner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,12 +22,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::values::config::Config;
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::geometry::Rect;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::time::Tick;
+use crate::values::{Config, Data, Error, ObjectId, PeerId, Rect, Tick};
 use delay::InterpolationDelay;
 pub(crate) use entity::Entity;
 use feed::StateFeed;

@@ -8,13 +8,7 @@ use super::Objects;
 use super::body::Motion;
 use super::frame::{Discontinuities, Frame, Ride, Shape, State};
 use super::history::Sample;
-use crate::values::codec::{encode_game, read_back};
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::geometry::Fixed;
-use crate::values::ids::ObjectId;
-use crate::values::limits::Limit;
-use crate::values::time::Tick;
+use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game, read_back};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Relocation {

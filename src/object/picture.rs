@@ -1,8 +1,7 @@
 //! The choices and the state of this peer's drawing that belong to no one object.
 
 use super::extrapolation::Predictor;
-use crate::values::ids::ObjectId;
-use crate::values::settings::View;
+use crate::values::{ObjectId, View};
 
 /// How this peer draws.
 pub(crate) struct Picture<S> {

@@ -4,9 +4,7 @@ use glam::Vec2;
 
 use super::frame::Frame;
 use super::history::Sample;
-use crate::values::geometry::{Rect, Step};
-use crate::values::ids::ObjectId;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{MatchTime, ObjectId, Rect, Step, Tick};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed {

@@ -9,10 +9,7 @@ use super::delta::{self, Delta, OLDEST_BASELINE};
 use super::entity::Entity;
 use super::feed::Delivery;
 use super::history::Sample;
-use crate::values::codec::{Malformed, take};
-use crate::values::game::Data;
-use crate::values::ids::{PacketNumber, PeerId};
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Data, Malformed, MatchTime, PacketNumber, PeerId, Tick, take};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;

@@ -6,10 +6,7 @@ use super::Objects;
 use super::entity::Entity;
 use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
 use super::seen::{Placed, Placement};
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::settings::View;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Data, MatchTime, ObjectId, PeerId, Tick, View};
 
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;

@@ -11,11 +11,7 @@ use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::{Epoch, Ledger};
 use crate::roster::message::Queued;
-use crate::values::codec::{decode, put};
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
+use crate::values::{Data, Departure, Limit, ObjectId, PeerId, decode, put};
 
 /// One member's events that wait, each with what it costs to keep.
 struct HoldbackQueue<D> {

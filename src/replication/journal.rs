@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::combat::message::Verdict;
 use crate::combat::report::Hit;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::codec::Bytes;
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, PeerId, Prize};
+use crate::values::{Bytes, Game, ObjectId, PeerId, Prize};
 
 /// The body of a journal entry.
 #[derive(Debug, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use super::welcome::Welcome;
 use crate::combat::message::Message as Combat;
 use crate::roster::ledger::Epoch;
 use crate::roster::message::{Queued, Urgent};
-use crate::values::ids::ObjectId;
+use crate::values::ObjectId;
 
 /// A message on the stream of the crate's own events.
 #[derive(Debug, Serialize, Deserialize)]

@@ -7,13 +7,7 @@ use crate::contact::Contacts;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::Member;
-use crate::values::codec::decode;
-use crate::values::config::Config;
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
-use crate::values::time::Tick;
+use crate::values::{Config, Departure, Game, Limit, ObjectId, PeerId, Tick, decode};
 
 /// Every part that keeps something about other peers.
 pub(crate) struct Parts<'a, G: Game> {

@@ -7,11 +7,7 @@ use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::message::RosterSnapshot;
-use crate::values::codec::{Bytes, Malformed, decode};
-use crate::values::config::Config;
-use crate::values::game::{Data, Game};
-use crate::values::ids::PeerId;
-use crate::values::time::Tick;
+use crate::values::{Bytes, Config, Data, Game, Malformed, PeerId, Tick, decode};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {

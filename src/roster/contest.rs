@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::values::ids::{PeerId, Prize};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
-use crate::values::time::Tick;
+use crate::values::{Departure, Limit, PeerId, Prize, Tick};
 
 #[derive(Debug)]
 struct Entrant {

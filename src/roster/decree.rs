@@ -4,9 +4,7 @@ use super::ledger::{Change, Decree, Epoch};
 use super::log::Progress;
 use super::message::{Queued, Request, Urgent};
 use super::{Roster, RosterOutput};
-use crate::values::codec::Malformed;
-use crate::values::ids::PeerId;
-use crate::values::limits::Limit;
+use crate::values::{Limit, Malformed, PeerId};
 
 impl Roster {
     /// Makes a decree as the arbiter.

@@ -12,10 +12,7 @@ use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
 use super::{Roster, RosterOutput};
 use crate::mesh::Mesh;
-use crate::values::codec::Malformed;
-use crate::values::ids::PeerId;
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
+use crate::values::{Departure, Limit, Malformed, PeerId};
 
 impl Roster {
     pub(super) fn coordinator(&self) -> PeerId {

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crate::values::ids::PeerId;
-use crate::values::reasons::Departure;
+use crate::values::{Departure, PeerId};
 
 pub(super) type LostPeers = BTreeMap<PeerId, Departure>;
 

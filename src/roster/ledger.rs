@@ -6,11 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
-use crate::values::codec::Bytes;
-use crate::values::ids::{PeerId, Prize, Token};
-use crate::values::reasons::Departure;
-use crate::values::settings::{Rule, Settings};
-use crate::values::time::Tick;
+use crate::values::{Bytes, Departure, PeerId, Prize, Rule, Settings, Tick, Token};
 
 /// Counts the decrees of a match, whichever arbiter made them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -9,8 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{Decree, Epoch, LogEntry};
-use crate::values::codec::Malformed;
-use crate::values::ids::PeerId;
+use crate::values::{Malformed, PeerId};
 
 /// Roughly what keeping an item costs beyond its bytes.
 const OVERHEAD: usize = 64;

@@ -7,10 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
 use super::log::{Counts, Progress};
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::codec::Bytes;
-use crate::values::ids::{PeerId, Prize};
-use crate::values::reasons::Departure;
-use crate::values::time::ShortTick;
+use crate::values::{Bytes, Departure, PeerId, Prize, ShortTick};
 
 /// A message that is acted on in its turn, once all that it depends on has arrived.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -17,13 +17,9 @@ use crate::mesh::Mesh;
 use crate::mesh::notice::Applicant;
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
-use crate::values::codec::{Bytes, Malformed};
-use crate::values::config::Config;
-use crate::values::ids::{PeerId, Prize, Token};
-use crate::values::limits::Limit;
-use crate::values::random::Random;
-use crate::values::reasons::{Departure, Refusal};
-use crate::values::time::Tick;
+use crate::values::{
+    Bytes, Config, Departure, Limit, Malformed, PeerId, Prize, Random, Refusal, Tick, Token,
+};
 use contest::Contests;
 use flush::Departures;
 use ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member, Start};

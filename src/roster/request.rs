@@ -6,10 +6,7 @@ use super::ledger::{Change, Decree};
 use super::message::{Queued, Request};
 use super::{Roster, RosterOutput};
 use crate::mesh::Mesh;
-use crate::values::error::Error;
-use crate::values::ids::{PeerId, Prize};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
+use crate::values::{Departure, Error, Limit, PeerId, Prize};
 
 /// What a claim's window allows beyond the slowest member's trip: a wait for a frame and two losses.
 const WINDOW_MARGIN: Duration = Duration::from_millis(90);

@@ -4,10 +4,9 @@ use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
 use crate::contact::pair::Suspension;
 use crate::roster::ledger::Start;
 use crate::transport::address::Address;
-use crate::values::game::Game;
-use crate::values::geometry::Side;
-use crate::values::ids::{ObjectId, Part, PeerId, Prize, ShotId, WeaponId};
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{
+    Departure, Game, ObjectId, Part, PeerId, Prize, Refusal, ShotId, Side, WeaponId,
+};
 
 /// Something that has happened; see [`Session::next_event`](crate::Session::next_event).
 ///

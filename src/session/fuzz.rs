@@ -13,10 +13,7 @@ use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::{Envelope, EventMessage};
 use crate::replication::welcome::Welcome;
-use crate::values::codec::{Malformed, encode, take};
-use crate::values::config::Config;
-use crate::values::ids::{PacketNumber, PeerId};
-use crate::values::time::Tick;
+use crate::values::{Config, Malformed, PacketNumber, PeerId, Tick, encode, take};
 
 const SENDER: PeerId = PeerId(1);
 

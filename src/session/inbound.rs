@@ -8,12 +8,9 @@ use crate::link::streams::Stream;
 use crate::mesh::notice::Notice;
 use crate::replication::holdback::has_heard_of;
 use crate::replication::message::{Envelope, EventMessage};
-use crate::values::codec::{Malformed, decode, take};
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{
+    Departure, Error, Game, Limit, Malformed, ObjectId, PeerId, Refusal, decode, take,
+};
 
 /// Refusals come from strangers, so they are only reported to a game that keeps up with its events.
 const REFUSALS_UNTIL: usize = 256;

@@ -10,11 +10,7 @@ use crate::replication::message::EventMessage;
 use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::codec::{Malformed, decode, encode_game};
-use crate::values::game::Game;
-use crate::values::ids::PeerId;
-use crate::values::limits::Limit;
-use crate::values::reasons::{Departure, Refusal};
+use crate::values::{Departure, Game, Limit, Malformed, PeerId, Refusal, decode, encode_game};
 
 impl<G: Game> Session<G> {
     /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session

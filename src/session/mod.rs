@@ -27,11 +27,7 @@ use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::config::Config;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::random::Random;
-use crate::values::time::Tick;
+use crate::values::{Config, Error, Game, Random, Tick};
 use event::Event;
 use queue::EventQueue;
 

@@ -6,10 +6,7 @@ use crate::mesh::packer::StatePayload;
 use crate::object::Objects;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
-use crate::values::codec::{Bytes, encode};
-use crate::values::error::Error;
-use crate::values::game::{Data, Game};
-use crate::values::ids::{PacketNumber, PeerId};
+use crate::values::{Bytes, Data, Error, Game, PacketNumber, PeerId, encode};
 
 /// Below this there is no room for both counts and a contact record.
 const LEAST_ROOM: usize = 64;

@@ -10,9 +10,7 @@ use crate::replication::journal::{Applied, Replay};
 use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::roster::{Roster, RosterOutput};
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::reasons::Departure;
+use crate::values::{Departure, Game, ObjectId, PeerId};
 
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more

@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use super::event::Event;
 use crate::replication::journal::Replay;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::limits::Limit;
+use crate::values::{Error, Game, Limit};
 
 /// Replay messages may add up to this many times what one peer can queue.
 const BYTES: usize = 8 * Limit::QueuedBytes.max();

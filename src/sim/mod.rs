@@ -50,10 +50,7 @@ pub use network::{Datagram, Network, Socket};
 use crate::session::Session;
 use crate::transport::address::Address;
 use crate::transport::lag::Lag;
-use crate::values::config::Config;
-use crate::values::error::{Error, require};
-use crate::values::game::Game;
-use crate::values::random::Random;
+use crate::values::{Config, Error, Game, Random, require};
 use network::SocketId;
 
 /// One simulated machine. Index the [`Sim`] with it to get its session.

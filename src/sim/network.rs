@@ -9,8 +9,7 @@ use std::time::Duration;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::transport::lag::{Lag, PathState};
-use crate::values::error::Error;
-use crate::values::random::Random;
+use crate::values::{Error, Random};
 
 /// How many datagrams a socket holds unread, as a real one's buffer would.
 const BUFFER: usize = 8192;

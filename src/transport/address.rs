@@ -7,8 +7,7 @@ use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::values::error::Error;
-use crate::values::limits::Limit;
+use crate::values::{Error, Limit};
 
 /// Opaque bytes that a [`Transport`](crate::Transport) can send to: a socket, a Steam id, a key.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

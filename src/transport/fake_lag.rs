@@ -8,8 +8,7 @@ use std::time::Duration;
 use super::Transport;
 use super::address::Address;
 use super::lag::{Lag, PathState};
-use crate::values::error::Error;
-use crate::values::random::Random;
+use crate::values::{Error, Random};
 
 /// Applies a [`Lag`] to everything that another transport sends. Wrap every peer's transport to
 /// get it in both directions. Resent datagrams suffer it like any other.

@@ -6,9 +6,7 @@ use std::str::FromStr;
 use data_encoding::BASE32_NOPAD;
 
 use super::address::Address;
-use crate::values::codec::{decode, encode};
-use crate::values::error::Error;
-use crate::values::key::{RoomKey, without_paste_marks};
+use crate::values::{Error, RoomKey, decode, encode, without_paste_marks};
 
 const PREFIX: &str = "jostle-";
 const FORMAT: u8 = 1;

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::values::error::{Error, require};
-use crate::values::random::Random;
+use crate::values::{Error, Random, require};
 
 /// What a bad network does to the datagrams of one direction. The default does nothing.
 ///

@@ -6,7 +6,7 @@ use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
 use super::Transport;
 use super::address::Address;
-use crate::values::error::Error;
+use crate::values::Error;
 
 /// A non-blocking UDP socket, IPv4 or IPv6.
 #[derive(Debug)]

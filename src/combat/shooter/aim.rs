@@ -14,11 +14,7 @@ use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
 use crate::object::seen::Placed;
-use crate::values::game::Data;
-use crate::values::geometry::Rect;
-use crate::values::ids::ObjectId;
-use crate::values::time::{Eighths, MatchTime};
-use crate::values::weapon::{Judge, Kind};
+use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect};
 
 /// How much longer than expected the shooter waits for a target's verdict, in seconds.
 const VERDICT_GRACE: f64 = 0.17;

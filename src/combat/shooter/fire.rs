@@ -12,14 +12,10 @@ use crate::combat::shot::Shot;
 use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::store::ShotStore;
 use crate::object::Objects;
-use crate::values::codec::{encode_game, read_back};
-use crate::values::config::Config;
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, Team, WeaponId};
-use crate::values::limits::Limit;
-use crate::values::time::Eighths;
-use crate::values::weapon::Judge;
+use crate::values::{
+    Config, Data, Eighths, Error, Judge, Limit, ObjectId, PeerId, ShotId, Team, WeaponId,
+    encode_game, read_back,
+};
 
 /// View delays are sent again once one has moved by this many ticks, in which a runner covers about
 /// a pixel.

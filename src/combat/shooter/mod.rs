@@ -13,10 +13,7 @@ use super::scene::Scene;
 use super::shot::ending::FlightEnd;
 use super::shot::store::PeerShots;
 use super::touch::blast_strength;
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::geometry::Rect;
-use crate::values::weapon::BlastResponse;
+use crate::values::{BlastResponse, Config, Data, Rect};
 use aim::Aim;
 use fire::Trigger;
 

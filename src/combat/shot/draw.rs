@@ -4,7 +4,7 @@ use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
 use crate::combat::report::Projectile;
 use crate::object::Objects;
-use crate::values::game::Data;
+use crate::values::Data;
 
 impl<D: Data> TrackedShot<D> {
     pub(crate) fn draw<S: Data>(

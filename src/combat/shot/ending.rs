@@ -9,8 +9,7 @@ use crate::combat::message::{Blast, Cause, Direction, Message};
 use crate::combat::outbox::{CombatOutput, Explosion, Outbox};
 use crate::combat::report::Impact;
 use crate::object::Objects;
-use crate::values::game::Data;
-use crate::values::time::Eighths;
+use crate::values::{Data, Eighths};
 
 /// An ended shot is kept for this many rewind caps and a quarter of a second. Claims about it can
 /// come for as long as they may be rewound, and its shooter's flight lags behind this one.

@@ -7,8 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::combat::level::Level;
-use crate::values::config::Config;
-use crate::values::weapon::{Kind, Weapon};
+use crate::values::{Config, Kind, Weapon};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
 const ROLLING_FRICTION: f32 = 10.0;

@@ -10,8 +10,7 @@ pub(super) mod tracked;
 
 use glam::Vec2;
 
-use crate::values::geometry::vector;
-use crate::values::ids::WeaponId;
+use crate::values::{WeaponId, vector};
 
 /// An attack to pass to [`Session::fire`](crate::Session::fire). `D` is the game's
 /// [`Game::Shot`](crate::Game::Shot).

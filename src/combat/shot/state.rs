@@ -3,8 +3,7 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use crate::values::ids::ObjectId;
-use crate::values::time::Tick;
+use crate::values::{ObjectId, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShotPhase {

@@ -6,11 +6,7 @@ use std::sync::Arc;
 use super::state::ShotPhase;
 use super::tracked::TrackedShot;
 use crate::combat::message::{Message, ShotSpawn};
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::ids::{PeerId, ShotId, Team, WeaponId};
-use crate::values::time::{Eighths, Tick};
-use crate::values::weapon::Weapon;
+use crate::values::{Config, Data, Eighths, PeerId, ShotId, Team, Tick, Weapon, WeaponId};
 
 /// One peer's shots, in order of number.
 #[derive(Debug)]

@@ -11,11 +11,9 @@ use crate::combat::message::ShotSpawn;
 use crate::combat::report::Fired;
 use crate::combat::scene::Scene;
 use crate::object::frame::Frame;
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, Team};
-use crate::values::time::{Eighths, MatchTime, Tick};
-use crate::values::weapon::Weapon;
+use crate::values::{
+    Config, Data, Eighths, MatchTime, ObjectId, PeerId, ShotId, Team, Tick, Weapon,
+};
 
 #[derive(Debug)]
 pub(crate) struct TrackedShot<D> {

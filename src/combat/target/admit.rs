@@ -10,13 +10,9 @@ use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::object::history::Sample;
 use crate::object::{Entity, Objects};
-use crate::values::codec::encode_game;
-use crate::values::config::Config;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId, WeaponId};
-use crate::values::limits::Limit;
-use crate::values::reasons::Departure;
-use crate::values::time::Tick;
+use crate::values::{
+    Config, Data, Departure, Limit, ObjectId, PeerId, ShotId, Tick, WeaponId, encode_game,
+};
 
 /// A receiver allows 16 times a sender's limit, as a stall delivers seconds of shots at once.
 pub(super) const MOST_SHOTS: usize = 16 * Limit::Projectiles.max();

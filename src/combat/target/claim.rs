@@ -13,11 +13,7 @@ use crate::combat::touch::{Touch, in_sight};
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::game::Data;
-use crate::values::geometry::{Rect, Step};
-use crate::values::ids::{PeerId, ShotId};
-use crate::values::time::{MatchTime, Tick};
-use crate::values::weapon::{Judge, Kind};
+use crate::values::{Data, Judge, Kind, MatchTime, PeerId, Rect, ShotId, Step, Tick};
 
 /// Answers a claim if this peer is its judge, and ends the shot where the shooter saw it end.
 pub(super) fn receive<S: Data, D: Data>(

@@ -14,9 +14,7 @@ use crate::combat::touch::SweepPoint;
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
 use crate::object::Entity;
 use crate::object::frame::Discontinuities;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, ShotId};
-use crate::values::time::MatchTime;
+use crate::values::{Data, MatchTime, ObjectId, ShotId};
 
 /// How far a third body may have moved since the moment in question, in default pixels.
 const THIRD_BODY_RANGE: f32 = 256.0;

@@ -7,8 +7,7 @@ use crate::combat::shot::ending::FlightEnd;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{Touch, blast_strength};
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
-use crate::values::game::Data;
-use crate::values::time::MatchTime;
+use crate::values::{Data, MatchTime};
 
 /// Sets another peer's shot off where its owner says.
 pub(super) fn receive<S: Data, D: Data>(

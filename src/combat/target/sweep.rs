@@ -9,11 +9,7 @@ use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{SweepPoint, Touch, first_touch, in_sight};
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::game::Data;
-use crate::values::geometry::Rect;
-use crate::values::ids::ObjectId;
-use crate::values::time::MatchTime;
-use crate::values::weapon::{Judge, Kind};
+use crate::values::{Data, Judge, Kind, MatchTime, ObjectId, Rect};
 
 /// The broad phase covers this many ticks of a body's past. An older stretch tries every own body.
 const BROAD_PHASE_TICKS: f64 = 2.0;

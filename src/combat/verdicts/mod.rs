@@ -17,12 +17,7 @@ use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use crate::object::Objects;
 use crate::object::seen::Placed;
-use crate::values::codec::{Malformed, encode_game};
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, PeerId, ShotId};
-use crate::values::limits::Limit;
-use crate::values::time::Tick;
-use crate::values::weapon::Judge;
+use crate::values::{Data, Judge, Limit, Malformed, ObjectId, PeerId, ShotId, Tick, encode_game};
 use predictions::Predictions;
 use proposals::{Proposal, Proposals};
 

@@ -7,7 +7,7 @@ use crate::combat::report::Denial;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::object::Entity;
-use crate::values::ids::{ObjectId, PeerId, ShotId};
+use crate::values::{ObjectId, PeerId, ShotId};
 
 #[derive(Debug, PartialEq)]
 struct Prediction {

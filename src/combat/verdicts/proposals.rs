@@ -9,10 +9,7 @@ use crate::combat::scene::Scene;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::object::Entity;
-use crate::values::error::Error;
-use crate::values::game::Data;
-use crate::values::ids::{ObjectId, ShotId};
-use crate::values::time::MatchTime;
+use crate::values::{Data, Error, MatchTime, ObjectId, ShotId};
 
 /// A hit on one of this peer's bodies, at `time` in its history.
 #[derive(Debug)]

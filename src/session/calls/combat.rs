@@ -12,9 +12,7 @@ use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::session::event::Event;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, ShotId, WeaponId};
+use crate::values::{Error, Game, ObjectId, ShotId, WeaponId};
 
 /// # Combat
 impl<G: Game> Session<G> {

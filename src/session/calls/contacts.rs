@@ -3,11 +3,7 @@
 use crate::contact::report::{Allowed, Contact};
 use crate::roster::ledger::Change;
 use crate::session::Session;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::geometry::vector;
-use crate::values::ids::ObjectId;
-use crate::values::settings::Rule;
+use crate::values::{Error, Game, ObjectId, Rule, vector};
 
 /// # Contacts
 impl<G: Game> Session<G> {

@@ -4,11 +4,7 @@ use crate::link::streams::Stream;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::Envelope;
 use crate::session::Session;
-use crate::values::codec::{Bytes, encode, encode_game, read_back};
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::ids::{ObjectId, PeerId};
-use crate::values::limits::Limit;
+use crate::values::{Bytes, Error, Game, Limit, ObjectId, PeerId, encode, encode_game, read_back};
 
 /// # Messages
 impl<G: Game> Session<G> {

@@ -9,12 +9,7 @@ use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::roster::message::Request;
 use crate::session::Session;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::geometry::vector;
-use crate::values::ids::{Layers, ObjectId, PeerId, Team};
-use crate::values::settings::View;
-use crate::values::time::MatchTime;
+use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, Team, View, vector};
 
 /// # Objects
 impl<G: Game> Session<G> {

@@ -4,11 +4,7 @@ use crate::mesh::stats::{PeerStats, Stats};
 use crate::roster::Roster;
 use crate::roster::ledger::{Change, Ledger, Start};
 use crate::session::Session;
-use crate::values::error::Error;
-use crate::values::game::Game;
-use crate::values::ids::{PeerId, Prize};
-use crate::values::reasons::Departure;
-use crate::values::settings::Settings;
+use crate::values::{Departure, Error, Game, PeerId, Prize, Settings};
 
 /// # The match
 impl<G: Game> Session<G> {

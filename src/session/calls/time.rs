@@ -1,8 +1,7 @@
 //! Reading the match clock.
 
 use crate::session::Session;
-use crate::values::game::Game;
-use crate::values::time::{MatchTime, Tick};
+use crate::values::{Game, MatchTime, Tick};
 
 /// # Time
 impl<G: Game> Session<G> {

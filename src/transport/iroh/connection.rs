@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::contact;
 use crate::transport::address::Address;
-use crate::values::limits::{Limit, MAX_DATAGRAM};
+use crate::values::{Limit, MAX_DATAGRAM};
 
 /// Names this greeting and address format. The session checks its own version.
 pub(super) const ALPN: &[u8] = b"jostle/1";

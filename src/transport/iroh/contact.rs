@@ -5,8 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use iroh::{EndpointAddr, EndpointId, RelayUrl, TransportAddr};
 
 use crate::transport::address::Address;
-use crate::values::codec::{Malformed, decode, put};
-use crate::values::error::Error;
+use crate::values::{Error, Malformed, decode, put};
 
 /// Starts the address, so that it is not mistaken for another transport's.
 const PREFIX: &[u8] = b"iroh";

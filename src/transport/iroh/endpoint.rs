@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::connection::ALPN;
 use super::contact;
 use super::options::CheckedOptions;
-use crate::values::error::Error;
+use crate::values::Error;
 
 /// Bytes of datagrams that QUIC holds per connection and direction before it drops the oldest.
 /// That is room for a burst; iroh's megabyte would be many seconds of stale traffic.

@@ -18,9 +18,7 @@ use self::options::IrohOptions;
 use self::worker::Worker;
 use super::Transport;
 use super::address::Address;
-use crate::values::codec::Malformed;
-use crate::values::error::Error;
-use crate::values::limits::MAX_DATAGRAM;
+use crate::values::{Error, MAX_DATAGRAM, Malformed};
 
 /// Reaches peers behind home routers by hole punching, and through a relay where that fails. It
 /// needs the cargo feature `iroh`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use iroh::RelayUrl;
 
 use super::contact;
-use crate::values::error::{Error, require};
+use crate::values::{Error, require};
 
 /// How an [`Iroh`](crate::Iroh) finds its peers. The values are checked when it binds.
 ///

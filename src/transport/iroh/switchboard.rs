@@ -14,7 +14,7 @@ use super::options::CheckedOptions;
 use super::peers::SharedPeers;
 use super::{contact, endpoint};
 use crate::transport::address::Address;
-use crate::values::error::Error;
+use crate::values::Error;
 
 /// Connections being opened, in each direction: twice a full match. The two are counted apart so
 /// that strangers who call in cannot stop our own dials.

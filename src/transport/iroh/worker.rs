@@ -12,7 +12,7 @@ use super::options::CheckedOptions;
 use super::peers::SharedPeers;
 use super::switchboard::Switchboard;
 use crate::transport::address::Address;
-use crate::values::error::Error;
+use crate::values::Error;
 
 /// Datagrams that wait in each direction: about a second of a full match, and 1 MB at most.
 const QUEUE: usize = 1024;
