@@ -17,6 +17,12 @@ pub const GRAVITY: f32 = 1800.0;
 pub const JUMP_SPEED: f32 = 640.0;
 pub const PUSH_SPEED: f32 = 120.0;
 
+/// How deep two bodies whose centres are `offset` apart are in each other: the shortest move that
+/// would part them.
+pub fn overlap(offset: Vec2) -> f32 {
+    (BODY - offset.abs()).min_element().max(0.0)
+}
+
 /// Reads a number from 0 to `most`, which may end in one of `units`, each with its factor.
 fn quantity(text: &str, units: &[(&str, f64)], most: f64) -> Result<f64, String> {
     let text = text.trim().to_ascii_lowercase();
@@ -93,6 +99,13 @@ impl fmt::Display for Percent {
 /// A distance in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize)]
 pub struct Pixels(pub f32);
+
+impl Pixels {
+    /// To two decimals, which is finer than any screen shows.
+    pub fn rounded(length: f32) -> Self {
+        Self((length * 100.0).round() / 100.0)
+    }
+}
 
 impl FromStr for Pixels {
     type Err = String;

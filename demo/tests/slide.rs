@@ -105,3 +105,17 @@ fn the_trace_has_every_tick_and_adds_up_to_the_reported_push() {
         assert!((own.iter().map(|row| row.push).sum::<f64>() - reported).abs() < 0.1);
     }
 }
+
+#[test]
+fn the_reported_overlap_is_the_one_in_the_trace_and_grows_with_lag() {
+    let overlaps = [0, 100, 200].map(|rtt| {
+        let outcome = outcome("suspend", &format!("--scene head-on --rtt {rtt} --trace sink.csv"));
+        let rows = support::trace("sink.csv");
+        let screen: Vec<_> = rows.iter().filter(|row| row.peer == 0).collect();
+        let depths = screen.chunks(2).map(|both| 32.0 - (both[0].x - both[1].x).abs());
+        let reported = number(&outcome["chaser"]["deepest_overlap"]);
+        assert!((depths.fold(0.0, f64::max) - reported).abs() < 0.02, "{outcome}");
+        reported
+    });
+    assert!(overlaps.is_sorted_by(|less, more| less < more), "{overlaps:?}");
+}

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::brawl::Net;
 use crate::brawl::fighter::Step;
-use crate::units::BODY;
+use crate::units::{BODY, Pixels, overlap};
 
 const APART: f32 = 16.0;
 const APART_TICKS: u32 = 6;
@@ -18,7 +18,7 @@ const BESIDE: f32 = BODY.x * 7.0 / 8.0 - 0.25;
 /// Centres closer than this show no side.
 const CENTRED: f32 = 0.25;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct ContactCounts {
     pub contacts: u64,
     pub suspensions: u64,
@@ -26,6 +26,8 @@ pub struct ContactCounts {
     pub leaks: u64,
     /// The body was pushed towards the side that it was not drawn on when it touched.
     pub slid_unseen: u64,
+    /// The mean over the contacts of how deep the bodies were drawn in each other at worst.
+    pub mean_deepest_overlap: Pixels,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +35,7 @@ struct Encounter {
     suspended: bool,
     leaked: bool,
     slid_unseen: bool,
+    deepest_overlap: f32,
     ticks_apart: u32,
 }
 
@@ -42,14 +45,18 @@ impl ContactCounts {
         self.suspensions += u64::from(encounter.suspended);
         self.leaks += u64::from(encounter.leaked && !encounter.suspended);
         self.slid_unseen += u64::from(encounter.slid_unseen);
+        let mean = &mut self.mean_deepest_overlap.0;
+        *mean += (encounter.deepest_overlap - *mean) / self.contacts as f32;
     }
 }
 
 /// An own body and another in one tick.
 #[derive(Clone, Copy, Debug)]
 struct Observation {
-    /// From the other's drawn centre to the own one.
+    /// From the other's drawn centre to the own one, before its step.
     offset: Vec2,
+    /// How deep they are drawn in each other after the step.
+    overlap: f32,
     /// Whether both are solid, in these lives.
     lives: Option<(u32, u32)>,
     /// The side that the library keeps the body to, and whether that is suspended.
@@ -75,7 +82,7 @@ impl Pair {
     /// Returns an encounter that has just ended.
     fn observe(
         &mut self,
-        Observation { offset, lives, contact, push }: Observation,
+        Observation { offset, overlap, lives, contact, push }: Observation,
     ) -> Option<Encounter> {
         let unbroken = std::mem::replace(&mut self.lives, lives) == lives && lives.is_some();
         let level = unbroken && offset.y.abs() < BODY.y;
@@ -94,6 +101,10 @@ impl Pair {
         encounter.slid_unseen |= self
             .touch
             .is_some_and(|(side, seen)| seen == Some(side.opposite()) && push * side.sign() > 0.0);
+        // A dash or a corpse is meant to be passed through.
+        if lives.is_some() {
+            encounter.deepest_overlap = encounter.deepest_overlap.max(overlap);
+        }
         let apart = contact.is_none() && (offset.abs() - BODY).max(Vec2::ZERO).length() >= APART;
         encounter.ticks_apart = if apart { encounter.ticks_apart + 1 } else { 0 };
         self.encounter.take_if(|encounter| encounter.ticks_apart >= APART_TICKS)
@@ -115,6 +126,7 @@ impl ContactMeter {
                 let contact = net.contacts().find(|contact| (contact.own, contact.other) == key);
                 let observation = Observation {
                     offset: step.from - Vec2::from(other.position()),
+                    overlap: overlap(Vec2::from(own.position()) - Vec2::from(other.position())),
                     lives: (own.is_solid() && other.is_solid()).then(|| (own.life(), other.life())),
                     contact: contact.map(|contact| (contact.side, contact.suspended.is_some())),
                     push: step.push,
@@ -130,6 +142,7 @@ impl ContactMeter {
     pub fn counts(&self) -> ContactCounts {
         let mut counts = self.ended;
         self.pairs.values().filter_map(|pair| pair.encounter).for_each(|open| counts.add(open));
+        counts.mean_deepest_overlap = Pixels::rounded(counts.mean_deepest_overlap.0);
         counts
     }
 }
@@ -141,18 +154,28 @@ mod tests {
     const SOLID: Option<(Side, bool)> = Some((Side::Left, false));
 
     /// An offset and a contact.
-    type Step = ([f32; 2], Option<(Side, bool)>);
+    type Sighting = ([f32; 2], Option<(Side, bool)>);
 
     /// Counts a path, on which the body is pushed to its contact's side.
-    fn count(path: &[Step]) -> [u64; 4] {
+    fn measure(path: &[Sighting]) -> ContactCounts {
         let (mut pair, mut counts) = (Pair::default(), ContactCounts::default());
         let far = [([0.0, -200.0], None); APART_TICKS as usize];
         for &(offset, contact) in far.iter().chain(path).chain(&far) {
             let push = contact.map_or(0.0, |(side, _)| side.sign());
-            let observation =
-                Observation { offset: offset.into(), lives: Some((0, 0)), contact, push };
+            let observation = Observation {
+                offset: offset.into(),
+                overlap: overlap(offset.into()),
+                lives: Some((0, 0)),
+                contact,
+                push,
+            };
             pair.observe(observation).into_iter().for_each(|encounter| counts.add(encounter));
         }
+        counts
+    }
+
+    fn count(path: &[Sighting]) -> [u64; 4] {
+        let counts = measure(path);
         [counts.contacts, counts.suspensions, counts.leaks, counts.slid_unseen]
     }
 
@@ -163,6 +186,14 @@ mod tests {
             count(&[touch.clone(), vec![([x, 0.0], None); ticks], touch].concat())[0]
         };
         assert_eq!([bounce(-47.0, 60), bounce(-48.0, 5), bounce(-48.0, 6)], [1, 1, 2]);
+    }
+
+    #[test]
+    fn each_contact_counts_once_towards_the_mean_overlap_with_its_deepest() {
+        let apart = [([-60.0, 0.0], None); APART_TICKS as usize];
+        let sink = |xs: &[f32]| xs.iter().map(|&x| ([x, 0.0], SOLID)).chain(apart).collect();
+        let contacts: [Vec<_>; 2] = [sink(&[-30.0, -22.0, -28.0]), sink(&[-30.0])];
+        assert_eq!(measure(&contacts.concat()).mean_deepest_overlap, Pixels(6.0));
     }
 
     #[test]

@@ -86,6 +86,7 @@ impl Report {
             "shots out/in",
             "hits confirmed",
             "B/s",
+            "overlap",
         ];
         let row =
             |PeerReport { standing, contacts, attacks, bytes_per_second, .. }: &PeerReport| {
@@ -100,6 +101,7 @@ impl Report {
                     format!("{}/{}", attacks.shots_fired, attacks.shots_received),
                     format!("{} of {}", attacks.impacts_confirmed, attacks.impacts_predicted),
                     bytes_per_second.to_string(),
+                    contacts.mean_deepest_overlap.to_string(),
                 ]
             };
         output::print(output::table(header, self.peers.iter().map(row)))?;

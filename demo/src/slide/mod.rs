@@ -3,6 +3,7 @@
 mod heat_map;
 pub mod outcome;
 mod page;
+mod picture;
 mod plot;
 pub mod run;
 pub mod scene;
@@ -71,7 +72,8 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     if args.output.json {
         print_json(&Json { setup, rules: &outcomes })?;
     } else {
-        print(format_args!("{title}\n\n{}", outcome::table(&outcomes)))?;
+        let (pushes, pictures) = (outcome::table(&outcomes), outcome::picture_table(&outcomes));
+        print(format_args!("{title}\n\n{pushes}\n\n{pictures}"))?;
     }
     display.map_or(Ok(()), |display| display.run(Watch::new(title, runs)))
 }

@@ -3,9 +3,10 @@
 use jostle::Suspension;
 use serde::Serialize;
 
-use super::run::{Recording, Run};
+use super::picture::Picture;
+use super::run::Run;
 use super::scene::{Both, Role};
-use crate::output;
+use crate::output::{self, or_dash};
 use crate::units::{BODY, Pixels, TICK_RATE};
 
 /// A body is at rest if it stays within this many pixels through the scene's last second.
@@ -17,6 +18,9 @@ pub struct BodyOutcome {
     pub pushed: Pixels,
     /// Why its owner suspended contacts, each cause once.
     pub suspended: Vec<&'static str>,
+    /// What its owner saw.
+    #[serde(flatten)]
+    pub picture: Picture,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,11 +42,16 @@ pub fn cause_name(cause: Suspension) -> &'static str {
 }
 
 impl BodyOutcome {
-    fn of(recording: &Recording) -> Self {
+    fn of(run: &Run, role: Role) -> Self {
+        let recording = run.screens.of(role);
         let mut suspended: Vec<_> = recording.suspensions.iter().copied().map(cause_name).collect();
         suspended.sort_unstable();
         suspended.dedup();
-        Self { pushed: Pixels(recording.samples.iter().map(|sample| sample.push).sum()), suspended }
+        Self {
+            pushed: Pixels(recording.samples.iter().map(|sample| sample.push).sum()),
+            suspended,
+            picture: Picture::of(run, role),
+        }
     }
 }
 
@@ -57,7 +66,7 @@ impl Outcome {
         };
         Self {
             rule: run.rule.to_string(),
-            bodies: Both::from_fn(|role| BodyOutcome::of(run.screens.of(role))),
+            bodies: Both::from_fn(|role| BodyOutcome::of(run, role)),
             passed_through: end.chaser.x - end.leader.x >= BODY.x,
             at_rest: Role::BOTH.into_iter().all(rests),
         }
@@ -65,6 +74,10 @@ impl Outcome {
 
     pub fn furthest_push(&self) -> Pixels {
         Pixels(self.bodies.chaser.pushed.0.abs().max(self.bodies.leader.pushed.0.abs()))
+    }
+
+    pub fn pictures(&self) -> [Picture; 2] {
+        Role::BOTH.map(|role| self.bodies.of(role).picture)
     }
 
     pub fn was_suspended(&self) -> bool {
@@ -100,4 +113,24 @@ pub fn table(outcomes: &[Outcome]) -> comfy_table::Table {
         ]
     };
     output::table(header, outcomes.iter().map(row))
+}
+
+/// A row for each screen under each rule.
+pub fn picture_table(outcomes: &[Outcome]) -> comfy_table::Table {
+    let header = ["rule", "screen", "deepest overlap", "stopped at", "other's speed"];
+    let row = |outcome: &Outcome, screen: Role| {
+        let picture = outcome.bodies.of(screen).picture;
+        [
+            outcome.rule.clone(),
+            format!("{screen}'s"),
+            picture.deepest_overlap.to_string(),
+            or_dash(picture.stopped_gap),
+            or_dash(picture.speed_ratio().map(times)),
+        ]
+    };
+    output::table(header, outcomes.iter().flat_map(|it| Role::BOTH.map(|screen| row(it, screen))))
+}
+
+pub fn times(ratio: f32) -> String {
+    format!("{ratio:.2}×")
 }

@@ -43,6 +43,8 @@ pub struct Setup {
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub centres: Both<Vec2>,
+    /// The step to the right that this peer's player asked for.
+    pub wanted: f32,
     /// How far contacts pushed this peer's body.
     pub push: f32,
     pub contact: ContactState,
@@ -94,8 +96,9 @@ impl ScriptedPeer {
             let now = net.tick();
             let tick = start.map(|start| now - start).filter(|tick| (0..LENGTH).contains(tick));
             if let Some((body, tick)) = self.body.zip(tick) {
-                let push = self.step(net, body, self.script.input(tick))?;
-                self.record(net, body, push);
+                let cue = self.script.cue(tick);
+                let push = self.step(net, body, cue)?;
+                self.record(net, body, cue.speed * DT, push);
                 trace.record(net, |id| if id == body { push } else { 0.0 });
             }
             self.read_events(net, tick)?;
@@ -108,14 +111,14 @@ impl ScriptedPeer {
         &mut self,
         net: &mut Session<FlatGround>,
         body: ObjectId,
-        input: Cue,
+        cue: Cue,
     ) -> Result<f32, Error> {
-        if input.jump {
+        if cue.jump {
             self.fall_speed = -JUMP_SPEED;
         }
         self.fall_speed += GRAVITY * DT;
         let fall = (self.fall_speed * DT).min(STANDING - self.centre.y);
-        let allowed = net.collide(body, [input.speed * DT, fall])?;
+        let allowed = net.collide(body, [cue.speed * DT, fall])?;
         let step = Vec2::from(allowed.step());
         self.centre += step;
         if self.centre.y >= STANDING {
@@ -125,13 +128,18 @@ impl ScriptedPeer {
         Ok(allowed.push())
     }
 
-    fn record(&mut self, net: &Session<FlatGround>, body: ObjectId, push: f32) {
+    fn record(&mut self, net: &Session<FlatGround>, body: ObjectId, wanted: f32, push: f32) {
         let Some(other) = net.objects().find(|object| !object.is_own()) else { return };
         let centres =
             Both::from_fn(
                 |role| if role == self.role { self.centre } else { other.position().into() },
             );
-        self.recording.samples.push(Sample { centres, push, contact: ContactState::of(net, body) });
+        self.recording.samples.push(Sample {
+            centres,
+            wanted,
+            push,
+            contact: ContactState::of(net, body),
+        });
     }
 
     fn read_events(

@@ -111,7 +111,7 @@ impl Script {
         self.has_met |= tick > JUMP_AT;
     }
 
-    pub fn input(&self, tick: i64) -> Cue {
+    pub fn cue(&self, tick: i64) -> Cue {
         let let_go = self.has_met || tick >= LET_GO_BY;
         let speed = match (self.scene, self.role) {
             (Scene::HeadOn | Scene::Block, Role::Chaser) => 300.0,

@@ -8,10 +8,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use jostle::Rule;
 use serde::Serialize;
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, times};
 use super::run::{Setup, play};
 use crate::conditions::Conditions;
-use crate::output::{self, trace::Trace};
+use crate::output::{self, or_dash, trace::Trace};
 use crate::units::{Millis, Percent, Pixels};
 
 /// Evenly spaced values.
@@ -87,6 +87,10 @@ pub struct Summary {
     /// Of the runs from 50 to 200 ms.
     suspended_percent: Percent,
     passed_through: usize,
+    /// The worst of each, on either screen.
+    deepest_overlap: Pixels,
+    stopped_gap: Option<Pixels>,
+    other_speed_ratio: Option<f32>,
 }
 
 impl RuleRuns {
@@ -95,18 +99,33 @@ impl RuleRuns {
             || self.cells.iter().filter(|cell| COMMON.contains(&cell.setup.conditions.rtt));
         let suspended = common().filter(|cell| cell.outcome.was_suspended()).count();
         let pushes = self.cells.iter().map(|cell| cell.outcome.furthest_push().0);
+        let pictures = || self.cells.iter().flat_map(|cell| cell.outcome.pictures());
         Summary {
             rule: self.rule.to_string(),
             runs: self.cells.len(),
             furthest_push: Pixels(pushes.fold(0.0, f32::max)),
             suspended_percent: Percent::of(suspended, common().count()),
             passed_through: self.cells.iter().filter(|cell| cell.outcome.passed_through).count(),
+            deepest_overlap: Pixels(pictures().map(|it| it.deepest_overlap.0).fold(0.0, f32::max)),
+            stopped_gap: pictures()
+                .filter_map(|it| it.stopped_gap)
+                .max_by(|a, b| a.0.total_cmp(&b.0)),
+            other_speed_ratio: pictures().filter_map(|it| it.speed_ratio()).reduce(f32::max),
         }
     }
 }
 
 pub fn table(summaries: &[Summary]) -> comfy_table::Table {
-    let header = ["rule", "runs", "furthest push", "suspended, 50 to 200 ms", "passed through"];
+    let header = [
+        "rule",
+        "runs",
+        "furthest push",
+        "suspended, 50 to 200 ms",
+        "passed through",
+        "deepest overlap",
+        "stopped at",
+        "other's speed",
+    ];
     let row = |summary: &Summary| {
         [
             summary.rule.clone(),
@@ -114,6 +133,9 @@ pub fn table(summaries: &[Summary]) -> comfy_table::Table {
             summary.furthest_push.to_string(),
             summary.suspended_percent.to_string(),
             summary.passed_through.to_string(),
+            summary.deepest_overlap.to_string(),
+            or_dash(summary.stopped_gap),
+            or_dash(summary.other_speed_ratio.map(times)),
         ]
     };
     output::table(header, summaries.iter().map(row))
