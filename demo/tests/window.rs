@@ -52,8 +52,9 @@ impl Window {
         xdotool(&format!("windowfocus --sync {} {action}", self.0));
     }
 
-    fn is_at(&self, x: u32) -> bool {
-        xdotool(&format!("getwindowgeometry --shell {}", self.0)).contains(&format!("\nX={x}\n"))
+    /// Takes a line such as `X=0` or `WIDTH=640`.
+    fn has(&self, measure: &str) -> bool {
+        xdotool(&format!("getwindowgeometry --shell {}", self.0)).lines().any(|it| it == measure)
     }
 }
 
@@ -66,7 +67,7 @@ fn play() -> (Process, u32) {
     });
     let windows = [host.0.id(), guest].map(Window::of);
     eventually("the windows are side by side", || {
-        (windows[0].is_at(0) && windows[1].is_at(640)).then_some(())
+        (windows[0].has("X=0") && windows[1].has("X=640")).then_some(())
     });
     (host, guest)
 }
@@ -144,6 +145,22 @@ fn a_scene_can_be_watched() {
     let mut slide = Process::start("slide --watch");
     Window::of(slide.0.id()).keyboard("key Right sleep 1 key Escape");
     assert_ends_well(&mut slide);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_lone_window_opens_centred_and_plays_on_at_any_size() {
+    let _display = display();
+    let (mut host, _) = Process::host("");
+    let window = Window::of(host.0.id());
+    eventually("the window is centred", || window.has("X=320").then_some(()));
+    for (width, height) in [(1, 1), (1200, 200), (300, 470)] {
+        xdotool(&format!("windowsize {} {width} {height}", window.0));
+        eventually("it has the size", || window.has(&format!("WIDTH={width}")).then_some(()));
+        window.keyboard("key F1 sleep 0.3");
+    }
+    window.keyboard("key Escape");
+    assert_ends_well(&mut host);
 }
 
 #[test]

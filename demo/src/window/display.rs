@@ -55,11 +55,12 @@ impl Display {
             anyhow!("cannot open a window: {cause}. `slide` and `sim` need no display, nor does --headless")
         })?;
         let window = context.gfx.window();
-        if let Some((tile, monitor)) = tile.zip(window.current_monitor()) {
+        if let Some(monitor) = window.current_monitor().or_else(|| window.primary_monitor()) {
             let screen: LogicalSize<f32> = monitor.size().to_logical(monitor.scale_factor());
             let origin: LogicalPosition<f32> =
                 monitor.position().to_logical(monitor.scale_factor());
-            let (at, size) = tile.place(Vec2::new(screen.width, screen.height));
+            let (at, size) =
+                tile.unwrap_or(Tile::ALONE).place(Vec2::new(screen.width, screen.height));
             window.set_outer_position(LogicalPosition::new(origin.x + at.x, origin.y + at.y));
             // If the system keeps the old size, the picture is scaled to that.
             let _ = window.request_inner_size(LogicalSize::new(size.x, size.y));

@@ -8,8 +8,9 @@ use jostle::Side;
 
 use super::art::character::{Character, Mood};
 use super::art::costume::Costume;
+use super::art::help::{self, hint};
 use super::art::palette::*;
-use super::art::{hud, scenery};
+use super::art::scenery;
 use super::display::Show;
 use super::sketch::{Align, Sketch};
 use crate::brawl::arena::SIZE;
@@ -56,8 +57,8 @@ impl Show for Watch {
         }
         sketch.text(format!("rule: {}", run.rule), [SIZE.x / 2.0, 14.0], 20.0, Align::Centre, GOLD);
         sketch.text(&self.title, [SIZE.x / 2.0, 34.0], 13.0, Align::Centre, MUTED);
-        let keys = [("← →", "rule"), ("Space", "again"), ("Esc", "close")];
-        hud::key_row(sketch, SIZE.y - 12.0, &keys.map(|(key, what)| (key, what, String::new())));
+        let keys = [hint("← →", "rule"), hint("Space", "again"), hint("Esc", "close")];
+        help::centred_row(sketch, SIZE.y - 12.0, &keys);
     }
 
     fn key(&mut self, key: KeyCode, down: bool) {

@@ -1,7 +1,6 @@
-//! The scoreboard, the banners and the keys.
+//! The scoreboard and the banners.
 
 use glam::Vec2;
-use jostle::View;
 
 use super::character::portrait;
 use super::palette::*;
@@ -14,7 +13,6 @@ const SMALL: f32 = 12.5;
 
 pub fn draw(sketch: &mut Sketch, snapshot: &Snapshot) {
     scoreboard(sketch, &snapshot.scores);
-    keys(sketch, snapshot);
     let middle = SIZE.x / 2.0;
     match snapshot.phase {
         Phase::Joining => banner(sketch, "Joining...", SIZE.y / 2.0),
@@ -77,60 +75,4 @@ fn scoreboard(sketch: &mut Sketch, scores: &[Score]) {
             PAPER,
         );
     }
-}
-
-/// A centred row of keys, each with what it does and how that stands.
-pub fn key_row(sketch: &mut Sketch, y: f32, keys: &[(&str, &str, String)]) {
-    let width = |text: &str| text_width(text, SMALL);
-    let space = |value: &str| if value.is_empty() { 0.0 } else { width(value) + 5.0 };
-    let total: f32 =
-        keys.iter().map(|(key, what, value)| width(key) + width(what) + space(value) + 20.0).sum();
-    let mut x = (SIZE.x - total + 8.0) / 2.0;
-    for (key, what, value) in keys {
-        sketch.slab([x + width(key) / 2.0 + 4.0, y], [width(key) + 8.0, 14.0], 3.5, CAP);
-        x += sketch.text(*key, [x + 4.0, y], SMALL, Align::Left, PAPER) + 12.0;
-        x += sketch.text(*what, [x, y], SMALL, Align::Left, MUTED);
-        if !value.is_empty() {
-            sketch.text(value, [x + 5.0, y], SMALL, Align::Left, GOLD);
-        }
-        x += space(value) + 8.0;
-    }
-}
-
-fn keys(sketch: &mut Sketch, snapshot: &Snapshot) {
-    let plain = |key, what| (key, what, String::new());
-    let on_off = |on| if on { "on" } else { "off" }.to_string();
-    let Snapshot { settings, rule, view, weapons, .. } = snapshot;
-    let [run, jump, crouch, dash, attack, weapon] = match weapons.len() {
-        ..2 => ["A D", "W", "S", "Shift", "F", "G 1-5"],
-        _ => ["AD|←→", "W|↑", "S|↓", "Shift|J", "F|K", "G|L"],
-    };
-    let weapons: Vec<_> =
-        weapons.iter().map(|weapon| format!("{weapon:?}").to_lowercase()).collect();
-    let moves = [
-        plain(run, "run"),
-        plain(jump, "jump"),
-        plain(crouch, "duck"),
-        plain(dash, "dash"),
-        plain(attack, "attack"),
-        (weapon, "weapon", weapons.join("|")),
-    ];
-    key_row(sketch, FLOOR + 16.0, &moves);
-    let lag = [
-        ("- =", "lag", settings.conditions.rtt.to_string()),
-        ("0", "jitter", settings.conditions.jitter.to_string()),
-        ("9", "loss", settings.conditions.loss.to_string()),
-        ("B", "bot plays other window", on_off(settings.bots_when_unfocused)),
-        plain("Enter", "ready"),
-    ];
-    key_row(sketch, FLOOR + 33.0, &lag);
-    let view = if *view == View::Predicted { "predicted" } else { "interpolated" };
-    let netcode = [
-        ("6", "rule", rule.to_string()),
-        ("7", "rewind", on_off(snapshot.lag_compensation)),
-        ("8", "view", view.into()),
-        plain("Tab", "network"),
-        plain("H", "hitboxes"),
-    ];
-    key_row(sketch, FLOOR + 50.0, &netcode);
 }

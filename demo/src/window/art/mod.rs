@@ -3,6 +3,7 @@
 pub mod character;
 pub mod costume;
 pub mod effects;
+pub mod help;
 pub mod hud;
 pub mod overlay;
 pub mod palette;

@@ -27,6 +27,7 @@ pub enum Action {
     Command(Command),
     NetworkOverlay,
     CombatOverlay,
+    Help,
 }
 
 pub fn action(key: KeyCode) -> Option<Action> {
@@ -64,6 +65,7 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::KeyB => Action::Command(Command::Bots),
         KeyCode::Tab => Action::NetworkOverlay,
         KeyCode::KeyH => Action::CombatOverlay,
+        KeyCode::F1 | KeyCode::Slash => Action::Help,
         _ => return None,
     })
 }

@@ -14,7 +14,7 @@ use std::sync::mpsc::{self, Sender};
 use anyhow::Result;
 use ggez::input::keyboard::KeyCode;
 
-use super::art::{hud, overlay, stage};
+use super::art::{help, hud, overlay, stage};
 use super::display::{Display, Show};
 use super::sketch::Sketch;
 use super::tile::Tile;
@@ -29,6 +29,7 @@ struct Screen {
     snapshot: Option<Snapshot>,
     shows_network: bool,
     shows_hitboxes: bool,
+    shows_help: bool,
     stop: Stop,
 }
 
@@ -49,10 +50,15 @@ impl Show for Screen {
             overlay::combat(sketch, world);
         }
         sketch.next_layer();
-        if self.shows_network && snapshot.killcam.is_none() {
+        if self.shows_network && !self.shows_help && snapshot.killcam.is_none() {
             overlay::network(sketch, snapshot);
         }
         hud::draw(sketch, snapshot);
+        help::footer(sketch, snapshot);
+        if self.shows_help {
+            sketch.next_layer();
+            help::panel(sketch, snapshot);
+        }
     }
 
     fn key(&mut self, key: KeyCode, down: bool) {
@@ -63,6 +69,7 @@ impl Show for Screen {
             Some(Action::Command(command)) if down => self.send(WindowInput::Command(command)),
             Some(Action::NetworkOverlay) => self.shows_network ^= down,
             Some(Action::CombatOverlay) => self.shows_hitboxes ^= down,
+            Some(Action::Help) => self.shows_help ^= down,
             Some(Action::Command(_)) | None => {}
         }
     }
@@ -84,6 +91,9 @@ pub fn open(tile: Option<Tile>) -> Result<Display> {
 pub fn screen_and_bridge(couch: bool, stop: Stop) -> (impl Show, Bridge) {
     let ((inputs, received), mailbox) = (mpsc::channel(), Mailbox::default());
     let bridge = Bridge::new(couch, received, mailbox.clone());
-    let (shows_network, shows_hitboxes) = (true, false);
-    (Screen { inputs, mailbox, snapshot: None, shows_network, shows_hitboxes, stop }, bridge)
+    let (shows_network, shows_hitboxes, shows_help) = (true, false, false);
+    (
+        Screen { inputs, mailbox, snapshot: None, shows_network, shows_hitboxes, shows_help, stop },
+        bridge,
+    )
 }
