@@ -72,9 +72,9 @@ pub struct Slide {
     /// The script that the two bodies follow
     #[arg(long, value_enum, default_value_t = Scene::Landing)]
     pub scene: Scene,
-    /// The distance between the bodies' centres at the start
-    #[arg(long, value_name = "PX", default_value = "110", allow_hyphen_values = true)]
-    pub gap: Pixels,
+    /// The distance between the bodies' centres at the start [default: 110, or 48 for punch]
+    #[arg(long, value_name = "PX", allow_hyphen_values = true)]
+    pub gap: Option<Pixels>,
     /// Gives the chaser the higher id
     #[arg(long)]
     pub swap_ids: bool,

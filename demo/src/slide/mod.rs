@@ -5,8 +5,10 @@ pub mod outcome;
 mod page;
 mod picture;
 mod plot;
-pub mod run;
+pub mod recording;
+mod run;
 pub mod scene;
+mod scripted;
 mod sweep;
 
 use std::path::Path;
@@ -32,7 +34,7 @@ const DEFAULT_RTT: Millis = Millis(200.0);
 pub fn run(args: &Slide) -> Result<()> {
     let setup = Setup {
         scene: args.scene,
-        gap: args.gap,
+        gap: args.gap.unwrap_or(args.scene.usual_gap()),
         swap_ids: args.swap_ids,
         push_limit: !args.rules.no_push_limit,
         conditions: args.lag.over(Conditions { rtt: DEFAULT_RTT, ..Conditions::default() }),

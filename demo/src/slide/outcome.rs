@@ -4,7 +4,7 @@ use jostle::Suspension;
 use serde::Serialize;
 
 use super::picture::Picture;
-use super::run::Run;
+use super::recording::Run;
 use super::scene::{Both, Role};
 use crate::output::{self, or_dash};
 use crate::units::{BODY, Pixels, TICK_RATE};
@@ -117,7 +117,7 @@ pub fn table(outcomes: &[Outcome]) -> comfy_table::Table {
 
 /// A row for each screen under each rule.
 pub fn picture_table(outcomes: &[Outcome]) -> comfy_table::Table {
-    let header = ["rule", "screen", "deepest overlap", "stopped at", "other's speed"];
+    let header = ["rule", "screen", "deepest overlap", "stopped at", "other's speed", "reaction"];
     let row = |outcome: &Outcome, screen: Role| {
         let picture = outcome.bodies.of(screen).picture;
         [
@@ -126,9 +126,14 @@ pub fn picture_table(outcomes: &[Outcome]) -> comfy_table::Table {
             picture.deepest_overlap.to_string(),
             or_dash(picture.stopped_gap),
             or_dash(picture.speed_ratio().map(times)),
+            or_dash(picture.reaction_ticks.map(ticks)),
         ]
     };
     output::table(header, outcomes.iter().flat_map(|it| Role::BOTH.map(|screen| row(it, screen))))
+}
+
+pub fn ticks(count: usize) -> String {
+    format!("{count} tick{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn times(ratio: f32) -> String {

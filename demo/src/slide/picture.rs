@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::run::{Run, Sample};
+use super::recording::{Recording, Run, Sample};
 use super::scene::Role;
 use crate::units::{BODY, DT, Pixels, overlap};
 
@@ -10,6 +10,8 @@ use crate::units::{BODY, DT, Pixels, overlap};
 const STOPPED: f32 = 0.5;
 /// A body that is slower than this, in px/s, stands still, and no speed is compared with its.
 const STILL: f32 = 1.0;
+/// The least move that a player can see, in pixels.
+const VISIBLE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Picture {
@@ -19,6 +21,8 @@ pub struct Picture {
     /// The other body's top speed in px/s, on this screen and on its owner's.
     pub other_drawn_speed: f32,
     pub other_real_speed: f32,
+    /// From seeing its own punch land to seeing the other body move, if it saw both.
+    pub reaction_ticks: Option<usize>,
 }
 
 impl Picture {
@@ -31,6 +35,7 @@ impl Picture {
             stopped_gap: stops.reduce(f32::max).map(Pixels::rounded),
             other_drawn_speed: top_speed(samples, other),
             other_real_speed: top_speed(&run.screens.of(other).samples, other),
+            reaction_ticks: reaction_ticks(run.screens.of(screen), other),
         }
     }
 
@@ -48,6 +53,12 @@ fn stopped_gap(body: Role, before: &Sample, now: &Sample) -> Option<f32> {
     (now.wanted != 0.0 && moved / now.wanted < STOPPED).then_some((ahead - BODY.x).max(0.0))
 }
 
+fn reaction_ticks(recording: &Recording, victim: Role) -> Option<usize> {
+    let since = &recording.samples[recording.saw_hit?..];
+    let struck_at = *since[0].centres.of(victim);
+    since.iter().position(|sample| sample.centres.of(victim).distance(struck_at) >= VISIBLE)
+}
+
 fn top_speed(samples: &[Sample], body: Role) -> f32 {
     let steps = samples.windows(2).map(|two| two[0].centres.of(body) - two[1].centres.of(body));
     (steps.map(|step| step.length()).fold(0.0, f32::max) / DT).round()
@@ -60,7 +71,6 @@ mod tests {
 
     use super::*;
     use crate::output::trace::ContactState;
-    use crate::slide::run::Recording;
     use crate::slide::scene::Both;
 
     /// Each tick's x of the chaser and of the leader, while the player asks for 5 px a tick.

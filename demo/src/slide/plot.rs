@@ -7,7 +7,7 @@ use plotters::prelude::*;
 
 use super::outcome::Outcome;
 use super::page::{self, Area, FONT};
-use super::run::{Run, Sample};
+use super::recording::{Run, Sample};
 use super::scene::{LENGTH, Role};
 use crate::output::trace::ContactState;
 use crate::units::DT;

@@ -5,11 +5,12 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::units::{PUSH_SPEED, TICK_RATE};
+use crate::units::{PUSH_SPEED, Pixels, TICK_RATE};
 
-/// A scene's length, the chaser's jump, and the latest moment to let go, in ticks.
+/// A scene's length, the chaser's jump and punch, and the latest moment to let go, in ticks.
 pub const LENGTH: i64 = 6 * TICK_RATE;
 const JUMP_AT: i64 = TICK_RATE / 2;
+const PUNCH_AT: i64 = TICK_RATE;
 const LET_GO_BY: i64 = 3 * TICK_RATE / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
@@ -23,6 +24,15 @@ pub enum Scene {
     HeadOn,
     /// The chaser runs into a leader who stands still
     Block,
+    /// The chaser punches a leader who stands within reach, and knocks it away
+    Punch,
+}
+
+impl Scene {
+    /// The distance between the centres at the start, unless another is asked for.
+    pub fn usual_gap(self) -> Pixels {
+        Pixels(if self == Self::Punch { 48.0 } else { 110.0 })
+    }
 }
 
 impl fmt::Display for Scene {
@@ -91,6 +101,7 @@ pub struct Cue {
     /// In pixels a second, to the right.
     pub speed: f32,
     pub jump: bool,
+    pub punch: bool,
 }
 
 /// One player's hands.
@@ -116,13 +127,15 @@ impl Script {
         let speed = match (self.scene, self.role) {
             (Scene::HeadOn | Scene::Block, Role::Chaser) => 300.0,
             (Scene::HeadOn, Role::Leader) => -300.0,
-            (Scene::Block, Role::Leader) => 0.0,
+            (Scene::Block, Role::Leader) | (Scene::Punch, _) => 0.0,
             (Scene::WalkOn, Role::Leader) if let_go => PUSH_SPEED,
             (Scene::Landing | Scene::WalkOn, _) if let_go => 0.0,
             (Scene::Landing | Scene::WalkOn, Role::Chaser) => 320.0,
             (Scene::Landing | Scene::WalkOn, Role::Leader) => 200.0,
         };
         let jumps = matches!(self.scene, Scene::Landing | Scene::WalkOn);
-        Cue { speed, jump: jumps && self.role == Role::Chaser && tick == JUMP_AT }
+        let chaser_at = |moment| self.role == Role::Chaser && tick == moment;
+        let punch = self.scene == Scene::Punch && chaser_at(PUNCH_AT);
+        Cue { speed, jump: jumps && chaser_at(JUMP_AT), punch }
     }
 }

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use jostle::Rule;
 use serde::Serialize;
 
-use super::outcome::{Outcome, times};
+use super::outcome::{Outcome, ticks, times};
 use super::run::{Setup, play};
 use crate::conditions::Conditions;
 use crate::output::{self, or_dash, trace::Trace};
@@ -91,6 +91,7 @@ pub struct Summary {
     deepest_overlap: Pixels,
     stopped_gap: Option<Pixels>,
     other_speed_ratio: Option<f32>,
+    reaction_ticks: Option<usize>,
 }
 
 impl RuleRuns {
@@ -111,6 +112,7 @@ impl RuleRuns {
                 .filter_map(|it| it.stopped_gap)
                 .max_by(|a, b| a.0.total_cmp(&b.0)),
             other_speed_ratio: pictures().filter_map(|it| it.speed_ratio()).reduce(f32::max),
+            reaction_ticks: pictures().filter_map(|it| it.reaction_ticks).max(),
         }
     }
 }
@@ -125,6 +127,7 @@ pub fn table(summaries: &[Summary]) -> comfy_table::Table {
         "deepest overlap",
         "stopped at",
         "other's speed",
+        "reaction",
     ];
     let row = |summary: &Summary| {
         [
@@ -136,6 +139,7 @@ pub fn table(summaries: &[Summary]) -> comfy_table::Table {
             summary.deepest_overlap.to_string(),
             or_dash(summary.stopped_gap),
             or_dash(summary.other_speed_ratio.map(times)),
+            or_dash(summary.reaction_ticks.map(ticks)),
         ]
     };
     output::table(header, summaries.iter().map(row))

@@ -16,7 +16,7 @@ use super::sketch::{Align, Sketch};
 use crate::brawl::arena::SIZE;
 use crate::brawl::pose::Pose;
 use crate::output::trace::ContactState;
-use crate::slide::run::{Run, Sample};
+use crate::slide::recording::{Run, Sample};
 use crate::slide::scene::{LENGTH, Role};
 use crate::units::{DT, Pixels};
 
