@@ -38,7 +38,6 @@ fn assert_no_rings(src: &str) {
 }
 
 #[test]
-#[ignore = "some still do"]
 fn no_files_of_the_library_import_each_other() {
     assert_no_rings("src");
 }
