@@ -1,8 +1,11 @@
 //! The match clock, and the fixed ticks that follow it.
+//!
+//! Members follow the arbiter's clock. Match time never goes back, so when a timer has slept or
+//! jumped, the clock that is furthest ahead wins: the arbiter steps up to it, and the rest follow.
 
 use std::time::Duration;
 
-use crate::values::{Error, MatchTime, Tick, TickRate};
+use crate::values::{ClockReading, Error, MatchTime, Tick, TickRate};
 
 /// The most ticks that are run to catch up after a stall. The rest are skipped.
 const MAX_CATCH_UP: i64 = 8;
@@ -14,8 +17,20 @@ const TICK_SLACK: f64 = 0.25;
 const LONGEST_RUN: Duration = Duration::from_secs(1 << 32);
 /// A time that goes back further comes from another timer, and would freeze the match unnoticed.
 const FURTHEST_BACK: Duration = Duration::from_secs(1);
-/// About how many of the arbiter's readings are averaged: four seconds' worth.
-const SMOOTHING: u32 = 16;
+/// A clock that is behind by more seconds than this steps forward, as slewing would take too long.
+const STEP: f64 = 0.05;
+/// Seconds by which a reading is uncertain even with no queue: the wait for a frame, and jitter.
+const READING_NOISE: f64 = 0.012;
+/// Seconds by which two timers may drift apart between two readings, generously.
+const DRIFT: f64 = 0.0005;
+/// A clock this many seconds outside what a reading allows is wrong, and not merely unlucky.
+const TOLERANCE: f64 = 0.025;
+/// Readings that miss to one side by this many standard deviations, on average over about
+/// `BIAS_SMOOTHING` of them, show a clock that has slipped. A queue alone causes less than one.
+const SLIPPED: f64 = 1.1;
+const BIAS_SMOOTHING: f64 = 2.5;
+/// The most seconds by which the arbiter follows a member's clock: a day.
+const LONGEST_JUMP: f64 = 86_400.0;
 /// The share of its error that the clock makes up in a second, within `MAX_SLEW`.
 const SLEW_GAIN: f64 = 2.0;
 /// How much faster an engine's fixed step should run per tick that it is behind, and at most.
@@ -33,7 +48,10 @@ pub(crate) struct Clock {
     offset: f64,
     /// Where the arbiter's samples say that `offset` should be.
     target: f64,
-    samples: u32,
+    /// The variance of `target`, once there has been a reading.
+    variance: Option<f64>,
+    /// By how many standard deviations the latest readings missed `target`.
+    bias: f64,
     tick: Tick,
     /// The tick that the game should reach in this frame.
     goal: Tick,
@@ -49,7 +67,8 @@ impl Clock {
             local: 0.0,
             offset: 0.0,
             target: 0.0,
-            samples: 0,
+            variance: None,
+            bias: 0.0,
             tick: Tick::default(),
             goal: Tick::default(),
             skipped: 0,
@@ -71,8 +90,7 @@ impl Clock {
         self.local = local;
 
         let error = self.target - self.offset;
-        if error > self.rate.per_second() {
-            // This machine slept with its timer stopped. Slewing would take minutes.
+        if error > STEP * self.rate.per_second() {
             self.offset = self.target;
         } else {
             let share = (passed * SLEW_GAIN / self.rate.per_second()).min(1.0);
@@ -92,22 +110,53 @@ impl Clock {
         Ok(())
     }
 
-    /// Takes in what the arbiter's clock read half of `round_trip` ago.
-    pub(crate) fn sample(&mut self, arbiter: MatchTime, round_trip: Duration) {
-        let offset = arbiter.ticks() + self.rate.ticks(round_trip) / 2.0 - self.local;
-        let jumped = (offset - self.target).abs() > self.rate.per_second();
-        self.samples = if jumped { 1 } else { self.samples.saturating_add(1) };
-        self.target += (offset - self.target) / f64::from(self.samples.min(SMOOTHING));
+    /// The least `offset` that a reading allows.
+    fn least_offset(&self, reading: ClockReading) -> f64 {
+        reading.time.ticks() + self.rate.ticks(reading.transit) - self.local
+    }
+
+    /// Takes in the arbiter's clock, with a Kalman filter. A queue on the way makes a reading less
+    /// certain, and so it hardly moves the clock.
+    pub(crate) fn follow_arbiter(&mut self, reading: ClockReading) {
+        let (second, least) = (self.rate.per_second(), self.least_offset(reading));
+        let spread = reading.queued.map(|queued| self.rate.ticks(queued));
+        let noise = spread.map(|spread| (READING_NOISE * second).powi(2) + (spread / 2.0).powi(2));
+        let Some(variance) = &mut self.variance else {
+            (self.target, self.variance) = (least + spread.unwrap_or(0.0) / 2.0, noise);
+            return;
+        };
+        let allowed = self.target.clamp(least, least + spread.unwrap_or(f64::INFINITY));
+        if (allowed - self.target).abs() > TOLERANCE * second {
+            *variance = variance.max((allowed - self.target).powi(2));
+            self.target = allowed;
+        }
+        if let Some((spread, noise)) = spread.zip(noise) {
+            let miss = least + spread / 2.0 - self.target;
+            self.bias += (miss / noise.sqrt() - self.bias) / BIAS_SMOOTHING;
+            *variance +=
+                if self.bias.abs() > SLIPPED { miss * miss } else { (DRIFT * second).powi(2) };
+            let gain = *variance / (*variance + noise);
+            self.target += gain * miss;
+            *variance *= 1.0 - gain;
+        }
+    }
+
+    /// As the arbiter, catches up with a member's clock that is clearly ahead.
+    pub(crate) fn follow_member(&mut self, reading: ClockReading) {
+        let least = self.least_offset(reading);
+        if (STEP..LONGEST_JUMP).contains(&((least - self.target) / self.rate.per_second())) {
+            self.target = least;
+        }
     }
 
     /// Steps to the arbiter's time, if it is known. This is only done on joining.
     pub(crate) fn adopt_match_time(&mut self) -> bool {
-        if self.samples > 0 {
+        if self.variance.is_some() {
             self.offset = self.target;
             self.tick = self.time().tick();
             (self.goal, self.skipped) = (self.tick, 0);
         }
-        self.samples > 0
+        self.variance.is_some()
     }
 
     /// Stops following a departed arbiter, so that the clock carries on as it stands.

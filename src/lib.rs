@@ -109,8 +109,9 @@ pub use transport::address::Address;
 pub use transport::fake_lag::{FakeLag, LagControl};
 pub use transport::invite::Invite;
 #[cfg(feature = "iroh")]
-pub use transport::iroh::{Iroh, IrohPath, options::IrohOptions};
+pub use transport::iroh::{Iroh, IrohPath, IrohPaths, options::IrohOptions};
 pub use transport::lag::Lag;
+pub use transport::line::Line;
 pub use transport::udp::Udp;
 pub use values::config::Config;
 pub use values::error::Error;

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use blake2::digest::Mac;
+
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
+use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{PeerId, Refusal, RoomKey, Token, decode, encode};
+use crate::values::{Refusal, RoomKey, Token, WeaponId, decode, encode};
 
+/// Greetings are small, so they are repeated sooner than most round trips end.
 const RETRY: Duration = Duration::from_millis(100);
 /// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.
 const COOKIE_PATIENCE: Duration = Duration::from_secs(3);
@@ -17,13 +21,15 @@ pub(crate) struct Dialer {
     pub(crate) link: LinkId,
     exchange: Option<KeyExchange>,
     offer: Vec<u8>,
+    key: Option<RoomKey>,
     cookie: Option<(Cookie, Duration)>,
     next_try: Duration,
 }
 
 pub(crate) enum DialOutcome {
-    Linked(Box<Link>, PeerId),
-    Refused(Refusal),
+    Linked(Box<Link>, Answer),
+    Refused(Refusal, Option<WeaponId>),
+    ToldToWait,
     Redirected(Address),
 }
 
@@ -36,6 +42,7 @@ impl Dialer {
             link: offer.link,
             offer: exchange.write(&encode(offer))?,
             exchange: Some(exchange),
+            key: key.cloned(),
             cookie: None,
             next_try: Duration::ZERO,
         })
@@ -56,8 +63,18 @@ impl Dialer {
 
     /// A hello. One that a member forwards needs no real cookie.
     pub(crate) fn hello(&self, cookie: Cookie) -> Vec<u8> {
-        Greeting::Hello { dial: self.name, cookie, version: WIRE_VERSION, offer: &self.offer }
-            .to_bytes()
+        let mut offer = self.offer.clone();
+        if let Some(key) = &self.key {
+            offer.extend(
+                &hello_tag(key, self.name, cookie, &self.offer).finalize().into_bytes()[..TAG],
+            );
+        }
+        Greeting::Hello { dial: self.name, cookie, version: WIRE_VERSION, offer: &offer }.to_bytes()
+    }
+
+    /// Whether the listener has answered a knock.
+    pub(crate) fn was_answered(&self) -> bool {
+        self.cookie.is_some()
     }
 
     pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<DialOutcome> {
@@ -70,18 +87,14 @@ impl Dialer {
             Greeting::Accept { answer, .. } => {
                 let answer: Answer = decode(&self.exchange.as_mut()?.read(answer)?).ok()?;
                 let seal = self.exchange.take()?.finish(u32::from_le_bytes(answer.salt))?;
-                Some(DialOutcome::Linked(
-                    Box::new(Link::new(self.link, answer.link, seal)),
-                    answer.peer,
-                ))
+                Some(DialOutcome::Linked(Box::new(Link::new(self.link, answer.link, seal)), answer))
             }
-            Greeting::OtherVersion { version, .. } => {
-                Some(DialOutcome::Refused(Refusal::WireVersion {
-                    host: version,
-                    joiner: WIRE_VERSION,
-                }))
-            }
-            Greeting::Refuse { refusal, .. } => Some(DialOutcome::Refused(refusal)),
+            Greeting::OtherVersion { version, .. } => Some(DialOutcome::Refused(
+                Refusal::WireVersion { host: version, joiner: WIRE_VERSION },
+                None,
+            )),
+            Greeting::Refuse { refusal, weapon, .. } => Some(DialOutcome::Refused(refusal, weapon)),
+            Greeting::Wait { .. } => Some(DialOutcome::ToldToWait),
             Greeting::Redirect { arbiter, .. } => {
                 self.cookie = None;
                 Some(DialOutcome::Redirected(arbiter))

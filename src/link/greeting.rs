@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Malformed, PeerId, Refusal, Token, encode, take};
+use crate::values::{ConfigDigest, Malformed, PeerId, Refusal, Token, WeaponId, encode, take};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
-pub const WIRE_VERSION: u16 = 1;
+pub const WIRE_VERSION: u16 = 2;
 pub(super) const MAGIC: [u8; 6] = *b"jostle";
 /// Requests are padded to the size of their largest answer, so that answers never amplify.
 const KNOCK_SIZE: usize = 32;
@@ -49,11 +49,17 @@ pub(crate) enum Greeting<'a> {
     Refuse {
         dial: Token,
         refusal: Refusal,
+        /// The first weapon that differs, if that is the reason.
+        weapon: Option<WeaponId>,
     },
     /// The listener is not the arbiter, which is at this address.
     Redirect {
         dial: Token,
         arbiter: Address,
+    },
+    /// The listener is not the arbiter, and is waiting for word from it or for its successor.
+    Wait {
+        dial: Token,
     },
 }
 
@@ -80,7 +86,8 @@ impl<'a> Greeting<'a> {
         | Self::OtherVersion { dial, .. }
         | Self::Accept { dial, .. }
         | Self::Refuse { dial, .. }
-        | Self::Redirect { dial, .. }) = self;
+        | Self::Redirect { dial, .. }
+        | Self::Wait { dial }) = self;
         *dial
     }
 
@@ -110,6 +117,8 @@ pub(crate) enum Purpose {
         from: PeerId,
         to: Token,
     },
+    /// A join that the listener should forward to the arbiter, which the dialer cannot reach.
+    JoinForwarded,
 }
 
 /// What a listener says when it accepts.
@@ -117,5 +126,7 @@ pub(crate) enum Purpose {
 pub(crate) struct Answer {
     pub(crate) link: LinkId,
     pub(crate) peer: PeerId,
+    /// Whether the hello came through another member.
+    pub(crate) forwarded: bool,
     pub(crate) salt: [u8; 4],
 }

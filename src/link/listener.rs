@@ -8,8 +8,9 @@ use blake2::digest::{KeyInit, Mac};
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
+use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Refusal, RoomKey, Token, decode, encode};
+use crate::values::{ConfigDigest, Refusal, RoomKey, Token, WeaponId, decode, encode};
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_SECONDS: u64 = 5;
@@ -46,16 +47,32 @@ impl Listener {
             .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())
     }
 
-    pub(crate) fn open(&self, version: u16, offer: &[u8]) -> Result<VerifiedHello, Refusal> {
+    /// Checks a hello. A refusal comes with the first weapon that differs, if that is its reason.
+    pub(crate) fn open(
+        &self,
+        dial: Token,
+        cookie: Cookie,
+        version: u16,
+        mut offer: &[u8],
+    ) -> Result<VerifiedHello, (Refusal, Option<WeaponId>)> {
         if version != WIRE_VERSION {
-            return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version });
+            return Err((Refusal::WireVersion { host: WIRE_VERSION, joiner: version }, None));
         }
-        let mut exchange = KeyExchange::new(HandshakeRole::Listener, self.key.as_ref())
-            .ok_or(Refusal::WrongKey)?;
-        let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
-        let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
+        let wrong_key = (Refusal::WrongKey, None);
+        if let Some(key) = &self.key {
+            let (rest, tag) = offer.split_last_chunk::<TAG>().ok_or(wrong_key)?;
+            hello_tag(key, dial, cookie, rest).verify_truncated_left(tag).map_err(|_| wrong_key)?;
+            offer = rest;
+        }
+        let mut exchange =
+            KeyExchange::new(HandshakeRole::Listener, self.key.as_ref()).ok_or(wrong_key)?;
+        let offer = exchange.read(offer).ok_or(wrong_key)?;
+        let offer: Offer = decode(&offer).map_err(|_| (Refusal::Malformed, None))?;
         match self.config_digest.difference(&offer.config_digest) {
-            Some(refusal) => Err(refusal),
+            Some(Refusal::Weapons) => {
+                Err((Refusal::Weapons, self.config_digest.differing_weapon(&offer.config_digest)))
+            }
+            Some(refusal) => Err((refusal, None)),
             None => Ok(VerifiedHello { offer, exchange }),
         }
     }
@@ -72,10 +89,10 @@ impl VerifiedHello {
 }
 
 /// The datagram that turns a dialer away.
-pub(crate) fn refuse(dial: Token, refusal: Refusal) -> Vec<u8> {
+pub(crate) fn refuse(dial: Token, refusal: Refusal, weapon: Option<WeaponId>) -> Vec<u8> {
     match refusal {
         Refusal::WireVersion { host, .. } => Greeting::OtherVersion { dial, version: host },
-        refusal => Greeting::Refuse { dial, refusal },
+        refusal => Greeting::Refuse { dial, refusal, weapon },
     }
     .to_bytes()
 }

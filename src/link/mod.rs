@@ -1,6 +1,9 @@
 //! One peer's connection: numbered, sealed and acknowledged datagrams, with two reliable streams.
 
 mod acked;
+pub(crate) mod chunk;
+pub(crate) mod congestion;
+mod delay;
 pub(crate) mod dialer;
 pub(crate) mod greeting;
 pub(crate) mod listener;
@@ -8,6 +11,7 @@ mod order;
 mod replay;
 mod rtt;
 mod seal;
+pub(crate) mod send_stream;
 pub(crate) mod streams;
 
 use std::collections::VecDeque;
@@ -15,8 +19,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::{Malformed, PacketNumber, ShortTick, Tick, put, take, widen};
+use crate::values::{
+    DropCause, Malformed, PacketNumber, ShortTick, Tick, UDP_OVERHEAD, put, take, widen,
+};
 use acked::AckTracker;
+use delay::QueueDelay;
 use greeting::LinkId;
 use replay::{ACK_BITS, ReplayWindow};
 use rtt::RttEstimator;
@@ -32,6 +39,12 @@ pub(crate) const SEAL_SIZE: usize = seal::TAG;
 const SENT_LOG: usize = 512;
 /// A new link's first datagrams go out at full pace, with beacons, to settle the clock quickly.
 const WARM_UP: u64 = 20;
+/// An arrival time is reported after this many bytes or this long, so a busy link, which can fill a
+/// queue quickly, gets one in every datagram.
+const REPORT_BYTES: usize = 400;
+const REPORT_INTERVAL: Duration = Duration::from_millis(110);
+/// A round trip can seem this far below zero when frames and timers are coarse.
+const TIMER_SLACK: Duration = Duration::from_millis(20);
 
 impl LinkId {
     /// The link that a datagram names, unless it is a greeting or junk.
@@ -50,14 +63,16 @@ struct Header {
     ack: [u8; 2],
     /// Bit `i` is set if datagram `ack - 1 - i` has not arrived. Inverted, it is usually one byte.
     missing: u32,
-    /// Milliseconds since datagram `ack` arrived, or `u8::MAX` if too many.
-    ack_delay: u8,
+    /// Milliseconds since datagram `ack` arrived, or `u16::MAX` if too many.
+    ack_delay: u16,
 }
 
 #[derive(Debug)]
 struct SentDatagram {
     at: Duration,
     tick: Tick,
+    /// Its bytes on the line.
+    size: u16,
 }
 
 /// What the header of a genuine, new datagram said.
@@ -68,8 +83,10 @@ pub(crate) struct Receipt {
     pub(crate) tick: ShortTick,
     /// The sender's ticks between two states.
     pub(crate) interval: u8,
-    /// The round trip that it measured, if that was not held up in a queue.
-    pub(crate) round_trip: Option<Duration>,
+    /// When the datagram that it acknowledges was sent, and the round trip that the two measure.
+    pub(crate) timing: Option<(Duration, Duration)>,
+    /// The bytes that it is the first to acknowledge.
+    pub(crate) delivered_bytes: usize,
 }
 
 pub(crate) struct Link {
@@ -84,6 +101,9 @@ pub(crate) struct Link {
     sent: u64,
     acked: AckTracker,
     round_trip: RttEstimator,
+    queue_delay: QueueDelay,
+    /// The bytes that have arrived since an arrival time was last reported, and when that was.
+    unreported: (usize, Duration),
 }
 
 impl Link {
@@ -99,6 +119,8 @@ impl Link {
             sent: 0,
             acked: AckTracker::default(),
             round_trip: RttEstimator::default(),
+            queue_delay: QueueDelay::default(),
+            unreported: (0, Duration::ZERO),
         }
     }
 
@@ -114,7 +136,7 @@ impl Link {
         if self.log.len() == SENT_LOG {
             self.log.pop_front();
         }
-        self.log.push_back(SentDatagram { at: now, tick });
+        self.log.push_back(SentDatagram { at: now, tick, size: 0 });
         self.unacked_arrivals = 0;
         let ([id_low, id_high], [low, high]) = (self.their_id.0, (self.sent as u16).to_le_bytes());
         out.clear();
@@ -125,57 +147,107 @@ impl Link {
             interval,
             ack: (self.window.newest() as u16).to_le_bytes(),
             missing: self.window.missing(),
-            ack_delay: u8::try_from(ack_delay).unwrap_or(u8::MAX),
+            ack_delay: u16::try_from(ack_delay).unwrap_or(u16::MAX),
         };
         put(out, &header);
         PacketNumber(self.sent)
     }
 
-    pub(crate) fn seal(&self, datagram: &mut Vec<u8>) {
+    pub(crate) fn seal(&mut self, datagram: &mut Vec<u8>) {
         self.seal.close(self.sent, datagram, PREFIX);
+        if let Some(sent) = self.log.back_mut() {
+            sent.size = (datagram.len() + UDP_OVERHEAD) as u16;
+        }
     }
 
     /// Opens a datagram into `plain` and returns its body. It adds the datagrams of ours that it is
-    /// the first to acknowledge to `delivered`. `timely` is false if it may have lain unread.
+    /// the first to acknowledge to `delivered`. `resumed` is when this process last woke from a stall.
     pub(crate) fn open<'a>(
         &mut self,
         datagram: &[u8],
         now: Duration,
-        timely: bool,
+        resumed: Duration,
         plain: &'a mut Vec<u8>,
         delivered: &mut Vec<(PacketNumber, Tick)>,
-    ) -> Result<(Receipt, &'a [u8]), Malformed> {
-        let (&[.., low, high], sealed) = datagram.split_first_chunk::<PREFIX>().ok_or(Malformed)?;
+    ) -> Result<(Receipt, &'a [u8]), DropCause> {
+        let (&[.., low, high], sealed) =
+            datagram.split_first_chunk::<PREFIX>().ok_or(DropCause::Junk)?;
         let number = widen(u16::from_le_bytes([low, high]), self.window.newest() as i64);
-        let number =
-            u64::try_from(number).ok().filter(|&n| self.window.is_new(n)).ok_or(Malformed)?;
-        self.seal.open(number, sealed, plain)?;
+        let number = u64::try_from(number)
+            .ok()
+            .filter(|&n| self.window.is_new(n))
+            .ok_or(DropCause::Replayed)?;
+        self.seal.open(number, sealed, plain).map_err(|Malformed| DropCause::BadSeal)?;
         let mut body = plain.as_slice();
-        let header: Header = take(&mut body)?;
+        let header: Header = take(&mut body).map_err(|Malformed| DropCause::Junk)?;
         let newest = self.window.insert(number);
         if newest {
             self.newest_at = now;
         }
         self.unacked_arrivals += 1;
+        self.unreported.0 += datagram.len();
 
         let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
-        let mut round_trip = None;
+        let (mut timing, mut delivered_bytes) = (None, 0);
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
-            if timely && newest && header.ack_delay < u8::MAX {
-                let out_and_back = now.saturating_sub(self.log[index].at);
-                let sample =
-                    out_and_back.saturating_sub(Duration::from_millis(header.ack_delay.into()));
-                round_trip = self.round_trip.add(sample).then_some(sample);
+            if newest && header.ack_delay < u16::MAX {
+                let (sent, held) =
+                    (self.log[index].at, Duration::from_millis(header.ack_delay.into()));
+                // The other end holds a datagram for longer than it was away if this timer slept.
+                timing = (now + TIMER_SLACK)
+                    .checked_sub(sent + held)
+                    .map(|sample| (sent, sample.saturating_sub(TIMER_SLACK)));
+                if let Some((_, sample)) = timing {
+                    self.round_trip.add(sample, sent >= resumed);
+                }
             }
             let ack = self.sent - u64::from(age);
             for back in
                 self.acked.newly_acked(ack, header.missing).take_while(|&back| back <= index)
             {
-                delivered.push((PacketNumber(ack - back as u64), self.log[index - back].tick));
+                let sent = &self.log[index - back];
+                delivered.push((PacketNumber(ack - back as u64), sent.tick));
+                delivered_bytes += usize::from(sent.size);
             }
         }
         let Header { tick, interval, .. } = header;
-        Ok((Receipt { number: PacketNumber(number), newest, tick, interval, round_trip }, body))
+        Ok((
+            Receipt {
+                number: PacketNumber(number),
+                newest,
+                tick,
+                interval,
+                timing,
+                delivered_bytes,
+            },
+            body,
+        ))
+    }
+
+    /// This end's timer in milliseconds when the newest datagram arrived, if a report of it is due.
+    pub(crate) fn report_arrival(&mut self, now: Duration) -> Option<u16> {
+        let (bytes, reported) = self.unreported;
+        (bytes >= REPORT_BYTES || (bytes > 0 && now >= reported + REPORT_INTERVAL)).then(|| {
+            self.unreported = (0, now);
+            self.newest_at.as_millis() as u16
+        })
+    }
+
+    /// Takes in such a report from the datagram that gave `receipt`.
+    pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Duration) {
+        if let Some((sent, round_trip)) = receipt.timing {
+            self.queue_delay.add(arrival_ms.wrapping_sub(sent.as_millis() as u16), round_trip, now);
+        }
+    }
+
+    /// How long this end's datagrams wait in queues, if that has been measured lately.
+    pub(crate) fn queue_delay(&self, now: Duration) -> Option<Duration> {
+        self.queue_delay.get(now)
+    }
+
+    /// The shortest round trip so far: that of the path with no queue on it.
+    pub(crate) fn least_round_trip(&self) -> Option<Duration> {
+        self.round_trip.least()
     }
 
     /// Whether so much has arrived unanswered that some of it will soon fall out of the ack bits.

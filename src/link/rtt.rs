@@ -6,28 +6,33 @@ use std::time::Duration;
 const GUESS: Duration = Duration::from_millis(200);
 /// About how many samples the mean is taken over: a quarter of a second at full pace.
 const SMOOTHING: u32 = 16;
-/// Seconds by which a sample may be late merely because it waited for a frame.
-const FRAME_NOISE: f32 = 0.02;
 
 #[derive(Debug, Default)]
 pub(super) struct RttEstimator {
     samples: u32,
     mean: f32,
     deviation: f32,
+    least: Option<Duration>,
 }
 
 impl RttEstimator {
-    /// Takes in a sample, and says whether it is ordinary enough to set a clock by.
-    pub(super) fn add(&mut self, sample: Duration) -> bool {
+    /// A sample that is not `timely` may include a stall of this process, and is only an upper bound.
+    pub(super) fn add(&mut self, sample: Duration, timely: bool) {
+        self.least = Some(self.least.map_or(sample, |least| least.min(sample)));
+        if !timely {
+            return;
+        }
         let error = sample.as_secs_f32() - self.mean;
         let first = self.samples == 0;
-        let ordinary = first || error <= 2.0 * self.deviation + FRAME_NOISE;
         self.samples = (self.samples + 1).min(SMOOTHING);
         self.mean += error / self.samples as f32;
         if !first {
             self.deviation += (error.abs() - self.deviation) / self.samples as f32;
         }
-        ordinary
+    }
+
+    pub(super) fn least(&self) -> Option<Duration> {
+        self.least
     }
 
     pub(super) fn mean(&self) -> Duration {

@@ -1,9 +1,11 @@
 //! What makes a datagram genuine: Noise with a room key, a salted checksum without one.
 
+use blake2::Blake2sMac256;
+use blake2::digest::{KeyInit, Mac};
 use snow::{Builder, HandshakeState, StatelessTransportState};
 
-use super::greeting::WIRE_VERSION;
-use crate::values::{MAX_DATAGRAM, Malformed, RoomKey};
+use super::greeting::{Cookie, WIRE_VERSION};
+use crate::values::{MAX_DATAGRAM, Malformed, RoomKey, Token};
 
 /// Fresh ephemeral keys on both sides, authenticated by the room key from the first message on.
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
@@ -120,4 +122,14 @@ impl KeyExchange {
             Some(noise) => Some(Seal::Noise(Box::new(noise.into_stateless_transport_mode().ok()?))),
         }
     }
+}
+
+/// With a room key, what ends a hello's offer. The cookie names the caller's address, so a recorded
+/// hello is of no use from another, or once the cookie has expired.
+pub(super) fn hello_tag(key: &RoomKey, dial: Token, cookie: Cookie, offer: &[u8]) -> Blake2sMac256 {
+    <Blake2sMac256 as KeyInit>::new(key.as_bytes().into())
+        .chain_update(b"jostle hello")
+        .chain_update(dial.0)
+        .chain_update(cookie.0)
+        .chain_update(offer)
 }

@@ -1,20 +1,23 @@
 //! All that is kept about one other peer's link, from the first dial to the last goodbye.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
 use super::stats::PeerStats;
 use crate::link::Link;
+use crate::link::chunk::Stream;
+use crate::link::congestion::ByteBudget;
 use crate::link::dialer::Dialer;
 use crate::link::greeting::LinkId;
-use crate::link::streams::{Stream, Streams};
+use crate::link::streams::Streams;
 use crate::transport::address::Address;
-use crate::values::{PacketNumber, PeerId, Tick, Token};
+use crate::values::{PacketNumber, PeerId, Tick, Token, UDP_OVERHEAD};
 
-/// How many datagrams of other links may wait for one peer. More would only arrive stale.
-const FORWARD_QUEUE: usize = 32;
+/// Bytes a second: more than any link carries, so its own budget limits nothing until it has met
+/// a queue.
+const LINK_SPARE: f32 = 300_000.0;
 /// How long a route may go unacknowledged, on top of two round trips.
 const ROUTE_TIMEOUT: Duration = Duration::from_millis(600);
 /// How long a peer's address must have been silent before another may replace it.
@@ -54,8 +57,7 @@ pub(super) struct Connection {
     pub(super) dial: Option<Token>,
     pub(super) streams: Streams,
     pub(super) routing: Routing,
-    /// Encoded forwarding sections that wait for this link's next datagram.
-    pub(super) forwarded: VecDeque<Vec<u8>>,
+    pub(super) forwarded: ForwardQueue,
     pub(super) opened: Duration,
     /// When a datagram was last acknowledged, which shows that both directions work.
     pub(super) last_acked: Duration,
@@ -63,9 +65,19 @@ pub(super) struct Connection {
     pub(super) established: bool,
     pub(super) heard_at_address: Duration,
     pub(super) stalled: bool,
+    /// Its longest recent silence, and when that was.
+    pub(super) absence: (Duration, Duration),
     pub(super) owes_ack: bool,
     /// Ticks between two datagrams of states.
     pub(super) interval: u8,
+    /// Whether its objects are in range of this peer's.
+    pub(super) near: bool,
+    /// What this link alone may carry, for a bottleneck that the other links do not share.
+    pub(super) budget: ByteBudget,
+    /// When bulk was last sent on it.
+    pub(super) last_bulk: Duration,
+    /// Where its streams ended when this peer began to leave.
+    pub(super) last_words: [u64; 2],
     pub(super) last_sent: Option<(Duration, Tick)>,
     pub(super) next_beacon: Duration,
     pub(super) traffic: PeerStats,
@@ -81,14 +93,19 @@ impl Connection {
             dial: None,
             streams: Streams::default(),
             routing: Routing::default(),
-            forwarded: VecDeque::new(),
+            forwarded: ForwardQueue::default(),
             opened: now,
             last_acked: now,
             established: false,
             heard_at_address: now,
             stalled: false,
+            absence: (Duration::ZERO, now),
             owes_ack: false,
             interval: 1,
+            near: true,
+            budget: ByteBudget::new(LINK_SPARE),
+            last_bulk: now,
+            last_words: [0; 2],
             last_sent: None,
             next_beacon: now,
             traffic: PeerStats::default(),
@@ -121,12 +138,6 @@ impl Connection {
         self.streams = Streams::default();
     }
 
-    /// Queues a forwarding section, and says whether an older one had to go.
-    pub(super) fn forward(&mut self, section: Vec<u8>) -> bool {
-        self.forwarded.push_back(section);
-        self.forwarded.len() > FORWARD_QUEUE && self.forwarded.pop_front().is_some()
-    }
-
     pub(super) fn round_trip(&self) -> Duration {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
@@ -139,6 +150,16 @@ impl Connection {
         self.established
             && self.routing.route == Route::Direct
             && !self.is_quiet(self.last_acked, now)
+    }
+
+    /// Counts a datagram and pays for it. A forwarded one meets the uplink inside its relay's.
+    pub(super) fn note_sent(&mut self, size: usize, bulk: usize, uplink: &mut ByteBudget) {
+        self.traffic.packets_sent += 1;
+        self.traffic.bytes_sent += size as u64;
+        self.budget.spend(size + UDP_OVERHEAD, bulk);
+        if self.routing.route.relay().is_none() {
+            uplink.spend(size + UDP_OVERHEAD, bulk);
+        }
     }
 
     /// Learns what a genuine datagram shows about the link itself.
@@ -161,6 +182,7 @@ impl Connection {
             self.last_acked = now;
         }
         match source {
+            Source::Direct(from) if self.routing.proxy.as_ref() == Some(from) => {}
             Source::Direct(from) if *from == self.address => self.heard_at_address = now,
             // A copy that somebody replays from elsewhere must not draw the link's traffic there.
             Source::Direct(from)
@@ -168,7 +190,11 @@ impl Connection {
             {
                 (self.address, self.heard_at_address) = (from.clone(), now);
             }
-            Source::Forwarded { relay, .. } if first => self.routing.take(Route::Via(*relay), now),
+            Source::Forwarded { relay, .. }
+                if first || matches!(self.routing.route, Route::ToJoiner(..)) =>
+            {
+                self.routing.take(Route::Via(*relay), now)
+            }
             _ => {}
         }
         for &(number, _) in delivered {
@@ -180,17 +206,19 @@ impl Connection {
         }
     }
 
-    pub(super) fn stats(&self) -> PeerStats {
+    pub(super) fn queue_delay(&self, now: Duration) -> Option<Duration> {
+        self.confirmed()?.queue_delay(now)
+    }
+
+    pub(super) fn stats(&self, now: Duration) -> PeerStats {
         PeerStats {
             round_trip: self.round_trip(),
             jitter: self.confirmed().map(Link::jitter).unwrap_or_default(),
             loss: self.confirmed().map_or(0.0, Link::loss),
-            queued_bytes: self.streams.backlog(Stream::Messages),
-            forwarded_by: match self.routing.route {
-                Route::Direct => None,
-                Route::Via(relay) => Some(relay),
-            },
+            queued_bytes: self.streams.sending(Stream::Messages).backlog(),
+            forwarded_by: self.routing.route.relay(),
             stalled: self.stalled,
+            queue_delay: self.queue_delay(now).unwrap_or_default(),
             ..self.traffic
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::connection::Connection;
 use super::routing::Route;
 use super::section::Section;
-use crate::values::{PeerId, encode};
+use crate::values::PeerId;
 
 #[derive(Default)]
 pub(super) struct Connections(Vec<Connection>);
@@ -55,9 +55,14 @@ impl Connections {
             let Some(peer) = connection.peer() else { continue };
             let (route, relays) = (connection.routing.route, || self.relays_to(peer, now));
             let since = connection.last_acked.max(connection.routing.since);
-            if connection.is_quiet(since, now)
-                || (route != Route::Direct && !relays().any(|relay| relay == route))
-            {
+            let given_up = match route {
+                // A joiner has no other way to the arbiter until it is linked to a member.
+                Route::Proxy => relays().next().is_some(),
+                Route::ToJoiner(relay, _) => self.member(relay).is_none(),
+                Route::Via(_) if !relays().any(|relay| relay == route) => true,
+                Route::Direct | Route::Via(_) => connection.is_quiet(since, now),
+            };
+            if given_up {
                 let next = relays().filter(|&relay| relay > route).min();
                 let next = next.or_else(|| relays().min()).unwrap_or(Route::Direct);
                 self[index].routing.take(next, now);
@@ -65,17 +70,16 @@ impl Connections {
         }
     }
 
-    /// Hands a datagram for `target` to a relay's next datagram.
-    pub(super) fn send_via(&mut self, relay: PeerId, target: PeerId, datagram: &[u8]) {
+    /// Hands a section with `bulk` bytes of this peer's bulk to a relay's next datagram.
+    pub(super) fn send_via(&mut self, relay: PeerId, section: &Section<'_>, bulk: usize) {
         if let Some(connection) = self.iter_mut().find(|c| c.peer() == Some(relay)) {
-            connection.forward(encode(&Section::ForwardTo(target, datagram)));
+            connection.forwarded.push(section, bulk);
         }
     }
 
-    /// Passes on what `source` asked this peer to forward, and says whether nothing was dropped.
-    /// It takes one hop at most.
-    pub(super) fn relay(&mut self, source: PeerId, target: PeerId, datagram: &[u8]) -> bool {
+    /// Passes on another's datagram, and says whether nothing was dropped. It takes one hop at most.
+    pub(super) fn relay(&mut self, target: PeerId, section: &Section<'_>) -> bool {
         let direct = self.member_mut(target).filter(|c| c.routing.route == Route::Direct);
-        direct.is_some_and(|c| !c.forward(encode(&Section::ForwardedFrom(source, datagram))))
+        direct.is_some_and(|connection| connection.forwarded.push(section, 0))
     }
 }

@@ -1,188 +1,174 @@
-//! Turns greetings into connections.
+//! The listening side of the mesh: turns hellos into connections, or sends their callers on.
 
 use super::connection::{Connection, LinkState, Relation};
 use super::notice::Notice;
 use super::routing::{Route, Source};
+use super::section::Section;
 use super::{Membership, Mesh};
-use crate::link::dialer::{DialOutcome, Dialer};
-use crate::link::greeting::{Answer, Greeting, LinkId, Offer, Purpose};
+use crate::link::greeting::{Answer, Greeting, Purpose};
 use crate::link::listener::{VerifiedHello, refuse};
 use crate::transport::address::Address;
-use crate::values::{Departure, Limit, Refusal, Token};
+use crate::values::{Departure, Limit, Refusal, Token, WeaponId};
 
 /// How many refused dials are remembered.
 const REFUSALS_KEPT: usize = 64;
 
 impl Mesh {
-    fn unused_link_id(&mut self) -> LinkId {
-        loop {
-            let id = LinkId(self.random.bytes());
-            if self.connections.iter().all(|connection| connection.link_id() != Some(id)) {
-                return id;
-            }
-        }
-    }
-
-    pub(super) fn dial(&mut self, purpose: Purpose) -> LinkState {
-        let link = self.unused_link_id();
-        let offer = Offer {
-            config_digest: self.listener.config_digest.clone(),
-            token: self.token,
-            link,
-            purpose,
-        };
-        Dialer::new(Token(self.random.bytes()), &offer, self.listener.key.as_ref())
-            .map_or(LinkState::Awaited, |dial| LinkState::Dialing(Box::new(dial)))
-    }
-
     /// Acts on a greeting. `None` means that it was ignored.
     pub(super) fn greet(&mut self, source: &Source, greeting: Greeting<'_>) -> Option<()> {
-        let dial = greeting.dial();
-        match (greeting, source) {
+        let (dial, now) = (greeting.dial(), self.now);
+        let answer = match (&greeting, source) {
             (Greeting::Knock { .. }, Source::Direct(from)) => {
                 self.membership?;
-                let challenge = self.listener.challenge(from, dial, self.now);
-                self.socket.send(from, &challenge);
+                self.listener.challenge(from, dial, now)
             }
-            (Greeting::Hello { cookie, version, offer, .. }, _) => {
-                if matches!(source, Source::Direct(from) if !self.listener.issued(cookie, from, dial, self.now))
-                {
-                    return None;
-                }
-                let answer = self.hello(source, dial, version, offer)?;
-                match *source {
-                    Source::Direct(ref from) => self.socket.send(from, &answer),
-                    Source::Forwarded { relay, peer } => {
-                        self.connections.send_via(relay, peer, &answer)
-                    }
-                }
+            (&Greeting::Hello { cookie, .. }, Source::Direct(from))
+                if !self.listener.issued(cookie, from, dial, now) =>
+            {
+                return None;
             }
-            (reply, _) => self.reply(source, reply)?,
+            (Greeting::Hello { .. }, _) => self.hello(source, &greeting)?,
+            _ => return self.reply(source, greeting),
+        };
+        match *source {
+            _ if answer.is_empty() => {}
+            Source::Direct(ref from) => self.socket.send(from, &answer),
+            Source::Forwarded { relay, peer } => {
+                self.connections.send_via(relay, &Section::ForwardTo(peer, &answer), 0)
+            }
+            Source::Joiner { relay, dial, .. } => {
+                self.connections.send_via(relay, &Section::ToJoiner(dial, &answer), 0)
+            }
         }
         Some(())
     }
 
-    /// The answer to a hello, if it deserves one.
-    fn hello(
-        &mut self,
-        source: &Source,
-        dial: Token,
-        version: u16,
-        offer: &[u8],
-    ) -> Option<Vec<u8>> {
-        let membership = self.membership?;
-        if let Some(connection) =
-            self.connections.iter().find(|connection| connection.dial == Some(dial))
-        {
+    /// The answer to a hello, if it deserves one. It is empty if the arbiter is to give it.
+    fn hello(&mut self, source: &Source, greeting: &Greeting<'_>) -> Option<Vec<u8>> {
+        let (membership, &Greeting::Hello { dial, cookie, version, offer }) =
+            (self.membership?, greeting)
+        else {
+            return None;
+        };
+        if let Some(connection) = self.connections.iter().find(|c| c.dial == Some(dial)) {
             let LinkState::Offered { accept, .. } = &connection.state else { return None };
             return Some(accept.clone());
         }
-        let caller = match (self.listener.open(version, offer), source) {
-            (Ok(caller), _) => caller,
-            (Err(refusal), Source::Direct(from)) => return Some(self.refuse(from, dial, refusal)),
-            (Err(_), Source::Forwarded { .. }) => return None,
-        };
-        match (caller.offer.purpose, source) {
-            (Purpose::Join, Source::Direct(from)) => self.join(from, dial, caller, membership),
-            (Purpose::Meet { from, to }, _) if to == self.token && from > membership.me => {
-                if matches!(*source, Source::Forwarded { peer, .. } if peer != from) {
-                    return None;
-                }
-                // A link is made once per member, so nobody can later take one over.
-                let index = self.connections.iter().position(|connection| {
-                    connection.member() == Some(from)
-                        && connection.token == caller.offer.token
-                        && connection.confirmed().is_none()
-                })?;
-                self.accept(index, dial, caller, membership)
+        let hello = match (self.listener.open(dial, cookie, version, offer), source) {
+            (Ok(hello), _) => hello,
+            (Err((refusal, weapon)), Source::Direct(from)) => {
+                return Some(self.refuse(from, dial, refusal, weapon));
             }
+            (Err(_), _) => return None,
+        };
+        let (token, is_arbiter) = (hello.offer.token, membership.arbiter == membership.me);
+        match (hello.offer.purpose, source) {
+            (Purpose::Meet { from, to }, _) => {
+                let forged = matches!(*source, Source::Forwarded { peer, .. } if peer != from);
+                // A link is made once per member, so nobody can later take one over.
+                let index = self.connections.iter().position(|c| {
+                    c.member() == Some(from) && c.token == token && c.confirmed().is_none()
+                });
+                let index =
+                    index.filter(|_| to == self.token && from > membership.me && !forged)?;
+                self.accept(index, dial, hello, membership)
+            }
+            _ if self.connections.iter().any(|connection| connection.token == token) => None,
+            (_, Source::Direct(from)) if is_arbiter => {
+                self.enlist(from, Route::Direct, dial, hello, membership)
+            }
+            (_, &Source::Joiner { relay, address: Some(ref from), .. }) if is_arbiter => {
+                self.enlist(from, Route::ToJoiner(relay, dial), dial, hello, membership)
+            }
+            (purpose, Source::Direct(from)) => self.send_on(from, greeting, purpose, membership),
             _ => None,
         }
     }
 
-    fn join(
+    /// A member's answer to a joiner: where the arbiter is, or to wait for one.
+    fn send_on(
         &mut self,
         from: &Address,
+        hello: &Greeting<'_>,
+        purpose: Purpose,
+        Membership { arbiter, .. }: Membership,
+    ) -> Option<Vec<u8>> {
+        let (dial, wait) = (hello.dial(), Greeting::Wait { dial: hello.dial() }.to_bytes());
+        let Some(connection) = self.connections.member(arbiter) else { return Some(wait) };
+        if connection.address == *from {
+            self.notices.push_back(Notice::Lost(arbiter, Departure::Restarted));
+            Some(wait)
+        } else if connection.stalled {
+            Some(wait)
+        } else if matches!(purpose, Purpose::Join) {
+            Some(
+                Greeting::Redirect { dial, arbiter: connection.address.exported(Some(from)) }
+                    .to_bytes(),
+            )
+        } else if self.proxy.add(from, dial, arbiter, self.now) {
+            let hello = hello.to_bytes();
+            let section = Section::FromJoiner(dial, Some(from.exported(None)), &hello);
+            self.connections.relay(arbiter, &section).then(Vec::new)
+        } else {
+            Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes), None))
+        }
+    }
+
+    /// Makes a caller an applicant, as the arbiter.
+    fn enlist(
+        &mut self,
+        from: &Address,
+        route: Route,
         dial: Token,
-        caller: VerifiedHello,
+        hello: VerifiedHello,
         membership: Membership,
     ) -> Option<Vec<u8>> {
-        let token = caller.offer.token;
-        if self.connections.iter().any(|connection| connection.token == token) {
-            return None;
-        }
-        if membership.arbiter != membership.me {
-            let arbiter =
-                self.connections.member(membership.arbiter).filter(|arbiter| !arbiter.stalled)?;
-            if arbiter.address == *from {
-                self.notices.push_back(Notice::Lost(membership.arbiter, Departure::Restarted));
-                return None;
-            }
-            return Some(Greeting::Redirect { dial, arbiter: arbiter.address.clone() }.to_bytes());
-        }
         // One address holds one place in the queue, so that it cannot fill it.
         self.connections.retain(|c| c.relation != Relation::Applicant || c.address != *from);
-        let waiting =
-            self.connections.iter().filter(|connection| connection.peer().is_none()).count();
+        let waiting = self.connections.iter().filter(|c| c.peer().is_none()).count();
         if waiting >= Limit::Handshakes.max() {
-            return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes)));
+            return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes), None));
         }
-        self.connections.push(Connection::new(Relation::Applicant, token, from.clone(), self.now));
-        self.accept(self.connections.len() - 1, dial, caller, membership)
+        let mut applicant =
+            Connection::new(Relation::Applicant, hello.offer.token, from.clone(), self.now);
+        applicant.routing.take(route, self.now);
+        self.connections.push(applicant);
+        self.accept(self.connections.len() - 1, dial, hello, membership)
     }
 
     fn accept(
         &mut self,
         index: usize,
         dial: Token,
-        caller: VerifiedHello,
+        hello: VerifiedHello,
         membership: Membership,
     ) -> Option<Vec<u8>> {
-        let answer =
-            Answer { link: self.unused_link_id(), peer: membership.me, salt: self.random.bytes() };
-        let (link, accept) = caller.accept(dial, &answer)?;
+        let forwarded = matches!(self.connections[index].routing.route, Route::ToJoiner(..));
+        let answer = Answer {
+            link: self.unused_link_id(),
+            peer: membership.me,
+            forwarded,
+            salt: self.random.bytes(),
+        };
+        let (link, accept) = hello.accept(dial, &answer)?;
         let connection = &mut self.connections[index];
         connection.dial = Some(dial);
         connection.state = LinkState::Offered { link, accept: accept.clone() };
         Some(accept)
     }
 
-    fn refuse(&mut self, from: &Address, dial: Token, refusal: Refusal) -> Vec<u8> {
+    fn refuse(
+        &mut self,
+        from: &Address,
+        dial: Token,
+        refusal: Refusal,
+        weapon: Option<WeaponId>,
+    ) -> Vec<u8> {
         if !self.turned_away.contains(&dial) {
             self.turned_away.truncate(REFUSALS_KEPT - 1);
             self.turned_away.push_front(dial);
-            self.notices.push_back(Notice::TurnedAway(from.clone(), refusal));
+            self.notices.push_back(Notice::TurnedAway(from.clone(), refusal, weapon));
         }
-        refuse(dial, refusal)
-    }
-
-    /// Acts on an answer to one of this peer's own dials.
-    fn reply(&mut self, source: &Source, reply: Greeting<'_>) -> Option<()> {
-        let (name, now) = (reply.dial(), self.now);
-        let ours =
-            |c: &&mut Connection| matches!(&c.state, LinkState::Dialing(dial) if dial.name == name);
-        let connection = self.connections.iter_mut().find(ours)?;
-        let LinkState::Dialing(dial) = &mut connection.state else { return None };
-        let joining = connection.relation == Relation::Host;
-        match dial.hear(reply, now) {
-            Some(DialOutcome::Linked(link, peer)) => {
-                connection.state = LinkState::Open(link);
-                connection.last_acked = now;
-                let route = match *source {
-                    Source::Direct(_) => Route::Direct,
-                    Source::Forwarded { relay, .. } => Route::Via(relay),
-                };
-                connection.routing.take(route, now);
-                if joining {
-                    connection.relation = Relation::Member(peer);
-                }
-            }
-            Some(DialOutcome::Refused(refusal)) if joining => {
-                self.notices.push_back(Notice::Refused(refusal));
-            }
-            Some(DialOutcome::Redirected(arbiter)) if joining => connection.address = arbiter,
-            _ => {}
-        }
-        Some(())
+        refuse(dial, refusal, weapon)
     }
 }

@@ -1,14 +1,16 @@
 //! Takes datagrams from the transport and sorts what is in them.
 
-use std::time::Duration;
-
 use super::Mesh;
 use super::connection::LinkState;
 use super::notice::{Notice, ReceivedDatagram};
 use super::routing::Source;
 use super::section::{CLOCK_STEPS_PER_TICK, Farewell, MAX_FORWARDED, Section};
 use crate::link::greeting::{Greeting, LinkId};
-use crate::values::{Departure, Error, Limit, MAX_DATAGRAM, MatchTime, PeerId, Tick, take};
+use crate::link::{Link, Receipt};
+use crate::values::{
+    ClockReading, Departure, DropCause, Error, Limit, MAX_DATAGRAM, Malformed, MatchTime, PeerId,
+    Tick, take,
+};
 
 /// Clock readings beyond this (a century at any tick rate) would lose precision in an `f64`.
 const LATEST_CLOCK: u64 = 1 << 48;
@@ -55,53 +57,71 @@ impl Mesh {
         tick: Tick,
         received: &mut ReceivedDatagram,
     ) -> Option<PeerId> {
-        let Some(id) = LinkId::of(datagram) else {
-            let greeted = Greeting::parse(datagram).ok().and_then(|g| self.greet(source, g));
-            self.socket.stats.packets_dropped += u64::from(greeted.is_none());
-            return None;
-        };
-        let mut plain = std::mem::take(&mut self.plain);
-        let index = self.connections.iter().position(|connection| connection.link_id() == Some(id));
-        let opened = index.and_then(|index| {
-            let (now, timely) = (self.now, self.timely);
-            let connection = &mut self.connections[index];
-            let (LinkState::Offered { link, .. } | LinkState::Open(link)) = &mut connection.state
-            else {
-                return None;
-            };
-            received.delivered.clear();
-            let (receipt, body) =
-                link.open(datagram, now, timely, &mut plain, &mut received.delivered).ok()?;
-            connection.note_received(
-                source,
-                receipt.newest,
-                datagram.len(),
-                &received.delivered,
-                now,
-            );
-            received.number = receipt.number;
-            received.tick = receipt.tick.near(tick);
-            received.interval = receipt.interval;
-            (received.newest, received.timely) = (receipt.newest, timely && receipt.newest);
-            let peer = connection.member();
-            match (self.unpack(index, body, receipt.round_trip, received), peer) {
-                (Err(reason), Some(peer)) => {
-                    self.notices.push_back(Notice::Lost(peer, reason));
-                    None
-                }
-                _ => Some(peer),
+        let outcome = match LinkId::of(datagram) {
+            Some(id) => {
+                let mut plain = std::mem::take(&mut self.plain);
+                let opened = self.open(id, source, datagram, tick, &mut plain, received);
+                self.plain = plain;
+                opened.or_else(|cause| {
+                    self.forward_for_joiner(source, datagram).map(|()| None).ok_or(cause)
+                })
             }
-        });
-        self.plain = plain;
-        self.socket.stats.packets_dropped += u64::from(opened.is_none());
-        opened.flatten()
+            None => match Greeting::parse(datagram) {
+                Ok(greeting) => {
+                    self.greet(source, greeting).map(|()| None).ok_or(DropCause::UnwantedGreeting)
+                }
+                Err(Malformed) => Err(DropCause::Junk),
+            },
+        };
+        outcome.inspect_err(|&cause| self.socket.note_dropped(source, cause)).ok().flatten()
+    }
+
+    /// Opens a datagram of a link, and returns its sender if that is a member.
+    fn open(
+        &mut self,
+        id: LinkId,
+        source: &Source,
+        datagram: &[u8],
+        tick: Tick,
+        plain: &mut Vec<u8>,
+        received: &mut ReceivedDatagram,
+    ) -> Result<Option<PeerId>, DropCause> {
+        let index = self.connections.iter().position(|c| c.link_id() == Some(id));
+        let (index, now, timely) = (index.ok_or(DropCause::UnknownLink)?, self.now, self.timely);
+        let connection = &mut self.connections[index];
+        let (LinkState::Offered { link, .. } | LinkState::Open(link)) = &mut connection.state
+        else {
+            return Err(DropCause::UnknownLink);
+        };
+        received.delivered.clear();
+        let (receipt, body) =
+            link.open(datagram, now, self.resumed, plain, &mut received.delivered)?;
+        connection.note_received(source, receipt.newest, datagram.len(), &received.delivered, now);
+        connection.budget.delivered(receipt.delivered_bytes);
+        if connection.routing.route.relay().is_none() {
+            self.scheduler.uplink.delivered(receipt.delivered_bytes);
+        }
+        received.number = receipt.number;
+        received.tick = receipt.tick.near(tick);
+        received.interval = receipt.interval;
+        received.round_trip = connection.round_trip();
+        (received.newest, received.timely) = (receipt.newest, timely && receipt.newest);
+        let peer = connection.member();
+        match (self.unpack(index, source, body, &receipt, received), peer) {
+            (Err(reason), Some(peer)) => {
+                self.notices.push_back(Notice::Lost(peer, reason));
+                Err(DropCause::Malformed)
+            }
+            _ => Ok(peer),
+        }
     }
 
     fn unpack(
         &mut self,
         index: usize,
+        source: &Source,
         mut body: &[u8],
-        round_trip: Option<Duration>,
+        receipt: &Receipt,
         received: &mut ReceivedDatagram,
     ) -> Result<(), Departure> {
         received.clock = None;
@@ -116,33 +136,32 @@ impl Mesh {
                     connection.owes_ack = true;
                     connection.streams.receive(&chunk)?;
                 }
-                (Section::Beacon { clock, unreachable }, Some(_)) => {
-                    if clock.unsigned_abs() > LATEST_CLOCK || unreachable.len() > Limit::Peers.max()
+                (Section::ArrivalTime(time), _) => {
+                    if let LinkState::Open(link) = &mut connection.state {
+                        link.arrival_reported(u16::from_le_bytes(time), receipt, self.now);
+                    }
+                }
+                (Section::Beacon { clock, unreachable, loading }, Some(peer)) => {
+                    if clock.unsigned_abs() > LATEST_CLOCK
+                        || unreachable.len().max(loading.len()) > Limit::Peers.max()
                     {
                         return Err(Departure::Malformed);
                     }
-                    let clock = MatchTime::from_ticks(clock as f64 / CLOCK_STEPS_PER_TICK);
-                    received.clock = round_trip.map(|round_trip| (clock, round_trip));
+                    let least = connection.confirmed().and_then(Link::least_round_trip);
+                    received.clock = least.filter(|_| receipt.newest).map(|least| ClockReading {
+                        time: MatchTime::from_ticks(clock as f64 / CLOCK_STEPS_PER_TICK),
+                        transit: least / 2,
+                        queued: receipt.timing.map(|(_, round_trip)| round_trip - least),
+                    });
                     connection.routing.unreachable = unreachable;
-                }
-                (Section::ForwardTo(target, datagram), Some(peer)) => {
-                    if datagram.len() > MAX_FORWARDED {
-                        return Err(Departure::Malformed);
-                    }
-                    if !self.connections.relay(peer, target, datagram) {
-                        self.socket.stats.packets_dropped += 1;
-                    }
-                }
-                (Section::ForwardedFrom(peer, datagram), Some(relay)) => {
-                    let source = Source::Forwarded { relay, peer };
-                    self.unwrapped.push_back((source, datagram.to_vec()));
+                    self.excuse(peer, &loading);
                 }
                 (Section::Farewell(farewell), Some(peer)) => {
                     self.notices.push_back(match farewell {
                         Farewell::Leaving => Notice::Lost(peer, Departure::Left),
                         Farewell::Dropped(reason) => Notice::Expelled(peer, reason),
                         Farewell::Refused(refusal) if self.membership.is_none() => {
-                            Notice::Refused(refusal)
+                            Notice::Refused(refusal, None)
                         }
                         Farewell::Refused(_) => Notice::Lost(peer, Departure::Malformed),
                     })
@@ -151,9 +170,45 @@ impl Mesh {
                     self.connections.remove(index);
                     break;
                 }
+                (forwarded, Some(peer)) => {
+                    if !self.unwrap(peer, forwarded)? {
+                        self.socket.note_dropped(source, DropCause::NotForwarded);
+                    }
+                }
                 (_, None) => {}
             }
         }
         Ok(())
+    }
+
+    /// Passes on or takes in another link's datagram, and says whether nothing was dropped.
+    fn unwrap(&mut self, from: PeerId, section: Section<'_>) -> Result<bool, Malformed> {
+        let (source, datagram) = match section {
+            Section::ForwardTo(target, datagram) if datagram.len() <= MAX_FORWARDED => {
+                return Ok(self.connections.relay(target, &Section::ForwardedFrom(from, datagram)));
+            }
+            Section::ToJoiner(dial, datagram) => {
+                let joiner = self.proxy.address_of(from, dial, self.now);
+                return Ok(joiner.map(|address| self.socket.send(address, datagram)).is_some());
+            }
+            Section::ForwardedFrom(peer, datagram) => {
+                (Source::Forwarded { relay: from, peer }, datagram)
+            }
+            Section::FromJoiner(dial, address, datagram) => {
+                let address = address.map(|address| self.import(&address, from));
+                (Source::Joiner { relay: from, dial, address }, datagram)
+            }
+            _ => return Err(Malformed),
+        };
+        self.unwrapped.push_back((source, datagram.to_vec()));
+        Ok(true)
+    }
+
+    /// Passes a datagram on to the arbiter, if it comes from a joiner that this peer forwards for.
+    fn forward_for_joiner(&mut self, source: &Source, datagram: &[u8]) -> Option<()> {
+        let Source::Direct(from) = source else { return None };
+        let (arbiter, dial) = self.proxy.dial_of(from, self.now)?;
+        let section = Section::FromJoiner(dial, None, datagram);
+        (datagram.len() <= MAX_FORWARDED && self.connections.relay(arbiter, &section)).then_some(())
     }
 }

@@ -2,11 +2,14 @@
 
 mod connection;
 mod connections;
+mod dialing;
+mod forwarding;
 mod handshakes;
 mod inbound;
 pub(crate) mod notice;
 mod outbound;
 pub(crate) mod packer;
+mod proxy;
 mod routing;
 mod scheduler;
 pub(crate) mod section;
@@ -18,9 +21,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::link::chunk::Stream;
 use crate::link::greeting::Purpose;
 use crate::link::listener::Listener;
-use crate::link::streams::Stream;
+use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::{
@@ -30,11 +34,15 @@ use connection::{Connection, Relation};
 use connections::Connections;
 use notice::{Applicant, Notice};
 use packer::Packer;
+use proxy::Proxy;
 use routing::Source;
 use scheduler::Scheduler;
 use section::Farewell;
 use socket::CountedTransport;
 use stats::{PeerStats, Stats};
+
+/// Unacknowledged bytes of the game's messages beyond which they are bulk: two datagrams' worth.
+const LIVE_MESSAGES: usize = 2000;
 
 /// Where this peer stands in the match, once it is in one.
 #[derive(Clone, Copy, Debug)]
@@ -54,12 +62,19 @@ pub(crate) struct Mesh {
     now: Duration,
     /// False for the round of reading that follows a stall of this process.
     timely: bool,
+    /// When that round began.
+    resumed: Duration,
     next_watch: Duration,
     notices: VecDeque<Notice>,
     /// The dials that were turned away last, so that their retries are reported once.
     turned_away: VecDeque<Token>,
     scheduler: Scheduler,
     packer: Packer,
+    /// The connection that is first in line in the next round of sending.
+    next_turn: usize,
+    proxy: Proxy,
+    /// The member that this peer called, if that sent it on to the arbiter.
+    entry: Option<Address>,
     read_buffer: Vec<u8>,
     /// The opened body of the datagram being read.
     plain: Vec<u8>,
@@ -83,12 +98,16 @@ impl Mesh {
             token: Token(random.bytes()),
             scheduler: Scheduler::new(config.clone()),
             packer: Packer::default(),
+            next_turn: 0,
+            proxy: Proxy::default(),
+            entry: None,
             config,
             random,
             membership: None,
             connections: Connections::default(),
             now: Duration::ZERO,
             timely: true,
+            resumed: Duration::ZERO,
             next_watch: Duration::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
@@ -104,13 +123,7 @@ impl Mesh {
 
     pub(crate) fn set_place(&mut self, me: PeerId, arbiter: PeerId) {
         self.membership = Some(Membership { me, arbiter });
-    }
-
-    /// Starts to join the match that has a member at `address`.
-    pub(crate) fn call(&mut self, address: Address) {
-        let mut connection = Connection::new(Relation::Host, Token([0; 8]), address, self.now);
-        connection.state = self.dial(Purpose::Join);
-        self.connections.push(connection);
+        self.restart_openings();
     }
 
     /// Gives a new member a connection: the one that it applied on, or a new one that the newer of
@@ -122,8 +135,9 @@ impl Mesh {
             (connection.relation, connection.token) = (Relation::Member(peer), token);
             return;
         }
-        let mut connection =
-            Connection::new(Relation::Member(peer), token, address.clone(), self.now);
+        let address =
+            self.membership.map_or_else(|| address.clone(), |m| self.import(address, m.arbiter));
+        let mut connection = Connection::new(Relation::Member(peer), token, address, self.now);
         if let Some(membership) = self.membership.filter(|membership| membership.me > peer) {
             connection.state = self.dial(Purpose::Meet { from: membership.me, to: token });
         }
@@ -142,14 +156,8 @@ impl Mesh {
     pub(crate) fn close(&mut self) {
         self.membership = None;
         for connection in self.connections.iter_mut() {
-            match connection.relation {
-                Relation::Applicant => {
-                    connection.part(Farewell::Refused(Refusal::Closed), self.now)
-                }
-                Relation::Host | Relation::Member(_) => {
-                    connection.part(Farewell::Leaving, self.now)
-                }
-                Relation::Parting { .. } => {}
+            if !matches!(connection.relation, Relation::Parting { .. }) {
+                connection.part(Farewell::Leaving, self.now);
             }
         }
     }
@@ -180,7 +188,7 @@ impl Mesh {
                 connection.part(Farewell::Refused(refusal), self.now);
             }
         }
-        self.notices.push_back(Notice::TurnedAway(applicant.address, refusal));
+        self.notices.push_back(Notice::TurnedAway(applicant.address, refusal, None));
     }
 
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {
@@ -193,14 +201,30 @@ impl Mesh {
             self.notices.push_back(Notice::Lost(peer, Departure::OverLimit(Limit::QueuedBytes)));
         }
         if let Some(connection) = self.connections.member_mut(peer) {
-            connection.streams.push(stream, message);
+            let sending = &mut connection.streams.outgoing[stream as usize];
+            sending.push(message);
+            if stream == Stream::Messages && sending.outstanding() > LIVE_MESSAGES {
+                sending.mark_bulk();
+            }
         }
+    }
+
+    /// Makes the events that are queued for a joiner, which are its welcome, bulk.
+    pub(crate) fn mark_welcome(&mut self, peer: PeerId) {
+        if let Some(connection) = self.connections.member_mut(peer) {
+            connection.streams.outgoing[Stream::Events as usize].mark_bulk();
+        }
+    }
+
+    /// The share of its welcome that a joiner has.
+    pub(crate) fn welcome_share(&self) -> Option<f32> {
+        self.connections.first()?.streams.arrived_share(Stream::Events)
     }
 
     pub(crate) fn has_room(&self, peer: PeerId, stream: Stream, size: usize) -> bool {
         self.connections
             .member(peer)
-            .is_none_or(|c| c.streams.backlog(stream) + size <= stream.capacity())
+            .is_none_or(|c| c.streams.sending(stream).backlog() + size <= stream.capacity())
     }
 
     /// Whether an event that the game could do without still leaves room for those that it cannot.
@@ -229,11 +253,29 @@ impl Mesh {
         unread.map(|(peer, _)| peer).filter(|&peer| Some(peer) > after).min()
     }
 
+    /// Notes how much has been queued so far, as this peer begins to leave.
+    pub(crate) fn mark_last_words(&mut self) {
+        for connection in self.connections.iter_mut() {
+            connection.last_words = connection.streams.outgoing.each_ref().map(SendStream::end);
+        }
+    }
+
+    /// Whether every member has acknowledged what was queued before that.
+    pub(crate) fn delivered_last_words(&self) -> bool {
+        self.connections.members().all(|(_, c)| {
+            c.streams
+                .outgoing
+                .iter()
+                .zip(c.last_words)
+                .all(|(stream, end)| stream.has_delivered(end))
+        })
+    }
+
     /// Whether every member has acknowledged everything.
     pub(crate) fn is_settled(&self) -> bool {
-        self.connections.members().all(|(_, connection)| {
-            [Stream::Events, Stream::Messages].iter().all(|&s| connection.streams.is_settled(s))
-        })
+        self.connections
+            .members()
+            .all(|(_, c)| c.streams.outgoing.iter().all(|s| s.outstanding() == 0))
     }
 
     pub(crate) fn is_stalled(&self, peer: PeerId) -> bool {
@@ -250,7 +292,16 @@ impl Mesh {
     }
 
     pub(crate) fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
-        self.connections.member(peer).map(Connection::stats)
+        let connection = self.connections.member(peer)?;
+        let known = [connection.budget.capacity(), self.scheduler.uplink.capacity()];
+        Some(PeerStats {
+            bandwidth: known.into_iter().flatten().min(),
+            ..connection.stats(self.now)
+        })
+    }
+
+    pub(crate) fn address(&self, peer: PeerId) -> Option<&Address> {
+        self.connections.member(peer).map(|connection| &connection.address)
     }
 
     pub(crate) fn stats(&self) -> Stats {

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use crate::transport::address::Address;
-use crate::values::{Departure, MatchTime, PacketNumber, PeerId, Refusal, Tick, Token};
+use crate::values::{
+    ClockReading, Departure, PacketNumber, PeerId, Refusal, Tick, Token, WeaponId,
+};
 
 /// Something that the rest of the session must act on.
 #[derive(Debug)]
@@ -13,9 +15,9 @@ pub(crate) enum Notice {
     /// A member says that this peer is out.
     Expelled(PeerId, Departure),
     /// This peer's own join failed.
-    Refused(Refusal),
+    Refused(Refusal, Option<WeaponId>),
     /// This peer turned a joiner away.
-    TurnedAway(Address, Refusal),
+    TurnedAway(Address, Refusal, Option<WeaponId>),
     Stalled(PeerId),
     Resumed(PeerId),
 }
@@ -44,7 +46,8 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) timely: bool,
     /// Datagrams of ours that it is the first to acknowledge, with their ticks.
     pub(crate) delivered: Vec<(PacketNumber, Tick)>,
-    /// The sender's match clock, and the round trip that the datagram measured.
-    pub(crate) clock: Option<(MatchTime, Duration)>,
+    pub(crate) clock: Option<ClockReading>,
+    /// The link's smoothed round trip.
+    pub(crate) round_trip: Duration,
     pub(crate) states: Vec<u8>,
 }

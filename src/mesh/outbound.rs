@@ -7,6 +7,7 @@ use super::connection::LinkState;
 use super::packer::{SendSlot, StatePayload};
 use super::routing::Route;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
+use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
 use crate::values::{MatchTime, PeerId, Tick};
 
@@ -21,16 +22,23 @@ impl Mesh {
 
     /// Sends each peer at most one datagram for this tick.
     pub(crate) fn send(&mut self, tick: Tick, time: MatchTime, payload: &mut impl StatePayload) {
-        self.scheduler.begin_round(tick);
+        let (now, count) = (self.now, self.connections.len());
+        self.scheduler.begin_round(&mut self.connections, tick, now);
+        let first = self.next_turn;
         // Forwarded links go first, so that they catch this tick's datagram to their relay.
-        for direct in [false, true] {
-            for index in 0..self.connections.len() {
+        for relayed in [true, false] {
+            for index in (0..count).map(|turn| (first + turn) % count) {
                 let connection = &self.connections[index];
-                if (connection.routing.route == Route::Direct) != direct {
+                let relay = connection.routing.route.relay();
+                if relay.is_some() != relayed {
                     continue;
                 }
-                if self.scheduler.is_due(connection, self.now, |peer| payload.has_news(peer)) {
-                    self.send_datagram(index, tick, time, payload);
+                let relay = relay.and_then(|relay| self.connections.member(relay));
+                if let Some(grant) =
+                    self.scheduler.grant(connection, relay, now, |peer| payload.has_news(peer))
+                {
+                    let slot = SendSlot { now, tick, rate: self.config.rate, grant };
+                    self.send_datagram(index, slot, time, payload);
                 } else if connection.last_sent.is_none() {
                     self.send_greeting(index);
                 }
@@ -55,24 +63,26 @@ impl Mesh {
         let (peer, route) = (connection.member(), connection.routing.route);
         let LinkState::Dialing(dial) = &mut connection.state else { return };
         let Some(greeting) = dial.poll(self.now) else { return };
-        self.socket.send(&connection.address, &greeting);
+        self.socket
+            .send(connection.routing.proxy.as_ref().unwrap_or(&connection.address), &greeting);
         if let (Some(peer), Route::Via(relay)) = (peer, route) {
             let hello = dial.hello(Cookie::default());
-            self.connections.send_via(relay, peer, &hello);
+            self.connections.send_via(relay, &Section::ForwardTo(peer, &hello), 0);
         }
     }
 
     fn send_datagram(
         &mut self,
         index: usize,
-        tick: Tick,
+        slot: SendSlot,
         time: MatchTime,
         payload: &mut impl StatePayload,
     ) {
         let (now, beacon) = (self.now, self.beacon(index, time));
         let connection = &mut self.connections[index];
-        let interval = self.scheduler.interval(connection);
-        let slot = SendSlot { now, tick, rate: self.config.rate, interval };
+        if connection.routing.route != Route::Direct {
+            connection.forwarded.clear();
+        }
         if connection.routing.wants_probe(now)
             && let Some(probe) = self.packer.probe(connection, slot)
         {
@@ -81,13 +91,35 @@ impl Mesh {
         if beacon.is_some() {
             connection.next_beacon = now + BEACON_INTERVAL;
         }
-        let Some(datagram) = self.packer.pack(connection, slot, beacon, payload) else { return };
-        (connection.last_sent, connection.owes_ack) = (Some((now, tick)), false);
-        connection.traffic.packets_sent += 1;
-        connection.traffic.bytes_sent += datagram.len() as u64;
-        match (connection.routing.route, connection.peer()) {
-            (Route::Via(relay), Some(peer)) => self.connections.send_via(relay, peer, datagram),
-            _ => self.socket.send(&connection.address, datagram),
+        let Some(packed) = self.packer.pack(connection, slot, beacon, payload) else { return };
+        (connection.last_sent, connection.owes_ack) = (Some((now, slot.tick)), false);
+        if packed.bulk > 0 {
+            // The next link in line has the first call on the next round's spare bytes.
+            (connection.last_bulk, self.next_turn) = (now, index + 1);
+            self.scheduler.took_bulk(packed.bulk);
+        }
+        connection.note_sent(
+            packed.bytes.len(),
+            packed.bulk + packed.forwarded_bulk,
+            &mut self.scheduler.uplink,
+        );
+        match (connection.routing.route, connection.peer(), &connection.routing.proxy) {
+            (Route::Via(relay), Some(peer), _) => {
+                self.connections.send_via(
+                    relay,
+                    &Section::ForwardTo(peer, packed.bytes),
+                    packed.bulk,
+                );
+            }
+            (Route::ToJoiner(relay, dial), ..) => {
+                self.connections.send_via(
+                    relay,
+                    &Section::ToJoiner(dial, packed.bytes),
+                    packed.bulk,
+                );
+            }
+            (Route::Proxy, _, Some(proxy)) => self.socket.send(proxy, packed.bytes),
+            _ => self.socket.send(&connection.address, packed.bytes),
         }
     }
 
@@ -95,7 +127,12 @@ impl Mesh {
         let connection = &self.connections[index];
         let due = self.now >= connection.next_beacon || connection.confirmed()?.is_warming_up();
         due.then(|| Section::Beacon {
-            clock: (time.ticks() * CLOCK_STEPS_PER_TICK) as i64,
+            // A joiner's clock is not the match's yet, and must not draw the arbiter's forward.
+            clock: self.membership.map_or(0, |_| (time.ticks() * CLOCK_STEPS_PER_TICK) as i64),
+            loading: (self.connections.members())
+                .filter(|(_, c)| c.streams.sending(Stream::Events).is_bulk())
+                .map(|(peer, _)| peer)
+                .collect(),
             unreachable: (self.connections.members())
                 .filter(|(_, connection)| !connection.can_relay(self.now))
                 .map(|(peer, _)| peer)

@@ -1,12 +1,15 @@
 //! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
+//! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
 use std::time::Duration;
 
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
+use super::scheduler::Grant;
 use super::section::{MAX_FORWARDED, Section};
 use crate::link::SEAL_SIZE;
-use crate::link::streams::{CHUNK_ROOM, Carrier, Stream};
+use crate::link::chunk::{CHUNK_ROOM, Stream};
+use crate::link::send_stream::Carrier;
 use crate::values::{MAX_DATAGRAM, PacketNumber, PeerId, Tick, TickRate, put};
 
 /// What events leave for the states and contact records, which is room for the largest state.
@@ -29,8 +32,7 @@ pub(super) struct SendSlot {
     pub(super) now: Duration,
     pub(super) tick: Tick,
     pub(super) rate: TickRate,
-    /// Ticks until the next one.
-    pub(super) interval: u8,
+    pub(super) grant: Grant,
 }
 
 #[derive(Default)]
@@ -39,11 +41,20 @@ pub(super) struct Packer {
     states: Vec<u8>,
 }
 
+/// A sealed datagram, and how many of its bytes are this peer's bulk.
+pub(super) struct Packed<'a> {
+    pub(super) bytes: &'a [u8],
+    /// That of this link.
+    pub(super) bulk: usize,
+    /// That of the links that it forwards.
+    pub(super) forwarded_bulk: usize,
+}
+
 impl Packer {
     /// An empty datagram, with which a forwarded link tries the direct path.
     pub(super) fn probe(&mut self, connection: &mut Connection, slot: SendSlot) -> Option<&[u8]> {
         let LinkState::Open(link) = &mut connection.state else { return None };
-        let number = link.begin(&mut self.datagram, slot.now, slot.tick, slot.interval);
+        let number = link.begin(&mut self.datagram, slot.now, slot.tick, slot.grant.interval);
         connection.routing.probed(number, slot.now);
         link.seal(&mut self.datagram);
         Some(&self.datagram)
@@ -55,48 +66,66 @@ impl Packer {
         slot: SendSlot,
         beacon: Option<Section<'_>>,
         payload: &mut impl StatePayload,
-    ) -> Option<&[u8]> {
+    ) -> Option<Packed<'_>> {
         let Connection { state: LinkState::Open(link), streams, forwarded, .. } = connection else {
             return None;
         };
-        let (out, direct) = (&mut self.datagram, connection.routing.route == Route::Direct);
-        let number = link.begin(out, slot.now, slot.tick, slot.interval);
+        let (out, grant) = (&mut self.datagram, slot.grant);
+        let number = link.begin(out, slot.now, slot.tick, grant.interval);
+        let direct = connection.routing.route == Route::Direct;
         let end = if direct { MAX_DATAGRAM } else { MAX_FORWARDED } - SEAL_SIZE;
         if let Relation::Parting { farewell, .. } = connection.relation {
             put(out, &Section::Farewell(farewell));
         } else if let Some(beacon) = beacon {
             put(out, &beacon);
         }
-        if !direct {
-            forwarded.clear();
+        if let Some(time) = link.report_arrival(slot.now) {
+            put(out, &Section::ArrivalTime(time.to_le_bytes()));
         }
         // Others' traffic leaves room for one chunk of this link's own.
-        while let Some(section) =
-            forwarded.pop_front_if(|section| out.len() + section.len() + CHUNK_ROOM <= end)
-        {
-            out.extend_from_slice(&section);
+        let mut forwarded_bulk = 0;
+        while let Some(section) = forwarded.pop((end - CHUNK_ROOM).saturating_sub(out.len())) {
+            out.extend_from_slice(&section.bytes);
+            forwarded_bulk += section.bulk;
         }
 
+        let mut bulk = 0;
         if let Relation::Member(peer) = connection.relation {
-            let slack = slot.rate.duration(f64::from(slot.interval) + ACK_SLACK);
+            let slack = slot.rate.duration(f64::from(grant.interval) + ACK_SLACK);
             let resend_after = link.round_trip() + 2 * link.jitter() + slack;
             let carrier = Carrier { number, now: slot.now, resend_after };
             let left = |out: &Vec<u8>| end.saturating_sub(out.len());
-            let room = left(out).saturating_sub(STATE_ROOM).max(CHUNK_ROOM).min(left(out));
-            streams.fill(Stream::Events, room, carrier, |c| put(out, &Section::Chunk(c)));
+            let least = |room: usize, needed| if grant.overdrawn { room.min(needed) } else { room };
+            let messages = streams.sending(Stream::Messages);
+            let has_messages =
+                messages.outstanding() > 0 && (!messages.is_bulk() || grant.bulk > 0);
+            let mut fill = |stream, room: usize, out: &mut Vec<u8>| {
+                let (is_bulk, start) = (streams.sending(stream).is_bulk(), out.len());
+                let room = if is_bulk {
+                    room.min(grant.bulk.saturating_sub(bulk))
+                } else {
+                    least(room, CHUNK_ROOM)
+                };
+                streams.fill(stream, room, carrier, |chunk| put(out, &Section::Chunk(chunk)));
+                bulk += if is_bulk { out.len() - start } else { 0 };
+            };
+            fill(
+                Stream::Events,
+                left(out).saturating_sub(STATE_ROOM).max(CHUNK_ROOM).min(left(out)),
+                out,
+            );
 
-            let starving = number.0 % MESSAGE_TURN == 0 && !streams.is_settled(Stream::Messages);
+            let starving = number.0 % MESSAGE_TURN == 0 && has_messages;
             let room = left(out).saturating_sub(1 + if starving { CHUNK_ROOM } else { 0 });
             self.states.clear();
-            payload.write(peer, number, room, &mut self.states);
-            let room = left(out).saturating_sub(self.states.len() + 1);
-            streams.fill(Stream::Messages, room, carrier, |c| put(out, &Section::Chunk(c)));
+            payload.write(peer, number, least(room, STATE_ROOM), &mut self.states);
+            fill(Stream::Messages, left(out).saturating_sub(self.states.len() + 1), out);
             if !self.states.is_empty() {
                 put(out, &Section::States);
                 out.extend_from_slice(&self.states);
             }
         }
         link.seal(out);
-        Some(out)
+        Some(Packed { bytes: out, bulk, forwarded_bulk })
     }
 }

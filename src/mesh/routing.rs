@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use crate::transport::address::Address;
-use crate::values::{PacketNumber, PeerId};
+use crate::values::{PacketNumber, PeerId, Token};
 
 /// How often a forwarded link tries the direct path.
 const PROBE_INTERVAL: Duration = Duration::from_millis(500);
@@ -16,6 +16,10 @@ pub(super) enum Route {
     #[default]
     Direct,
     Via(PeerId),
+    /// On the arbiter: through the member that a joiner called, which knows it by its dial.
+    ToJoiner(PeerId, Token),
+    /// On that joiner: to the member's address, as if the arbiter were there.
+    Proxy,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +29,8 @@ pub(super) struct Routing {
     /// The latest datagrams that tried the direct path while the link was forwarded.
     pub(super) probes: [PacketNumber; 4],
     next_probe: Duration,
+    /// The address of the member that forwards for this peer as a joiner.
+    pub(super) proxy: Option<Address>,
     /// The members that this peer says it cannot forward to.
     pub(super) unreachable: Vec<PeerId>,
 }
@@ -45,8 +51,28 @@ impl Routing {
     }
 }
 
+impl Route {
+    /// The member whose datagrams carry this route's.
+    pub(super) fn relay(self) -> Option<PeerId> {
+        match self {
+            Self::Via(relay) | Self::ToJoiner(relay, _) => Some(relay),
+            Self::Direct | Self::Proxy => None,
+        }
+    }
+}
+
 /// How a datagram arrived.
+#[derive(Debug)]
 pub(super) enum Source {
     Direct(Address),
-    Forwarded { relay: PeerId, peer: PeerId },
+    Forwarded {
+        relay: PeerId,
+        peer: PeerId,
+    },
+    /// From a joiner, through the member that it called.
+    Joiner {
+        relay: PeerId,
+        dial: Token,
+        address: Option<Address>,
+    },
 }

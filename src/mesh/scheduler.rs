@@ -1,10 +1,19 @@
-//! Decides who is due for a datagram, and shares the packet budget among the peers, nearest first.
+//! Decides who is due for a datagram, and with how many bytes.
+//!
+//! All links share this peer's uplink, so they share one byte budget. It goes to acks and events
+//! first, then to the states of near peers, to those of far peers, and last to bulk.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use smallvec::SmallVec;
+
 use super::connection::{Connection, Relation};
-use crate::values::{Config, PeerId, Tick};
+use super::section::MAX_FORWARDED;
+use crate::link::chunk::CHUNK_ROOM;
+use crate::link::congestion::{ByteBudget, FIRST_SPARE};
+use crate::link::send_stream::SendStream;
+use crate::values::{Config, Limit, PeerId, Tick};
 
 /// States a second for a peer that can be hit, which it gets even beyond the budget.
 const IN_RANGE_RATE: u16 = 30;
@@ -20,17 +29,44 @@ const LONGEST_ROUND: i64 = 8;
 const SMOOTHING: f32 = 16.0;
 /// Rounds of 1.3 ticks are often two ticks apart, which the receiver must allow for.
 const ROUND_UP: f32 = 0.7;
+/// How far the states of near peers may overdraw the budget, which puts them before the far ones'.
+const NEAR_CREDIT: Duration = Duration::from_millis(30);
+/// A link gets a chunk of bulk this often even if nothing is spare, so that all arrives in the end.
+const BULK_TRICKLE: Duration = Duration::from_secs(1);
+/// How far the least of the links' delays may lag behind a growing queue, since each link reports
+/// only now and then. Within this, their median is the better guide.
+const REPORT_LAG: Duration = Duration::from_millis(40);
+
+/// What a link may send in this round.
+#[derive(Clone, Copy)]
+pub(super) struct Grant {
+    /// Ticks between two states, as the peer should expect them.
+    pub(super) interval: u8,
+    /// Whether the line is so full that states and events get only the least room that they need.
+    pub(super) overdrawn: bool,
+    /// Bytes of bulk.
+    pub(super) bulk: usize,
+}
 
 pub(super) struct Scheduler {
     config: Arc<Config>,
     tick: Tick,
     /// Ticks between two rounds of sending, smoothed. A game at 30 frames a second has 2.
     round_ticks: f32,
+    pub(super) uplink: ByteBudget,
+    /// The bytes that bulk may still take in this round.
+    spare: usize,
 }
 
 impl Scheduler {
     pub(super) fn new(config: Arc<Config>) -> Self {
-        Self { config, tick: Tick::default(), round_ticks: 0.0 }
+        Self {
+            config,
+            tick: Tick::default(),
+            round_ticks: 0.0,
+            uplink: ByteBudget::new(FIRST_SPARE),
+            spare: 0,
+        }
     }
 
     /// `distance` is how far a peer's objects are from ours, if both have any.
@@ -40,8 +76,7 @@ impl Scheduler {
         range: f32,
         distance: impl Fn(PeerId) -> Option<f32>,
     ) {
-        let ticks = self.config.rate.0;
-        let interval_for = |rate: u16| (ticks / rate).max(1) as u8;
+        let (ticks, interval_for) = (self.config.rate.0, |rate| self.interval_for(rate));
         let cost = |interval: u8| f32::from(ticks) / f32::from(interval);
         let mut spare = self.config.packet_budget as f32 * PLANNED;
         let mut ranked = Vec::with_capacity(connections.len());
@@ -49,8 +84,9 @@ impl Scheduler {
             let Some(peer) = connection.member() else { continue };
             // A spectator sees the whole level, but nobody's hits depend on its picture.
             let distance = distance(peer).unwrap_or(range);
+            connection.near = distance <= range;
             connection.interval =
-                interval_for(if distance <= range { IN_RANGE_RATE } else { LEAST_RATE });
+                interval_for(if connection.near { IN_RANGE_RATE } else { LEAST_RATE });
             spare -= cost(connection.interval);
             ranked.push((distance, peer, connection));
         }
@@ -66,45 +102,102 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn begin_round(&mut self, tick: Tick) {
+    fn interval_for(&self, per_second: u16) -> u8 {
+        (self.config.rate.0 / per_second).max(1) as u8
+    }
+
+    pub(super) fn begin_round(
+        &mut self,
+        connections: &mut [Connection],
+        tick: Tick,
+        now: Duration,
+    ) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
         if ticks > 0 {
             self.round_ticks += (ticks.min(LONGEST_ROUND) as f32 - self.round_ticks) / SMOOTHING;
         }
+        // The delay that the links share is the uplink's. What a link has beyond that is its own.
+        let mut delays: SmallVec<[_; Limit::Peers.max()]> =
+            connections.iter().filter_map(|c| c.queue_delay(now)).collect();
+        delays.sort_unstable();
+        let shared = delays.first().map_or(Duration::ZERO, |&least| {
+            delays[(delays.len() - 1) / 2].min(least + REPORT_LAG)
+        });
+        self.uplink.refill(shared, now);
+        for connection in connections {
+            let delay = connection.queue_delay(now).unwrap_or_default();
+            connection.budget.refill(delay.saturating_sub(shared), now);
+        }
+        self.spare = self.uplink.spare();
     }
 
-    /// The ticks between two states that a peer should expect.
-    pub(super) fn interval(&self, connection: &Connection) -> u8 {
-        connection.interval.max((self.round_ticks + ROUND_UP) as u8)
+    /// Notes that a link has used this much of its grant of bulk.
+    pub(super) fn took_bulk(&mut self, bytes: usize) {
+        self.spare = self.spare.saturating_sub(bytes);
     }
 
-    pub(super) fn is_due(
+    fn bulk_for(
         &self,
         connection: &Connection,
+        relay: Option<&Connection>,
+        now: Duration,
+    ) -> usize {
+        let waits = |s: &SendStream| s.is_bulk() && (s.has_fresh() || s.has_repeats(now));
+        if !connection.streams.outgoing.iter().any(waits) {
+            return 0;
+        }
+        let relay_room =
+            relay.map_or(usize::MAX, |relay| MAX_FORWARDED.saturating_sub(relay.forwarded.bytes()));
+        match self.spare.min(connection.budget.spare()).min(relay_room) {
+            // Without acks there is no word of a queue, so bulk could fill one unseen.
+            spare if spare >= CHUNK_ROOM && !connection.is_quiet(connection.last_acked, now) => {
+                spare
+            }
+            _ if now >= connection.last_bulk + BULK_TRICKLE => CHUNK_ROOM,
+            _ => 0,
+        }
+    }
+
+    /// What a link may send, if it is due for a datagram. `relay` is the link that it rides on.
+    pub(super) fn grant(
+        &self,
+        connection: &Connection,
+        relay: Option<&Connection>,
         now: Duration,
         has_states: impl FnOnce(PeerId) -> bool,
-    ) -> bool {
-        let tick = self.tick;
-        let Some(link) = connection.confirmed() else { return false };
-        let Some((last_time, last_tick)) = connection.last_sent else { return true };
-        if tick == last_tick {
+    ) -> Option<Grant> {
+        let link = connection.confirmed()?;
+        let credit = if connection.near { NEAR_CREDIT } else { Duration::ZERO };
+        let overdrawn = self.uplink.is_overdrawn(credit) || connection.budget.is_overdrawn(credit);
+        let (for_states, for_events) = if overdrawn {
+            (self.interval_for(LEAST_RATE), self.interval_for(IN_RANGE_RATE))
+        } else {
+            (connection.interval, 1)
+        };
+        let interval = for_states.max((self.round_ticks + ROUND_UP) as u8);
+        let grant = Grant { interval, overdrawn, bulk: self.bulk_for(connection, relay, now) };
+        let Some((last_time, last_tick)) = connection.last_sent else { return Some(grant) };
+        let ticks = (self.tick - last_tick).unsigned_abs();
+        let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
+        let urgent = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
+        let due = if ticks == 0 {
             // The tick of a game that ran ahead of the clock stands still until that catches up.
-            return now >= last_time + 2 * KEEPALIVE;
-        }
-        if connection.streams.has_fresh()
-            || !connection.forwarded.is_empty()
+            now >= last_time + 2 * KEEPALIVE
+        } else if (urgent && ticks >= for_events.into())
+            || grant.bulk > 0
             || now >= last_time + KEEPALIVE
         {
-            return true;
-        }
-        if let Relation::Parting { since, .. } = connection.relation {
-            return now < since + KEEPALIVE;
-        }
-        (tick - last_tick).unsigned_abs() >= u64::from(connection.interval)
-            && (connection.owes_ack
-                || link.acks_pile_up()
-                || link.is_warming_up()
-                || connection.streams.has_repeats(now)
-                || connection.member().is_some_and(has_states))
+            true
+        } else if let Relation::Parting { since, .. } = connection.relation {
+            now < since + KEEPALIVE
+        } else {
+            link.acks_pile_up()
+                || ticks >= for_states.into()
+                    && (connection.owes_ack
+                        || link.is_warming_up()
+                        || live().any(|stream| stream.has_repeats(now))
+                        || connection.member().is_some_and(has_states))
+        };
+        due.then_some(grant)
     }
 }

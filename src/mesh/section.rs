@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::link::streams::Chunk;
-use crate::values::{Departure, PeerId, Refusal};
+use crate::link::chunk::Chunk;
+use crate::transport::address::Address;
+use crate::values::{Departure, PeerId, Refusal, Token};
 
 /// The size of a datagram that another peer must carry inside one of its own.
 pub(super) const MAX_FORWARDED: usize = 600;
@@ -19,12 +20,21 @@ pub(crate) enum Section<'a> {
     Beacon {
         clock: i64,
         unreachable: Vec<PeerId>,
+        /// The joiners to which the sender is still delivering a welcome.
+        loading: Vec<PeerId>,
     },
     /// A datagram of another link, for the receiver to pass on.
     ForwardTo(PeerId, #[serde(with = "serde_bytes")] &'a [u8]),
     /// A datagram that the sender passes on.
     ForwardedFrom(PeerId, #[serde(with = "serde_bytes")] &'a [u8]),
     Farewell(Farewell),
+    /// The sender's timer in milliseconds, LE, when the datagram that it acknowledges arrived.
+    ArrivalTime([u8; 2]),
+    /// A datagram of a joiner that cannot reach the arbiter, named by its dial. A hello comes with
+    /// the address that the sender got it from.
+    FromJoiner(Token, Option<Address>, #[serde(with = "serde_bytes")] &'a [u8]),
+    /// The arbiter's datagram for such a joiner.
+    ToJoiner(Token, #[serde(with = "serde_bytes")] &'a [u8]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

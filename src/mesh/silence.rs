@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Mesh;
 use super::connection::Relation;
 use super::notice::Notice;
-use crate::values::{Departure, Refusal};
+use crate::values::{Departure, PeerId, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
 const OWN_STALL: Duration = Duration::from_millis(250);
@@ -13,6 +13,8 @@ const OWN_STALL: Duration = Duration::from_millis(250);
 const WATCH_INTERVAL: Duration = Duration::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
 const PARTING_TIME: Duration = Duration::from_secs(1);
+/// How long a silence is held against a peer: until any dispute that it caused has been settled.
+const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
 const OPENING_GRACE: u32 = 3;
 
@@ -22,11 +24,42 @@ impl Mesh {
         let stall = (now - self.now).saturating_sub(OWN_STALL);
         self.timely = stall.is_zero();
         if !self.timely {
+            self.resumed = now;
             // Peers are not to blame for the time in which this one was not listening.
             self.connections.iter_mut().for_each(|connection| connection.last_acked += stall);
         }
         self.now = now;
         self.socket.advance(now);
+    }
+
+    /// A joiner dials the other members only once it has its welcome, so while the arbiter says that
+    /// this is on its way, the joiner's silence does not count.
+    pub(super) fn excuse(&mut self, teller: PeerId, loading: &[PeerId]) {
+        for &joiner in
+            loading.iter().filter(|_| self.membership.is_some_and(|m| m.arbiter == teller))
+        {
+            if let Some(connection) = self.connections.member_mut(joiner).filter(|c| !c.established)
+            {
+                connection.last_acked = self.now;
+            }
+        }
+    }
+
+    /// Whether `peer` has lately been silent and `other` has not, so that a link that broke between
+    /// the two is the fault of `peer`.
+    pub(crate) fn is_to_blame(&self, peer: PeerId, other: PeerId) -> bool {
+        let absence = |peer| self.connections.member(peer).map(|c| c.absence.0);
+        let least = self.config.stall_after.min(self.config.timeout / 2);
+        absence(peer).zip(absence(other)).is_some_and(|(own, other)| own > least.max(2 * other))
+    }
+
+    /// Gives the links that have not opened their full time again, as the arbiter changes.
+    pub(super) fn restart_openings(&mut self) {
+        for connection in
+            self.connections.iter_mut().filter(|c| !c.established && c.member().is_some())
+        {
+            connection.last_acked = self.now;
+        }
     }
 
     /// Ends a round of reading by judging who has been silent.
@@ -35,12 +68,17 @@ impl Mesh {
             return;
         }
         self.next_watch = self.now + WATCH_INTERVAL;
+        self.fall_back_on_entry();
+        self.proxy.forget_idle(self.now.saturating_sub(self.config.timeout));
+        // Without an arbiter, the other end of a link that has not opened may not know of this peer yet.
+        let has_arbiter =
+            self.membership.is_none_or(|m| m.arbiter == m.me || !self.is_stalled(m.arbiter));
         let (now, config, notices) = (self.now, &self.config, &mut self.notices);
         self.connections.retain_mut(|connection| {
             let silence = now.saturating_sub(connection.last_acked);
             match connection.relation {
                 Relation::Host if silence > config.timeout => {
-                    notices.push_back(Notice::Refused(Refusal::NoAnswer));
+                    notices.push_back(Notice::Refused(Refusal::NoAnswer, None));
                     false
                 }
                 Relation::Host => true,
@@ -49,13 +87,18 @@ impl Mesh {
                     connection.confirmed().is_some() && now < since + PARTING_TIME
                 }
                 Relation::Member(peer) => {
+                    let absence = if connection.established { silence } else { Duration::ZERO };
+                    if absence > connection.absence.0 || now > connection.absence.1 + ABSENCE_MEMORY
+                    {
+                        connection.absence = (absence, now);
+                    }
                     let grace = if connection.established { 1 } else { OPENING_GRACE };
                     let stalled = silence > config.stall_after * grace;
                     if stalled != std::mem::replace(&mut connection.stalled, stalled) {
                         let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
                         notices.push_back(notice(peer));
                     }
-                    if silence > config.timeout {
+                    if silence > config.timeout * if has_arbiter { 1 } else { grace } {
                         notices.push_back(Notice::Lost(peer, Departure::TimedOut));
                     }
                     true

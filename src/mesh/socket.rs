@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::routing::Source;
 use super::stats::Stats;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::Error;
+use crate::values::{DropCause, Error};
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;
@@ -33,9 +34,15 @@ impl CountedTransport {
     pub(super) fn send(&mut self, to: &Address, datagram: &[u8]) {
         self.stats.packets_sent += 1;
         self.stats.bytes_sent += datagram.len() as u64;
-        if self.transport.send(to, datagram).is_err() {
+        if let Err(error) = self.transport.send(to, datagram) {
+            tracing::debug!(%to, %error, "the transport failed to send");
             self.stats.transport_errors += 1;
         }
+    }
+
+    pub(super) fn note_dropped(&mut self, source: &Source, cause: DropCause) {
+        self.stats.packets_dropped += 1;
+        tracing::debug!(?source, ?cause, "dropped a datagram");
     }
 
     pub(super) fn receive(&mut self, buffer: &mut [u8]) -> Result<Option<(Address, usize)>, Error> {

@@ -17,6 +17,7 @@ pub struct Stats {
     /// Their size in bytes.
     pub bytes_received: u64,
     /// Datagrams that were ignored: junk, damaged, forged, repeated, or for a link that has ended.
+    /// Each is also a `tracing` event that gives the cause.
     pub packets_dropped: u64,
     /// Errors that the transport reported while sending or receiving.
     pub transport_errors: u64,
@@ -46,6 +47,11 @@ pub struct PeerStats {
     pub bytes_received: u64,
     /// Bytes of the game's messages that wait for room in a datagram.
     pub queued_bytes: usize,
+    /// How long datagrams to the peer wait in queues on the way, because too much is being sent.
+    pub queue_delay: Duration,
+    /// Bits a second that got through to the peer when a queue last formed on the way, if one ever
+    /// has. Where the queue was this machine's uplink, it is the total for all peers.
+    pub bandwidth: Option<u64>,
     /// The peer that forwards what is sent to this one, if it cannot be reached directly.
     pub forwarded_by: Option<PeerId>,
     /// Whether the peer has gone quiet.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::journal::JournalEvent;
 use super::message::EventMessage;
-use crate::link::streams::Stream;
+use crate::link::chunk::Stream;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::{Epoch, Ledger};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::journal::{Applied, JournalEvent, Replay};
+use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
@@ -23,12 +24,13 @@ impl Welcome {
     pub(crate) fn new<S: Data>(
         joiner: PeerId,
         roster: &Roster,
+        mesh: &Mesh,
         objects: &Objects<S>,
         state: Vec<u8>,
         unread: Vec<Replay>,
     ) -> Self {
         Self {
-            roster: roster.snapshot(joiner),
+            roster: roster.snapshot(joiner, mesh),
             objects: objects.snapshot(),
             state: state.into(),
             unread,

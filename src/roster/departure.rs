@@ -6,6 +6,7 @@
 //! that was gathered. If it is lost half-way, the next in line starts again.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::flush::{Departures, Flush, LostPeers};
 use super::ledger::{Decree, Epoch, LogEntry};
@@ -28,6 +29,7 @@ impl Roster {
     /// Cuts the link to a member for good.
     pub(crate) fn lose(&mut self, peer: PeerId, reason: Departure) {
         if peer != self.me && self.is_present(peer) {
+            tracing::info!(%peer, %reason, "dropped a peer");
             self.departures.gone.insert(peer, reason);
             self.outputs.push_back(RosterOutput::Cut(peer, reason));
         }
@@ -76,25 +78,34 @@ impl Roster {
         }
     }
 
+    /// Drops the fewest peers that leave no broken link between those that stay.
     fn judge_reports(&mut self, mesh: &Mesh) {
         let mut reports = std::mem::take(&mut self.departures.reports);
-        reports.retain(|&(by, peer), &mut (reason, since)| {
-            if !self.is_present(by) || !self.is_present(peer) {
-                return false;
-            }
+        for (&(by, peer), &(reason, _)) in &reports {
             let offence = matches!(reason, Departure::Malformed | Departure::OverLimit(_));
-            if reason == Departure::Left || mesh.is_stalled(peer) || (offence && self.is_arbiter())
+            if !self.is_present(by) || !self.is_present(peer) {
+                continue;
+            } else if reason == Departure::TimedOut && mesh.is_to_blame(by, peer) {
+                self.lose(by, reason);
+            } else if reason == Departure::Left
+                || mesh.is_stalled(peer)
+                || mesh.is_to_blame(peer, by)
+                || (offence && self.is_arbiter())
             {
                 self.lose(peer, reason);
-            } else if self.is_arbiter()
-                && !mesh.is_stalled(by)
-                && self.now > since + 2 * self.config.stall_after
-            {
-                // Both are well, but their link is gone for good, so the newer must go.
-                self.lose(by.max(peer), Departure::TimedOut);
             }
-            true
-        });
+        }
+        reports.retain(|&(by, peer), _| self.is_present(by) && self.is_present(peer));
+        // All that remain seem well from here, so the one that most others name goes, or the newer.
+        let ripe = |since: Duration| self.now > since + 2 * self.config.stall_after;
+        if self.is_arbiter()
+            && reports.iter().any(|(&(by, _), &(_, since))| !mesh.is_stalled(by) && ripe(since))
+        {
+            let broken: BTreeSet<_> = reports.keys().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
+            let links = |peer: PeerId| broken.iter().filter(|link| link.0 == peer).count();
+            let worst = broken.iter().map(|link| link.0).max_by_key(|&peer| (links(peer), peer));
+            worst.into_iter().for_each(|peer| self.lose(peer, Departure::TimedOut));
+        }
         self.departures.reports = reports;
     }
 
@@ -103,12 +114,20 @@ impl Roster {
             if !self.is_present(from) {
                 continue;
             }
+            // A coordinator that was itself away does not get to drop those that were not.
+            if gone.iter().any(|(&peer, &reason)| {
+                reason == Departure::TimedOut && mesh.is_to_blame(from, peer)
+            }) {
+                self.lose(from, Departure::TimedOut);
+                continue;
+            }
             // A peer that has lost an arbiter that this one still hears does not get to replace it.
             let elders: Vec<_> = self.reachable().filter(|&peer| peer < from).collect();
-            if !elders
-                .iter()
-                .all(|elder| mesh.is_stalled(*elder) || gone.get(elder) == Some(&Departure::Left))
-            {
+            if !elders.iter().all(|&elder| {
+                mesh.is_stalled(elder)
+                    || mesh.is_to_blame(elder, from)
+                    || gone.get(&elder) == Some(&Departure::Left)
+            }) {
                 self.departures.asked.insert(from, (round, gone));
                 continue;
             }

@@ -246,17 +246,19 @@ impl Roster {
     }
 
     pub(crate) fn admit(&mut self, Applicant { address, token, .. }: Applicant) {
-        self.decree(Decree::Join(Member { token, address, ready: false }));
+        self.decree(Decree::Join(Member { token, address: address.exported(None), ready: false }));
     }
 
-    pub(crate) fn snapshot(&self, you: PeerId) -> RosterSnapshot {
-        let RetainedLog { applied, entries, .. } = &self.log;
-        RosterSnapshot {
-            you,
-            ledger: self.ledger.clone(),
-            applied: applied.clone(),
-            kept: entries.clone(),
+    pub(crate) fn snapshot(&self, you: PeerId, mesh: &Mesh) -> RosterSnapshot {
+        let mut ledger = self.ledger.clone();
+        for (&peer, member) in &mut ledger.members {
+            // The joiner gets each member's address as it is now, in a form that works from its machine.
+            member.address = mesh
+                .address(peer)
+                .map_or_else(Address::none, |address| address.exported(mesh.address(you)));
         }
+        let RetainedLog { applied, entries, .. } = &self.log;
+        RosterSnapshot { you, ledger, applied: applied.clone(), kept: entries.clone() }
     }
 
     pub(crate) fn set_open(&mut self, open: bool) {

@@ -26,6 +26,8 @@ pub enum Event<G: Game> {
     JoinFailed {
         /// Why not.
         reason: Refusal,
+        /// With [`Refusal::Weapons`], the first weapon that differs, if it could be told.
+        weapon: Option<WeaponId>,
     },
     /// This peer is out of the match, and the session is closed.
     #[non_exhaustive]
@@ -40,6 +42,8 @@ pub enum Event<G: Game> {
         address: Address,
         /// Why.
         reason: Refusal,
+        /// With [`Refusal::Weapons`], the first weapon that differs, if it could be told.
+        weapon: Option<WeaponId>,
     },
     /// Another peer is in the match. Messages can be sent to it at once.
     #[non_exhaustive]

@@ -4,16 +4,20 @@ use std::time::Duration;
 
 use super::event::Event;
 use super::{Session, Status};
-use crate::link::streams::Stream;
+use crate::link::chunk::Stream;
 use crate::mesh::notice::Notice;
 use crate::replication::holdback::has_heard_of;
 use crate::replication::message::{Envelope, EventMessage};
 use crate::values::{
-    Departure, Error, Game, Limit, Malformed, ObjectId, PeerId, Refusal, decode, take,
+    Departure, Error, Game, Limit, Malformed, MatchTime, ObjectId, PeerId, Refusal, decode, take,
 };
 
 /// Refusals come from strangers, so they are only reported to a game that keeps up with its events.
 const REFUSALS_UNTIL: usize = 256;
+/// States from further in the future wait for the clocks to agree, or they would hide later ones.
+const FURTHEST_AHEAD: Duration = Duration::from_secs(1);
+/// How far outside the round trip a datagram's age can be through jitter and frames alone.
+const TRANSIT_SLACK: Duration = Duration::from_millis(300);
 /// Bodies move little in this time, so rates of states need not be planned more often.
 const SURVEY_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -51,6 +55,12 @@ impl<G: Game> Session<G> {
                 other => break other.map(drop),
             }
         };
+        if self.status == Status::Joining
+            && let Some(host) = self.mesh.next_with_unread(None)
+            && self.take_welcome(host).is_err()
+        {
+            self.lose(host, Departure::Malformed);
+        }
         self.mesh.watch();
         self.route_notices();
         if self.roster.is_some() {
@@ -70,12 +80,18 @@ impl<G: Game> Session<G> {
     }
 
     fn unpack(&mut self, peer: PeerId) -> Result<(), Departure> {
-        let arbiter = self.roster.as_ref().is_none_or(|roster| roster.ledger().arbiter() == peer);
-        if let Some((time, round_trip)) = self.received.clock.filter(|_| arbiter) {
-            self.clock.sample(time, round_trip);
+        match (self.received.clock, self.arbiter()) {
+            (Some(reading), _) if self.is_arbiter() => self.clock.follow_member(reading),
+            (Some(reading), arbiter) if arbiter.is_none_or(|arbiter| arbiter == peer) => {
+                self.clock.follow_arbiter(reading)
+            }
+            _ => {}
         }
         if self.status == Status::Joining {
-            self.take_welcome(peer)?;
+            // After a long frame the oldest datagrams come first, and would set the clock late.
+            if self.received.timely {
+                self.take_welcome(peer)?;
+            }
             // This datagram's tick was read against the clock of before the join.
             return self.read_events(peer);
         }
@@ -85,13 +101,19 @@ impl<G: Game> Session<G> {
         }
         // States go first, since a shot is checked against them. Those of an object that the events
         // spawn or hand over get a second try.
-        let filed = self.read_states(peer)?;
+        let transit = self.clock.time() - MatchTime::from(self.received.tick);
+        let in_step = transit > -self.config.rate.ticks(FURTHEST_AHEAD);
+        let filed = in_step && self.read_states(peer)?;
         self.read_events(peer)?;
-        if !filed && !self.read_states(peer)? {
+        if !(filed || (in_step && self.read_states(peer)?)) {
             self.objects.note_dropped(peer);
         }
         let received = &self.received;
-        if received.timely && !received.states.is_empty() {
+        // While the clocks disagree, a datagram's age says nothing about the network.
+        let (slack, round_trip) =
+            (self.config.rate.ticks(TRANSIT_SLACK), self.config.rate.ticks(received.round_trip));
+        let plausible = (-slack..round_trip + slack).contains(&transit);
+        if received.timely && plausible && !received.states.is_empty() {
             self.objects.time_arrival(peer, received.tick, received.interval, self.clock.time());
         }
         Ok(())
@@ -201,10 +223,11 @@ impl<G: Game> Session<G> {
         } else if self.status == Status::Joining {
             let reason = match reason {
                 Departure::Malformed | Departure::OverLimit(_) => Refusal::Malformed,
+                _ if self.mesh.call_again() => return,
                 Departure::Left => Refusal::Closed,
                 _ => Refusal::NoAnswer,
             };
-            self.close(Event::JoinFailed { reason });
+            self.close(Event::JoinFailed { reason, weapon: None });
         }
     }
 
@@ -220,11 +243,14 @@ impl<G: Game> Session<G> {
                         self.lose(by, Departure::TimedOut);
                     }
                 }
-                Notice::Refused(reason) if self.status == Status::Joining => {
-                    self.close(Event::JoinFailed { reason })
+                Notice::Refused(reason, weapon) if self.status == Status::Joining => {
+                    self.close(Event::JoinFailed { reason, weapon })
                 }
-                Notice::TurnedAway(address, reason) if self.events.len() < REFUSALS_UNTIL => {
-                    self.events.push(Event::PeerRefused { address, reason });
+                Notice::TurnedAway(address, reason, weapon)
+                    if self.events.len() < REFUSALS_UNTIL =>
+                {
+                    tracing::info!(%address, %reason, "refused a joiner");
+                    self.events.push(Event::PeerRefused { address, reason, weapon });
                 }
                 Notice::Stalled(peer) if self.roster.is_some() => {
                     self.objects.set_stalled(peer, true);

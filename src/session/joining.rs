@@ -2,7 +2,7 @@
 
 use super::event::Event;
 use super::{Session, Status};
-use crate::link::streams::Stream;
+use crate::link::chunk::Stream;
 use crate::mesh::notice::Applicant;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
@@ -10,12 +10,15 @@ use crate::replication::message::EventMessage;
 use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::{Departure, Game, Limit, Malformed, PeerId, Refusal, decode, encode_game};
+use crate::values::{
+    Departure, Error, Game, Limit, Malformed, PeerId, Refusal, decode, encode_game, read_back,
+};
 
 impl<G: Game> Session<G> {
     /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session
-    /// first delivers everything that it has accepted, then says goodbye. That takes about two
-    /// round trips, and at most the timeout if a peer does not answer.
+    /// first delivers everything that it has accepted and its objects' last states, then says
+    /// goodbye. With little queued that takes about two round trips. It waits for as long as a peer
+    /// keeps acknowledging, and gives up on one that is silent for the timeout.
     pub fn leave(&mut self) {
         match self.status {
             Status::Joining => self.mesh.close(),
@@ -26,11 +29,24 @@ impl<G: Game> Session<G> {
             Status::Leaving | Status::Closed => return,
         }
         self.status = Status::Leaving;
+        self.mesh.mark_last_words();
         self.leave_by = self.clock.now() + self.config.timeout;
     }
 
+    /// How much of the match has arrived, from 0 to 1, for a loading bar. There is none until the
+    /// arbiter has begun to send it, and none once the session has joined.
+    pub fn join_progress(&self) -> Option<f32> {
+        self.mesh.welcome_share().filter(|_| self.status == Status::Joining)
+    }
+
     pub(super) fn finish_leaving(&mut self) {
-        if self.roster.is_some() && (self.mesh.is_settled() || self.clock.now() > self.leave_by) {
+        // An arbiter may never fall quiet, so what came up after `leave` gets only so long.
+        let quiet = self.mesh.is_settled()
+            && !self.holdback.peers().into_iter().any(|peer| self.objects.has_news(peer));
+        if self.roster.is_some()
+            && self.mesh.delivered_last_words()
+            && (quiet || self.clock.now() > self.leave_by)
+        {
             self.shut_down();
         }
         if self.roster.is_none() && self.mesh.is_empty() {
@@ -106,8 +122,14 @@ impl<G: Game> Session<G> {
         };
         let Some(answer) = roster.judge_applicant(&applicant) else { return };
         let fits = |()| {
-            encode_game(&mut Vec::new(), &self.state, Limit::MatchSize)
-                .map_err(|_| Refusal::OverLimit(Limit::MatchSize))
+            let mut bytes = Vec::new();
+            let encoded = encode_game(&mut bytes, &self.state, Limit::MatchSize);
+            encoded.and_then(|()| read_back::<G::Match>(&bytes).map(drop)).map_err(|error| {
+                match error {
+                    Error::Limit(limit) => Refusal::OverLimit(limit),
+                    _ => Refusal::MatchState,
+                }
+            })
         };
         match answer.and_then(fits) {
             Ok(()) => roster.admit(applicant),
@@ -120,8 +142,10 @@ impl<G: Game> Session<G> {
         let mut state = Vec::new();
         // It was checked a moment ago, when the peer was admitted.
         let _ = encode_game(&mut state, &self.state, Limit::MatchSize);
-        let welcome = Welcome::new(peer, roster, &self.objects, state, self.events.unread());
+        let welcome =
+            Welcome::new(peer, roster, &self.mesh, &self.objects, state, self.events.unread());
         self.post(peer, &EventMessage::Welcome(Box::new(welcome)));
+        self.mesh.mark_welcome(peer);
     }
 
     /// Joins, if the host's welcome has arrived and its clock is known.

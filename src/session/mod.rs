@@ -82,7 +82,7 @@ pub struct Session<G: Game> {
     holdback: Holdback<G::Shot>,
     /// A start whose tick has not come.
     countdown: Option<Start>,
-    /// When a leaving session stops waiting for acknowledgements.
+    /// When a leaving session stops waiting for all but what it had accepted.
     leave_by: Duration,
     /// When distances are next surveyed, and old shots forgotten.
     next_survey: Duration,

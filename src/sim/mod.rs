@@ -39,19 +39,24 @@
 //! # Ok::<(), jostle::Error>(())
 //! ```
 
+mod fabric;
+mod faults;
+mod machine;
 mod network;
+mod router;
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
-pub use network::{Datagram, Network, Socket};
+pub use fabric::Datagram;
+pub use network::{Network, Socket};
+pub use router::{Lan, Router};
 
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::transport::lag::Lag;
-use crate::values::{Config, Error, Game, Random, require};
-use network::SocketId;
+use crate::values::{Config, Error, Game, Random};
+use machine::{Machine, Power, frame_length};
 
 /// One simulated machine. Index the [`Sim`] with it to get its session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,26 +69,6 @@ impl Seat {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Power {
-    Running,
-    Paused,
-    Crashed,
-}
-
-struct Machine<G: Game> {
-    session: Session<G>,
-    socket: SocketId,
-    address: Address,
-    power: Power,
-    frame: Duration,
-    next_frame: Duration,
-    /// Its own clock, the virtual time at which that was last read, and how fast it runs.
-    clock: Duration,
-    clock_read: Duration,
-    clock_rate: f64,
-}
-
 /// Machines that each run a session, frame by frame, on one [`Network`].
 ///
 /// Each has its own clock and its own phase of frames. By default it draws one frame per tick.
@@ -91,10 +76,6 @@ pub struct Sim<G: Game> {
     network: Network,
     random: Random,
     machines: Vec<Machine<G>>,
-}
-
-fn frame_length(per_second: f64) -> Duration {
-    Duration::from_nanos((1e9 / per_second).ceil() as u64)
 }
 
 impl<G: Game> Sim<G> {
@@ -184,9 +165,7 @@ impl<G: Game> Sim<G> {
             let now = machine.next_frame;
             self.network.advance_to(now);
             machine.next_frame = now.saturating_add(machine.frame);
-            let passed = now.saturating_sub(std::mem::replace(&mut machine.clock_read, now));
-            let passed = Duration::try_from_secs_f64(passed.as_secs_f64() * machine.clock_rate);
-            machine.clock = machine.clock.saturating_add(passed.unwrap_or(Duration::MAX));
+            machine.read_clock(now);
             machine.session.receive(machine.clock)?;
             frame(Seat(index), &mut machine.session)?;
             machine.session.send()?;
@@ -222,66 +201,6 @@ impl<G: Game> Sim<G> {
     /// A machine's address.
     pub fn address(&self, seat: Seat) -> Option<&Address> {
         self.machines.get(seat.0).map(|machine| &machine.address)
-    }
-
-    /// Sets the lag of each direction of every path that has none of its own.
-    pub fn set_lag(&mut self, lag: Lag) -> Result<(), Error> {
-        self.network.set_lag(lag)
-    }
-
-    /// Gives one direction of one path a lag of its own, or with `None` takes that away. A loss of
-    /// 1 cuts the path.
-    pub fn set_path(
-        &mut self,
-        from: Seat,
-        to: Seat,
-        lag: impl Into<Option<Lag>>,
-    ) -> Result<(), Error> {
-        let (from, to) = (self.machine(from)?.socket, self.machine(to)?.socket);
-        self.network.set_path(from, to, lag.into())
-    }
-
-    /// Sets how many frames a second a machine draws, from 0.1 to 10,000.
-    pub fn set_frame_rate(&mut self, seat: Seat, per_second: f64) -> Result<(), Error> {
-        require((0.1..=10_000.0).contains(&per_second), "a frame rate must be 0.1 to 10,000")?;
-        self.machine(seat)?.frame = frame_length(per_second);
-        Ok(())
-    }
-
-    /// Makes a machine's clock run fast or slow by this many parts per million, up to 100,000.
-    pub fn set_clock_error(&mut self, seat: Seat, ppm: f64) -> Result<(), Error> {
-        require(ppm.abs() <= 1e5, "a clock error must be within 100,000 ppm")?;
-        self.machine(seat)?.clock_rate = 1.0 + ppm / 1e6;
-        Ok(())
-    }
-
-    /// Freezes a machine's game, or lets it go on. Its clock runs on and its socket fills up.
-    pub fn set_paused(&mut self, seat: Seat, paused: bool) -> Result<(), Error> {
-        let now = self.now();
-        let machine = self.machine(seat)?;
-        if machine.power != Power::Crashed {
-            machine.power = if paused { Power::Paused } else { Power::Running };
-            machine.next_frame = machine.next_frame.max(now);
-        }
-        Ok(())
-    }
-
-    /// Stops a machine for good, with no goodbye. Its session can still be read.
-    pub fn crash(&mut self, seat: Seat) -> Result<(), Error> {
-        let machine = self.machine(seat)?;
-        machine.power = Power::Crashed;
-        let socket = machine.socket;
-        self.network.unplug(socket);
-        Ok(())
-    }
-
-    /// Gives a running machine a new address, as when a router forgets its mapping.
-    pub fn change_address(&mut self, seat: Seat) -> Result<(), Error> {
-        let socket = self.machine(seat)?.socket;
-        if let Some(address) = self.network.rebind(socket) {
-            self.machine(seat)?.address = address;
-        }
-        Ok(())
     }
 }
 

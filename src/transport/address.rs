@@ -1,7 +1,7 @@
 //! Where a peer can be reached, in whatever form its transport uses.
 
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV6};
 
 use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,45 @@ impl Address {
         }
         let (v6, scope) = ip.split_first_chunk::<16>()?;
         let scope = u32::from_be_bytes(scope.try_into().ok()?);
-        Some(std::net::SocketAddrV6::new((*v6).into(), port, 0, scope).into())
+        Some(SocketAddrV6::new((*v6).into(), port, 0, scope).into())
+    }
+
+    pub(crate) fn with_scope(self, scope: u32) -> Self {
+        match self.to_socket() {
+            Some(SocketAddr::V6(v6)) => {
+                SocketAddr::V6(SocketAddrV6::new(*v6.ip(), v6.port(), 0, scope)).into()
+            }
+            _ => self,
+        }
+    }
+
+    /// This address in the form that a peer at `reader` can be given, or any peer if that is `None`.
+    /// It has no scope id, and for another machine a loopback IP becomes the unspecified one, which
+    /// stands for the machine of the peer that tells it.
+    pub(crate) fn exported(&self, reader: Option<&Self>) -> Self {
+        let on_this_machine = |address: &Self| address.to_socket().filter(|s| s.ip().is_loopback());
+        match on_this_machine(self) {
+            Some(socket) if reader.and_then(on_this_machine).is_none() => {
+                SocketAddr::from((Ipv4Addr::UNSPECIFIED, socket.port())).into()
+            }
+            _ => self.clone().with_scope(0),
+        }
+    }
+
+    /// The address to use here for one that the peer at `teller` has exported.
+    pub(crate) fn imported(&self, teller: &Self) -> Self {
+        match (self.to_socket(), teller.to_socket()) {
+            (Some(socket), Some(mut teller)) if socket.ip().is_unspecified() => {
+                teller.set_port(socket.port());
+                teller.into()
+            }
+            (Some(SocketAddr::V6(v6)), Some(SocketAddr::V6(teller)))
+                if v6.ip().is_unicast_link_local() =>
+            {
+                self.clone().with_scope(teller.scope_id())
+            }
+            _ => self.clone(),
+        }
     }
 }
 

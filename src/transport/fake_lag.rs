@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Transport;
 use super::address::Address;
 use super::lag::{Lag, PathState};
+use super::line::{Line, LineQueue};
 use crate::values::{Error, Random};
 
 /// Applies a [`Lag`] to everything that another transport sends. Wrap every peer's transport to
@@ -20,25 +21,36 @@ pub struct FakeLag<T: Transport> {
     control: LagControl,
     random: Random,
     path: PathState,
+    uplink: LineQueue,
     now: Duration,
     sent: u64,
     waiting: BTreeMap<(Duration, u64), (Address, Vec<u8>)>,
 }
 
-/// Changes the lag of a [`FakeLag`] after a session has taken it, from any thread.
+/// Changes the lag and the uplink of a [`FakeLag`] after a session has taken it, from any thread.
 #[derive(Clone, Debug)]
-pub struct LagControl(Arc<Mutex<Lag>>);
+pub struct LagControl(Arc<Mutex<(Lag, Option<Line>)>>);
 
 impl LagControl {
     /// Applies `lag` from the next datagram on.
     pub fn set(&self, lag: Lag) -> Result<(), Error> {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = lag.validate()?;
+        self.lock().0 = lag.validate()?;
         Ok(())
     }
 
     /// The lag in force.
     pub fn get(&self) -> Lag {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.lock().0
+    }
+
+    /// Sends everything through `line` before it meets the lag. `None` lifts the limit.
+    pub fn set_uplink(&self, line: impl Into<Option<Line>>) -> Result<(), Error> {
+        self.lock().1 = line.into().map(Line::validate).transpose()?;
+        Ok(())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Lag, Option<Line>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -47,9 +59,10 @@ impl<T: Transport> FakeLag<T> {
     pub fn new(inner: T, lag: Lag, seed: u64) -> Result<Self, Error> {
         Ok(Self {
             inner,
-            control: LagControl(Arc::new(Mutex::new(lag.validate()?))),
+            control: LagControl(Arc::new(Mutex::new((lag.validate()?, None)))),
             random: Random::seeded(seed),
             path: PathState::default(),
+            uplink: LineQueue::default(),
             now: Duration::ZERO,
             sent: 0,
             waiting: BTreeMap::new(),
@@ -73,10 +86,15 @@ impl<T: Transport> FakeLag<T> {
 
 impl<T: Transport> Transport for FakeLag<T> {
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
-        let delays = self.path.delays(&self.control.get(), &mut self.random);
+        let (lag, line) = *self.control.lock();
+        self.uplink.set_line(line, self.now);
+        let Some(queued) = self.uplink.pass(datagram.len(), self.now, &mut self.random) else {
+            return Ok(());
+        };
+        let delays = self.path.delays(&lag, &mut self.random);
         for delay in delays.into_iter().flatten() {
             self.sent += 1;
-            let due = self.now.saturating_add(delay);
+            let due = self.now.saturating_add(queued + delay);
             self.waiting.insert((due, self.sent), (to.clone(), datagram.to_vec()));
         }
         self.release(self.now)

@@ -6,6 +6,7 @@ pub(crate) mod invite;
 #[cfg(feature = "iroh")]
 pub(crate) mod iroh;
 pub(crate) mod lag;
+pub(crate) mod line;
 pub(crate) mod udp;
 
 use std::io;

@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bounded::Allowance;
 use super::error::Error;
 use super::limits::Limit;
+
+/// The levels that the crate's own messages add around a value of the game's, at most.
+const WRAPPING: usize = 16;
 
 /// Bytes that no honest peer of this version would have sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,12 +65,13 @@ pub(crate) fn encode_game(
 /// Decodes one of the game's values straight after encoding it. A type that postcard can write
 /// but not read (an untagged enum, a skipped field) would get its sender dropped as malformed.
 pub(crate) fn read_back<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
-    decode(bytes).map_err(|Malformed| Error::Encoding {
-        cause: "it does not decode from its own encoding".into(),
+    decode_within(bytes, Limit::Nesting.max()).map_err(|exceeded| match exceeded {
+        Some(limit) => Error::Limit(limit),
+        None => Error::Encoding { cause: "it does not decode from its own encoding".into() },
     })
 }
 
-/// Reads a value off the front of `input`.
+/// Reads one of the crate's own flat types off the front of `input`.
 pub(crate) fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Result<T, Malformed> {
     let (value, rest) = postcard::take_from_bytes(input).map_err(|_| Malformed)?;
     *input = rest;
@@ -74,7 +79,17 @@ pub(crate) fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Result<T, Ma
 }
 
 /// Reads a value that fills `bytes`.
-pub(crate) fn decode<'a, T: Deserialize<'a>>(mut bytes: &'a [u8]) -> Result<T, Malformed> {
-    let value = take(&mut bytes)?;
-    if bytes.is_empty() { Ok(value) } else { Err(Malformed) }
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Malformed> {
+    decode_within(bytes, Limit::Nesting.max() + WRAPPING).map_err(|_| Malformed)
+}
+
+/// The error is the limit that the value passed, if that is why it cannot be read.
+fn decode_within<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+    levels: usize,
+) -> Result<T, Option<Limit>> {
+    let allowance = Allowance::new(levels, bytes.len() + Limit::Elements.max());
+    let mut input = postcard::Deserializer::from_bytes(bytes);
+    let value = T::deserialize(allowance.bound(&mut input)).map_err(|_| allowance.exceeded())?;
+    if input.finalize().is_ok_and(<[u8]>::is_empty) { Ok(value) } else { Err(None) }
 }

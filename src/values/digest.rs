@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codec::encode;
 use super::config::Config;
+use super::ids::WeaponId;
 use super::reasons::Refusal;
 
 type Hash = [u8; 8];
@@ -20,6 +21,8 @@ pub(crate) struct ConfigDigest {
     weapons: Hash,
     poses: Hash,
     fairness: Hash,
+    /// A byte of each weapon's digest by id, or 0 for no weapon. A hello has no room for more.
+    each_weapon: Vec<u8>,
 }
 
 pub(crate) fn digest(value: &impl Serialize) -> Hash {
@@ -33,7 +36,13 @@ impl ConfigDigest {
             .map(|(id, boxes)| (id, boxes.iter().map(|(p, r)| (p, r.centre(), r.size())).collect()))
             .collect();
         let settings = config.settings;
+        let mut each_weapon = Vec::new();
+        for (id, weapon) in &config.weapons {
+            each_weapon.resize(id.number().into(), 0);
+            each_weapon.push(digest(&weapon.terms())[0].max(1));
+        }
         Self {
+            each_weapon,
             game: digest(&config.game),
             build: digest(&config.build),
             tick_rate: config.rate.0,
@@ -48,6 +57,12 @@ impl ConfigDigest {
                 settings.lag_compensation,
             )),
         }
+    }
+
+    /// The first weapon that is seen to differ. One difference in 255 is not.
+    pub(crate) fn differing_weapon(&self, other: &Self) -> Option<WeaponId> {
+        let byte = |of: &Self, id: u8| of.each_weapon.get(usize::from(id)).copied().unwrap_or(0);
+        (0..=u8::MAX).find(|&id| byte(self, id) != byte(other, id)).map(WeaponId::new)
     }
 
     /// The first topic on which a joiner differs from this host.

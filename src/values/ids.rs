@@ -171,7 +171,7 @@ impl Prize {
 }
 
 /// A random number that tells one run of a peer from another with the same address or id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Token(pub(crate) [u8; 8]);
 
 /// Counts the datagrams of one direction of a link, from 1.

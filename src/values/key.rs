@@ -59,7 +59,7 @@ impl FromStr for RoomKey {
 }
 
 /// Drops what chat programs, mail and shells put around and inside a pasted word.
-pub(crate) fn without_paste_marks(text: &str) -> String {
-    const MARKS: &str = "\"'`<>()[].,;‘’“”„«»\u{ad}\u{200b}\u{feff}";
+fn without_paste_marks(text: &str) -> String {
+    const MARKS: &str = "\"'`<>()[].,;!*_~|‘’“”„«»\u{ad}\u{200b}\u{200e}\u{200f}\u{feff}";
     text.chars().filter(|&c| !c.is_whitespace() && !MARKS.contains(c)).collect()
 }

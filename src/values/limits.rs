@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// The largest datagram that a session sends or accepts, in bytes.
 pub const MAX_DATAGRAM: usize = 1000;
+/// What UDP and IPv4 add to a datagram, which a line must carry too.
+pub(crate) const UDP_OVERHEAD: usize = 28;
 
 /// A bound that a call or a peer ran into. `docs/limits.md` says what happens at each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -37,6 +39,10 @@ pub enum Limit {
     Events,
     /// Bytes in an [`Address`](crate::Address).
     AddressSize,
+    /// Levels to which a value of the game's nests. Each struct, tuple, list, enum and `Some` is one.
+    Nesting,
+    /// Elements in a value's lists and maps beyond one per encoded byte, as in a `Vec<()>`.
+    Elements,
 }
 
 impl Limit {
@@ -54,6 +60,8 @@ impl Limit {
             Self::Handshakes => 32,
             Self::Events => 65_536,
             Self::AddressSize => 255,
+            Self::Nesting => 128,
+            Self::Elements => 4096,
         }
     }
 }
@@ -74,6 +82,8 @@ impl fmt::Display for Limit {
             Self::Requests => "requests waiting for the arbiter",
             Self::Events => "unread events (is next_event being called?)",
             Self::AddressSize => "bytes in an address",
+            Self::Nesting => "levels of nesting in a value",
+            Self::Elements => "empty elements in a value",
         };
         write!(f, "{} {what}", self.max())
     }

@@ -1,5 +1,6 @@
 //! Plain values that every other part shares. Nothing here keeps match state.
 
+mod bounded;
 pub(crate) mod codec;
 pub(crate) mod config;
 pub(crate) mod digest;

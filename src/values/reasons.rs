@@ -64,6 +64,9 @@ pub enum Refusal {
     /// build does not.
     #[error("the host sent data that cannot be read; do the builds really match?")]
     Malformed,
+    /// The host's [`Game::Match`](crate::Game::Match) does not survive its own encoding.
+    #[error("postcard cannot carry the host's match state")]
+    MatchState,
 }
 
 /// Why a peer is no longer in the match.
@@ -94,4 +97,22 @@ impl From<super::codec::Malformed> for Departure {
     fn from(_: super::codec::Malformed) -> Self {
         Self::Malformed
     }
+}
+
+/// Why a datagram was ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DropCause {
+    /// It is too short, too long, or of no known kind.
+    Junk,
+    /// It is a greeting with a bad cookie, or one that nothing here waits for.
+    UnwantedGreeting,
+    UnknownLink,
+    /// It has arrived before, or is older than the replay window.
+    Replayed,
+    /// It is damaged or forged.
+    BadSeal,
+    /// It is well sealed, and breaks the protocol.
+    Malformed,
+    /// It was to be forwarded, and there is no direct path or no room.
+    NotForwarded,
 }

@@ -107,6 +107,17 @@ impl Sub for MatchTime {
     }
 }
 
+/// What a datagram shows of another peer's match clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClockReading {
+    /// The clock as the datagram left.
+    pub(crate) time: MatchTime,
+    /// The least that the datagram can have taken: half of the link's shortest round trip.
+    pub(crate) transit: Duration,
+    /// How much longer it may have taken, if that is known: what queues added to its round trip.
+    pub(crate) queued: Option<Duration>,
+}
+
 /// Ticks per second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TickRate(pub(crate) u16);

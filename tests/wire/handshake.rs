@@ -6,7 +6,7 @@ use jostle::sim::{Network, Socket};
 use jostle::{Address, Event, Limit, MAX_DATAGRAM, Refusal, Session, Transport};
 
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
-use crate::model::brawl::{Brawl, config};
+use crate::model::brawl::{Brawl, Mood, config};
 use crate::model::format::{Greeting, encode};
 use crate::model::party::Party;
 
@@ -175,4 +175,25 @@ fn joiners_beyond_the_pending_handshakes_are_refused_until_those_expire() {
     let later = party.join(HOST, config());
     party.play(2 * SECOND);
     party.assert_playing(&[HOST, GUEST, OTHER, later]);
+}
+
+#[test]
+fn with_a_key_a_recorded_hello_gets_neither_a_link_nor_the_arbiters_address() {
+    let config = config().key(jostle::RoomKey::from_bytes([7; 32]));
+    let mut party = Party::new(0, &config, Mood::Calm, None).gather();
+    let recorded = party.traffic.iter().find_map(|tapped| match Greeting::parse(&tapped.bytes)? {
+        Greeting::Hello { dial, version, offer, .. } => Some((dial, version, offer)),
+        _ => None,
+    });
+    let (dial, version, offer) = recorded.unwrap();
+    for (calls, dial) in [(HOST, [1; 8]), (GUEST, [1; 8]), (OTHER, dial)] {
+        let mut stranger = Stranger { dial, ..Stranger::new(&party, calls, 0) };
+        let Greeting::Hello { cookie, .. } = stranger.hello(&mut party, 0) else { unreachable!() };
+        let replayed = Greeting::Hello { dial, cookie, version, offer: offer.clone() };
+        let answer = stranger.ask(&mut party, &sized(&replayed, HELLO_SIZE));
+        assert_eq!(
+            answer,
+            Some(Greeting::Refuse { dial, refusal: Refusal::WrongKey, weapon: None })
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! The game's own messages, and its match state.
 
-use crate::link::streams::Stream;
+use crate::link::chunk::Stream;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::Envelope;
 use crate::session::Session;

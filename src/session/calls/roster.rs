@@ -4,6 +4,7 @@ use crate::mesh::stats::{PeerStats, Stats};
 use crate::roster::Roster;
 use crate::roster::ledger::{Change, Ledger, Start};
 use crate::session::Session;
+use crate::transport::address::Address;
 use crate::values::{Departure, Error, Game, PeerId, Prize, Settings};
 
 /// # The match
@@ -106,6 +107,11 @@ impl<G: Game> Session<G> {
             ticks_skipped: self.clock.skipped(),
             ..self.mesh.stats()
         }
+    }
+
+    /// The address at which another peer was last heard, or was said to be if it is forwarded.
+    pub fn peer_address(&self, peer: PeerId) -> Option<&Address> {
+        self.mesh.address(peer)
     }
 
     /// Measurements of the link to another peer.

@@ -13,9 +13,18 @@ use super::contact;
 use super::options::CheckedOptions;
 use crate::values::Error;
 
-/// Bytes of datagrams that QUIC holds per connection and direction before it drops the oldest.
-/// That is room for a burst; iroh's megabyte would be many seconds of stale traffic.
-const DATAGRAM_BUFFER: usize = 64 * 1024;
+/// Bytes of arrived datagrams that QUIC holds per connection before it drops the oldest.
+const RECEIVE_BUFFER: usize = 64 * 1024;
+
+/// The same for datagrams to send. QUIC carries about 33 kB/s at 200 ms and 5% loss, so this is a
+/// quarter of a second there. More would only deliver stale states.
+const SEND_BUFFER: usize = 8 * 1024;
+
+/// A dead direct path must give way to the relay well before a session's timeout. iroh waits 15 s.
+const PATH_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Several of these fit in `PATH_TIMEOUT`, so that loss alone does not end an idle path.
+const PATH_KEEP_ALIVE: Duration = Duration::from_millis(500);
 
 /// Bytes of stream data that a peer can make wait. The only stream carries one address.
 const STREAM_BUFFER: u32 = 1024;
@@ -87,8 +96,10 @@ fn quic() -> QuicTransportConfig {
         .max_concurrent_uni_streams(VarInt::from_u32(1))
         .stream_receive_window(STREAM_BUFFER.into())
         .receive_window(STREAM_BUFFER.into())
-        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
-        .datagram_send_buffer_size(DATAGRAM_BUFFER)
+        .datagram_receive_buffer_size(Some(RECEIVE_BUFFER))
+        .datagram_send_buffer_size(SEND_BUFFER)
+        .default_path_max_idle_timeout(PATH_TIMEOUT)
+        .default_path_keep_alive_interval(PATH_KEEP_ALIVE)
         .build()
 }
 

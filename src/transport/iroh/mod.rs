@@ -15,6 +15,7 @@ use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
 
 pub use self::connection::IrohPath;
 use self::options::IrohOptions;
+use self::peers::SharedPeers;
 use self::worker::Worker;
 use super::Transport;
 use super::address::Address;
@@ -61,7 +62,23 @@ impl Iroh {
     /// The way that datagrams take to `peer` now, or `None` without a connection. A connection
     /// often starts relayed, and turns direct once a hole is punched.
     pub fn path(&self, peer: &Address) -> Option<IrohPath> {
-        self.worker.peers.lock().path(contact::read(peer).ok()?.id)
+        self.paths().get(peer)
+    }
+
+    /// A handle that tells the paths after a session has taken the transport.
+    pub fn paths(&self) -> IrohPaths {
+        IrohPaths(self.worker.peers.clone())
+    }
+}
+
+/// Tells the paths of an [`Iroh`] that a session has taken, from any thread.
+#[derive(Clone, Debug)]
+pub struct IrohPaths(SharedPeers);
+
+impl IrohPaths {
+    /// The way that datagrams take now to a [peer's address](crate::Session::peer_address).
+    pub fn get(&self, peer: &Address) -> Option<IrohPath> {
+        self.0.lock().path(contact::read(peer).ok()?.id)
     }
 }
 

@@ -33,9 +33,12 @@ pub(super) struct CheckedOptions {
 }
 
 impl IrohOptions {
-    /// For real players. It uses the public relays and address lookup of n0, the makers of iroh,
-    /// and asks the router to map a port. Those services see the player's IP address and public
-    /// key, but cannot read the traffic.
+    /// Uses the public relays and address lookup of n0, the makers of iroh, and asks the router to
+    /// map a port. Those services see the player's IP address and public key, but cannot read the
+    /// traffic. Name lookups may fall back on the DNS servers of Cloudflare, Google and Quad9.
+    ///
+    /// n0's relays are rate-limited and meant for development, so a released game should name a
+    /// [`relay`](Self::relay) of its own.
     pub fn internet() -> Self {
         Self { internet: true, ..Self::offline() }
     }
@@ -63,6 +66,10 @@ impl IrohOptions {
 
     /// Sends everything through the relay and tells peers none of this machine's IP addresses. It
     /// needs a relay, and cannot be combined with [`bind`](Self::bind).
+    ///
+    /// With [`internet`](Self::internet), iroh connects to any relay that a peer names, so a peer
+    /// that runs its own sees this machine's IP address there. [`offline`](Self::offline) with a
+    /// [`relay`](Self::relay) uses no other.
     pub fn relay_only(self) -> Self {
         Self { relay_only: true, ..self }
     }

@@ -3,6 +3,7 @@
 mod fighter;
 mod game;
 mod play;
+mod skirmish;
 
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use jostle::Lag;
 pub use play::{Match, Player, Turn};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
+pub use skirmish::{Departed, Hits, Skirmish};
 
 pub const fn ms(count: u64) -> Duration {
     Duration::from_millis(count)

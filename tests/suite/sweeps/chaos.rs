@@ -1,11 +1,11 @@
-//! Joins, leaves, crashes, stalls and one-way outages at random, at 20% loss.
+//! Joins, leaves, crashes, stalls, sleeps, slow lines, routers and outages at random, at 20% loss.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use jostle::sim::Seat;
-use jostle::{Body, Departure, Event, Orphan, Prize, Shot, Status};
+use jostle::{Body, Departure, Event, Orphan, Prize, Shot};
 
+use super::disturbances::{Disturbances, playing};
 use crate::support::*;
 
 #[derive(Debug, Default)]
@@ -16,8 +16,8 @@ struct Tally {
     handovers: usize,
     messages: usize,
     splits: usize,
-    /// Runs in which no outage came near the timeout.
-    calm_runs: usize,
+    /// Pairs that had a working path throughout, and so had to stay together.
+    kept_pairs: usize,
 }
 
 /// For each machine, how many messages it has broadcast, and from which on each peer was a member.
@@ -25,23 +25,6 @@ struct Tally {
 struct Post {
     sent: u32,
     first_for: BTreeMap<jostle::PeerId, u32>,
-}
-
-/// Since when each machine has been frozen or unheard by another, and the longest that lasted.
-#[derive(Default)]
-struct Outages {
-    since: BTreeMap<Seat, Duration>,
-    longest: Duration,
-}
-
-impl Outages {
-    fn begin(&mut self, seat: Seat, now: Duration) {
-        self.since.entry(seat).or_insert(now);
-    }
-
-    fn end(&mut self, seat: Seat, now: Duration) {
-        self.longest = self.longest.max(now - self.since.remove(&seat).unwrap_or(now));
-    }
 }
 
 fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
@@ -83,40 +66,6 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
     }
 }
 
-fn playing(game: &Match) -> Vec<Seat> {
-    game.sim.seats().filter(|&seat| game.sim[seat].status() == Status::Joined).collect()
-}
-
-fn disturb(game: &mut Match, outages: &mut Outages, dice: &mut Dice, config: &jostle::Config) {
-    let seats = playing(game);
-    let (one, other) = (dice.pick(&seats), dice.pick(&seats));
-    let arbiter = seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
-    match dice.below(12) {
-        0..3 if seats.len() < 7 => _ = game.dial_with(one, config.clone()),
-        3 if seats.len() > 2 => game.sim[one].leave(),
-        4 if seats.len() > 2 => game.sim.crash(one).unwrap(),
-        // Claims are always under way, so this falls in mid-grant.
-        5 if seats.len() > 2 => game.sim.crash(arbiter).unwrap(),
-        6 => {
-            outages.begin(one, game.sim.now());
-            game.sim.set_paused(one, true).unwrap();
-        }
-        7 | 8 if one != other => {
-            outages.begin(one, game.sim.now());
-            game.sim.set_path(one, other, cut()).unwrap();
-        }
-        _ => heal(game, outages, |_| dice.chance(0.6)),
-    }
-}
-
-fn heal(game: &mut Match, outages: &mut Outages, mut which: impl FnMut(Seat) -> bool) {
-    for seat in game.sim.seats().filter(|&seat| which(seat)) {
-        outages.end(seat, game.sim.now());
-        game.sim.set_paused(seat, false).unwrap();
-        game.sim.seats().for_each(|other| game.sim.set_path(seat, other, None).unwrap());
-    }
-}
-
 /// What the peers of one match must agree on.
 fn view(game: &Match, seat: Seat) -> impl PartialEq + std::fmt::Debug {
     let net = &game.sim[seat];
@@ -132,16 +81,23 @@ fn chaos(seed: u64, tally: &mut Tally) {
     let mut game = Match::with(config.clone(), seed, 3, clean(50));
     game.sim.set_lag(lag).unwrap();
     let mut posts = BTreeMap::<Seat, Post>::new();
-    let mut outages = Outages::default();
+    let mut disturbances = Disturbances::new(config, timeout);
+    // A roll call shows which machines are in one match: a partition may reuse a peer id.
+    let roll_call = |game: &mut Match, round: u8| {
+        for seat in playing(game) {
+            game.sim[seat].broadcast(&Note::Blob(vec![seat.index() as u8, round])).unwrap();
+        }
+    };
     for _ in 0..30 {
-        disturb(&mut game, &mut outages, &mut dice, &config);
+        disturbances.disturb(&mut game, &mut dice);
+        roll_call(&mut game, 0);
         let time = dice.pick(&[30, 200, 1000, 2500]);
         game.play(time, |turn| {
             let post = posts.entry(turn.seat).or_default();
             act(turn, post, &mut dice);
         });
     }
-    heal(&mut game, &mut outages, |_| true);
+    disturbances.heal(&mut game, |_| true);
     game.seats.clone().into_iter().for_each(|seat| game[seat].fighters.clear());
     game.wait(35_000);
 
@@ -149,21 +105,21 @@ fn chaos(seed: u64, tally: &mut Tally) {
     for &seat in &game.seats {
         let offence = |reason| matches!(reason, Departure::Malformed | Departure::OverLimit(_));
         let left = seen!(game[seat], Event::PeerLeft { reason, .. } => *reason);
+        let ends = seen!(game[seat], Event::Closed { reason, .. } => *reason);
+        assert!(ends.iter().all(|&end| end == Departure::Left), "{seat:?} {ends:?}, seed {seed}");
         assert!(!left.into_iter().any(offence), "an honest peer was blamed, seed {seed}");
     }
-    if outages.longest < timeout / 2 {
-        tally.calm_runs += 1;
-        let whole = seats.iter().all(|&seat| game.roster(seat).len() == seats.len());
-        assert!(whole, "a match split with no long outage, seed {seed}");
-    }
-    // A last message shows which machines are still one match: a partition may reuse a peer id.
-    for &seat in &seats {
-        game.sim[seat].broadcast(&Note::Blob(vec![seat.index() as u8])).unwrap();
-    }
+    roll_call(&mut game, 1);
     game.wait(5000);
     for &seat in &seats {
-        let roll = seen!(game[seat], Event::Message { message: Note::Blob(b), .. } => b[0].into());
-        let mates = Vec::from_iter(roll.into_iter().map(|index: usize| game.seats[index]));
+        let answered = |round| seen!(game[seat], Event::Message { message: Note::Blob(b), .. } if b[1..] == [round] => game.seats[usize::from(b[0])]);
+        let mates = answered(1);
+        for mate in BTreeSet::from_iter(answered(0)) {
+            if seats.contains(&mate) && disturbances.had_a_path([seat, mate]) {
+                assert!(mates.contains(&mate), "{seat:?} lost {mate:?}, seed {seed}");
+                tally.kept_pairs += 1;
+            }
+        }
         assert_eq!(mates.len() + 1, game.roster(seat).len(), "{seat:?}, seed {seed}");
         for mate in mates {
             assert_eq!(view(&game, seat), view(&game, mate), "{seat:?}, {mate:?}, seed {seed}");
@@ -198,7 +154,7 @@ fn run(seeds: u64) {
     println!("{seeds} seeds, as the survivors counted: {tally:?}");
     let counts = [tally.arbiter_changes, tally.grants, tally.handovers, tally.messages];
     assert!(counts.iter().all(|&count| count as u64 > seeds));
-    assert!(tally.calm_runs > 0 && tally.splits < tally.survivors / 2);
+    assert!(tally.kept_pairs as u64 > seeds && tally.splits < tally.survivors / 2);
 }
 
 #[test]

@@ -2,5 +2,7 @@
 
 mod aim;
 mod chaos;
+mod disturbances;
 mod encounters;
+mod outages;
 mod verdicts;

@@ -28,8 +28,9 @@ pub enum Greeting {
     Hello { dial: [u8; 8], cookie: [u8; 16], version: u16, offer: Vec<u8> },
     OtherVersion { dial: [u8; 8], version: u16 },
     Accept { dial: [u8; 8], answer: Vec<u8> },
-    Refuse { dial: [u8; 8], refusal: Refusal },
+    Refuse { dial: [u8; 8], refusal: Refusal, weapon: Option<u8> },
     Redirect { dial: [u8; 8], arbiter: Address },
+    Wait { dial: [u8; 8] },
 }
 
 impl Greeting {
@@ -56,9 +57,12 @@ pub enum Section {
     Beacon {
         clock: i64,
         unreachable: Vec<u32>,
+        loading: Vec<u32>,
     },
     ForwardTo(u32, Vec<u8>),
     ForwardedFrom(u32, Vec<u8>),
+    Farewell,
+    ArrivalTime([u8; 2]),
 }
 
 /// A datagram on an open link, taken apart.
@@ -75,12 +79,13 @@ impl Packet {
     pub fn parse(datagram: &[u8]) -> Option<Self> {
         let (plain, _) = datagram.split_last_chunk::<CHECKSUM>()?;
         let mut rest = plain.get(PREFIX..).filter(|_| plain[0] == DATA)?;
-        let (_tick, _interval, _ack, _missing, _held): ([u8; 2], u8, [u8; 2], u32, u8) =
+        let (_tick, _interval, _ack, _missing, _held): ([u8; 2], u8, [u8; 2], u32, u16) =
             take(&mut rest)?;
         let (head, mut sections) = (plain[..plain.len() - rest.len()].to_vec(), Vec::new());
         while !rest.is_empty() {
             match take(&mut rest)? {
                 Section::Cargo => break,
+                Section::Farewell => return None,
                 section => sections.push(section),
             }
         }

@@ -1,0 +1,162 @@
+//! A byte budget that follows the queueing delay, after SCReAM (RFC 8298).
+//!
+//! Loss does not lower it, since loss on a home line is mostly random. *Live* traffic (acks, events
+//! and states) is sent first and may run the budget into debt. *Bulk* gets what is left.
+
+use std::time::Duration;
+
+/// Above this queueing delay the rate is cut. It is a little over the wait for one frame.
+const TARGET_DELAY: Duration = Duration::from_millis(20);
+/// Above this, live traffic is held to the budget too.
+const SEVERE_DELAY: Duration = Duration::from_millis(80);
+/// The share of the delivered rate that is sent just above the target.
+const BACKOFF: f32 = 0.9;
+/// A longer queue cuts deeper, so as to drain in about this many seconds, down to `DEEPEST_CUT`.
+const DRAIN_TIME: f32 = 0.5;
+const DEEPEST_CUT: f32 = 0.15;
+/// The share of the delivered rate that live traffic keeps while a queue drains.
+const LIVE_SHARE: f32 = 0.8;
+/// The share of the capacity at which sending resumes once the queue has drained.
+const RESUME: f32 = 0.88;
+/// The growth per second just after congestion, and how fast that rises. Growth is slow near a
+/// known capacity, and speeds up the longer it meets no queue.
+const FIRST_GROWTH: f32 = 0.03;
+const GROWTH_RISE: f32 = 0.008;
+/// Growth slows to this share as the delay nears the target.
+const LEAST_HEADROOM: f32 = 0.5;
+/// A delay that is gone within this time was jitter or a burst, since no cut acts so quickly.
+const FALSE_ALARM: Duration = Duration::from_millis(200);
+/// At most, the rate doubles in a second.
+const FASTEST_GROWTH: f32 = 0.7;
+/// Bytes a second that bulk starts at. Any line that a match is playable on has them to spare.
+pub(crate) const FIRST_SPARE: f32 = 12_000.0;
+/// Bytes a second below which the budget never falls.
+const LEAST_RATE: f32 = 2_000.0;
+/// After this long without congestion or demand, what was learned about the line is forgotten.
+const MEMORY: Duration = Duration::from_secs(10);
+/// Live traffic is let go again after this long without a severe delay or a debt.
+const THROTTLE_TIME: Duration = Duration::from_secs(2);
+/// Seconds of the budget that may be owed. An older debt has long left the queue.
+const DEEPEST_DEBT: f32 = 0.1;
+/// Bytes that can be saved up beyond two rounds' worth: two chunks with their headers.
+const SAVINGS: f32 = 600.0;
+/// Seconds over which a rate is measured.
+const METER_SPAN: f32 = 0.25;
+
+/// Bytes a second, averaged over the recent past.
+#[derive(Debug, Default)]
+struct Meter(f32);
+
+impl Meter {
+    fn add(&mut self, bytes: usize) {
+        self.0 += bytes as f32 / METER_SPAN;
+    }
+
+    fn fade(&mut self, seconds: f32) {
+        self.0 /= 1.0 + seconds / METER_SPAN;
+    }
+}
+
+/// The rate that got through when a queue was last seen, and when that was.
+type Capacity = (f32, Duration);
+
+/// Rates are in bytes a second, with the headers of UDP and IP.
+#[derive(Debug, Default)]
+pub(crate) struct ByteBudget {
+    first_spare: f32,
+    rate: f32,
+    balance: f32,
+    as_of: Duration,
+    delivered: Meter,
+    live: Meter,
+    capacity: Option<Capacity>,
+    /// While there is a queue: since when, and the rate and the capacity before it.
+    alarm: Option<(Duration, f32, Option<Capacity>)>,
+    /// When the budget was last used up.
+    exhausted_at: Option<Duration>,
+    throttled_until: Duration,
+}
+
+impl ByteBudget {
+    /// A budget that leaves `first_spare` for bulk until it has learned better.
+    pub(crate) fn new(first_spare: f32) -> Self {
+        Self { first_spare, ..Self::default() }
+    }
+
+    /// Sets the rate by the queueing delay, and pays in the time since the last round.
+    pub(crate) fn refill(&mut self, delay: Duration, now: Duration) {
+        let passed = (now - std::mem::replace(&mut self.as_of, now)).as_secs_f32();
+        if passed == 0.0 {
+            return;
+        }
+        self.delivered.fade(passed);
+        self.live.fade(passed);
+        let (step, exhausted) = (passed.min(METER_SPAN), self.balance < SAVINGS / 2.0);
+        if exhausted {
+            self.exhausted_at = Some(now);
+        }
+        let since = |time: Option<Duration>| time.map_or(Duration::MAX, |time| now - time);
+        let idle = since(self.exhausted_at);
+        if delay > SEVERE_DELAY || (self.is_throttled() && self.balance < 0.0) {
+            self.throttled_until = now + THROTTLE_TIME;
+        }
+
+        // A short queue that this sender has not tried to fill says nothing about the capacity.
+        if delay > SEVERE_DELAY || (delay > TARGET_DELAY && idle < THROTTLE_TIME) {
+            self.alarm.get_or_insert((now, self.rate, self.capacity));
+            let (through, excess) = (self.delivered.0, (delay - TARGET_DELAY).as_secs_f32());
+            let draining = through * (BACKOFF - excess / DRAIN_TIME).max(DEEPEST_CUT);
+            self.rate = draining.max(self.live.0.min(through * LIVE_SHARE)).max(LEAST_RATE);
+            self.capacity = Some((through, now));
+        } else {
+            if let Some((_, rate, capacity)) =
+                self.alarm.take().filter(|alarm| now < alarm.0 + FALSE_ALARM)
+            {
+                (self.rate, self.capacity) = (rate, capacity);
+            }
+            let calm = since(self.capacity.map(|(_, seen)| seen));
+            let floor = match self.capacity {
+                Some((capacity, _)) if calm < MEMORY => capacity * RESUME,
+                _ => self.live.0 + self.first_spare,
+            };
+            self.rate = if idle.min(calm) < MEMORY { self.rate.max(floor) } else { floor };
+            if exhausted {
+                let growth = FIRST_GROWTH + GROWTH_RISE * calm.min(MEMORY).as_secs_f32().powi(2);
+                let headroom = (1.0 - delay.div_duration_f32(TARGET_DELAY)).max(LEAST_HEADROOM);
+                self.rate +=
+                    self.rate.max(FIRST_SPARE) * growth.min(FASTEST_GROWTH) * headroom * step;
+            }
+        }
+        let (debt, income) = (self.rate * DEEPEST_DEBT, self.rate * step);
+        self.balance = (self.balance.max(-debt) + income).min(SAVINGS + 2.0 * income);
+    }
+
+    /// Pays for a datagram of `size` bytes, of which `bulk` were bulk.
+    pub(crate) fn spend(&mut self, size: usize, bulk: usize) {
+        self.balance -= size as f32;
+        self.live.add(size.saturating_sub(bulk));
+    }
+
+    pub(crate) fn delivered(&mut self, bytes: usize) {
+        self.delivered.add(bytes);
+    }
+
+    /// The bytes that bulk may take now.
+    pub(crate) fn spare(&self) -> usize {
+        self.balance as usize
+    }
+
+    fn is_throttled(&self) -> bool {
+        self.as_of < self.throttled_until
+    }
+
+    /// Whether live traffic should wait, if it may owe `credit`'s worth of the budget.
+    pub(crate) fn is_overdrawn(&self, credit: Duration) -> bool {
+        self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
+    }
+
+    /// Bits a second that got through when there last was a queue.
+    pub(crate) fn capacity(&self) -> Option<u64> {
+        self.capacity.map(|(bytes, _)| (8.0 * bytes) as u64)
+    }
+}

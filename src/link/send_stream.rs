@@ -1,0 +1,156 @@
+//! The sending half of a reliable stream: what waits, what is in flight, and what is due again.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use smallvec::SmallVec;
+
+use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
+use crate::values::PacketNumber;
+
+/// A chunk rides in this many datagrams running before it waits for a timeout. At 5% loss, a
+/// chunk in 8,000 then costs a round trip.
+const REDUNDANT_SENDS: usize = 3;
+
+#[derive(Debug)]
+struct InFlight {
+    number: u16,
+    bytes: Vec<u8>,
+    /// The latest datagrams that carried it.
+    carriers: SmallVec<[PacketNumber; 6]>,
+    /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
+    due: Duration,
+    acked: bool,
+}
+
+impl InFlight {
+    fn redundant(&self) -> bool {
+        !self.acked && self.carriers.len() < REDUNDANT_SENDS
+    }
+
+    fn overdue(&self, now: Duration) -> bool {
+        !self.acked && now >= self.due
+    }
+}
+
+/// What the datagram being filled needs to be remembered by.
+#[derive(Clone, Copy)]
+pub(crate) struct Carrier {
+    pub(crate) number: PacketNumber,
+    pub(crate) now: Duration,
+    pub(crate) resend_after: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SendStream {
+    unsent: VecDeque<u8>,
+    in_flight: VecDeque<InFlight>,
+    /// Positions in the stream, in bytes: its end, how far it is acknowledged, and how far it is bulk.
+    pushed: u64,
+    acked: u64,
+    bulk_until: u64,
+}
+
+impl SendStream {
+    pub(crate) fn push(&mut self, message: &[u8]) {
+        let mut length = [0; 10];
+        let length = postcard::to_slice(&message.len(), &mut length).unwrap_or_default();
+        self.unsent.extend(&*length);
+        self.unsent.extend(message);
+        self.pushed += (length.len() + message.len()) as u64;
+    }
+
+    /// Bytes that have not been sent yet.
+    pub(crate) fn backlog(&self) -> usize {
+        self.unsent.len()
+    }
+
+    /// Bytes that have not been acknowledged yet.
+    pub(crate) fn outstanding(&self) -> usize {
+        (self.pushed - self.acked) as usize
+    }
+
+    /// The position of the stream's end, for [`Self::has_delivered`].
+    pub(crate) fn end(&self) -> u64 {
+        self.pushed
+    }
+
+    pub(crate) fn has_delivered(&self, position: u64) -> bool {
+        self.acked >= position
+    }
+
+    /// Makes all that is queued bulk, which takes only the bandwidth that is spare.
+    pub(crate) fn mark_bulk(&mut self) {
+        self.bulk_until = self.pushed;
+    }
+
+    pub(crate) fn is_bulk(&self) -> bool {
+        !self.has_delivered(self.bulk_until)
+    }
+
+    /// Whether there is something that has never been sent, and may be.
+    pub(crate) fn has_fresh(&self) -> bool {
+        !self.unsent.is_empty() && self.in_flight.len() < WINDOW
+    }
+
+    pub(crate) fn has_repeats(&self, now: Duration) -> bool {
+        self.in_flight.iter().any(|chunk| chunk.redundant() || chunk.overdue(now))
+    }
+
+    /// Offers `emit` the chunks that fit in `room`: overdue ones, which hold up the rest, then new
+    /// ones, then redundant repeats.
+    pub(super) fn fill(
+        &mut self,
+        stream: Stream,
+        mut room: usize,
+        carrier: Carrier,
+        mut next_number: impl FnMut() -> u16,
+        mut emit: impl FnMut(Chunk<'_>),
+    ) {
+        let mut send = |chunk: &mut InFlight, room: &mut usize| {
+            let size = chunk.bytes.len() + FRAMING;
+            if size <= *room && chunk.carriers.last() != Some(&carrier.number) {
+                *room -= size;
+                if chunk.carriers.len() == chunk.carriers.inline_size() {
+                    chunk.carriers.remove(0);
+                }
+                chunk.carriers.push(carrier.number);
+                chunk.due = carrier.now + carrier.resend_after;
+                emit(Chunk { stream, number: chunk.number.to_le_bytes(), bytes: &chunk.bytes });
+            }
+        };
+        for chunk in self.in_flight.iter_mut().filter(|chunk| chunk.overdue(carrier.now)) {
+            send(chunk, &mut room);
+        }
+        while self.in_flight.len() < WINDOW {
+            let size = self.unsent.len().min(MAX_CHUNK).min(room.saturating_sub(FRAMING));
+            if size == 0 || size < self.unsent.len().min(MIN_CHUNK) {
+                break;
+            }
+            let mut chunk = InFlight {
+                number: next_number(),
+                bytes: self.unsent.drain(..size).collect(),
+                carriers: SmallVec::new(),
+                due: carrier.now,
+                acked: false,
+            };
+            send(&mut chunk, &mut room);
+            self.in_flight.push_back(chunk);
+            if self.unsent.is_empty() {
+                self.unsent.shrink_to(IDLE_CAPACITY);
+            }
+        }
+        for chunk in self.in_flight.iter_mut().filter(|chunk| chunk.redundant()) {
+            send(chunk, &mut room);
+        }
+    }
+
+    pub(super) fn delivered(&mut self, datagram: PacketNumber) {
+        for chunk in &mut self.in_flight {
+            chunk.acked |= chunk.carriers.contains(&datagram);
+        }
+        while let Some(chunk) = self.in_flight.pop_front_if(|chunk| chunk.acked) {
+            self.acked += chunk.bytes.len() as u64;
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The ways to make a simulated machine or its connection worse.
+
+use std::time::Duration;
+
+use super::fabric::Port;
+use super::machine::{Power, frame_length};
+use super::router::{Lan, Nat, Router};
+use super::{Seat, Sim};
+use crate::transport::lag::Lag;
+use crate::transport::line::Line;
+use crate::values::{Error, Game, require};
+
+/// # Bad lines and bad machines
+impl<G: Game> Sim<G> {
+    /// Changes a machine's port, unless the machine has crashed.
+    fn edit_port(&mut self, seat: Seat, edit: impl FnOnce(&mut Port)) -> Result<(), Error> {
+        let socket = self.machine(seat)?.socket;
+        self.network.fabric().port(socket).map(edit);
+        Ok(())
+    }
+
+    /// Sends all that a machine sends through `line`. `None` lifts the limit.
+    pub fn set_uplink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
+        let (line, now) = (line.into().map(Line::validate).transpose()?, self.now());
+        self.edit_port(seat, |port| port.uplink.set_line(line, now))
+    }
+
+    /// Sends all that a machine receives through `line`. `None` lifts the limit.
+    pub fn set_downlink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
+        let (line, now) = (line.into().map(Line::validate).transpose()?, self.now());
+        self.edit_port(seat, |port| port.downlink.set_line(line, now))
+    }
+
+    /// Adds a home router, for [`set_lan`](Self::set_lan).
+    pub fn add_router(&mut self, router: Router) -> Lan {
+        let nats = &mut self.network.fabric().nats;
+        nats.push(Nat::new(router));
+        Lan(nats.len() - 1)
+    }
+
+    /// Puts a machine behind a router, or with `None` straight on the internet. Behind one, its own
+    /// address works only for machines behind the same router.
+    pub fn set_lan(&mut self, seat: Seat, lan: impl Into<Option<Lan>>) -> Result<(), Error> {
+        let (lan, routers) = (lan.into(), self.network.fabric().nats.len());
+        require(lan.is_none_or(|lan| lan.0 < routers), "the router is of another sim")?;
+        self.edit_port(seat, |port| port.lan = lan)
+    }
+
+    /// Lets everyone reach a machine at its own address, though it is behind a router.
+    pub fn forward_port(&mut self, seat: Seat) -> Result<(), Error> {
+        self.edit_port(seat, |port| port.forwarded = true)
+    }
+
+    /// Sets the lag of each direction of every path that has none of its own.
+    pub fn set_lag(&mut self, lag: Lag) -> Result<(), Error> {
+        self.network.set_lag(lag)
+    }
+
+    /// Gives one direction of one path a lag of its own, or with `None` takes that away. A loss of
+    /// 1 cuts the path.
+    pub fn set_path(
+        &mut self,
+        from: Seat,
+        to: Seat,
+        lag: impl Into<Option<Lag>>,
+    ) -> Result<(), Error> {
+        let (from, to) = (self.machine(from)?.socket, self.machine(to)?.socket);
+        self.network.set_path(from, to, lag.into())
+    }
+
+    /// Sets how many frames a second a machine draws, from 0.1 to 10,000.
+    pub fn set_frame_rate(&mut self, seat: Seat, per_second: f64) -> Result<(), Error> {
+        require((0.1..=10_000.0).contains(&per_second), "a frame rate must be 0.1 to 10,000")?;
+        self.machine(seat)?.frame = frame_length(per_second);
+        Ok(())
+    }
+
+    /// Makes a machine's clock run fast or slow by this many parts per million, up to 100,000.
+    pub fn set_clock_error(&mut self, seat: Seat, ppm: f64) -> Result<(), Error> {
+        require(ppm.abs() <= 1e5, "a clock error must be within 100,000 ppm")?;
+        self.machine(seat)?.clock_rate = 1.0 + ppm / 1e6;
+        Ok(())
+    }
+
+    /// Freezes a machine's game, or lets it go on. Its clock runs on and its socket fills up.
+    pub fn set_paused(&mut self, seat: Seat, paused: bool) -> Result<(), Error> {
+        self.set_power(seat, if paused { Power::Paused } else { Power::Running })
+    }
+
+    /// Puts a machine to sleep, or wakes it. Its timer stops, as `Instant` does on Linux and macOS,
+    /// and what is sent to it meanwhile is lost.
+    pub fn set_asleep(&mut self, seat: Seat, asleep: bool) -> Result<(), Error> {
+        self.set_power(seat, if asleep { Power::Asleep } else { Power::Running })
+    }
+
+    fn set_power(&mut self, seat: Seat, power: Power) -> Result<(), Error> {
+        let now = self.now();
+        self.machine(seat)?.set_power(power, now);
+        self.edit_port(seat, |port| port.asleep = power == Power::Asleep)
+    }
+
+    /// Moves a machine's timer ahead, though no time has passed.
+    pub fn jump_timer(&mut self, seat: Seat, by: Duration) -> Result<(), Error> {
+        let machine = self.machine(seat)?;
+        machine.clock = machine.clock.saturating_add(by);
+        Ok(())
+    }
+
+    /// Stops a machine for good, with no goodbye. Its session can still be read.
+    pub fn crash(&mut self, seat: Seat) -> Result<(), Error> {
+        let machine = self.machine(seat)?;
+        machine.power = Power::Crashed;
+        let socket = machine.socket;
+        self.network.fabric().unplug(socket);
+        Ok(())
+    }
+
+    /// Gives a running machine a new address, as when a router forgets its mapping.
+    pub fn change_address(&mut self, seat: Seat) -> Result<(), Error> {
+        let socket = self.machine(seat)?.socket;
+        let rebound = self.network.fabric().rebind(socket);
+        if let Some(address) = rebound {
+            self.machine(seat)?.address = address;
+        }
+        Ok(())
+    }
+}

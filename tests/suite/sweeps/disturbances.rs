@@ -1,0 +1,103 @@
+//! What the chaos sweep does to machines and lines, with a record of who had an excuse to be dropped.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use jostle::sim::{Router, Seat};
+use jostle::{Config, Line, Status};
+
+use crate::support::*;
+
+pub fn playing(game: &Match) -> Vec<Seat> {
+    game.sim.seats().filter(|&seat| game.sim[seat].status() == Status::Joined).collect()
+}
+
+pub struct Disturbances {
+    config: Config,
+    timeout: Duration,
+    /// Since when each machine has been frozen, asleep, or at either end of a cut path.
+    since: BTreeMap<Seat, Duration>,
+    cuts: BTreeSet<(Seat, Seat)>,
+    /// The machines for which that lasted half the timeout.
+    unreachable: BTreeSet<Seat>,
+    behind_routers: BTreeSet<Seat>,
+}
+
+impl Disturbances {
+    pub fn new(config: Config, timeout: Duration) -> Self {
+        let (since, cuts, unreachable, behind_routers) = Default::default();
+        Self { config, timeout, since, cuts, unreachable, behind_routers }
+    }
+
+    /// Whether two machines could reach each other throughout, short outages aside.
+    pub fn had_a_path(&self, pair: [Seat; 2]) -> bool {
+        !pair.iter().any(|seat| self.unreachable.contains(seat))
+            && !pair.iter().all(|seat| self.behind_routers.contains(seat))
+    }
+
+    pub fn disturb(&mut self, game: &mut Match, dice: &mut Dice) {
+        let (seats, now) = (playing(game), game.sim.now());
+        let (one, other) = (dice.pick(&seats), dice.pick(&seats));
+        let arbiter =
+            seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
+        let line = Line::new(dice.pick(&[256_000, 1_000_000])).queue(ms(500));
+        let line = line.competing(dice.pick(&[0, 0, 11 * line.bits_per_second() / 10]));
+        match dice.below(19) {
+            0..4 if seats.len() < 7 => self.dial(game, one, dice),
+            4 if seats.len() > 2 => game.sim[one].leave(),
+            5 if seats.len() > 2 => game.sim.crash(one).unwrap(),
+            // Claims are always under way, so this falls in mid-grant.
+            6 if seats.len() > 2 => game.sim.crash(arbiter).unwrap(),
+            fault @ (7 | 8) => {
+                self.since.entry(one).or_insert(now);
+                if fault == 7 {
+                    game.sim.set_paused(one, true)
+                } else {
+                    game.sim.set_asleep(one, true)
+                }
+                .unwrap();
+            }
+            9 | 10 if one != other => {
+                self.cuts.insert((one, other));
+                [one, other].into_iter().for_each(|seat| _ = self.since.entry(seat).or_insert(now));
+                game.sim.set_path(one, other, cut()).unwrap();
+            }
+            11 => game.sim.jump_timer(one, ms(dice.pick(&[100, 5000, 600_000]))).unwrap(),
+            12 => game.sim.set_uplink(one, line).unwrap(),
+            13 => game.sim.set_downlink(one, line).unwrap(),
+            14 => game.sim[one].broadcast(&Note::Blob(vec![0; 30_000])).unwrap(),
+            _ => self.heal(game, |_| dice.chance(0.6)),
+        }
+    }
+
+    fn dial(&mut self, game: &mut Match, through: Seat, dice: &mut Dice) {
+        let seat = game.dial_with(through, self.config.clone());
+        if dice.chance(0.3) {
+            let router =
+                dice.pick(&[Router::cone(), Router::symmetric()]).mapping_timeout(ms(2000));
+            let lan = game.sim.add_router(router);
+            game.sim.set_lan(seat, lan).unwrap();
+            self.behind_routers.insert(seat);
+        }
+    }
+
+    pub fn heal(&mut self, game: &mut Match, mut which: impl FnMut(Seat) -> bool) {
+        let healed = Vec::from_iter(game.seats.iter().copied().filter(|&seat| which(seat)));
+        for &seat in &healed {
+            game.sim.set_paused(seat, false).unwrap();
+            game.sim.set_uplink(seat, None).and(game.sim.set_downlink(seat, None)).unwrap();
+        }
+        for (from, to) in self.cuts.extract_if(.., |cut| healed.contains(&cut.0)) {
+            game.sim.set_path(from, to, None).unwrap();
+        }
+        for seat in healed.into_iter().filter(|&seat| self.cuts.iter().all(|cut| cut.1 != seat)) {
+            if self
+                .since
+                .remove(&seat)
+                .is_some_and(|since| game.sim.now() > since + self.timeout / 2)
+            {
+                self.unreachable.insert(seat);
+            }
+        }
+    }
+}
