@@ -116,7 +116,7 @@ pub use transport::udp::Udp;
 pub use values::config::Config;
 pub use values::error::Error;
 pub use values::game::{Data, Game};
-pub use values::geometry::{Rect, Side};
+pub use values::geometry::{Rect, Side, Up};
 pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Team, WeaponId};
 pub use values::key::RoomKey;
 pub use values::limits::{Limit, MAX_DATAGRAM};

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::live::{PairKey, PendingPush};
+use super::live::{PairKey, PendingPush, can_collide};
 use super::pair::Suspension;
 use super::push::{self, Meeting};
 use super::report::{Allowed, ContactEvent};
-use super::{Contacts, can_collide};
-use crate::object::{Entity, Objects};
+use super::stack::Step;
+use super::{Contacts, anticipation};
+use crate::object::Objects;
 use crate::values::{Data, Error, ObjectId, PeerId, Settings};
 
 impl Contacts {
@@ -23,44 +24,76 @@ impl Contacts {
     ) -> Result<Allowed, Error> {
         let (own, step) = (objects.get_own(id)?, self.config.step);
         let wanted = step.check("the step", wanted)?;
-        let rect = |entity: &Entity<S>| {
-            entity.seen.confirmed.frame.rect(entity.seen.confirmed.position, step)
-        };
-        let own_rect = rect(own);
+        let own_rect = own.seen.solid_rect(step);
         let mut near = std::mem::take(&mut self.near);
         objects.near(own_rect.union(own_rect.moved(wanted)), &mut near);
-        let mut allowed = Allowed { step: wanted, push: 0.0, blocked_by: None, touching: false };
-        if self.live.is_empty() && near.iter().all(|&other| other == id) {
+        let mut allowed = Allowed {
+            step: wanted,
+            push: 0.0,
+            blocked_by: None,
+            standing_on: None,
+            touching: false,
+        };
+        if self.live.is_empty() && self.stacks.is_empty() && near.iter().all(|&other| other == id) {
             self.near = near;
             return Ok(allowed);
         }
         let found = near.len();
-        for (key, _) in self.live.range(PairKey::all_of(id)) {
-            if near[..found].binary_search(&key.other).is_err() {
-                near.push(key.other);
+        let touched = self.live.range(PairKey::all_of(id)).map(|(key, _)| key.other);
+        for other in touched.chain(self.stacks.others(id)) {
+            if near[..found].binary_search(&other).is_err() {
+                near.push(other);
             }
         }
+        if own.seen.confirmed.frame.shape.standable.is_some() || !self.stacks.is_empty() {
+            self.unlisted |= !self.stacks.is_empty();
+            let Self { config, live, exchanges, landings, next, .. } = self;
+            let step = Step { objects, own, wanted, rule: settings.rule, config, exchanges };
+            let apart =
+                near.iter().filter(|&&other| !live.contains_key(&PairKey { own: id, other }));
+            (allowed.step, allowed.standing_on) = self.stacks.step(&step, apart, next, landings);
+            allowed.touching = self.stacks.others(id).next().is_some();
+            self.unlisted |= allowed.touching;
+        }
+        let wanted = allowed.step;
 
         let speed = self.config.push_per_second();
         let most = speed * self.config.rate.dt();
         let (mut excess, mut solid) = (0.0, 0);
         for &other in near.iter().filter(|&&other| other != id) {
             let key = PairKey { own: id, other };
-            let Some(other) = objects.get(other).filter(|other| can_collide(objects, own, other))
-            else {
+            let other = objects.get(other).filter(|_| !self.stacks.has(key));
+            let Some(other) = other.filter(|other| can_collide(objects, own, other)) else {
                 self.end(key);
                 continue;
             };
-            let meeting =
-                Meeting { own: own_rect, other: rect(other), step: wanted, slack: step.0 };
+            let rect = self.config.wrap.nearest_rect(other.seen.solid_rect(step), own_rect.centre);
+            let meeting = Meeting { own: own_rect, other: rect, step: wanted, slack: step.0 };
+            let is_anticipated = self.anticipation.includes(other.id);
+            if is_anticipated && meeting.level() {
+                allowed.step.x =
+                    anticipation::brake(objects, own, other, allowed.step.x, &self.config);
+            }
             let Some(agreed) = self.follow(own, other, &meeting, settings.rule) else { continue };
             let Some(live) = self.live.get_mut(&key) else { continue };
             allowed.touching = true;
-            let side = live.pair.record.side;
+            let side = live.side;
             let reach = || meeting.widths() + speed * round_trip(other.owner).as_secs_f32();
             // The limit never falls, so a contact that was within it stays within it.
             live.limit = settings.limits_push().then(|| reach().max(live.limit.unwrap_or(0.0)));
-            let depth = if live.is_firm() { meeting.excess(side) } else { 0.0 };
+            // The picture of an anticipated body hides how deep it really is.
+            let overlap = match is_anticipated {
+                true => -anticipation::real_gap(
+                    objects,
+                    own,
+                    other,
+                    side,
+                    live.total_push,
+                    &self.config,
+                ),
+                false => meeting.depth(side),
+            };
+            let depth = if live.is_firm() { meeting.excess(side, overlap) } else { 0.0 };
             let counts = !agreed && depth != 0.0;
             if live.pair.is_solid() && counts && live.limit.is_some_and(|l| live.pushed + most > l)
             {
@@ -82,7 +115,9 @@ impl Contacts {
 
         allowed.push = push::push(own_rect, excess, solid, most, step.0);
         for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
-            let shoves = live.counts_to_limit && live.pair.record.side.sign() * allowed.push > 0.0;
+            let push = live.side.sign() * allowed.push;
+            live.total_push += push.max(0.0);
+            let shoves = live.counts_to_limit && push > 0.0;
             let unpushed = own_rect.centre.x + allowed.step.x;
             live.pending = shoves.then_some(PendingPush { unpushed, push: allowed.push });
         }
@@ -90,11 +125,17 @@ impl Contacts {
         Ok(allowed)
     }
 
+    /// The body that `id` has been found to stand on in this tick.
+    pub(crate) fn support(&self, id: ObjectId) -> Option<ObjectId> {
+        self.stacks.support(id)
+    }
+
     /// Counts as much of this tick's push as really moved the body, which is now at `x`.
     pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
         for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
             if let Some(PendingPush { unpushed, push }) = live.pending.take() {
-                live.pushed += ((x - unpushed) * push.signum()).clamp(0.0, push.abs());
+                let moved = self.config.wrap.shortest(Vec2::X * (x - unpushed)).x;
+                live.pushed += (moved * push.signum()).clamp(0.0, push.abs());
             }
         }
     }

@@ -1,17 +1,20 @@
 //! An exhaustive check of the side agreement in [`super::pair`].
 //!
-//! Two owners begin, suspend and end contacts in every order, each picking either side. Their
+//! Two owners begin, suspend and end contacts in every order, each picking any side. Their
 //! datagrams are lost, repeated, late and overtaken. Every state that can be reached is visited,
 //! and from each the network is also allowed to heal.
 
 use rustc_hash::FxHashSet;
 
-use super::pair::{ContactNumber, Newest, Pair, SideRecord, Solidity, Suspension};
-use crate::values::{PacketNumber, Rule, Side};
+use super::pair::{ContactNumber, Face, Newest, Pair, SideRecord, Solidity, Suspension};
+use crate::values::{PacketNumber, Rule};
 
-/// Successive contacts of each owner.
-const CONTACTS: u16 = 3;
-const SIDES: [Side; 2] = [Side::Left, Side::Right];
+/// The sides that an owner may pick, and how many contacts it has in succession.
+type Scope = (&'static [Face], u16);
+
+const SIDEWAYS: Scope = (&[Face::Left, Face::Right], 3);
+/// More sides multiply the states, so this has fewer contacts.
+const ALL_SIDES: Scope = (&[Face::Above, Face::Below, Face::Left, Face::Right], 2);
 
 type Said = Option<SideRecord>;
 
@@ -48,21 +51,22 @@ enum Fault {
 struct Explorer {
     rule: Rule,
     belief: Belief,
+    scope: Scope,
 }
 
 /// All that an owner can have said in its first `begun` contacts, and more.
-fn everything(begun: u16) -> impl Iterator<Item = Said> {
-    let named = (1..=CONTACTS).map(|number| Solidity::Suspended(Some(ContactNumber(number))));
+fn everything((sides, contacts): Scope, begun: u16) -> impl Iterator<Item = Said> {
+    let named = (1..=contacts).map(|number| Solidity::Suspended(Some(ContactNumber(number))));
     let solidities = named.chain([Solidity::Solid, Solidity::Suspended(None)]);
     let records = solidities.flat_map(move |solidity| {
         (1..=begun).flat_map(move |n| {
-            SIDES.map(|side| SideRecord { number: ContactNumber(n), side, solidity })
+            sides.iter().map(move |&side| SideRecord { number: ContactNumber(n), side, solidity })
         })
     });
     records.map(Some).chain([None])
 }
 
-fn begin(world: &mut World, who: usize, side: Side) {
+fn begin(world: &mut World, who: usize, side: Face) {
     world[who].begun += 1;
     world[who].pair = Some(Pair::begin(ContactNumber(world[who].begun), side, who == 0));
 }
@@ -106,10 +110,13 @@ impl Explorer {
         in_a_tick(&|world| world[who].pair = None);
         if world[who].pair.is_some_and(|pair| pair.is_solid()) {
             in_a_tick(&|world| world[who].pair.iter_mut().for_each(Pair::suspend));
-        } else if world[who].pair.is_none() && world[who].begun < CONTACTS {
+        } else if world[who].pair.is_none() && world[who].begun < self.scope.1 {
             // The very first side only decides which way round everything is mirrored.
-            let choices = if world.iter().all(|owner| owner.begun == 0) { 1 } else { 2 };
-            SIDES[..choices].iter().for_each(|&side| in_a_tick(&|world| begin(world, who, side)));
+            let choices =
+                if world.iter().all(|owner| owner.begun == 0) { 1 } else { self.scope.0.len() };
+            self.scope.0[..choices]
+                .iter()
+                .for_each(|&side| in_a_tick(&|world| begin(world, who, side)));
         }
         after(&|world| world[who].late = Some(world[who].saying));
         after(&|world| self.hear_newest(world, who));
@@ -136,7 +143,7 @@ impl Explorer {
         if cause == Some(Suspension::ByOther) && owner.heard.map(|r| r.solidity) != Some(this_one) {
             return Err(Fault::SuspendedForAnotherContact);
         }
-        for said in everything(other.begun) {
+        for said in everything(self.scope, other.begun) {
             let mut disturbed = owner;
             self.hear(&mut disturbed, said, true);
             self.tick(&mut disturbed);
@@ -158,7 +165,7 @@ impl Explorer {
         }
         world.iter_mut().for_each(|owner| owner.pair = None);
         self.heal(&mut world);
-        (0..2).for_each(|who| begin(&mut world, who, SIDES[who]));
+        (0..2).for_each(|who| begin(&mut world, who, self.scope.0[who]));
         self.heal(&mut world);
         let solid = world.iter().all(|owner| owner.pair.is_some_and(|pair| pair.is_solid()));
         if solid { Ok(()) } else { Err(Fault::NotResumed) }
@@ -184,23 +191,27 @@ impl Explorer {
 
 #[test]
 fn every_order_of_events_ends_in_agreement() {
-    for rule in [Rule::Suspend, Rule::Aligned] {
-        let states = Explorer { rule, belief: Belief::Newest }.explore().unwrap();
-        println!("{rule}: {states} states");
-        assert!(states > 10_000);
+    for scope in [SIDEWAYS, ALL_SIDES] {
+        for rule in [Rule::Suspend, Rule::Aligned] {
+            let states = Explorer { rule, belief: Belief::Newest, scope }.explore().unwrap();
+            println!("{rule}, {scope:?}: {states} states");
+            assert!(states > 10_000);
+        }
     }
 }
 
 #[test]
 fn the_check_catches_a_machine_that_acts_on_stale_records() {
-    let outcome = Explorer { rule: Rule::Suspend, belief: Belief::LastToArrive }.explore();
-    assert_eq!(outcome, Err(Fault::StaleRecordChangedContact));
+    let explorer = Explorer { rule: Rule::Suspend, belief: Belief::LastToArrive, scope: ALL_SIDES };
+    assert_eq!(explorer.explore(), Err(Fault::StaleRecordChangedContact));
 }
 
 #[test]
-fn the_check_catches_the_rules_that_slide() {
-    for rule in [Rule::Naive, Rule::OneSided] {
-        let outcome = Explorer { rule, belief: Belief::Newest }.explore();
-        assert!(matches!(outcome, Err(Fault::ClashLasts | Fault::OnlyOneSuspended)), "{rule}");
+fn the_check_catches_the_rules_that_slide_and_climb() {
+    for scope in [SIDEWAYS, ALL_SIDES] {
+        for rule in [Rule::Naive, Rule::OneSided] {
+            let outcome = Explorer { rule, belief: Belief::Newest, scope }.explore();
+            assert!(matches!(outcome, Err(Fault::ClashLasts | Fault::OnlyOneSuspended)), "{rule}");
+        }
     }
 }

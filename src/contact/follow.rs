@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::live::{LiveContact, PairKey};
-use super::pair::{ContactNumber, Pair};
+use super::live::{Identity, LiveContact, PairKey};
+use super::pair::Pair;
 use super::push::Meeting;
 use super::report::ContactEvent;
 use super::{Contacts, side};
@@ -28,12 +28,11 @@ impl Contacts {
         rule: Rule,
     ) -> Option<bool> {
         let (key, lower) = (PairKey { own: own.id, other: other.id }, own.id < other.id);
-        let discontinuities = |entity: &Entity<S>| entity.seen.confirmed.frame.discontinuities;
-        let identity = (discontinuities(own), discontinuities(other), other.generation);
+        let identity = Identity::of(own, other);
         let drawn = side::as_drawn(meeting, lower);
         let ended = self.live.get(&key).map(|live| {
             // A solid contact keeps its side even if lag has carried the other body right through.
-            let side = if live.pair.is_solid() { live.pair.record.side } else { drawn };
+            let side = if live.pair.is_solid() { live.side } else { drawn };
             live.identity != identity || !meeting.touches(side)
         });
         if ended == Some(true) {
@@ -47,7 +46,7 @@ impl Contacts {
         let (theirs, now) = (self.theirs(key, other.owner), own.seen.confirmed_time.tick());
         let live = self.live.get(&key);
         if live.is_none_or(|live| !live.is_firm()) {
-            let agreeable = side::choose(rule, meeting, own, other, theirs, self.config.step);
+            let agreeable = side::choose(rule, meeting, own, other, theirs, &self.config);
             let began = live.and_then(|live| live.waiting_since).unwrap_or(now);
             let waited = self.config.rate.duration((now - began) as f64);
             // The other owner may have chosen when this wait began, so its record gets time to come.
@@ -57,17 +56,18 @@ impl Contacts {
             let waits =
                 (agreeable != drawn || awaits_news) && waited < LONGEST_WAIT && !other.is_own();
             let side = if waits { drawn } else { agreeable };
-            if live.is_some_and(|live| live.pair.record.side != side) {
+            if live.is_some_and(|live| live.side != side) {
                 self.end(key);
             }
             let live = self.live.entry(key).or_insert_with(|| {
-                self.next = ContactNumber(self.next.0.wrapping_add(1));
                 self.changes.push_back((key, ContactEvent::Began(side)));
                 LiveContact {
-                    pair: Pair::begin(self.next, side, lower),
+                    pair: Pair::begin(self.next.advance(), side.into(), lower),
+                    side,
                     cause: None,
                     other_owner: other.owner,
                     identity,
+                    total_push: 0.0,
                     pushed: 0.0,
                     limit: None,
                     counts_to_limit: false,

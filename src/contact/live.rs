@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::pair::{Pair, Suspension};
-use crate::object::entity::Generation;
+use crate::object::Objects;
+use crate::object::entity::{Entity, Generation};
 use crate::object::frame::Discontinuities;
-use crate::values::{ObjectId, PeerId, Tick};
+use crate::values::{Data, ObjectId, PeerId, Side, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PairKey {
@@ -19,6 +20,16 @@ impl PairKey {
     }
 }
 
+/// What must stay the same for a contact to go on: a teleport or a new owner ends it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Identity([Discontinuities; 2], Generation);
+
+impl Identity {
+    pub(super) fn of<S>(own: &Entity<S>, other: &Entity<S>) -> Self {
+        Self([own, other].map(|body| body.seen.confirmed.frame.discontinuities), other.generation)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PendingPush {
     /// Where the body's x would be without the push.
@@ -29,10 +40,12 @@ pub(super) struct PendingPush {
 #[derive(Debug)]
 pub(super) struct LiveContact {
     pub(super) pair: Pair,
+    pub(super) side: Side,
     pub(super) cause: Option<Suspension>,
     pub(super) other_owner: PeerId,
-    /// A teleport of either body, or a new owner, ends the contact.
-    pub(super) identity: (Discontinuities, Discontinuities, Generation),
+    pub(super) identity: Identity,
+    /// How far it has pushed the body in all, and how much of that counts towards the limit.
+    pub(super) total_push: f32,
     pub(super) pushed: f32,
     pub(super) limit: Option<f32>,
     /// Whether it pushes in this tick, while the other owner is not known to push back.
@@ -50,4 +63,19 @@ impl LiveContact {
     pub(super) fn is_firm(&self) -> bool {
         self.waiting_since.is_none()
     }
+}
+
+/// Whether two bodies are solid to each other, suspension and riding aside.
+pub(super) fn can_touch<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity<S>) -> bool {
+    let is_there =
+        |body: &Entity<S>| body.is_drawn() && !body.seen.stale && !objects.is_stalled(body.owner);
+    a.id != b.id
+        && a.seen.confirmed.frame.shape.collides(&b.seen.confirmed.frame.shape)
+        && is_there(a)
+        && is_there(b)
+}
+
+/// Whether two bodies block each other sideways, suspension aside.
+pub(super) fn can_collide<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity<S>) -> bool {
+    can_touch(objects, a, b) && !objects.rides_on(a, b.id) && !objects.rides_on(b, a.id)
 }

@@ -1,30 +1,39 @@
 //! Side agreement for each pair of bodies, and the blocking and pushing that follow from it.
 
+mod anticipation;
 mod collide;
 mod exchange;
 #[cfg(test)]
 mod explore;
 mod follow;
+pub(crate) mod landing;
 pub(crate) mod live;
 pub(crate) mod pair;
 mod push;
 pub(crate) mod report;
 mod side;
+mod stack;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use crate::object::{Entity, Objects};
+use crate::object::Objects;
 use crate::values::{Config, Data, Malformed, ObjectId, PacketNumber, PeerId, Rule};
+use anticipation::Anticipation;
 use exchange::{Listed, RecordExchange};
-use live::{LiveContact, PairKey};
+use landing::Landings;
+use live::{LiveContact, PairKey, can_collide};
 use pair::{ContactNumber, SideRecord};
+use stack::Stacks;
 
 use report::{Contact, ContactEvent};
 
 pub(crate) struct Contacts {
     config: Arc<Config>,
     live: BTreeMap<PairKey, LiveContact>,
+    stacks: Stacks,
+    pub(crate) landings: Landings,
+    pub(crate) anticipation: Anticipation,
     exchanges: BTreeMap<PeerId, RecordExchange>,
     /// Whether `live` may differ from what the exchanges list.
     unlisted: bool,
@@ -33,18 +42,13 @@ pub(crate) struct Contacts {
     pub(crate) changes: VecDeque<(PairKey, ContactEvent)>,
 }
 
-/// Whether two bodies block each other, suspension aside.
-fn can_collide<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity<S>) -> bool {
-    a.id != b.id
-        && a.seen.confirmed.frame.shape.collides(&b.seen.confirmed.frame.shape)
-        && !objects.is_stalled(a.owner)
-        && !objects.is_stalled(b.owner)
-}
-
 impl Contacts {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         Self {
+            anticipation: Anticipation::new(config.anticipation),
             config,
+            stacks: Stacks::default(),
+            landings: Landings::default(),
             live: BTreeMap::new(),
             exchanges: BTreeMap::new(),
             unlisted: false,
@@ -64,7 +68,7 @@ impl Contacts {
 
     /// Ends the contacts of bodies that the game did not collide in the last tick.
     pub(crate) fn begin_tick(&mut self) {
-        self.end_where(|_, live| !std::mem::take(&mut live.current));
+        self.end_where(|_, current| !std::mem::take(current));
     }
 
     /// Ends every contact, as when the rule changes.
@@ -77,9 +81,11 @@ impl Contacts {
         self.end_where(|key, _| key.own == id || key.other == id);
     }
 
-    fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut LiveContact) -> bool) {
+    /// `ends` is also told whether the body has collided in this tick.
+    fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut bool) -> bool) {
+        self.unlisted |= self.stacks.end_where(&mut ends);
         if !self.live.is_empty() {
-            let ended = self.live.extract_if(.., |key, live| ends(key, live));
+            let ended = self.live.extract_if(.., |key, live| ends(key, &mut live.current));
             self.changes.extend(ended.map(|(key, _)| (key, ContactEvent::Ended)));
             self.unlisted = true;
         }
@@ -101,19 +107,26 @@ impl Contacts {
         }
     }
 
+    /// Draws the bodies that are closing in on this peer's where they are now.
+    pub(crate) fn anticipate<S: Data>(&mut self, objects: &mut Objects<S>, rule: Rule) {
+        self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
+    }
+
     pub(crate) fn collides<S: Data>(&self, objects: &Objects<S>, a: ObjectId, b: ObjectId) -> bool {
         let solid =
             |own, other| self.live.get(&PairKey { own, other }).is_none_or(|l| l.pair.is_solid());
         let bodies = objects.get(a).zip(objects.get(b));
-        bodies.is_some_and(|(a, b)| can_collide(objects, a, b)) && solid(a, b) && solid(b, a)
+        let stacked = |own, other| self.stacks.has(PairKey { own, other });
+        bodies.is_some_and(|(a, b)| can_collide(objects, a, b))
+            && (solid(a, b) && solid(b, a) && !stacked(a, b) && !stacked(b, a))
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = Contact> {
         self.live.iter().map(|(&key, live)| Contact {
             own: key.own,
             other: key.other,
-            side: live.pair.record.side,
-            their_side: self.theirs(key, live.other_owner).map(|record| record.side),
+            side: live.side,
+            their_side: self.theirs(key, live.other_owner).and_then(|record| record.side.side()),
             suspended: live.cause,
             pushed: live.pushed,
             push_limit: live.limit,
@@ -126,9 +139,11 @@ impl Contacts {
             return;
         }
         self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
-        for (&PairKey { own, other }, live) in self.live.iter().filter(|(_, live)| live.is_firm()) {
-            let exchange = self.exchanges.get_mut(&live.other_owner);
-            if let Some((exchange, record)) = exchange.zip(live.pair.announcement(rule)) {
+        let firm = self.live.iter().filter(|(_, live)| live.is_firm());
+        let pairs = firm.map(|(&key, live)| (key, live.other_owner, live.pair));
+        for (PairKey { own, other }, owner, pair) in pairs.chain(self.stacks.pairs()) {
+            let exchange = self.exchanges.get_mut(&owner);
+            if let Some((exchange, record)) = exchange.zip(pair.announcement(rule)) {
                 exchange.current.push(Listed { own, other, record });
             }
         }

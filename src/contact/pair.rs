@@ -1,6 +1,6 @@
 //! The side agreement: one owner's half of it, for one contact.
 //!
-//! 1. On contact each owner picks its side, and keeps it for that contact.
+//! 1. On contact each owner picks its side (left, right, above or below), and keeps it.
 //! 2. The owner of the lower `ObjectId` announces its side. The other answers with its own.
 //! 3. If the sides clash, both suspend collision for that pair.
 //! 4. Collision resumes when they have separated: each owner drops its [`Pair`] by itself.
@@ -14,6 +14,43 @@ use crate::values::{PacketNumber, Rule, Side};
 /// Numbers one owner's contacts. The two owners' numbers have nothing to do with each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct ContactNumber(pub(super) u16);
+
+impl ContactNumber {
+    pub(super) fn advance(&mut self) -> Self {
+        self.0 = self.0.wrapping_add(1);
+        *self
+    }
+}
+
+/// The side of the other body that an owner has its own on, up and down included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Face {
+    Left,
+    Right,
+    Above,
+    Below,
+}
+
+impl Face {
+    pub(super) fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+            Self::Above => Self::Below,
+            Self::Below => Self::Above,
+        }
+    }
+
+    pub(super) fn side(self) -> Option<Side> {
+        [Side::Left, Side::Right].into_iter().find(|&side| Self::from(side) == self)
+    }
+}
+
+impl From<Side> for Face {
+    fn from(side: Side) -> Self {
+        if side == Side::Left { Self::Left } else { Self::Right }
+    }
+}
 
 /// Why a pair has stopped colliding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +75,7 @@ pub(super) enum Solidity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct SideRecord {
     pub(super) number: ContactNumber,
-    pub(super) side: Side,
+    pub(super) side: Face,
     pub(super) solidity: Solidity,
 }
 
@@ -51,7 +88,7 @@ pub(super) struct Pair {
 }
 
 impl Pair {
-    pub(super) fn begin(number: ContactNumber, side: Side, lower: bool) -> Self {
+    pub(super) fn begin(number: ContactNumber, side: Face, lower: bool) -> Self {
         Self { record: SideRecord { number, side, solidity: Solidity::Solid }, lower, asked: false }
     }
 
@@ -84,7 +121,7 @@ impl Pair {
     /// Whether the other owner is known to push the other way, so that the push will end.
     pub(super) fn is_agreed(&self, theirs: Option<SideRecord>) -> bool {
         theirs.is_some_and(|theirs| {
-            theirs.solidity == Solidity::Solid && theirs.side != self.record.side
+            theirs.solidity == Solidity::Solid && theirs.side == self.record.side.opposite()
         })
     }
 

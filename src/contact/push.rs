@@ -33,7 +33,7 @@ impl Meeting {
         self.widths() / 2.0 - side.sign() * (self.own.centre.x - self.other.centre.x)
     }
 
-    /// Whether the boxes share some height after the step. Bodies never block vertically.
+    /// Whether the boxes share some height after the step.
     pub(super) fn level(&self) -> bool {
         let apart = (self.own.centre.y + self.step.y - self.other.centre.y).abs();
         apart < self.own.half.y + self.other.half.y - self.slack
@@ -64,11 +64,14 @@ impl Meeting {
         side.sign() * (side.sign() * step).max(self.depth(side).min(0.0))
     }
 
-    /// The signed overlap that is pushed out.
-    pub(super) fn excess(&self, side: Side) -> f32 {
-        let allowed = 2.0 * self.own.half.x.min(self.other.half.x) * RESTING_OVERLAP;
-        side.sign() * (self.depth(side) - allowed).max(0.0)
+    /// The signed part of an overlap that is pushed out.
+    pub(super) fn excess(&self, side: Side, overlap: f32) -> f32 {
+        side.sign() * (overlap - resting_overlap(self.own, self.other)).max(0.0)
     }
+}
+
+pub(super) fn resting_overlap(a: Rect, b: Rect) -> f32 {
+    2.0 * a.half.x.min(b.half.x) * RESTING_OVERLAP
 }
 
 pub(super) fn side_of(own: f32, other: f32, slack: f32) -> Option<Side> {

@@ -12,11 +12,13 @@ pub struct Allowed {
     pub(super) step: Vec2,
     pub(super) push: f32,
     pub(super) blocked_by: Option<ObjectId>,
+    pub(super) standing_on: Option<ObjectId>,
     pub(super) touching: bool,
 }
 
 impl Allowed {
-    /// The step to take: the wanted one, shortened by any block, plus the push.
+    /// The step to take: the wanted one, shortened by any block, plus the push, and plus the
+    /// movement of the body that it stands on.
     pub fn step(&self) -> [f32; 2] {
         self.step.into()
     }
@@ -31,13 +33,19 @@ impl Allowed {
         self.blocked_by
     }
 
+    /// The [standable](crate::Body::standable) body that it stands on after the step. The game
+    /// treats that as ground, or bounces off it for a stomp.
+    pub fn standing_on(&self) -> Option<ObjectId> {
+        self.standing_on
+    }
+
     /// Whether the body has any contact in this tick, solid or suspended.
     pub fn is_touching(&self) -> bool {
         self.touching
     }
 }
 
-/// A contact between one of this peer's bodies and another.
+/// A sideways contact between one of this peer's bodies and another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {

@@ -3,7 +3,7 @@
 use super::pair::SideRecord;
 use super::push::{Meeting, side_of};
 use crate::object::Entity;
-use crate::values::{Rule, Side, Step};
+use crate::values::{Config, Rule, Side};
 
 /// The side that the player sees. With level centres the lower id is on the left.
 pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {
@@ -17,21 +17,22 @@ pub(super) fn choose<S>(
     own: &Entity<S>,
     other: &Entity<S>,
     theirs: Option<SideRecord>,
-    step: Step,
+    config: &Config,
 ) -> Side {
     let drawn = as_drawn(meeting, own.id < other.id);
     if rule != Rule::Aligned && !other.is_own() {
         return drawn;
     }
-    if let Some(theirs) = theirs {
-        return theirs.side.opposite();
+    if let Some(theirs) = theirs.and_then(|theirs| theirs.side.side()) {
+        return theirs.opposite();
     }
     // Both owners know both bodies at the drawn tick, so both find the same order there.
-    let then = own.history.moment(other.seen.confirmed_time, step);
+    let then = own.history.moment(other.seen.confirmed_time, config.step);
     if other.is_own()
         || then.sample.frame.discontinuities != own.seen.confirmed.frame.discontinuities
     {
         return drawn;
     }
-    side_of(then.position.x, meeting.other.centre.x, meeting.slack).unwrap_or(drawn)
+    let other = config.wrap.nearest(other.seen.confirmed.position, then.position);
+    side_of(then.position.x, other.x, meeting.slack).unwrap_or(drawn)
 }

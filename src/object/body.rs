@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::values::{Layers, ObjectId, PoseId, Side, Team, vector};
+use crate::values::{Layers, ObjectId, PoseId, Side, Team, Up, vector};
 
 /// What becomes of an object when its owner is no longer in the match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,7 @@ pub struct Body {
     pub(super) layers: (Layers, Layers),
     pub(super) solid: bool,
     pub(super) hittable: bool,
+    pub(super) standable: Option<Up>,
     pub(super) orphan: Orphan,
 }
 
@@ -39,6 +40,7 @@ impl Body {
             layers: (Layers::from_bits(1), Layers::ALL),
             solid: true,
             hittable: true,
+            standable: None,
             orphan: Orphan::Remove,
         }
     }
@@ -62,6 +64,14 @@ impl Body {
     /// Whether shots hit it, or pass through.
     pub fn hittable(self, hittable: bool) -> Self {
         Self { hittable, ..self }
+    }
+
+    /// Lets it stand on other standable bodies, and them on it, if they collide and have the same
+    /// `up`. [`Session::collide`](crate::Session::collide) then stops its fall and carries it
+    /// along, and [`Allowed::standing_on`](crate::Allowed::standing_on) says on what. By default a
+    /// body slides off a head.
+    pub fn standable(self, up: impl Into<Option<Up>>) -> Self {
+        Self { standable: up.into(), ..self }
     }
 
     /// What becomes of it when its owner leaves.
@@ -116,7 +126,7 @@ impl Motion {
 
     /// The object that it stands on. Others then draw it relative to their own picture of that
     /// object. The position stays in world coordinates, and the game does the carrying. A platform
-    /// that is gone counts as none.
+    /// that is gone counts as none. A rider never collides with its platform.
     pub fn with_platform(self, platform: impl Into<Option<ObjectId>>) -> Self {
         Self { platform: platform.into(), ..self }
     }

@@ -20,17 +20,28 @@ const SHAPE: u8 = 1 << 3;
 const LEAPS: u8 = 1 << 4;
 const RIDE: u8 = 1 << 5;
 const STATE: u8 = 1 << 6;
-const AWAKE: u8 = 1 << 7;
+const PACING: u8 = 1 << 7;
 /// Set in the baseline's byte if the game's state comes as (index, byte) pairs, not whole.
 const PATCHED: u8 = 1 << 7;
 
-/// `base` is the baseline and its age in ticks. `awake` is how long ago the object last rested.
+/// How the states before and after this one are spaced out. It takes one byte.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pacing {
+    /// How many ticks ago the object last rested, if the receiver may not know; at most 127.
+    pub(super) awake: Option<u8>,
+    /// Whether the next state may be a second away, because the receiver is far off.
+    pub(super) culled: bool,
+}
+
+const CULLED: u8 = 1 << 7;
+
+/// `base` is the baseline and its age in ticks.
 pub(super) fn write<S>(
     out: &mut Vec<u8>,
     id: ObjectId,
     sample: &Sample<S>,
     base: Option<(&Sample<S>, u8)>,
-    awake: Option<u8>,
+    pacing: Pacing,
 ) {
     let (new, old) = (&sample.frame, base.map(|(base, _)| base.frame).unwrap_or_default());
     put(out, &id);
@@ -60,14 +71,15 @@ pub(super) fn write<S>(
         out[head + 1] |= if patch.is_some() { PATCHED } else { 0 };
         field!(STATE, true, Bytes::new(patch.as_deref().unwrap_or(new)));
     }
-    field!(AWAKE, awake.is_some(), awake.unwrap_or(0));
+    let pacing = pacing.awake.unwrap_or(0) | if pacing.culled { CULLED } else { 0 };
+    field!(PACING, pacing != 0, pacing);
 }
 
 pub(super) struct Delta<'a> {
     pub(super) id: ObjectId,
     /// The baseline's age in ticks.
     pub(super) base: Option<u8>,
-    pub(super) awake: Option<u8>,
+    pub(super) pacing: Pacing,
     position: Option<Fixed>,
     velocity: Option<Fixed>,
     stance: Option<Stance>,
@@ -97,7 +109,10 @@ impl<'a> Delta<'a> {
             discontinuities: field!(LEAPS),
             ride: field!(RIDE),
             state: field!(STATE),
-            awake: field!(AWAKE),
+            pacing: field!(PACING).map_or(Pacing::default(), |byte: u8| Pacing {
+                awake: Some(byte & !CULLED).filter(|&age| age > 0),
+                culled: byte & CULLED != 0,
+            }),
         })
     }
 

@@ -8,6 +8,7 @@ use super::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
 use super::feed::Delivery;
 use super::grid::Cells;
 use super::history::History;
+use super::riding::Riding;
 use super::seen::{Placed, Seen};
 use crate::values::{Config, MatchTime, ObjectId, PeerId, Tick};
 
@@ -49,6 +50,13 @@ pub(crate) struct Entity<S> {
     pub(crate) previous_owner: Option<(PeerId, Tick)>,
     pub(crate) history: History<S>,
     pub(crate) seen: Seen,
+    pub(super) riding: Riding,
+    /// Whether the picture has reached its spawn.
+    pub(super) appeared: bool,
+    /// Whether its owner has despawned it. It stays until the picture has shown its last tick.
+    pub(super) despawned: bool,
+    /// Whether it is left out of the picture for being stale.
+    pub(super) hidden: bool,
     pub(super) orphan: Orphan,
     /// Present while this peer owns it and is not handing it over.
     pub(super) own: Option<Own>,
@@ -60,9 +68,21 @@ impl<S> Entity<S> {
         self.own.is_some()
     }
 
-    /// Where the game stands a rider on it.
-    pub(super) fn platform_position(&self) -> Vec2 {
-        self.own.as_ref().map_or(self.seen.drawn.position, |own| own.position)
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.appeared && !self.hidden
+    }
+
+    /// Whether anticipation may draw it ahead of its states.
+    pub(crate) fn can_be_shifted(&self) -> bool {
+        !self.is_own()
+    }
+
+    /// The platform that it is drawn on.
+    pub(super) fn drawn_platform(&self) -> Option<ObjectId> {
+        match self.own {
+            Some(_) => self.seen.drawn.frame.ride.map(|ride| ride.platform),
+            None => self.riding.seat.map(|seat| seat.platform),
+        }
     }
 
     /// The best guess at where it is at `time`, without any blending.

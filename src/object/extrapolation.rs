@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::body::Motion;
 use super::history::Moment;
-use super::seen::{Placed, Placement};
-use crate::values::{Config, MatchTime, ObjectId, Step};
+use super::seen::{Placed, Placement, Seat};
+use crate::values::{Config, MatchTime, Step};
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
 pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;
@@ -14,12 +14,13 @@ pub(super) const LONGEST_PREDICTION: f64 = 0.5;
 
 pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
 
-fn ride<S>(moment: &Moment<'_, S>, step: Step) -> Option<(ObjectId, Vec2)> {
+fn seat<S>(moment: &Moment<'_, S>, step: Step) -> Option<Seat> {
     let ride = moment.sample.frame.ride?;
     let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
     let (next, share) =
         next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
-    Some((ride.platform, step.float(ride.offset).lerp(step.float(next.offset), share)))
+    let offset = step.float(ride.offset).lerp(step.float(next.offset), share);
+    Some(Seat { platform: ride.platform, offset })
 }
 
 /// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
@@ -37,7 +38,7 @@ pub(super) fn extrapolate<S>(
         sample_time: time,
         sample_tick: sample.tick,
         extrapolated_ticks: 0.0,
-        ride: ride(moment, config.step),
+        seat: seat(moment, config.step),
         per_tick: Vec2::ZERO,
     };
     let ahead = time - MatchTime::from(sample.tick);

@@ -7,6 +7,8 @@ use crate::values::{PacketNumber, Tick};
 pub(super) struct Delivery {
     pub(super) acked: Option<Tick>,
     pub(super) last: Option<Tick>,
+    /// The first tick of the present run of states that were marked as culled.
+    pub(super) culled_since: Option<Tick>,
     number: PacketNumber,
     /// Bit `i` is set if datagram `number - i` held the object.
     carriers: u128,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::body::Motion;
 use crate::values::{
     Config, Data, Fixed, Layers, Limit, Malformed, ObjectId, Part, PoseId, Rect, Side, Step, Team,
-    decode,
+    Up, decode,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,7 @@ pub(crate) struct Shape {
     pub(crate) collides_with: Layers,
     pub(crate) solid: bool,
     pub(crate) hittable: bool,
+    pub(crate) standable: Option<Up>,
 }
 
 impl Default for Shape {
@@ -39,6 +40,7 @@ impl Default for Shape {
             collides_with,
             solid: false,
             hittable: false,
+            standable: None,
         }
     }
 }
@@ -50,6 +52,11 @@ impl Shape {
             && (self.team.is_none() || self.team != other.team)
             && self.collides_with.meets(other.on)
             && other.collides_with.meets(self.on)
+    }
+
+    /// Which way is up, if either body can stand on the other.
+    pub(crate) fn stacks_on(&self, other: &Self) -> Option<Up> {
+        self.standable.filter(|_| self.standable == other.standable)
     }
 }
 
@@ -79,6 +86,11 @@ pub(crate) struct Frame {
 impl Frame {
     pub(crate) fn rect(&self, centre: Vec2, step: Step) -> Rect {
         Rect::new(centre, step.float(self.shape.size))
+    }
+
+    /// Its box where it says that it is.
+    pub(super) fn own_rect(&self, step: Step) -> Rect {
+        self.rect(step.float(self.position), step)
     }
 
     pub(crate) fn motion(&self, step: Step) -> Motion {

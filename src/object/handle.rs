@@ -17,6 +17,8 @@ pub struct Object<'a, G: Game> {
     config: &'a Config,
     placed: Placed,
     smooth: Vec2,
+    /// The moment of its history that goes with `smooth`.
+    smooth_time: MatchTime,
     sample_tick: Tick,
 }
 
@@ -25,7 +27,16 @@ impl<'a, G: Game> Object<'a, G> {
     pub(crate) fn drawn(entity: &'a Entity<G::State>, config: &'a Config, fraction: f32) -> Self {
         let seen = &entity.seen;
         let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
-        Self { entity, config, placed: seen.drawn, smooth, sample_tick: seen.sample_tick }
+        let time = if entity.is_own() { seen.sample_time } else { seen.confirmed_time };
+        let (smooth, smooth_time) = (config.wrap.inside(smooth), time - f64::from(1.0 - fraction));
+        Self {
+            entity,
+            config,
+            placed: seen.drawn,
+            smooth,
+            smooth_time,
+            sample_tick: seen.sample_tick,
+        }
     }
 
     pub(crate) fn at(
@@ -40,6 +51,7 @@ impl<'a, G: Game> Object<'a, G> {
             config,
             placed,
             smooth: placed.position,
+            smooth_time: time,
             sample_tick: moment.sample.tick,
         };
         (time >= entity.history.oldest().tick.into()).then_some(object)
@@ -116,6 +128,16 @@ impl<'a, G: Game> Object<'a, G> {
     /// The game's state that goes with this picture.
     pub fn state(&self) -> &'a G::State {
         &self.entity.history.at_or_oldest(self.sample_tick).state.value
+    }
+
+    /// A value of the game's state that changes smoothly from frame to frame, such as an aim angle.
+    ///
+    /// `blend` gets the two states around this frame, and how far it is from the first to the
+    /// second, from 0 to 1. Nothing is blended across a teleport.
+    pub fn smooth_state<T>(&self, blend: impl FnOnce(&'a G::State, &'a G::State, f32) -> T) -> T {
+        let moment = self.entity.history.moment(self.smooth_time, self.config.step);
+        let (next, share) = moment.next.unwrap_or((moment.sample, 0.0));
+        blend(&moment.sample.state.value, &next.state.value, share)
     }
 
     /// The newest motion known, with no delay or blending. A new owner carries on from this.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::frame::{Frame, State};
-use crate::values::{MatchTime, Step, Tick};
+use crate::values::{MatchTime, Step, Tick, Wrap};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sample<S> {
@@ -15,6 +15,14 @@ pub(crate) struct Sample<S> {
     pub(crate) state: Arc<State<S>>,
     /// Whether the present owner sent exactly this for this tick, so that a delta may build on it.
     pub(super) baseline: bool,
+    /// Whether the owner is sending it only now and then, and it was not at rest.
+    pub(super) culled: bool,
+}
+
+impl<S> Sample<S> {
+    pub(super) fn new(tick: Tick, frame: Frame, state: Arc<State<S>>) -> Self {
+        Self { tick, frame, state, baseline: false, culled: false }
+    }
 }
 
 /// An object at a moment between two samples.
@@ -32,11 +40,12 @@ pub(crate) struct History<S> {
     samples: VecDeque<Sample<S>>,
     /// How many ticks before the newest sample are kept.
     length: i64,
+    wrap: Wrap,
 }
 
 impl<S> History<S> {
-    pub(super) fn new(first: Sample<S>, length: i64) -> Self {
-        Self { samples: VecDeque::from([first]), length }
+    pub(super) fn new(first: Sample<S>, length: i64, wrap: Wrap) -> Self {
+        Self { samples: VecDeque::from([first]), length, wrap }
     }
 
     pub(crate) fn newest(&self) -> &Sample<S> {
@@ -90,8 +99,10 @@ impl<S> History<S> {
                     (time - MatchTime::from(sample.tick)) / (next.tick - sample.tick) as f64;
                 (next, share as f32)
             });
-        let position = next
-            .map_or(from, |(next, share)| from + (step.float(next.frame.position) - from) * share);
+        let position = next.map_or(from, |(next, share)| {
+            let way = self.wrap.shortest(step.float(next.frame.position) - from);
+            self.wrap.inside(from + way * share)
+        });
         Moment { sample, next, position }
     }
 
@@ -124,8 +135,7 @@ impl<S> History<S> {
     /// Notes that a resting object rested until `tick`, so that its next move starts there.
     pub(super) fn rested_until(&mut self, tick: Tick) {
         if let Some(rest) = self.at(tick).filter(|s| s.tick < tick && s.frame.stance.still) {
-            let (frame, state) = (rest.frame, rest.state.clone());
-            self.insert(Sample { tick, frame, state, baseline: false });
+            self.insert(Sample::new(tick, rest.frame, rest.state.clone()));
         }
     }
 }

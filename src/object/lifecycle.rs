@@ -6,16 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use super::Objects;
 use super::body::{Body, Orphan};
+use super::cues::{Cue, CueKind};
 use super::delta::OLDEST_BASELINE;
 use super::entity::{Entity, Generation, Own};
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
+use super::riding::Riding;
 use super::seen::Seen;
 use crate::values::{
-    Bytes, Data, Departure, Error, Limit, Malformed, ObjectId, PeerId, ShortTick, Tick,
+    Bytes, Data, Departure, Error, Limit, Malformed, MatchTime, ObjectId, PeerId, ShortTick, Tick,
 };
 
-/// A whole object, for a spawn, a handover or a late joiner.
+/// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
+const LATEST_CUE: i64 = 30;
+
+/// A whole object, for a spawn, a despawn, a handover or a late joiner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ObjectRecord {
     pub(crate) id: ObjectId,
@@ -48,7 +53,7 @@ impl<S: Data> Objects<S> {
 
     fn sample(&self, record: &ObjectRecord) -> Result<Sample<S>, Malformed> {
         let (tick, state) = (record.tick.near(self.tick), State::decode(&record.state)?);
-        Ok(Sample { tick, frame: record.frame, state, baseline: false })
+        Ok(Sample::new(tick, record.frame, state))
     }
 
     fn spawned_and_alive(&self, creator: PeerId) -> usize {
@@ -56,7 +61,12 @@ impl<S: Data> Objects<S> {
             - self.ids.partition_point(|id| id.creator < creator)
     }
 
-    fn insert(&mut self, owner: PeerId, record: &ObjectRecord) -> Result<(), Malformed> {
+    fn insert(
+        &mut self,
+        owner: PeerId,
+        record: &ObjectRecord,
+        appeared: bool,
+    ) -> Result<(), Malformed> {
         let index = self.ids.binary_search(&record.id).err().ok_or(Malformed)?;
         let (sample, config) = (self.sample(record)?, &self.config);
         let length = config.rate.whole_ticks(config.history.max(2 * config.rewind_cap));
@@ -68,7 +78,11 @@ impl<S: Data> Objects<S> {
             previous_owner: None,
             seen: Seen::new(position, &sample),
             own: (owner == self.me).then(|| Own::new(position, self.peers.len())),
-            history: History::new(sample, length.max(OLDEST_BASELINE + 1)),
+            history: History::new(sample, length.max(OLDEST_BASELINE + 1), config.wrap),
+            riding: Riding::default(),
+            appeared,
+            despawned: false,
+            hidden: false,
             orphan: record.orphan,
             cells: None,
         };
@@ -84,8 +98,9 @@ impl<S: Data> Objects<S> {
         Limit::Objects.check(self.spawned_and_alive(self.me) + 1)?;
         let serial = self.spawned.get(&self.me).copied().unwrap_or(0);
         serial.checked_add(1).ok_or(Error::Limit(Limit::Objects))?;
-        let Body { team, layers: (on, collides_with), solid, hittable, .. } = body;
-        let shape = Shape { size: self.size(body.size)?, team, on, collides_with, solid, hittable };
+        let Body { team, layers: (on, collides_with), solid, hittable, standable, .. } = body;
+        let size = self.size(body.size)?;
+        let shape = Shape { size, team, on, collides_with, solid, hittable, standable };
         let frame = self.moved(Frame { shape, ..Frame::default() }, body.motion)?;
         Ok(ObjectRecord {
             id: ObjectId { creator: self.me, serial },
@@ -110,7 +125,8 @@ impl<S: Data> Objects<S> {
         if self.spawned_and_alive(creator) >= 2 * Limit::Objects.max() {
             return Err(Departure::OverLimit(Limit::Objects));
         }
-        self.insert(creator, record)?;
+        self.insert(creator, record, false)?;
+        self.cue(CueKind::Spawn, creator, record);
         self.spawned.insert(creator, serial.saturating_add(1));
         Ok(())
     }
@@ -120,16 +136,73 @@ impl<S: Data> Objects<S> {
         self.spawned.get(&id.creator).is_some_and(|&count| id.serial < count)
     }
 
-    /// Removes an object, if `owner` owns it.
-    pub(crate) fn despawn(&mut self, owner: PeerId, id: ObjectId) -> Result<(), Malformed> {
-        let index = self.index(id).filter(|&i| self.entities[i].owner == owner).ok_or(Malformed)?;
+    /// Describes an own object as it is now, for its despawn.
+    pub(crate) fn last_record(&self, id: ObjectId) -> Result<ObjectRecord, Error> {
+        Ok(Self::record(self.get_own(id)?, self.open_tick()))
+    }
+
+    /// The index of an object that `owner` has neither despawned nor given away.
+    fn held_by(&self, owner: PeerId, id: ObjectId) -> Option<usize> {
+        self.index(id).filter(|&i| self.entities[i].owner == owner && !self.entities[i].despawned)
+    }
+
+    /// Ends an object in the state that `record` gives, if `owner` owns it.
+    pub(crate) fn despawn(
+        &mut self,
+        owner: PeerId,
+        record: &ObjectRecord,
+    ) -> Result<(), Malformed> {
+        let index = self.held_by(owner, record.id).ok_or(Malformed)?;
+        let mut last = self.sample(record)?;
+        last.frame.stance.still = true;
+        let entity = &mut self.entities[index];
+        entity.history.rested_until(last.tick - 1);
+        entity.history.restart(last);
+        entity.despawned = true;
+        self.cue(CueKind::Despawn { drawn: false }, owner, record);
+        Ok(())
+    }
+
+    fn cue(&mut self, kind: CueKind, owner: PeerId, record: &ObjectRecord) {
+        let tick = record.tick.near(self.tick).min(self.tick + LATEST_CUE);
+        self.cues.push(Cue { kind, object: record.id, owner, tick });
+        let reached = MatchTime::from(self.tick) - self.view_delay(owner) >= tick.into();
+        if owner == self.me || (reached && kind == CueKind::Spawn) {
+            self.cues.release(|cue| cue.object == record.id);
+        }
+    }
+
+    pub(super) fn advance_cues(&mut self) {
+        let mut cues = std::mem::take(&mut self.cues);
+        cues.advance(|owner| MatchTime::from(self.tick) - self.view_delay(owner));
+        self.cues = cues;
+    }
+
+    /// Lets the objects that `named` picks appear now, as the game is about to hear of them.
+    pub(crate) fn reveal(&mut self, named: impl Fn(ObjectId) -> bool) {
+        self.cues.release(|cue| cue.kind == CueKind::Spawn && named(cue.object));
+    }
+
+    /// Lets the next object that is due appear in the picture or leave it.
+    pub(crate) fn next_cue(&mut self) -> Option<Cue> {
+        let cue = self.cues.next_due()?;
+        let index = self.index(cue.object)?;
+        if cue.kind == CueKind::Spawn {
+            self.entities[index].appeared = true;
+            self.file_in_grid(index);
+            return Some(cue);
+        }
         self.ids.remove(index);
         let mut entity = self.entities.remove(index);
         if let Some(grid) = &mut self.grid {
-            grid.place(id, &mut entity.cells, None);
+            grid.place(entity.id, &mut entity.cells, None);
         }
         self.reindex();
-        Ok(())
+        let last = entity.history.newest().clone();
+        entity.seen = Seen::new(self.config.step.float(last.frame.position), &last);
+        (entity.history, entity.own) = (History::new(last, 0, self.config.wrap), None);
+        self.departed.keep(entity);
+        Some(cue)
     }
 
     /// Stops simulating an object, and describes it for its next owner.
@@ -147,10 +220,8 @@ impl<S: Data> Objects<S> {
 
     /// Carries out a handover, unless it is stale or forged. Every peer decides that alike.
     pub(crate) fn transfer(&mut self, from: PeerId, to: PeerId, record: &ObjectRecord) -> bool {
-        let index = self.index(record.id).filter(|&index| {
-            let entity = &self.entities[index];
-            entity.owner == from && entity.generation == record.generation
-        });
+        let index = self.held_by(from, record.id);
+        let index = index.filter(|&index| self.entities[index].generation == record.generation);
         let (Some(index), Ok(sample)) = (index, self.sample(record)) else { return false };
         self.hand_over(index, to, sample);
         true
@@ -162,39 +233,45 @@ impl<S: Data> Objects<S> {
         entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
         entity.generation = entity.generation.next();
         sample.frame.stance.still = true;
-        sample.baseline = false;
+        (sample.baseline, sample.culled) = (false, false);
         let position = self.config.step.float(sample.frame.position);
         entity.history.restart(sample.clone());
         entity.own = mine.then(|| Own::new(position, self.peers.len()));
         if mine {
             entity.history.restart(Sample { tick: open_tick, ..sample });
         }
-        entity.seen.blend_next = true;
+        entity.seen.blend_away();
+        if mine {
+            (entity.riding, entity.hidden) = (Riding::default(), false);
+            (entity.seen.rides, entity.seen.stale) = (false, false);
+            self.picture.riders.retain(|&(_, rider)| rider != entity.id);
+        }
         self.reindex();
         if mine {
             self.refresh_own(index);
         }
     }
 
-    /// Settles a departed peer's objects, and says of each whether `adopter` adopted it.
-    pub(crate) fn reassign_orphans(
-        &mut self,
-        departed: PeerId,
-        adopter: PeerId,
-    ) -> Vec<(ObjectId, bool)> {
-        let left = self.entities.iter().filter(|entity| entity.owner == departed);
-        let fates: Vec<_> =
-            left.map(|entity| (entity.id, entity.orphan == Orphan::Adopt)).collect();
-        for &(id, adopted) in &fates {
-            match self.index(id) {
-                Some(index) if adopted => {
-                    let last = self.entities[index].history.newest().clone();
-                    self.hand_over(index, adopter, last);
-                }
-                _ => drop(self.despawn(departed, id)),
+    /// Despawns a departed peer's objects, but for those that `adopter` takes, which it returns.
+    pub(crate) fn reassign_orphans(&mut self, departed: PeerId, adopter: PeerId) -> Vec<ObjectId> {
+        let mut adopted = Vec::new();
+        for index in 0..self.entities.len() {
+            let entity = &mut self.entities[index];
+            let object = entity.id;
+            if entity.owner != departed || entity.despawned {
+                continue;
+            } else if entity.orphan == Orphan::Adopt {
+                let last = entity.history.newest().clone();
+                self.hand_over(index, adopter, last);
+                adopted.push(object);
+            } else {
+                entity.despawned = true;
+                let kind = CueKind::Despawn { drawn: true };
+                self.cues.push(Cue { kind, object, owner: departed, tick: self.tick });
             }
         }
-        fates
+        self.cues.release(|cue| cue.owner == departed);
+        adopted
     }
 
     pub(crate) fn snapshot(&self) -> ObjectSnapshot {
@@ -202,10 +279,8 @@ impl<S: Data> Objects<S> {
         let describe = |entity: &Entity<S>| {
             (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
         };
-        ObjectSnapshot {
-            spawned: self.spawned.clone(),
-            objects: self.all().map(describe).collect(),
-        }
+        let objects = self.all().filter(|entity| !entity.despawned).map(describe).collect();
+        ObjectSnapshot { spawned: self.spawned.clone(), objects }
     }
 
     /// Starts off in a match, with the objects that it already has.
@@ -216,6 +291,6 @@ impl<S: Data> Objects<S> {
         snapshot: ObjectSnapshot,
     ) -> Result<(), Malformed> {
         (self.me, self.tick, self.spawned) = (me, tick, snapshot.spawned);
-        snapshot.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record))
+        snapshot.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record, true))
     }
 }

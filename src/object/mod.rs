@@ -1,8 +1,10 @@
 //! Owned and remote objects, their history, and the view of them.
 
 pub(crate) mod body;
+pub(crate) mod cues;
 mod delay;
 mod delta;
+mod departed;
 pub(crate) mod entity;
 mod extrapolation;
 mod feed;
@@ -13,6 +15,7 @@ pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
 mod picture;
+mod riding;
 pub(crate) mod seen;
 mod sync;
 mod view;
@@ -23,7 +26,9 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use crate::values::{Config, Data, Error, ObjectId, PeerId, Rect, Tick};
+use cues::Cues;
 use delay::InterpolationDelay;
+use departed::Departed;
 pub(crate) use entity::Entity;
 use feed::StateFeed;
 use grid::Grid;
@@ -64,6 +69,10 @@ pub(crate) struct Objects<S> {
     /// How far any pose's hitboxes reach from the centre.
     pose_reach: Vec2,
     grid: Option<Grid>,
+    cues: Cues,
+    pub(crate) departed: Departed<S>,
+    /// Set once every state must arrive, however far away its receiver is.
+    pub(crate) leaving: bool,
     pub(crate) picture: Picture<S>,
     scratch: Vec<u8>,
 }
@@ -86,6 +95,9 @@ impl<S: Data> Objects<S> {
             spawned: BTreeMap::new(),
             area: None,
             grid: None,
+            cues: Cues::default(),
+            departed: Departed::new(),
+            leaving: false,
             scratch: Vec::new(),
         }
     }
@@ -158,6 +170,11 @@ impl<S: Data> Objects<S> {
         self.entities.iter()
     }
 
+    /// An object as the game may read it: one that has appeared, or that an event has just named.
+    pub(crate) fn readable(&self, id: ObjectId) -> Option<&Entity<S>> {
+        self.get(id).filter(|entity| entity.appeared).or_else(|| self.departed.get(id))
+    }
+
     pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity<S>> {
         self.own.iter().map(|&index| &self.entities[index])
     }
@@ -166,13 +183,25 @@ impl<S: Data> Objects<S> {
     /// in order of id.
     pub(crate) fn near(&self, area: Rect, found: &mut Vec<ObjectId>) {
         found.clear();
+        if self.config.wrap.is_on() {
+            self.config.wrap.copies(area).into_iter().for_each(|copy| self.search(copy, found));
+            found.sort_unstable();
+            found.dedup();
+        } else {
+            self.search(area, found);
+        }
+    }
+
+    fn search(&self, area: Rect, found: &mut Vec<ObjectId>) {
         match self.grid.as_ref().map(|grid| (grid, grid.cells(area))) {
             Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {
                 grid.search(cells, found)
             }
             _ => {
                 let (step, area) = (self.config.step, area.grown(self.config.step.pixels(1.0)));
-                let close = |e: &&Entity<S>| e.seen.bounds(self.pose_reach, step).overlaps(&area);
+                let close = |e: &&Entity<S>| {
+                    e.is_drawn() && e.seen.bounds(self.pose_reach, step).overlaps(&area)
+                };
                 found.extend(self.entities.iter().filter(close).map(|entity| entity.id));
             }
         }
@@ -182,7 +211,8 @@ impl<S: Data> Objects<S> {
         let Some(grid) = &mut self.grid else { return };
         let entity = &mut self.entities[index];
         let cells = grid.cells(entity.seen.bounds(self.pose_reach, self.config.step));
-        grid.place(entity.id, &mut entity.cells, Some(cells));
+        let cells = entity.is_drawn().then_some(cells);
+        grid.place(entity.id, &mut entity.cells, cells);
     }
 
     /// Brings the indices up to date after an object has come, gone or changed hands.
@@ -200,8 +230,7 @@ impl<S: Data> Objects<S> {
         self.area = None;
         self.peers.iter_mut().for_each(|peer| peer.area = None);
         for entity in &self.entities {
-            let frame = &entity.history.newest().frame;
-            let rect = frame.rect(self.config.step.float(frame.position), self.config.step);
+            let rect = entity.history.newest().frame.own_rect(self.config.step);
             let owner = self.peers.iter_mut().find(|peer| peer.id == entity.owner);
             let area = owner.map_or(&mut self.area, |peer| &mut peer.area);
             *area = Some(area.map_or(rect, |area| area.union(rect)));
@@ -210,6 +239,6 @@ impl<S: Data> Objects<S> {
 
     /// How far a peer's objects are from this peer's, if both have any.
     pub(crate) fn distance_to(&self, peer: PeerId) -> Option<f32> {
-        Some(self.peers[self.slot(peer)?].area?.distance(self.area?))
+        Some(self.config.wrap.distance(self.peers[self.slot(peer)?].area?, self.area?))
     }
 }

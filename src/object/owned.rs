@@ -37,13 +37,14 @@ impl<S: Data> Objects<S> {
         if let Some(pose) = motion.pose.filter(|pose| !self.config.poses.contains_key(pose)) {
             return Err(Error::UnknownPose(pose));
         }
-        frame.position = step.fix(step.check("the position", motion.position)?);
+        frame.position =
+            step.fix(self.config.wrap.inside(step.check("the position", motion.position)?));
         frame.velocity = speed.fix(speed.check("the velocity", motion.velocity)?);
         (frame.stance.facing, frame.stance.pose) = (motion.facing, motion.pose);
         // A platform may be despawned before the game hears of it, so an unknown one is no error.
         frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
             platform: platform.id,
-            offset: step.fix(motion.position - platform.platform_position()),
+            offset: step.fix(self.config.wrap.shortest(motion.position - platform.seen.footing)),
         });
         Ok(frame)
     }
@@ -83,6 +84,7 @@ impl<S: Data> Objects<S> {
             life: old.discontinuities.life.wrapping_add(u32::from(kind == Relocation::Respawn)),
         };
         self.write(index, Frame { discontinuities, ..self.moved(old, motion)? }, None, Some(to));
+        self.hide_stale();
         Ok(())
     }
 
@@ -118,7 +120,7 @@ impl<S: Data> Objects<S> {
         let tick = self.open_tick();
         let entity = &mut self.entities[index];
         let Some(own) = &mut entity.own else { return };
-        own.position = position.unwrap_or(own.position);
+        own.position = position.map_or(own.position, |at| self.config.wrap.inside(at));
         let last = entity.history.newest();
         let state = state.unwrap_or_else(|| last.state.clone());
         if frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
@@ -126,7 +128,7 @@ impl<S: Data> Objects<S> {
                 own.rested_until = Some(tick - 1);
                 entity.history.rested_until(tick - 1);
             }
-            entity.history.insert(Sample { tick, frame, state, baseline: false });
+            entity.history.insert(Sample::new(tick, frame, state));
         }
         self.refresh_own(index);
     }

@@ -9,8 +9,8 @@ pub(crate) struct Picture<S> {
     pub(crate) predictor: Option<Predictor<S>>,
     /// Move Sync's delay, in ticks.
     pub(crate) delay: f64,
-    /// The remote objects that stand on a platform in this tick.
-    pub(super) riders: Vec<ObjectId>,
+    /// Other peers' objects that are on a platform in this tick or glide off one, by platform.
+    pub(super) riders: Vec<(Option<ObjectId>, ObjectId)>,
 }
 
 impl<S> Picture<S> {

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::frame::Frame;
 use super::history::Sample;
-use crate::values::{MatchTime, ObjectId, Rect, Step, Tick};
+use crate::values::{MatchTime, ObjectId, Rect, Step, Tick, Wrap};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed {
@@ -12,14 +12,22 @@ pub(crate) struct Placed {
     pub(crate) frame: Frame,
 }
 
-/// One object in this tick's picture.
+/// Where a rider is on its platform.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    pub(super) platform: ObjectId,
+    pub(super) offset: Vec2,
+}
+
+/// One object in this tick's picture. In a world that wraps, `drawn` is inside it, and every other
+/// position here is the copy that is nearest to `drawn`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Seen {
     /// What the player sees, and shots are tested against.
     pub(crate) drawn: Placed,
     /// Where it was drawn in the tick before.
     pub(crate) previous: Vec2,
-    /// What contacts are tested against, which is never extrapolated.
+    /// Where its owner really had it at `confirmed_time`. This is never extrapolated.
     pub(crate) confirmed: Placed,
     pub(crate) confirmed_time: MatchTime,
     /// The moment of its real history that the picture is built on, and that moment's sample.
@@ -27,11 +35,23 @@ pub(crate) struct Seen {
     pub(crate) sample_tick: Tick,
     /// How many ticks of motion the picture may be away from that moment.
     pub(crate) extrapolated_ticks: f64,
-    pub(super) ride: Option<(ObjectId, Vec2)>,
+    /// Where its states alone would have it drawn, in this tick and in the one before.
+    pub(crate) unshifted: Vec2,
+    pub(crate) was_unshifted: Vec2,
+    /// How far anticipation or a predicted reaction has moved it from there, while either is at work.
+    pub(crate) shift: Option<Vec2>,
+    /// Whether it has jumped to its place in this tick.
+    pub(crate) teleported: bool,
+    /// Whether its owner is culling it, so that it may be anywhere by now.
+    pub(crate) stale: bool,
+    /// Where a rider stands on it. Move Sync draws an own platform behind that.
+    pub(crate) footing: Vec2,
+    /// Whether it is on a platform, or gliding off one.
+    pub(crate) rides: bool,
     /// What is left of past corrections.
-    pub(super) blend: Vec2,
+    blend: Vec2,
     /// How far it is expected to move in the next tick.
-    pub(super) per_tick: Vec2,
+    per_tick: Vec2,
     /// Makes the next placement a correction, which is blended instead of shown.
     pub(super) blend_next: bool,
 }
@@ -42,7 +62,7 @@ pub(super) struct Placement {
     pub(super) sample_time: MatchTime,
     pub(super) sample_tick: Tick,
     pub(super) extrapolated_ticks: f64,
-    pub(super) ride: Option<(ObjectId, Vec2)>,
+    pub(super) seat: Option<Seat>,
     pub(super) per_tick: Vec2,
 }
 
@@ -57,7 +77,13 @@ impl Seen {
             sample_time: sample.tick.into(),
             sample_tick: sample.tick,
             extrapolated_ticks: 0.0,
-            ride: None,
+            unshifted: position,
+            was_unshifted: position,
+            shift: None,
+            teleported: false,
+            stale: false,
+            footing: position,
+            rides: false,
             blend: Vec2::ZERO,
             per_tick: Vec2::ZERO,
             blend_next: false,
@@ -77,21 +103,54 @@ impl Seen {
         Rect { half: centres.half + reach.max(size / 2.0) + moved, ..centres }
     }
 
-    pub(super) fn show(&mut self, target: &Placement) {
-        let position = target.placed.position;
-        if target.placed.frame.discontinuities != self.drawn.frame.discontinuities {
-            (self.previous, self.blend) = (position, Vec2::ZERO);
-        } else if self.blend_next {
-            self.blend = self.previous + self.per_tick - position;
-        }
-        self.drawn = Placed { position: position + self.blend, frame: target.placed.frame };
-        (self.sample_time, self.sample_tick, self.extrapolated_ticks) =
-            (target.sample_time, target.sample_tick, target.extrapolated_ticks);
-        (self.ride, self.per_tick, self.blend_next) = (target.ride, target.per_tick, false);
+    /// The box that other bodies meet: the confirmed one, unless it is drawn ahead of its states.
+    pub(crate) fn solid_rect(&self, step: Step) -> Rect {
+        let placed = if self.shift.is_some() { &self.drawn } else { &self.confirmed };
+        placed.frame.rect(placed.position, step)
     }
 
-    /// Whether the picture is more than the object's own history, moved on by `extrapolated_ticks`.
+    /// Begins a tick, in which `keep` is the share of past corrections that is still drawn.
+    pub(super) fn begin_tick(&mut self, keep: f32, step: Step) {
+        (self.previous, self.was_unshifted) = (self.drawn.position, self.unshifted);
+        self.teleported = false;
+        self.blend *= if self.blend.abs().max_element() > step.0 { keep } else { 0.0 };
+    }
+
+    /// Draws it at a placement. `keep` is the share of a new correction that is not shown at once.
+    pub(super) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
+        let Placed { position, frame } = placement.placed;
+        if frame.discontinuities != self.drawn.frame.discontinuities {
+            (self.previous, self.was_unshifted, self.teleported) = (position, position, true);
+            (self.blend, self.shift) = (Vec2::ZERO, None);
+        } else if self.blend_next {
+            self.blend = wrap.shortest(self.was_unshifted + self.per_tick - position) * keep;
+        }
+        (self.drawn.frame, self.extrapolated_ticks) = (frame, placement.extrapolated_ticks);
+        (self.sample_time, self.sample_tick) = (placement.sample_time, placement.sample_tick);
+        (self.per_tick, self.blend_next) = (placement.per_tick, false);
+        self.move_to(position + self.blend, wrap);
+    }
+
+    pub(super) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
+        self.unshifted = unshifted;
+        self.drawn.position = self.shift.map_or(unshifted, |shift| unshifted + shift);
+        if wrap.is_on() {
+            self.drawn.position = wrap.inside(self.drawn.position);
+            let Self { previous, unshifted, was_unshifted, confirmed, .. } = self;
+            for point in [previous, unshifted, was_unshifted, &mut confirmed.position] {
+                *point = wrap.nearest(*point, self.drawn.position);
+            }
+        }
+        self.footing = self.drawn.position;
+    }
+
+    /// Blends from where it is drawn now to its next placement, shift and all.
+    pub(super) fn blend_away(&mut self) {
+        (self.unshifted, self.shift, self.blend_next) = (self.drawn.position, None, true);
+    }
+
+    /// Whether the picture is more than the object's own history, extrapolated.
     pub(crate) fn is_shifted(&self) -> bool {
-        self.ride.is_some() || self.blend != Vec2::ZERO
+        self.rides || self.blend != Vec2::ZERO || self.drawn.position != self.unshifted
     }
 }

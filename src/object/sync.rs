@@ -5,7 +5,7 @@
 //! counts that in every datagram, and a new count makes the sender start afresh.
 
 use super::Objects;
-use super::delta::{self, Delta, OLDEST_BASELINE};
+use super::delta::{self, Delta, OLDEST_BASELINE, Pacing};
 use super::entity::Entity;
 use super::feed::Delivery;
 use super::history::Sample;
@@ -20,15 +20,41 @@ impl<S: Data> Objects<S> {
         fired.is_some_and(|tick| self.tick - tick < SHOT_PRIORITY_TICKS)
     }
 
+    /// Whether an object in this state is beyond the cull distance of the peer in `slot`.
+    fn is_far(&self, sample: &Sample<S>, slot: usize) -> bool {
+        let cull = self.config.cull_distance.filter(|_| !self.leaving).zip(self.peers[slot].area);
+        cull.is_some_and(|(most, area)| {
+            self.config.wrap.distance(area, sample.frame.own_rect(self.config.step)) > most
+        })
+    }
+
+    /// Whether even a far peer needs `sample`, given that it has `theirs`. It takes a body at rest to
+    /// be where it is drawn, and a teleport may lead to where that peer has gone too.
+    fn outdates(sample: &Sample<S>, theirs: &Sample<S>) -> bool {
+        (theirs.frame.stance.still && !sample.frame.stance.still)
+            || theirs.frame.discontinuities != sample.frame.discontinuities
+    }
+
     /// The object's state, if the peer in `slot` should get it now.
     fn owed<'a>(&self, entity: &'a Entity<S>, slot: usize) -> Option<&'a Sample<S>> {
         let (own, sample) = (entity.own.as_ref()?, entity.history.at(self.tick)?);
         let sent = &own.sent[slot];
+        // A state is held back only while the peer knows that its own copy is stale, and that copy
+        // is far off too. The state that says so is repeated four times a second until it arrives.
         let culled = || {
-            let (distance, area) = self.config.cull_distance.zip(self.peers[slot].area)?;
-            let recent = self.tick - sent.last? < i64::from(self.config.rate.0);
-            let far = area.distance(sample.frame.rect(own.position, self.config.step)) > distance;
-            Some(recent && far && !self.just_fired(entity))
+            self.config.cull_distance?;
+            let (last, patience) = (sent.last?, i64::from(self.config.rate.0));
+            let theirs = entity.history.at(last)?;
+            let is_lost = sent.acked < sent.culled_since && self.tick - last >= patience / 4;
+            Some(
+                self.tick - last < patience
+                    && sent.culled_since.is_some()
+                    && !is_lost
+                    && !Self::outdates(sample, theirs)
+                    && self.is_far(theirs, slot)
+                    && self.is_far(sample, slot)
+                    && !self.just_fired(entity),
+            )
         };
         (Some(sample.tick) > sent.acked && culled() != Some(true)).then_some(sample)
     }
@@ -78,13 +104,18 @@ impl<S: Data> Objects<S> {
         let base = acked.and_then(|acked| entity.history.at(acked).zip(age(acked)));
         let awake = own.rested_until.filter(|&rested| Some(rested) > acked).and_then(age);
         let start = out.len();
-        delta::write(out, entity.id, sample, base, awake);
+        let culled = self.is_far(sample, slot);
+        let is_news = culled && base.is_none_or(|(base, _)| Self::outdates(sample, base));
+        delta::write(out, entity.id, sample, base, Pacing { awake, culled });
         if out.len() > end {
             out.truncate(start);
             return false;
         }
         if let Some(own) = &mut self.entities[index].own {
-            own.sent[slot].note_sent(number, tick);
+            let sent = &mut own.sent[slot];
+            sent.note_sent(number, tick);
+            sent.culled_since =
+                sent.culled_since.filter(|_| !is_news).or(Some(tick)).filter(|_| culled);
         }
         true
     }
@@ -127,7 +158,10 @@ impl<S: Data> Objects<S> {
                 dropped |= !self.was_spawned(delta.id);
                 continue;
             };
-            let Entity { owner, history, .. } = &mut self.entities[index];
+            let Entity { owner, history, despawned, .. } = &mut self.entities[index];
+            if *despawned {
+                continue;
+            }
             let base = delta.base.map(|age| tick - i64::from(age));
             let base = base.map(|base| history.at(base).filter(|s| s.tick == base && s.baseline));
             if *owner != peer || matches!(base, Some(None)) {
@@ -135,10 +169,14 @@ impl<S: Data> Objects<S> {
                 continue;
             }
             let (frame, state) = delta.apply(base.flatten(), &history.newest().state)?;
-            if let Some(awake) = delta.awake {
+            if let Some(awake) = delta.pacing.awake {
                 history.rested_until(tick - i64::from(awake));
             }
-            history.insert(Sample { tick, frame, state, baseline: true });
+            let culled = delta.pacing.culled && !frame.stance.still;
+            history.insert(Sample { tick, frame, state, baseline: true, culled });
+            if let (Some(area), Some(_)) = (&mut self.peers[slot].area, self.config.cull_distance) {
+                *area = area.union(frame.own_rect(self.config.step));
+            }
         }
         Ok(!dropped)
     }

@@ -1,12 +1,14 @@
 //! Where each object is drawn in this tick: interpolated or predicted, blended, and on its platform.
 
+use std::iter::successors;
+
 use glam::Vec2;
 
 use super::Objects;
 use super::entity::Entity;
 use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
 use super::seen::{Placed, Placement};
-use crate::values::{Data, MatchTime, ObjectId, PeerId, Tick, View};
+use crate::values::{Data, MatchTime, ObjectId, PeerId, Rect, Tick, View};
 
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;
@@ -14,6 +16,13 @@ const BLEND_RATE: f32 = 20.0;
 const EASY_PREDICTION: f64 = 0.06;
 /// Move Sync's delay changes by at most this share of a tick per tick, which a player does not feel.
 const MOVE_SYNC_SLEW: f64 = 0.08;
+/// The most riders on top of each other. A higher one is drawn where its own states put it.
+const HIGHEST_STACK: usize = 16;
+/// A stale object is hidden within this share of the cull distance. The rest of the distance gives
+/// its owner time to notice a peer that walks up to it.
+const HIDDEN_WITHIN: f32 = 0.75;
+/// Stands in, in default pixels, for the cull distance of a peer that has set none of its own.
+const SCREEN_WIDTH: f32 = 1000.0;
 
 impl<S: Data> Objects<S> {
     /// Starts a tick, and places every object in it.
@@ -22,16 +31,15 @@ impl<S: Data> Objects<S> {
         (self.tick, self.sealed) = (tick, false);
         self.peers.iter_mut().for_each(|peer| peer.delay.advance());
         self.move_sync();
+        self.advance_cues();
         self.picture.riders.clear();
         let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
-        let mut delay = (self.me, 0.0);
+        let (mut delay, mut any_stale) = ((self.me, 0.0), false);
         for index in 0..self.entities.len() {
-            let Entity { seen, owner, .. } = &mut self.entities[index];
-            seen.previous = seen.drawn.position;
-            let visible = seen.blend.abs().max_element() > self.config.step.0;
-            seen.blend *= if visible { keep } else { 0.0 };
-            let owner = *owner;
-            if self.entities[index].is_own() {
+            let entity = &mut self.entities[index];
+            entity.seen.begin_tick(keep, self.config.step);
+            let owner = entity.owner;
+            if entity.is_own() {
                 self.place_own(index);
                 continue;
             }
@@ -39,8 +47,12 @@ impl<S: Data> Objects<S> {
                 delay = (owner, self.interpolation_delay(owner));
             }
             self.place_remote(index, delay.1, keep);
+            any_stale |= self.entities[index].seen.stale;
         }
-        self.seat_riders(None);
+        self.seat_all_riders();
+        if any_stale {
+            self.hide_stale();
+        }
     }
 
     fn move_sync(&mut self) {
@@ -73,71 +85,117 @@ impl<S: Data> Objects<S> {
         }
     }
 
+    /// The best guess at where another peer's object is in this tick.
+    pub(crate) fn present_position(&self, entity: &Entity<S>) -> Vec2 {
+        let (now, config) = (MatchTime::from(self.tick), &self.config);
+        let (moment, predictor) =
+            (entity.history.moment(now, config.step), &self.picture.predictor);
+        extrapolate(&moment, now, LONGEST_PREDICTION, predictor.as_ref(), config).placed.position
+    }
+
     fn place_remote(&mut self, index: usize, delay: f64, keep: f32) {
         let (config, now) = (&*self.config, MatchTime::from(self.tick));
-        let Entity { id, history, seen, previous_owner, .. } = &mut self.entities[index];
+        let Entity { id, history, seen, riding, hidden, previous_owner, .. } =
+            &mut self.entities[index];
         // What this peer has just given away waits where it was, rather than going back in time.
         let given = previous_owner.filter(|&(peer, _)| peer == self.me);
         let delay = given.map_or(delay, |(_, tick)| delay.min((self.tick - tick).max(0) as f64));
         let moment = history.moment(now - delay, config.step);
         seen.confirmed = Placed { position: moment.position, frame: moment.sample.frame };
         seen.confirmed_time = now - delay;
-        let mut target = if self.picture.view == View::Predicted {
+        seen.stale = moment.sample.culled && moment.next.is_none();
+        *hidden &= seen.stale;
+        let placement = if self.picture.view == View::Predicted {
             let (time, predictor) = (now - self.picture.delay, self.picture.predictor.as_ref());
-            let target = extrapolate(
-                &history.moment(time, config.step),
-                time,
-                LONGEST_PREDICTION,
-                predictor,
-                config,
-            );
-            seen.blend_next |= target.sample_tick != seen.sample_tick;
-            target
+            let moment = history.moment(time, config.step);
+            seen.blend_next |= moment.sample.tick != seen.sample_tick;
+            extrapolate(&moment, time, LONGEST_PREDICTION, predictor, config)
         } else {
             extrapolate(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config)
         };
-        target.ride.take_if(|(platform, _)| self.ids.binary_search(platform).is_err());
-        let platform = |ride: Option<(ObjectId, Vec2)>| ride.map(|(platform, _)| platform);
-        let stepped_over = platform(target.ride) != platform(seen.ride);
-        if target.ride.is_some() {
-            // It is placed once its platform has been.
-            let teleported =
-                target.placed.frame.discontinuities != seen.drawn.frame.discontinuities;
-            seen.blend_next = false;
-            seen.show(&target);
-            seen.blend_next = stepped_over && !teleported;
-            self.picture.riders.push(*id);
-            return;
+        let seat = placement.seat.filter(|seat| self.ids.binary_search(&seat.platform).is_ok());
+        seen.blend_next &= seat.is_none();
+        seen.show(&placement, keep, &config.wrap);
+        riding.begin(seen, seat);
+        if seen.rides {
+            self.picture.riders.push((None, *id));
+        } else {
+            self.file_in_grid(index);
         }
-        let corrected = seen.blend_next || stepped_over;
-        seen.blend_next = corrected;
-        seen.show(&target);
-        if corrected {
-            seen.blend *= keep;
-            seen.drawn.position = target.placed.position + seen.blend;
-        }
-        self.file_in_grid(index);
     }
 
-    /// Puts the riders of one platform, or of all, where that platform is drawn.
-    fn seat_riders(&mut self, on: Option<ObjectId>) {
+    /// Whether `rider` says that it is on `platform`, or on something that is.
+    pub(crate) fn rides_on(&self, rider: &Entity<S>, platform: ObjectId) -> bool {
+        let under = |entity: &Entity<S>| entity.seen.confirmed.frame.ride.map(|ride| ride.platform);
+        let stack = successors(under(rider), |&id| under(self.get(id)?));
+        stack.take(HIGHEST_STACK).any(|id| id == platform)
+    }
+
+    fn seat_all_riders(&mut self) {
+        // Two that each ride the other would lift each other out of the picture.
+        let under = |id: &ObjectId| self.get(*id)?.drawn_platform();
+        let is_endless = |&id: &ObjectId| successors(Some(id), under).nth(HIGHEST_STACK).is_some();
+        let endless: Vec<_> =
+            self.picture.riders.iter().map(|it| it.1).filter(is_endless).collect();
         for turn in 0..self.picture.riders.len() {
-            let Some(index) = self.index(self.picture.riders[turn]) else { continue };
-            let ride =
-                self.entities[index].seen.ride.filter(|ride| on.is_none_or(|on| on == ride.0));
-            let Some((platform, offset)) = ride.and_then(|(id, at)| Some((self.get(id)?, at)))
-            else {
-                continue;
-            };
-            let (drawn, confirmed) =
-                (platform.seen.drawn.position + offset, platform.platform_position() + offset);
-            let seen = &mut self.entities[index].seen;
-            if std::mem::take(&mut seen.blend_next) {
-                // Blending the height too would sink it into the platform.
-                seen.blend = Vec2::new(seen.previous.x - drawn.x, 0.0);
+            let Some(index) = self.index(self.picture.riders[turn].1) else { continue };
+            let Entity { id, riding, seen, .. } = &mut self.entities[index];
+            riding.seat.take_if(|_| endless.contains(id));
+            riding.step(seen, &self.config);
+            self.picture.riders[turn].0 = riding.seat.map(|seat| seat.platform);
+        }
+        self.picture.riders.sort_unstable();
+        for turn in 0..self.picture.riders.len() {
+            let (platform, rider) = self.picture.riders[turn];
+            if !platform.and_then(|id| self.get(id)).is_some_and(|platform| platform.seen.rides) {
+                self.seat(rider, platform);
             }
-            (seen.drawn.position, seen.confirmed.position) = (drawn + seen.blend, confirmed);
-            self.file_in_grid(index);
+        }
+    }
+
+    fn seat(&mut self, rider: ObjectId, on: Option<ObjectId>) {
+        let Some(index) = self.index(rider) else { return };
+        let platform = on.and_then(|id| self.get(id)).map(|platform| platform.seen);
+        let Entity { riding, seen, .. } = &mut self.entities[index];
+        riding.place(seen, platform.as_ref(), &self.config);
+        self.moved_in_picture(index);
+    }
+
+    /// Brings the broad phase and an object's riders to where it is now drawn.
+    pub(super) fn moved_in_picture(&mut self, index: usize) {
+        self.file_in_grid(index);
+        let on = Some(self.ids[index]);
+        let mut turn = self.picture.riders.partition_point(|&(platform, _)| platform < on);
+        while let Some(&(_, rider)) = self.picture.riders.get(turn).filter(|rider| rider.0 == on) {
+            self.seat(rider, on);
+            turn += 1;
+        }
+    }
+
+    /// Draws another peer's object this far from where its states put it, or back there.
+    pub(crate) fn shift(&mut self, id: ObjectId, shift: Option<Vec2>) {
+        let Some(index) = self.index(id) else { return };
+        let seen = &mut self.entities[index].seen;
+        seen.shift = shift;
+        seen.move_to(seen.unshifted, &self.config.wrap);
+        self.moved_in_picture(index);
+    }
+
+    /// Hides the culled objects that are drawn near this peer's, as after a teleport, until their
+    /// owners have noticed and sent where they really are.
+    pub(super) fn hide_stale(&mut self) {
+        let config = self.config.clone();
+        let rect = |entity: &Entity<S>| entity.seen.solid_rect(config.step);
+        let area = self.all_own().map(rect).reduce(Rect::union);
+        let distance = config.cull_distance.unwrap_or(config.step.pixels(SCREEN_WIDTH));
+        for index in 0..self.entities.len() {
+            let entity = &mut self.entities[index];
+            if entity.seen.stale {
+                let near =
+                    |area| config.wrap.distance(area, rect(entity)) < distance * HIDDEN_WITHIN;
+                entity.hidden = area.is_some_and(near);
+                self.file_in_grid(index);
+            }
         }
     }
 
@@ -155,20 +213,30 @@ impl<S: Data> Objects<S> {
         } else {
             (seen.confirmed, newest.tick)
         };
-        seen.show(&Placement {
+        let (extrapolated_ticks, seat, per_tick) = (0.0, None, Vec2::ZERO);
+        let placement = Placement {
             placed,
             sample_time: time,
             sample_tick,
-            extrapolated_ticks: 0.0,
-            ride: None,
-            per_tick: Vec2::ZERO,
-        });
+            extrapolated_ticks,
+            seat,
+            per_tick,
+        };
+        seen.show(&placement, 1.0, &self.config.wrap);
+        seen.footing = own.position;
         self.file_in_grid(index);
     }
 
     /// Places an own object again after the game has changed it.
     pub(super) fn refresh_own(&mut self, index: usize) {
         self.place_own(index);
-        self.seat_riders(Some(self.ids[index]));
+        let platform = self.entities[index].drawn_platform().and_then(|id| self.get(id));
+        let platform = platform.map(|platform| platform.seen);
+        let seen = &mut self.entities[index].seen;
+        if let Some(platform) = platform.filter(|platform| platform.teleported || seen.teleported) {
+            seen.previous = seen.drawn.position - (platform.drawn.position - platform.previous);
+            seen.teleported = true;
+        }
+        self.moved_in_picture(index);
     }
 }

@@ -112,6 +112,7 @@ impl<D: Data> Holdback<D> {
                     Ok(JournalEvent::Verdict(verdict)) => {
                         has_heard_of(verdict.shooter, objects, ledger)
                     }
+                    Ok(JournalEvent::Landing { upper, .. }) => has_heard_of(upper, objects, ledger),
                     _ => true,
                 }
             }

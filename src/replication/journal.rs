@@ -14,17 +14,22 @@ use crate::values::{Bytes, Game, ObjectId, PeerId, Prize};
 pub(crate) enum JournalEvent<D> {
     Verdict(Verdict<D>),
     Spawn(ObjectRecord),
-    Despawn(ObjectId),
+    Despawn(ObjectRecord),
     Announcement(Bytes),
+    Landing { upper: ObjectId, lower: ObjectId },
 }
 
 /// What the game must be told of an entry or a grant that has taken effect.
 pub(crate) enum Applied<G: Game> {
-    Spawned(ObjectId, PeerId),
-    Despawned(ObjectId),
+    /// A spawn or a despawn, which is reported when the picture reaches it.
+    Cued,
     Hit(Hit<G::Shot>),
     Announced(PeerId, G::Message),
     Granted(Prize, PeerId),
+    Landed {
+        upper: ObjectId,
+        lower: ObjectId,
+    },
 }
 
 /// An event that a match state is built from, in the form in which a joiner can be given it.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::welcome::Welcome;
 use crate::combat::message::Message as Combat;
+use crate::contact::landing::LandingClaim;
 use crate::roster::ledger::Epoch;
 use crate::roster::message::{Queued, Urgent};
 use crate::values::ObjectId;
@@ -19,6 +20,7 @@ pub(crate) enum EventMessage<D> {
     /// The sender would like to own this object.
     Ask(ObjectId),
     Welcome(Box<Welcome>),
+    Landing(LandingClaim),
 }
 
 /// The start of a message on the game's stream. The game's bytes follow.

@@ -33,8 +33,8 @@ impl<G: Game> Parts<'_, G> {
         self.holdback.remove_peer(peer);
     }
 
-    /// Forgets a peer that was cut, and says of each of its objects whether `heir` adopted it.
-    pub(crate) fn remove_peer(self, peer: PeerId, heir: PeerId) -> Vec<(ObjectId, bool)> {
+    /// Forgets a peer that was cut, and returns those of its objects that `heir` adopts.
+    pub(crate) fn remove_peer(self, peer: PeerId, heir: PeerId) -> Vec<ObjectId> {
         let orphans = self.objects.reassign_orphans(peer, heir);
         self.objects.remove_peer(peer);
         self.contacts.remove_peer(peer);
@@ -53,12 +53,13 @@ impl<G: Game> Parts<'_, G> {
         match decode::<JournalEvent<G::Shot>>(body)? {
             JournalEvent::Spawn(record) => {
                 self.objects.spawn(origin, &record)?;
-                Ok(Applied::Spawned(record.id, origin))
+                Ok(Applied::Cued)
             }
-            JournalEvent::Despawn(object) => {
-                self.objects.despawn(origin, object)?;
-                Ok(Applied::Despawned(object))
+            JournalEvent::Despawn(record) => {
+                self.objects.despawn(origin, &record)?;
+                Ok(Applied::Cued)
             }
+            JournalEvent::Landing { upper, lower } => Ok(Applied::Landed { upper, lower }),
             JournalEvent::Verdict(verdict) => {
                 let hit = verdict.hit(origin, tick, config);
                 self.combat.confirmed(origin, verdict, self.objects)?;

@@ -114,7 +114,8 @@ pub enum Event<G: Game> {
         /// The message.
         message: G::Message,
     },
-    /// An object has appeared, possibly one of this peer's.
+    /// An object has appeared, possibly one of this peer's. For another peer's it comes when the
+    /// picture reaches the object's first tick, or before any other event that names the object.
     #[non_exhaustive]
     Spawned {
         /// The object.
@@ -122,11 +123,22 @@ pub enum Event<G: Game> {
         /// Its owner.
         owner: PeerId,
     },
-    /// An object is gone.
+    /// An object is gone, and its last tick has been drawn. In this frame
+    /// [`Session::object`](crate::Session::object) still gives its last state.
     #[non_exhaustive]
     Despawned {
         /// The object.
         object: ObjectId,
+    },
+    /// One [standable](crate::Body::standable) body has landed on another. Every peer gets this
+    /// once, when the lower body's owner has agreed, so it may change the match state as a hit may.
+    /// If lag lets each of two bodies land on the other, only the first landing counts.
+    #[non_exhaustive]
+    Landed {
+        /// The body that landed.
+        upper: ObjectId,
+        /// The body that it landed on.
+        lower: ObjectId,
     },
     /// An object has been handed over or adopted. Its new owner simulates it from now on, starting
     /// from [`Object::latest_motion`](crate::Object::latest_motion).

@@ -29,6 +29,7 @@ impl<G: Game> Session<G> {
     /// unread. Nothing is lost then, and the next call carries on.
     pub fn receive(&mut self, now: Duration) -> Result<(), Error> {
         self.clock.advance(now)?;
+        self.objects.departed.end_frame();
         if self.clock.tick() != self.objects.tick() {
             self.enter_tick();
         }
@@ -163,6 +164,9 @@ impl<G: Game> Session<G> {
         match message {
             EventMessage::Combat(message) => self.combat.receive(peer, message, &self.objects)?,
             EventMessage::Queued(message) => roster.receive_queued(peer, message)?,
+            EventMessage::Landing(claim) => {
+                self.contacts.landings.receive(peer, claim, &self.objects);
+            }
             EventMessage::Ask(object) if self.objects.get_own(object).is_ok() => {
                 self.events.push(Event::Requested { object, by: peer });
             }
@@ -209,8 +213,10 @@ impl<G: Game> Session<G> {
             if bytes.len() > Limit::MessageSize.max() {
                 return Err(Departure::OverLimit(Limit::MessageSize));
             }
-            let message = decode(bytes)?;
-            self.events.push_with(Event::Message { from, message }, bytes.len(), None);
+            let (event, size) = (Event::Message { from, message: decode(bytes)? }, bytes.len());
+            self.reveal(|object| envelope.about.contains(&object));
+            self.reveal_for(&event);
+            self.events.push_with(event, size, None);
             self.mesh.pop(from, Stream::Messages);
         }
         Ok(())

@@ -30,6 +30,7 @@ impl<G: Game> Session<G> {
         }
         self.status = Status::Leaving;
         self.mesh.mark_last_words();
+        self.objects.leaving = true;
         self.leave_by = self.clock.now() + self.config.timeout;
     }
 

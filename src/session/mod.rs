@@ -8,6 +8,7 @@ mod inbound;
 mod joining;
 mod outbound;
 mod outputs;
+mod picture;
 mod queue;
 
 use std::fmt;
@@ -172,13 +173,18 @@ impl<G: Game> Session<G> {
         self.contacts.begin_tick();
         self.report_contacts();
         self.enter_tick();
+        let rule = self.rule();
+        self.contacts.anticipate(&mut self.objects, rule);
+        self.route(|session| session.contacts.landings.judge(&session.objects));
         tick
     }
 
     /// Brings the parts to the clock's tick, which skipping moves too.
     fn enter_tick(&mut self) {
         let tick = self.clock.tick();
+        self.objects.departed.end_frame();
         self.objects.begin_tick(tick);
+        self.report_cues();
         if let Some(roster) = &mut self.roster {
             roster.set_time(self.clock.now(), tick);
         }
@@ -193,6 +199,7 @@ impl<G: Game> Session<G> {
         if let Event::HitProposed { hit, .. } = &event {
             self.combat.proposal_read(hit.shot, hit.target);
         }
+        self.note_read(&event);
         Some(event)
     }
 

@@ -10,7 +10,7 @@ use crate::replication::journal::{Applied, Replay};
 use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::roster::{Roster, RosterOutput};
-use crate::values::{Departure, Game, ObjectId, PeerId};
+use crate::values::{Departure, Game, PeerId};
 
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
@@ -22,6 +22,8 @@ impl<G: Game> Session<G> {
                 self.roster_output(output);
             } else if let Some(output) = self.combat.next_output() {
                 self.combat_output(output);
+            } else if let Some(output) = self.contacts.landings.next_output() {
+                self.landing_output(output);
             } else {
                 self.report_contacts();
                 return outcome;
@@ -72,7 +74,7 @@ impl<G: Game> Session<G> {
             }
             RosterOutput::Transfer { from, to, object } => {
                 if self.objects.transfer(from, to, &object) {
-                    self.report_fate(object.id, Some(to));
+                    self.report_owner(object.id, to);
                 }
             }
             RosterOutput::Granted(prize, winner) => {
@@ -94,26 +96,15 @@ impl<G: Game> Session<G> {
     /// Tells the game of an entry or a grant. Until it has read that, a joiner gets `replay`.
     pub(super) fn report(&mut self, applied: Applied<G>, replay: Option<Replay>) {
         let event = match applied {
-            Applied::Spawned(object, owner) => {
-                return self.events.push(Event::Spawned { object, owner });
-            }
-            Applied::Despawned(object) => return self.report_fate(object, None),
+            Applied::Cued => return self.report_cues(),
+            Applied::Landed { upper, lower } => Event::Landed { upper, lower },
             Applied::Hit(hit) => Event::Hit(hit),
             Applied::Announced(from, message) => Event::Announced { from, message },
             Applied::Granted(prize, winner) => Event::Granted { prize, winner },
         };
         let size = if let Some(Replay::Entry(_, body)) = &replay { body.len() } else { 0 };
+        self.reveal_for(&event);
         self.events.push_with(event, size, replay);
-    }
-
-    /// Tells the game that an object has a new owner, or is gone.
-    fn report_fate(&mut self, object: ObjectId, owner: Option<PeerId>) {
-        self.contacts.end_for(object);
-        self.report_contacts();
-        self.events.push(
-            owner
-                .map_or(Event::Despawned { object }, |owner| Event::OwnerChanged { object, owner }),
-        );
     }
 
     fn remove_peers(
@@ -123,9 +114,9 @@ impl<G: Game> Session<G> {
         new_arbiter: bool,
     ) {
         for (&peer, &reason) in peers {
-            for (object, adopted) in self.parts().remove_peer(peer, arbiter) {
-                self.report_fate(object, adopted.then_some(arbiter));
-            }
+            let adopted = self.parts().remove_peer(peer, arbiter);
+            self.report_cues();
+            adopted.into_iter().for_each(|object| self.report_owner(object, arbiter));
             self.events.push(Event::PeerLeft { peer, reason });
         }
         let timed_out = peers.iter().filter(|(_, reason)| **reason == Departure::TimedOut);

@@ -11,6 +11,7 @@ use super::limits::Limit;
 use super::settings::{Rule, Settings, View};
 use super::time::TickRate;
 use super::weapon::Weapon;
+use super::wrap::Wrap;
 
 /// How a session plays. The defaults suit a game in pixels at 60 ticks a second.
 ///
@@ -23,7 +24,9 @@ pub struct Config {
     pub(crate) build: String,
     pub(crate) rate: TickRate,
     pub(crate) step: Step,
+    pub(crate) wrap: Wrap,
     push_speed: Option<f32>,
+    pub(crate) anticipation: bool,
     pub(crate) settings: Settings,
     pub(crate) weapons: BTreeMap<WeaponId, Weapon>,
     pub(crate) poses: BTreeMap<PoseId, Vec<(Part, Rect)>>,
@@ -52,7 +55,9 @@ impl Config {
             build: build.into(),
             rate: TickRate(60),
             step: Step(1.0 / 16.0),
+            wrap: Wrap::default(),
             push_speed: None,
+            anticipation: false,
             settings: Settings { rule: Rule::Suspend, push_limit: true, lag_compensation: true },
             weapons: BTreeMap::new(),
             poses: BTreeMap::new(),
@@ -102,6 +107,14 @@ impl Config {
     pub fn push_limit(mut self, on: bool) -> Self {
         self.settings.push_limit = on;
         self
+    }
+
+    /// Whether this peer draws and meets a body that is closing in where it is now, and not where it
+    /// was a moment ago. Bodies then stop as they touch, as if there were no lag. The price is that
+    /// the other is drawn up to half as fast again for a moment, and that one that turns away at the
+    /// last instant still blocks. Default off. It does nothing under the rules that show the bug.
+    pub fn anticipation(self, on: bool) -> Self {
+        Self { anticipation: on, ..self }
     }
 
     /// Adds a weapon to the table, or replaces the one with this id (*shared*).
@@ -198,7 +211,7 @@ impl Config {
     }
 
     /// Sends an object's state only once a second to peers whose objects are all further away than
-    /// this. Default none. Spectators always get everything.
+    /// this. Make it a third more than a player can see. Default none. Spectators get everything.
     pub fn cull_distance(self, distance: f32) -> Self {
         Self { cull_distance: Some(distance), ..self }
     }

@@ -34,6 +34,24 @@ impl Side {
     }
 }
 
+/// Which way is up in the game's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Up {
+    /// Towards lower y, as on a screen.
+    NegativeY,
+    /// Towards higher y.
+    PositiveY,
+}
+
+impl Up {
+    pub(crate) const fn sign(self) -> f32 {
+        match self {
+            Self::NegativeY => -1.0,
+            Self::PositiveY => 1.0,
+        }
+    }
+}
+
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {

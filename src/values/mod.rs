@@ -15,8 +15,9 @@ pub(crate) mod reasons;
 pub(crate) mod settings;
 pub(crate) mod time;
 pub(crate) mod weapon;
+pub(crate) mod wrap;
 
 pub(crate) use {
     codec::*, config::*, digest::*, error::*, game::*, geometry::*, ids::*, key::*, limits::*,
 };
-pub(crate) use {random::*, reasons::*, settings::*, time::*, weapon::*};
+pub(crate) use {random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*};

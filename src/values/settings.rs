@@ -30,6 +30,11 @@ impl Rule {
     /// Every rule.
     pub const ALL: &'static [Self] = &[Self::Naive, Self::OneSided, Self::Suspend, Self::Aligned];
 
+    /// Whether it is meant for play, and not to show the bug.
+    pub(crate) fn is_cure(self) -> bool {
+        matches!(self, Self::Suspend | Self::Aligned)
+    }
+
     const fn name(self) -> &'static str {
         match self {
             Self::Naive => "naive",
@@ -79,6 +84,6 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn limits_push(self) -> bool {
-        self.push_limit && matches!(self.rule, Rule::Suspend | Rule::Aligned)
+        self.push_limit && self.rule.is_cure()
     }
 }

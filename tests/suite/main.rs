@@ -3,15 +3,18 @@
 //! Tests named `case_N_…` restate faults that users of other netcode libraries have reported.
 //! The long sweeps are ignored by default; `docs/testing.md` has their commands.
 
+mod anticipation;
 mod claims;
 mod combat;
 mod contacts;
 mod crowds;
+mod culling;
 mod departures;
 mod diagnostics;
 mod effects;
 mod flight;
 mod joining;
+mod lifetimes;
 mod limits;
 mod lines;
 mod messages;
@@ -20,9 +23,11 @@ mod objects;
 mod ownership;
 mod patience;
 mod plot;
+mod riders;
 mod routers;
 mod sleep;
 mod sockets;
+mod standing;
 mod support;
 mod sweeps;
 mod time;

@@ -1,7 +1,8 @@
-//! How other peers' objects are drawn: interpolated, predicted, with Move Sync, and on platforms.
+//! How other peers' objects are drawn: interpolated, predicted, and with Move Sync.
 
 use std::collections::BTreeMap;
 
+use jostle::sim::Seat;
 use jostle::{Body, Motion, Tick, View};
 
 use crate::support::*;
@@ -91,33 +92,6 @@ fn move_sync_reaches_its_maximum_and_returns_to_zero_without_doubling_or_skippin
 }
 
 #[test]
-fn a_rider_is_seen_standing_on_its_moving_platform() {
-    for view in [View::Interpolated, View::Predicted] {
-        let mut game = Match::with(config().view(view), 4, 3, rough(150));
-        let [owner, rider, _] = game.first();
-        let scenery = Body::new([0.0, 0.0], [96.0, 12.0]).solid(false);
-        let platform = game.sim[owner].spawn(scenery, &vec![]).unwrap();
-        let body = game.sim[rider].spawn(Body::new([20.0, -30.0], SIZE), &vec![]).unwrap();
-        game.wait(1000);
-        let settled = game.sim[owner].current_tick() + 60;
-        game.play(10_000, |Turn { seat, net, .. }| {
-            if seat == owner {
-                let (sin, cos) = (net.current_tick().number() as f32 / 40.0).sin_cos();
-                let motion = Motion::new([200.0 * sin, 90.0 * cos], [300.0 * cos, -135.0 * sin]);
-                net.update(platform, motion, &vec![]).unwrap();
-            }
-            let [x, y] = net.object(platform).unwrap().position();
-            if seat == rider {
-                net.update(body, Motion::at([x + 20.0, y - 30.0]).with_platform(platform), &vec![])
-                    .unwrap();
-            }
-            let off = distance(net.object(body).unwrap().position(), [x + 20.0, y - 30.0]);
-            assert!(net.current_tick() < settled || off < 0.1, "{off} px off for {seat:?}");
-        });
-    }
-}
-
-#[test]
 fn changing_the_view_is_blended() {
     let (mut game, [a, b]) = Match::standing(5, clean(200), [0.0, -500.0]);
     let id = game.fighter(a).id;
@@ -130,4 +104,65 @@ fn changing_the_view_is_blended() {
     });
     assert!(xs.windows(2).all(|pair| (4.0..22.0).contains(&(pair[1] - pair[0]))), "{xs:?}");
     assert!((game.fighter(a).at[0] - xs[xs.len() - 1]).abs() <= 6.0);
+}
+
+#[test]
+fn after_a_lag_spike_or_a_freeze_nobody_is_drawn_going_back_and_the_delay_is_soon_normal() {
+    for (peers, spike) in [(2, 0), (2, 600), (2, 1200), (2, 1600), (2, 3000), (8, 1200)] {
+        let (mut game, [a, b]) = Match::new(1, peers, clean(60)).stand([0.0, -500.0]);
+        let (id, mut furthest, mut back) = (game.fighter(a).id, 0.0_f32, 0.0_f32);
+        game.fighter(a).run = 300.0;
+        let mut watch = |Turn { seat, net, .. }: Turn<'_>| {
+            let x = net.object(id).unwrap().position()[0];
+            if seat == b {
+                (furthest, back) = (furthest.max(x), back.max(furthest - x));
+            }
+        };
+        game.play(2000, &mut watch);
+        let delay = |game: &Match| game.sim[b].peer_stats(game.peer(a)).unwrap().view_delay;
+        let normal = delay(&game) + ms(34);
+        game.sim.set_paused(a, spike == 0).unwrap();
+        game.sim.set_lag(clean(spike.max(60))).unwrap();
+        game.play(if spike == 0 { 3000 } else { 2000 }, &mut watch);
+        game.sim.set_paused(a, false).unwrap();
+        game.sim.set_lag(clean(60)).unwrap();
+        let mut late_until = 0;
+        for tenth in 1..=100 {
+            game.play(100, &mut watch);
+            late_until = if delay(&game) > normal { tenth * 100 } else { late_until };
+        }
+        println!("{peers} peers, {spike} ms: normal after {late_until} ms, back {back} px");
+        assert!(late_until <= 3000 && back < 1.0, "{spike} ms: {late_until} ms, {back} px");
+    }
+}
+
+#[test]
+fn a_blended_state_moves_in_every_frame_at_any_frame_rate() {
+    for view in [View::Interpolated, View::Predicted] {
+        let mut game = Match::with(config().view(view), 6, 2, rough(100));
+        let [a, b] = game.first();
+        let id = game.sim[a].spawn(Body::new([0.0, 0.0], SIZE), &vec![0]).unwrap();
+        [a, b].into_iter().for_each(|seat| game.sim.set_frame_rate(seat, 144.0).unwrap());
+        game.wait(1000);
+        let (start, mut angles) = (game.sim[a].current_tick(), [Vec::new(), Vec::new()]);
+        let frame = |seat: Seat, net: &mut Net| {
+            for _ in 0..net.ticks_due() {
+                let angle = (net.tick() - start) as u8;
+                if seat == a {
+                    net.update(id, Motion::at([0.0, 0.0]), &vec![angle])?;
+                }
+            }
+            let blend = |from: &Vec<u8>, to: &Vec<u8>, share| {
+                f32::from(from[0]) + f32::from(to[0] - from[0]) * share
+            };
+            angles[seat.index()].push(net.object(id).unwrap().smooth_state(blend));
+            Ok(())
+        };
+        game.sim.run(ms(4000), frame).unwrap();
+        for angles in angles.map(|angles| angles[72..].to_vec()) {
+            let still = angles.windows(2).filter(|two| two[1] <= two[0]).count();
+            println!("{view:?}: the angle stands still in {still} of {} frames", angles.len());
+            assert!(still * 20 < angles.len(), "{still} of {}", angles.len());
+        }
+    }
 }

@@ -26,8 +26,10 @@ pub fn place(object: ObjectId, at: [f32; 2]) -> Fault {
     Fault::Cargo(encode(&(contacts, dropped, delta)))
 }
 
+/// Ends an object at the origin, with every field of its last state zero.
 pub fn despawn(object: ObjectId) -> Fault {
-    Fault::Deed(encode(&(2_u8, object)))
+    let (generation, orphan, tick, frame, state) = (0_u8, 0_u8, [0_u8; 2], [0_u8; 18], [0_u8; 4]);
+    Fault::Deed(encode(&(2_u8, object, generation, orphan, tick, frame, &state[..])))
 }
 
 /// Confirms that a shot of the gun hit `target`.

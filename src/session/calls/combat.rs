@@ -98,6 +98,7 @@ impl<G: Game> Session<G> {
                 Event::HitDenied { shot, target, reason }
             }
         };
+        self.reveal_for(&event);
         self.events.push(event);
     }
 }

@@ -1,6 +1,9 @@
 //! Bodies blocking and pushing each other.
 
+use crate::contact::landing::LandingOutput;
 use crate::contact::report::{Allowed, Contact};
+use crate::replication::journal::JournalEvent;
+use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::values::{Error, Game, ObjectId, Rule, vector};
@@ -9,7 +12,8 @@ use crate::values::{Error, Game, ObjectId, Rule, vector};
 impl<G: Game> Session<G> {
     /// What other bodies make of the step that an own body wants to take in this tick.
     ///
-    /// It cannot walk into an enemy, and an overlap pushes it out sideways. Call this once per
+    /// It cannot walk into an enemy, and an overlap pushes it out sideways. A
+    /// [standable](crate::Body::standable) body also lands on others. Call this once per
     /// tick for each body that should collide, also when it stands still. Then move the body
     /// through the level by the allowed step, and [`update`](Self::update) it.
     pub fn collide(
@@ -18,22 +22,41 @@ impl<G: Game> Session<G> {
         wanted_step: impl Into<[f32; 2]>,
     ) -> Result<Allowed, Error> {
         let settings = self.playing()?.ledger().settings;
-        let round_trip = |peer| self.mesh.round_trip(peer);
-        let allowed =
-            self.contacts.collide(&self.objects, body, vector(wanted_step), settings, round_trip);
-        self.report_contacts();
-        allowed
+        self.route(|Self { contacts, objects, mesh, .. }| {
+            let round_trip = |peer| mesh.round_trip(peer);
+            contacts.collide(objects, body, vector(wanted_step), settings, round_trip)
+        })
     }
 
     /// Whether two bodies would block each other now, for a physics engine's pair filter. They do
-    /// not if they are teammates, share no layer, are suspended, or one is not solid or stalled.
+    /// not if they are teammates, share no layer, are suspended, or one is not solid, is stalled
+    /// or is on top of the other.
     pub fn collides(&self, a: ObjectId, b: ObjectId) -> bool {
         self.contacts.collides(&self.objects, a, b)
     }
 
-    /// The contacts that this peer's bodies have in this tick.
+    /// The sideways contacts that this peer's bodies have in this tick.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
         self.contacts.all()
+    }
+
+    /// Whether this peer uses [anticipation](crate::Config::anticipation).
+    pub fn anticipation(&self) -> bool {
+        self.contacts.anticipation.on
+    }
+
+    /// Switches [anticipation](crate::Config::anticipation) for this peer. The change is blended.
+    pub fn set_anticipation(&mut self, on: bool) {
+        self.contacts.anticipation.on = on;
+    }
+
+    pub(in crate::session) fn landing_output(&mut self, output: LandingOutput) {
+        match output {
+            LandingOutput::Claim(owner, claim) => self.post(owner, &EventMessage::Landing(claim)),
+            LandingOutput::Agreed { upper, lower } => {
+                self.publish(&JournalEvent::Landing { upper, lower });
+            }
+        }
     }
 
     /// The collision rule in force.

@@ -22,10 +22,11 @@ impl<G: Game> Session<G> {
         Ok(id)
     }
 
-    /// Removes an own object for everyone.
+    /// Removes an own object for everyone. Others draw it up to this tick, and get its last state.
     pub fn despawn(&mut self, object: ObjectId) -> Result<(), Error> {
         self.wind_up(object, Denial::Gone)?;
-        self.route(|session| session.publish(&JournalEvent::Despawn(object)));
+        let record = self.objects.last_record(object)?;
+        self.route(|session| session.publish(&JournalEvent::Despawn(record)));
         Ok(())
     }
 
@@ -50,7 +51,8 @@ impl<G: Game> Session<G> {
         state: &G::State,
     ) -> Result<(), Error> {
         self.playing()?;
-        self.objects.update(object, motion, state)?;
+        let platform = motion.platform().or(self.contacts.support(object));
+        self.objects.update(object, motion.with_platform(platform), state)?;
         self.contacts.moved(object, motion.position()[0]);
         Ok(())
     }
@@ -134,12 +136,18 @@ impl<G: Game> Session<G> {
     /// keeps its last picture.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_, G>> {
         let fraction = self.clock.fraction();
-        self.objects.all().map(move |entity| Object::drawn(entity, &self.config, fraction))
+        self.objects
+            .all()
+            .filter(|entity| entity.is_drawn())
+            .map(move |entity| Object::drawn(entity, &self.config, fraction))
     }
 
-    /// One object as it is drawn.
+    /// One object as it is drawn, from its `Spawned` until its `Despawned`.
+    ///
+    /// Once the game has read either event, the object is here until the next `receive` or `tick`,
+    /// however short its life was. One that is gone is in its last state, and nobody's own.
     pub fn object(&self, object: ObjectId) -> Option<Object<'_, G>> {
-        Some(Object::drawn(self.objects.get(object)?, &self.config, self.clock.fraction()))
+        Some(Object::drawn(self.objects.readable(object)?, &self.config, self.clock.fraction()))
     }
 
     /// An object as it was at a moment of the match, as for a killcam. There is none from before

@@ -23,13 +23,16 @@ pub struct Fighter {
     pub state: Vec<u8>,
     /// The net distance that contacts have pushed it.
     pub pushed: f32,
-    fall: f32,
+    /// The body that it stands on.
+    pub on: Option<ObjectId>,
+    /// Its speed downwards.
+    pub fall: f32,
 }
 
 impl Fighter {
     pub fn new(id: ObjectId, at: [f32; 2], size: [f32; 2]) -> Self {
         let (facing, state) = (Side::Right, Vec::new());
-        Self { id, at, size, run: 0.0, facing, pose: None, state, pushed: 0.0, fall: 0.0 }
+        Self { id, at, size, run: 0.0, facing, pose: None, state, pushed: 0.0, on: None, fall: 0.0 }
     }
 
     fn floor(&self) -> f32 {
@@ -37,7 +40,7 @@ impl Fighter {
     }
 
     pub fn jump(&mut self) {
-        if self.at[1] == self.floor() {
+        if self.at[1] == self.floor() || self.on.is_some() {
             self.fall = -JUMP;
         }
     }
@@ -57,11 +60,15 @@ impl Fighter {
 
     pub fn step(&mut self, net: &mut Net, walls: &[Rect]) -> Result<(), Error> {
         self.fall += GRAVITY * DT;
-        let y = (self.at[1] + self.fall * DT).min(self.floor());
+        let mut y = (self.at[1] + self.fall * DT).min(self.floor());
         if y == self.floor() {
             self.fall = 0.0;
         }
         let allowed = net.collide(self.id, [self.run * DT, y - self.at[1]])?;
+        self.on = allowed.standing_on();
+        if self.on.is_some() {
+            (y, self.fall) = ((self.at[1] + allowed.step()[1]).min(self.floor()), 0.0);
+        }
         let mut x = self.at[0] + allowed.step()[0];
         for wall in walls {
             if Rect::new([x, y], self.size).overlaps(wall) {

@@ -5,4 +5,5 @@ mod chaos;
 mod disturbances;
 mod encounters;
 mod outages;
+mod stacks;
 mod verdicts;

@@ -1,0 +1,106 @@
+//! Draws a rider on this peer's picture of its platform.
+//!
+//! A rider's owner saw the platform at another moment than this peer does. So the rider's place on
+//! the platform and its place in the world differ, and it glides from one to the other as it steps
+//! on or off.
+
+use glam::Vec2;
+
+use super::seen::{Seat, Seen};
+use crate::values::{Config, ObjectId};
+
+/// How long a glide takes, in seconds. It is about the lag that it makes up for, so the rider's
+/// drawn speed changes by about the platform's.
+const GLIDE_TIME: f32 = 0.25;
+/// A longer way, in default pixels, means that the platform has teleported, so the rider jumps too.
+const LONGEST_GLIDE: f32 = 256.0;
+
+/// What is left of a difference, which shrinks evenly to nothing.
+#[derive(Clone, Copy, Debug, Default)]
+struct Glide {
+    way: Vec2,
+    ticks: f32,
+}
+
+impl Glide {
+    fn new(way: Vec2, config: &Config) -> Self {
+        let way = config.wrap.shortest(way);
+        let short = way.length() <= config.step.pixels(LONGEST_GLIDE);
+        if short { Self { way, ticks: GLIDE_TIME / config.rate.dt() } } else { Self::default() }
+    }
+
+    fn advance(&mut self) {
+        self.way *= if self.ticks > 1.0 { 1.0 - 1.0 / self.ticks } else { 0.0 };
+        self.ticks = (self.ticks - 1.0).max(0.0);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Riding {
+    /// What its states say that it rides in this tick.
+    pub(super) seat: Option<Seat>,
+    /// What it was drawn on in the tick before.
+    last_platform: Option<ObjectId>,
+    /// Where its states put it in the world, and how far from there it was last drawn.
+    in_world: Vec2,
+    off: Vec2,
+    glide: Glide,
+    /// Whether it has changed platforms in this tick, and has yet to be seated.
+    stepping_on: bool,
+    /// A body that has teleported from under it. Its owner has yet to see that.
+    left_behind_by: Option<ObjectId>,
+}
+
+impl Riding {
+    /// Begins a tick in which `seen` has just been placed in the world.
+    pub(super) fn begin(&mut self, seen: &mut Seen, seat: Option<Seat>) {
+        let platform = seat.map(|seat| seat.platform);
+        self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);
+        self.last_platform = self.seat.map(|seat| seat.platform);
+        self.seat = seat.filter(|_| self.left_behind_by.is_none());
+        self.in_world = seen.unshifted;
+        seen.rides = self.seat.is_some() || self.off != Vec2::ZERO;
+    }
+
+    /// Moves the glide on by a tick, or starts one.
+    pub(super) fn step(&mut self, seen: &Seen, config: &Config) {
+        let changed = self.seat.map(|seat| seat.platform) != self.last_platform;
+        self.stepping_on = changed && !seen.teleported;
+        if seen.teleported {
+            self.glide = Glide::default();
+        } else if changed {
+            self.glide = Glide::new(self.off, config);
+        }
+        self.glide.advance();
+    }
+
+    /// Puts the rider where it belongs. It is called again whenever the platform moves in a tick.
+    pub(super) fn place(&mut self, seen: &mut Seen, platform: Option<&Seen>, config: &Config) {
+        // A body that stands on another does not teleport with it, as one on a lift does.
+        let stands = |on: &Seen| seen.drawn.frame.shape.stacks_on(&on.drawn.frame.shape).is_some();
+        if self.seat.is_some() && platform.is_some_and(|on| on.teleported && stands(on)) {
+            self.left_behind_by = self.seat.take().map(|seat| seat.platform);
+            self.glide = Glide::new(self.off, config);
+        }
+        let mut place = self.in_world;
+        if let Some((seat, platform)) = self.seat.zip(platform) {
+            place = platform.drawn.position + seat.offset;
+            if std::mem::take(&mut self.stepping_on) {
+                self.glide = Glide::new(self.in_world + self.glide.way - place, config);
+            }
+            if platform.teleported || seen.teleported {
+                seen.previous = platform.previous + seat.offset + self.glide.way;
+                seen.teleported |= platform.teleported;
+            }
+            seen.confirmed.position = platform.footing + seat.offset;
+        }
+        if seen.drawn.frame.shape.standable.is_some() {
+            // Others may stand on it, so the glide must not lift it beyond where it has really been.
+            let from = if self.seat.is_some() { self.in_world } else { seen.was_unshifted };
+            let way = config.wrap.shortest(from - place).y;
+            self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
+        }
+        self.off = place - self.in_world + self.glide.way;
+        seen.move_to(place + self.glide.way, &config.wrap);
+    }
+}

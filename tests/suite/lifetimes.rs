@@ -1,0 +1,127 @@
+//! Spawns and despawns happen when the picture reaches them.
+
+use jostle::sim::Seat;
+use jostle::{Body, Event, Lag, Motion, ObjectId, Shot, View};
+
+use crate::support::*;
+
+/// What one screen showed of a crate.
+#[derive(Debug, Default)]
+struct Sighting {
+    /// Its x in each tick in which it was drawn.
+    path: Vec<f32>,
+    /// Its state, as read along with its `Spawned` and its `Despawned`.
+    states: Vec<u8>,
+}
+
+/// The host throws a crate at 10 px a tick, and despawns it `life` ticks later in the state 2.
+fn throw(game: &mut Match, life: u16) -> Vec<Sighting> {
+    let mut sightings = Vec::from_iter(game.seats.iter().map(|_| Sighting::default()));
+    let (mut thrown, mut age) = (None, 0);
+    let frame = |seat: Seat, net: &mut Net| {
+        let sighting = &mut sightings[seat.index()];
+        for _ in 0..net.ticks_due() {
+            net.tick();
+            if seat.index() == 0 && age <= life {
+                let id =
+                    thrown.map_or_else(|| net.spawn(Body::new([0.0; 2], SIZE), &vec![1]), Ok)?;
+                let motion = Motion::new([10.0 * f32::from(age), 0.0], [600.0, 0.0]);
+                net.update(id, motion, &vec![1 + u8::from(age == life)])?;
+                if age == life {
+                    net.despawn(id)?;
+                    assert!(net.object(id).is_none());
+                }
+                (thrown, age) = (Some(id), age + 1);
+            }
+            sighting.path.extend(net.objects().map(|object| object.position()[0]));
+        }
+        while let Some(event) = net.next_event() {
+            if let Event::Spawned { object, .. } | Event::Despawned { object, .. } = event {
+                sighting.states.push(net.object(object).expect("it can be read").state()[0]);
+            }
+        }
+        Ok(())
+    };
+    game.sim.run(ms(2500), frame).unwrap();
+    assert!(game.seats.iter().all(|&seat| game.sim[seat].object(thrown.unwrap()).is_none()));
+    sightings
+}
+
+fn matches() -> impl Iterator<Item = Match> {
+    let lines: [(usize, Lag); 3] =
+        [(2, clean(100)), (2, clean(300)), (8, clean(100).jitter(ms(20)))];
+    lines.into_iter().flat_map(|(peers, lag)| (0..3).map(move |seed| Match::new(seed, peers, lag)))
+}
+
+#[test]
+fn an_object_is_drawn_moving_from_its_first_tick_to_its_last() {
+    for mut game in matches() {
+        for Sighting { path, .. } in throw(&mut game, 60).into_iter().skip(1) {
+            assert!(path[0] <= 25.0 && path[1] > 0.0, "{path:?}");
+            assert_eq!(path.last(), Some(&600.0));
+            assert!((57..=64).contains(&path.len()), "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn an_object_can_be_read_with_its_events_and_ends_in_its_last_state_however_short_its_life() {
+    for (view, life) in [View::Interpolated, View::Predicted]
+        .into_iter()
+        .flat_map(|view| [0, 1, 3, 30].map(|life| (view, life)))
+    {
+        for (seed, lag) in (0..).zip([clean(0), rough(150), rough(300).loss(0.3)]) {
+            let mut game = Match::with(config().view(view), seed, 3, lag);
+            for (peer, sighting) in throw(&mut game, life).into_iter().enumerate() {
+                assert!(matches!(sighting.states[..], [_, 2]), "{sighting:?}");
+                let last = sighting.path.last().copied();
+                assert!(peer == 0 || last.is_some_and(|x| view == View::Predicted || x == 10.0 * f32::from(life)), "{sighting:?}");
+            }
+        }
+    }
+}
+
+/// The order of the events that name `id`, by their first word.
+fn story(player: &Player, id: ObjectId) -> Vec<&'static str> {
+    let word = |event: &Event<Brawl>| match event {
+        Event::Spawned { object, .. } if *object == id => Some("spawned"),
+        Event::Despawned { object, .. } if *object == id => Some("despawned"),
+        Event::Fired(fired) if fired.shooter == id => Some("fired"),
+        Event::OwnerChanged { object, .. } if *object == id => Some("given"),
+        Event::Announced { .. } => Some("announced"),
+        Event::PeerLeft { .. } => Some("left"),
+        _ => None,
+    };
+    player.events.iter().filter_map(word).collect()
+}
+
+#[test]
+fn no_event_overtakes_the_spawn_that_it_follows() {
+    type Act = fn(&mut Net, ObjectId);
+    let acts: [(Act, &[&str]); 4] = [
+        (|net, id| _ = net.fire(id, Shot::new(BULLET, [0.0, STANDING], [1.0, 0.0])), &["fired"]),
+        (|net, _| net.announce(&Note::Point).unwrap(), &["announced"]),
+        (|net, id| net.give(id, net.peers().last().unwrap()).unwrap(), &["given"]),
+        (|net, _| net.leave(), &["despawned", "left"]),
+    ];
+    for (act, then) in acts {
+        let mut game = Match::new(3, 3, clean(100).jitter(ms(40)));
+        let [a, b, _] = game.first();
+        let id = game.spawn(a, 0.0);
+        act(&mut game.sim[a], id);
+        game.wait(3000);
+        assert_eq!(story(&game[b], id), [&["spawned"], then].concat());
+    }
+}
+
+#[test]
+fn a_body_and_the_one_that_replaces_it_are_never_drawn_together() {
+    let (mut game, [a, b]) = Match::standing(4, rough(150), [0.0, 500.0]);
+    for _ in 0..10 {
+        let old = game[a].fighters.remove(0).id;
+        game.sim[a].despawn(old).unwrap();
+        game.spawn(a, 0.0);
+        game.play(400, |turn| assert!(turn.seat != b || turn.net.objects().count() <= 2));
+    }
+    assert_eq!(game.sim[b].objects().count(), 2);
+}
