@@ -29,6 +29,7 @@ impl Guests {
     fn start(&mut self, args: &Play, invite: &Invite, tile: Tile) -> Result<()> {
         let switches = [
             (args.bot, "--bot"),
+            (!args.brawl.options().anticipation, "--anticipation=off"),
             (args.brawl.couch, "--couch"),
             (args.brawl.rules.no_push_limit, "--no-push-limit"),
             (args.brawl.view == ViewFlag::Predicted, "--view=predicted"),

@@ -27,6 +27,8 @@ fn a_bad_flag_is_named_in_one_line() {
         ("sim --seed -1", "--seed"),
         ("host --headless --key abc", "64 hex digits"),
         ("join", "ADDR"),
+        ("join 127.0.0.1:1 --game full", "--game"),
+        ("slide --anticipation maybe", "--anticipation"),
     ] {
         assert_fails(&mut demo(args), cause);
     }

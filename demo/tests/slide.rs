@@ -119,3 +119,28 @@ fn the_reported_overlap_is_the_one_in_the_trace_and_grows_with_lag() {
     });
     assert!(overlaps.is_sorted_by(|less, more| less < more), "{overlaps:?}");
 }
+
+#[test]
+fn with_anticipation_bodies_meet_as_if_there_were_no_lag() {
+    for scene in ["head-on", "block"] {
+        for (rule, rtt) in [("suspend", 100), ("aligned", 200)] {
+            let args = format!("--scene {scene} --rtt {rtt} {BAD_LINK} --anticipation on");
+            let outcome = outcome(rule, &args);
+            for screen in [&outcome["chaser"], &outcome["leader"]] {
+                for field in ["deepest_overlap", "pushed", "stopped_gap"] {
+                    let pixels = screen[field].as_f64().unwrap_or(0.0);
+                    assert!(pixels.abs() <= 8.0, "{field} with {args}: {outcome}");
+                }
+                let real = number(&screen["other_real_speed"]);
+                assert!(number(&screen["other_drawn_speed"]) <= 1.6 * real, "{args}: {outcome}");
+            }
+        }
+    }
+}
+
+#[test]
+fn anticipation_leaves_the_rules_that_show_the_bug_alone() {
+    for rule in ["naive", "one-sided"] {
+        assert_eq!(outcome(rule, "--anticipation on"), outcome(rule, "--anticipation off"));
+    }
+}

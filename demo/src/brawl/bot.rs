@@ -20,6 +20,11 @@ use crate::units::BODY;
 const RETHINK: i64 = 15;
 const BETWEEN_JUMPS: RangeInclusive<i64> = 40..=80;
 const BETWEEN_ATTACKS: RangeInclusive<i64> = 15..=45;
+/// The share of its attacks at close quarters that are grabs.
+const GRAB_CHANCE: f64 = 0.4;
+/// Its chance to parry in each tick in which a shot is this near and closing, so it misses some.
+const PARRY_CHANCE: f64 = 0.1;
+const THREAT_RANGE: f32 = 90.0;
 
 #[derive(Debug)]
 pub struct Bot {
@@ -63,15 +68,28 @@ impl Bot {
                 fighter.can_use(net, weapon) && (near || weapon != WeaponKind::Punch)
             };
             if let Some(weapon) =
-                WeaponKind::ALL.into_iter().filter(usable).choose(&mut self.random)
+                WeaponKind::CARRIED.into_iter().filter(usable).choose(&mut self.random)
             {
                 self.attack_cooldown = self.wait(BETWEEN_ATTACKS, now);
                 (controls.attack, controls.aim) = (true, Some(way));
                 controls.switch = Some(Switch::To(weapon));
             }
         }
+        if may_attack && net.match_state().is_full_game() {
+            let near = way.length() < BODY.x + PUNCH_REACH;
+            controls.grab = controls.attack && near && self.random.gen_bool(GRAB_CHANCE);
+            controls.parry = is_threatened(net, fighter) && self.random.gen_bool(PARRY_CHANCE);
+        }
         controls
     }
+}
+
+fn is_threatened(net: &Net, fighter: &Fighter) -> bool {
+    let Some(own) = net.object(fighter.id()) else { return false };
+    net.projectiles().filter(|shot| shot.shooter != own.id() && !shot.stuck).any(|shot| {
+        let way = Vec2::from(own.position()) - Vec2::from(shot.position);
+        way.length() < THREAT_RANGE && way.dot(shot.velocity.into()) > 0.0
+    })
 }
 
 fn way_to_enemy(net: &Net, fighter: &Fighter) -> Option<Vec2> {

@@ -16,6 +16,8 @@ pub struct Controls {
     pub hold_jump: bool,
     pub dash: bool,
     pub attack: bool,
+    pub grab: bool,
+    pub parry: bool,
     /// With none, the fighter aims ahead, with a little help.
     pub aim: Option<Vec2>,
     pub switch: Option<Switch>,
@@ -34,6 +36,8 @@ pub enum Button {
     Crouch,
     Dash,
     Attack,
+    Grab,
+    Parry,
     Switch(Switch),
 }
 
@@ -69,6 +73,8 @@ impl Gamepad {
             hold_jump: is_active(Button::Jump),
             dash: pressed.contains(&Button::Dash),
             attack: is_active(Button::Attack),
+            grab: pressed.contains(&Button::Grab),
+            parry: pressed.contains(&Button::Parry),
             aim: None,
             switch: pressed.iter().rev().find_map(switch),
         }

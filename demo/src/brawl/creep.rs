@@ -9,7 +9,7 @@ use super::arena::TOP_LEDGE;
 use super::health::Health;
 use super::state::State;
 use super::timer::Timer;
-use super::weapons::{PUNCH_REACH, WeaponKind};
+use super::weapons::{self, PUNCH_REACH, WeaponKind};
 use crate::units::{BODY, DT, TICK_RATE};
 
 pub const FULL_HEALTH: Health = Health(20);
@@ -79,7 +79,7 @@ impl Creep {
     pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
         let latest = Self::latest(net, hit.target).filter(|(_, health)| health.is_alive());
         let Some((mut motion, health)) = latest else { return Ok(()) };
-        let health = health.minus(WeaponKind::damage(hit));
+        let health = health.minus(weapons::damage(hit));
         if !health.is_alive() {
             self.respawn = Timer::until(net.current_tick() + RESPAWN_TICKS);
             motion = Motion::at(motion.position());

@@ -3,28 +3,27 @@
 use std::time::Duration;
 
 use glam::Vec2;
-use jostle::{Body, Error, Hit, ObjectId, Prize, Shot, Side, Team, Tick};
+use jostle::{Body, Error, Hit, ObjectId, Prize, Team, Tick, Up};
 
-use super::controls::{Controls, Switch};
+use super::attacks::Attacks;
+use super::controls::Controls;
+use super::grab::Grab;
 use super::health::Health;
 use super::lift::Lift;
 use super::movement::Movement;
 use super::pose::Pose;
 use super::state::{LocalPlayer, State};
-use super::timer::Timer;
-use super::weapons::WeaponKind;
-use super::{Net, arena, is_enemy, pickup};
+use super::terrain::Terrain;
+use super::weapons::{self, WeaponKind};
+use super::{Net, arena, pickup};
 use crate::units::{BODY, TICK_RATE};
 
 /// How long a fighter stays down, in ticks, which is long enough for a killcam.
 pub const DOWN_TICKS: i64 = 5 * TICK_RATE / 2;
 /// A killcam runs this far behind at most.
 pub const KILLCAM_HISTORY: Duration = Duration::from_secs(4);
-/// Ticks between two attacks with different weapons.
-const RECOVERY: i64 = 12;
-/// A keyboard cannot aim, so an enemy within this slope of straight ahead is aimed at.
-const AIM_ASSIST_SLOPE: f32 = 0.6;
-
+/// The damage of a landing on a head. It is below that of a punch, since it needs no aim.
+pub const STOMP: Health = Health(5);
 /// Each life begins this many starting places on, which changes both the side and the floor.
 const RESPAWN_STRIDE: u32 = 3;
 
@@ -38,10 +37,10 @@ pub struct Step {
     pub push: f32,
 }
 
-/// The verdict that a fighter went down to, and when that was applied.
+/// Who knocked a fighter out, and when.
 #[derive(Clone, Debug)]
 pub struct Knockout {
-    pub hit: Hit<()>,
+    pub by: ObjectId,
     pub tick: Tick,
 }
 
@@ -53,8 +52,9 @@ pub struct Fighter {
     slot: u32,
     movement: Movement,
     health: Health,
-    weapon: WeaponKind,
-    recovery: Timer,
+    attacks: Attacks,
+    /// The grab that it is held in.
+    grab: Option<Grab>,
     knockout: Option<Knockout>,
     claimed: Option<Prize>,
 }
@@ -62,14 +62,19 @@ pub struct Fighter {
 impl Fighter {
     pub fn spawn(net: &mut Net, player: LocalPlayer, slot: u32) -> Result<Self, Error> {
         let (centre, health, weapon) = (arena::start(slot), Health::FULL, WeaponKind::Rocket);
+        let up = net.match_state().is_full_game().then_some(Up::NegativeY);
+        let id = net.spawn(
+            Body::new(centre, BODY).standable(up),
+            &State::Fighter { player, health, weapon },
+        )?;
         Ok(Self {
-            id: net.spawn(Body::new(centre, BODY), &State::Fighter { player, health, weapon })?,
+            id,
             player,
             slot,
             movement: Movement::at(centre),
             health,
-            weapon,
-            recovery: Timer::default(),
+            attacks: Attacks::new(id, weapon),
+            grab: None,
             knockout: None,
             claimed: None,
         })
@@ -88,8 +93,7 @@ impl Fighter {
     }
 
     pub fn can_use(&self, net: &Net, weapon: WeaponKind) -> bool {
-        !self.recovery.is_running(net.current_tick())
-            && net.cooldown_left(self.id, weapon.id()).is_ok_and(|left| left.is_zero())
+        self.attacks.can_use(net, weapon)
     }
 
     pub fn step(&mut self, net: &mut Net, controls: Controls) -> Result<Step, Error> {
@@ -99,52 +103,51 @@ impl Fighter {
             self.respawn(net, self.slot.wrapping_add(lives.wrapping_mul(RESPAWN_STRIDE)))?;
         }
         let alive = self.health.is_alive();
-        let controls = if alive { controls } else { Controls::default() };
-        self.weapon = match controls.switch {
-            Some(Switch::Next) => self.weapon.next(),
-            Some(Switch::To(weapon)) => weapon,
-            None => self.weapon,
-        };
+        let controls = self.possible(net, controls);
+        self.attacks.switch(controls.switch);
 
-        let (from, wanted) =
-            (self.movement.centre, self.movement.wanted_step(&controls, lift, now));
+        let from = self.movement.centre;
+        let wanted = match self.grab.and_then(|grab| Some((grab.holder, grab.place(net)?))) {
+            Some((holder, place)) => self.movement.dragged(holder, place),
+            None => {
+                if let Some(grab) = self.grab.take() {
+                    self.movement.knock(grab.throw, now);
+                }
+                self.movement.wanted_step(&controls, lift, now)
+            }
+        };
         let team = Team::new(u8::from(!self.id.creator().number().is_multiple_of(2)));
         net.set_team(self.id, net.match_state().settings().teams.then_some(team))?;
-        net.set_solid(self.id, alive && self.movement.pose != Pose::Dashing)?;
+        net.set_solid(self.id, alive && !matches!(self.movement.pose, Pose::Dashing | Pose::Held))?;
         net.set_hittable(self.id, alive)?;
         let allowed = net.collide(self.id, wanted)?;
-        self.movement.take_step(allowed.step().into(), lift);
-        let state =
-            State::Fighter { player: self.player, health: self.health, weapon: self.weapon };
+        self.movement.take_step(allowed.step().into(), lift, &Terrain::of(net));
+        if allowed.standing_on().is_some() {
+            self.movement.land_on_head();
+        }
+        let state = State::Fighter {
+            player: self.player,
+            health: self.health,
+            weapon: self.attacks.weapon,
+        };
         net.update(self.id, self.movement.motion(), &state)?;
 
-        if controls.attack && self.can_use(net, self.weapon) {
-            self.attack(net, controls.aim)?;
-        }
+        self.attacks.step(net, &self.movement, &controls)?;
         if alive && self.health < Health::FULL && pickup::is_touched_from(self.movement.centre) {
             self.claim(net)?;
         }
         Ok(Step { fighter: self.id, from, push: allowed.push() })
     }
 
-    fn attack(&mut self, net: &mut Net, aim: Option<Vec2>) -> Result<(), Error> {
-        let ahead = Vec2::X * self.movement.facing.sign();
-        let aim = aim.or_else(|| self.target_ahead(net, self.movement.facing)).unwrap_or(ahead);
-        let aim = self.weapon.lob(aim.normalize_or(ahead));
-        let hands = self.movement.centre + Vec2::Y * self.movement.pose.hand_height();
-        net.fire(self.id, Shot::new(self.weapon.id(), hands + aim * BODY.x / 2.0, aim))?;
-        self.recovery = Timer::until(net.current_tick() + RECOVERY);
-        Ok(())
-    }
-
-    /// The way to the nearest enemy that is roughly ahead. It goes from centre to centre, so that
-    /// a crouch still ducks it.
-    fn target_ahead(&self, net: &Net, facing: Side) -> Option<Vec2> {
-        let own = net.object(self.id)?;
-        (net.objects().filter(|other| is_enemy(&own, other)))
-            .map(|enemy| Vec2::from(enemy.position()) - self.movement.centre)
-            .filter(|way| way.y.abs() < AIM_ASSIST_SLOPE * way.x * facing.sign())
-            .min_by(|a, b| a.length().total_cmp(&b.length()))
+    /// The part of the controls that the fighter can follow now.
+    fn possible(&self, net: &Net, controls: Controls) -> Controls {
+        if !self.health.is_alive() || self.grab.is_some() {
+            Controls::default()
+        } else if net.match_state().is_full_game() {
+            controls
+        } else {
+            Controls { grab: false, parry: false, ..controls }
+        }
     }
 
     fn claim(&mut self, net: &mut Net) -> Result<(), Error> {
@@ -168,12 +171,25 @@ impl Fighter {
         if hit.target != self.id || life != Some(hit.life) || !self.health.is_alive() {
             return Ok(());
         }
-        self.health = self.health.minus(WeaponKind::damage(hit));
-        self.movement.knock(WeaponKind::knockback(hit), net.current_tick());
+        if hit.weapon == WeaponKind::Grab.id() {
+            self.grab = Some(Grab::new(hit.shooter, hit.direction.into(), net.current_tick()));
+        } else {
+            self.movement.knock(weapons::knockback(hit), net.current_tick());
+        }
+        self.wound(net, weapons::damage(hit), hit.shooter)
+    }
+
+    /// Applies a landing, if it was on this fighter's head.
+    pub fn apply_stomp(&mut self, net: &mut Net, by: ObjectId, on: ObjectId) -> Result<(), Error> {
+        if on == self.id && self.health.is_alive() { self.wound(net, STOMP, by) } else { Ok(()) }
+    }
+
+    fn wound(&mut self, net: &mut Net, damage: Health, by: ObjectId) -> Result<(), Error> {
+        self.health = self.health.minus(damage);
         if !self.health.is_alive() {
-            self.knockout = Some(Knockout { hit: hit.clone(), tick: net.current_tick() });
-            if net.object(hit.shooter).is_some_and(|shooter| shooter.state().is_fighter()) {
-                net.announce(&net.match_state().knockout(hit.shooter))?;
+            self.knockout = Some(Knockout { by, tick: net.current_tick() });
+            if net.object(by).is_some_and(|attacker| attacker.state().is_fighter()) {
+                net.announce(&net.match_state().knockout(by))?;
             }
         }
         Ok(())
@@ -186,7 +202,7 @@ impl Fighter {
 
     fn respawn(&mut self, net: &mut Net, slot: u32) -> Result<(), Error> {
         self.movement = Movement::at(arena::start(slot));
-        (self.health, self.knockout) = (Health::FULL, None);
+        (self.health, self.knockout, self.grab) = (Health::FULL, None, None);
         net.respawn(self.id, self.movement.centre)
     }
 }

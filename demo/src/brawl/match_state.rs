@@ -6,11 +6,22 @@ use std::collections::BTreeMap;
 use jostle::{ObjectId, PeerId, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::blocks::{Block, Breaks};
 use crate::conditions::Conditions;
 
 /// A round is named by its first tick. The warm-up is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Round(pub Tick);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Edition {
+    /// Five weapons, the lift, the creep and the health pack, with no end. The figures in the docs
+    /// are measured on this game, so it does not change.
+    #[default]
+    Classic,
+    /// Also the stomp, the grab, the parry, the ball and the blocks, and a winner.
+    Full,
+}
 
 /// What one peer chooses for all. Fake lag only delays what a peer sends, so it takes every peer
 /// to make it the same in both directions.
@@ -34,12 +45,17 @@ pub enum Announcement {
         by: ObjectId,
     },
     Settings(Revision, Settings),
+    /// A shooter has seen its shot meet a block, which is to break in this tick.
+    Break(Block, Tick),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatchState {
+    /// The host sets it before anyone joins.
+    pub edition: Edition,
     round: Round,
     knockouts: BTreeMap<ObjectId, u32>,
+    breaks: Breaks,
     settings: Settings,
     /// The peer breaks a tie between two changes made at once.
     revision: (Revision, Option<PeerId>),
@@ -48,6 +64,15 @@ pub struct MatchState {
 impl MatchState {
     pub fn settings(&self) -> Settings {
         self.settings
+    }
+
+    pub fn is_full_game(&self) -> bool {
+        self.edition == Edition::Full
+    }
+
+    /// The classic game has no blocks.
+    pub fn blocks(&self) -> Option<Breaks> {
+        self.is_full_game().then_some(self.breaks)
     }
 
     /// Each fighter that has scored in this round, whether or not it is still here.
@@ -82,6 +107,7 @@ impl MatchState {
                     *score = score.saturating_add(1);
                 }
             }
+            Announcement::Break(block, tick) => self.breaks.record(block, tick),
             Announcement::Settings(revision, settings) => {
                 if (revision, Some(from)) > self.revision {
                     (self.revision, self.settings) = ((revision, Some(from)), settings);

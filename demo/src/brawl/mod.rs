@@ -2,10 +2,14 @@
 //! and `sim` all play the same game. Start reading at `Peer::frame` in `peer.rs`.
 
 pub mod arena;
+mod attacks;
+pub mod ball;
+pub mod blocks;
 mod bot;
 pub mod controls;
 pub mod creep;
 pub mod fighter;
+mod grab;
 pub mod health;
 pub mod lift;
 pub mod match_state;
@@ -15,6 +19,7 @@ pub mod peer;
 pub mod pickup;
 pub mod pose;
 pub mod state;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod timer;

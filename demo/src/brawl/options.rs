@@ -3,6 +3,7 @@
 use jostle::{Config, Rule, View};
 
 use super::fighter::KILLCAM_HISTORY;
+use super::match_state::Edition;
 use super::pose::Pose;
 use super::state::LocalPlayer;
 use super::weapons::WeaponKind;
@@ -13,7 +14,10 @@ use crate::units::PUSH_SPEED;
 pub struct Options {
     /// Whether two players share this peer's keyboard.
     pub couch: bool,
+    /// Only that of the host counts.
+    pub edition: Edition,
     pub view: View,
+    pub anticipation: bool,
     pub no_push_limit: bool,
     pub bot_seed: u64,
     pub for_match: MatchChanges,
@@ -36,6 +40,7 @@ impl Options {
             .push_speed(PUSH_SPEED)
             .push_limit(!self.no_push_limit)
             .view(self.view)
+            .anticipation(self.anticipation)
             .history(KILLCAM_HISTORY);
         for kind in WeaponKind::ALL {
             config = config.weapon(kind.id(), kind.weapon());

@@ -1,15 +1,17 @@
 //! One peer's game: what it does with its session in each frame.
 
-use jostle::{Error, Event, Object, PeerId, Status};
+use jostle::{Ending, Error, Event, Impact, Object, PeerId, Status};
 
+use super::blocks::{self, Block};
 use super::bot::Bot;
 use super::controls::Gamepad;
 use super::creep::Creep;
 use super::fighter::{Fighter, Step};
-use super::match_state::{Round, Settings};
+use super::match_state::{Announcement, Round, Settings};
 use super::options::{MatchChanges, Options};
 use super::state::State;
-use super::{Brawl, Net, arena, lift, movement};
+use super::terrain::Terrain;
+use super::{Brawl, Net, ball, lift, movement};
 
 /// All that steers the game from outside.
 #[derive(Debug, Default)]
@@ -55,12 +57,13 @@ impl Peer {
         mut observe: impl FnMut(&Net, Progress<'_>),
     ) -> Result<(), Error> {
         for _ in 0..net.ticks_due() {
+            set_predictor(net);
             net.tick();
             if net.status() == Status::Joined {
                 // The lift moves before the fighters, who may ride it.
-                self.step_lift_and_creep(net, input)?;
+                self.step_props(net, input)?;
                 let steps = self.step_fighters(net, input)?;
-                net.step_projectiles(&*arena::LEVEL);
+                net.step_projectiles(&Terrain::of(net));
                 observe(net, Progress::Ticked(&steps));
             }
         }
@@ -73,13 +76,14 @@ impl Peer {
         Ok(())
     }
 
-    /// Whichever peer owns them now runs them.
-    fn step_lift_and_creep(&mut self, net: &mut Net, input: &Input) -> Result<(), Error> {
+    /// Whichever peer owns the lift, the creep or the ball now runs it.
+    fn step_props(&mut self, net: &mut Net, input: &Input) -> Result<(), Error> {
         let own = net.objects().filter(Object::is_own).map(|object| (object.id(), *object.state()));
         for (id, state) in own.collect::<Vec<_>>() {
             match state {
                 State::Lift => lift::step(net, id)?,
                 State::Creep { .. } => self.creep.step(net, id, !input.truce)?,
+                State::Ball => ball::step(net, id, &Terrain::of(net))?,
                 State::Fighter { .. } => {}
             }
         }
@@ -108,7 +112,12 @@ impl Peer {
             Event::Hit(hit) => {
                 fighters.try_for_each(|fighter| fighter.apply_hit(net, &hit))?;
                 self.creep.apply_hit(net, &hit)?;
+                ball::apply_hit(net, &hit)?;
             }
+            Event::Landed { upper, lower, .. } => {
+                fighters.try_for_each(|fighter| fighter.apply_stomp(net, upper, lower))?;
+            }
+            Event::Impact(impact) => break_block(net, &impact)?,
             Event::Granted { prize, winner, .. } if Some(winner) == net.me() => {
                 // Both players at one keyboard may have claimed it, and only one gets it.
                 fighters.any(|fighter| fighter.collect(prize));
@@ -119,22 +128,48 @@ impl Peer {
     }
 
     fn enter(&mut self, net: &mut Net, me: PeerId) -> Result<(), Error> {
-        net.set_predictor(|motion, state| match state {
-            State::Fighter { .. } => movement::predict(motion),
-            State::Creep { .. } | State::Lift => movement::dead_reckon(motion),
-        });
+        let hosts = net.peers().eq([me]);
+        if hosts {
+            net.match_state_mut().edition = self.options.edition;
+        }
         change_match(net, self.options.for_match)?;
         for &player in self.options.players() {
             let fighter = Fighter::spawn(net, player, player.slot(me))?;
             let stream = 2 * u64::from(me.number()) + player as u64;
             self.fighters.push((fighter, Bot::new(self.options.bot_seed, stream)));
         }
-        if net.objects().all(|object| object.state().is_fighter()) {
+        if hosts {
             lift::spawn(net)?;
             Creep::spawn(net)?;
+            if net.match_state().is_full_game() {
+                ball::spawn(net)?;
+            }
         }
         Ok(())
     }
+}
+
+/// Tells the session how each kind of object moves through the level as it is now.
+fn set_predictor(net: &mut Net) {
+    let terrain = Terrain::of(net);
+    net.set_predictor(move |motion, state| match state {
+        State::Fighter { .. } => movement::predict(motion, &terrain),
+        State::Ball => ball::advance(motion, &terrain),
+        State::Creep { .. } | State::Lift => movement::dead_reckon(motion),
+    });
+}
+
+/// Every peer sees a shot meet a block, and only its shooter announces that.
+fn break_block(net: &mut Net, impact: &Impact) -> Result<(), Error> {
+    let tick = net.current_tick() + blocks::WARNING;
+    if Some(impact.shot.peer()) == net.me()
+        && matches!(impact.ending, Ending::Level { .. })
+        && let Some(block) = Block::nearest(impact.point.into())
+        && net.match_state().blocks().is_some_and(|breaks| breaks.can_break(block, tick))
+    {
+        net.announce(&Announcement::Break(block, tick))?;
+    }
+    Ok(())
 }
 
 fn change_match(net: &mut Net, changes: MatchChanges) -> Result<(), Error> {

@@ -11,10 +11,14 @@ pub enum Pose {
     /// Low enough for a level shot to pass over.
     Crouching,
     Dashing,
+    /// In the hands of another fighter.
+    Held,
+    Parrying,
 }
 
 impl Pose {
-    pub const ALL: [Self; 3] = [Self::Standing, Self::Crouching, Self::Dashing];
+    pub const ALL: [Self; 5] =
+        [Self::Standing, Self::Crouching, Self::Dashing, Self::Held, Self::Parrying];
 
     pub fn id(self) -> PoseId {
         PoseId::new(self as u8)
@@ -23,7 +27,9 @@ impl Pose {
     /// Relative to the centre of a fighter that faces right.
     pub fn hitboxes(self) -> [(Part, Rect); 2] {
         let (head, trunk) = match self {
-            Self::Standing => ([-13.0, -24.0, 15.0, -8.0], [-16.0, -8.0, 16.0, 24.0]),
+            Self::Standing | Self::Held | Self::Parrying => {
+                ([-13.0, -24.0, 15.0, -8.0], [-16.0, -8.0, 16.0, 24.0])
+            }
             Self::Crouching => ([-10.0, -2.0, 18.0, 10.0], [-18.0, 10.0, 18.0, 24.0]),
             Self::Dashing => ([4.0, -14.0, 22.0, 4.0], [-20.0, -10.0, 16.0, 24.0]),
         };
@@ -35,7 +41,7 @@ impl Pose {
     /// The height of the hands, relative to the centre.
     pub fn hand_height(self) -> f32 {
         match self {
-            Self::Standing | Self::Dashing => -5.0,
+            Self::Standing | Self::Dashing | Self::Held | Self::Parrying => -5.0,
             Self::Crouching => 13.0,
         }
     }

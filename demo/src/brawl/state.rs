@@ -11,6 +11,7 @@ pub enum State {
     Fighter { player: LocalPlayer, health: Health, weapon: WeaponKind },
     Creep { health: Health },
     Lift,
+    Ball,
 }
 
 impl State {

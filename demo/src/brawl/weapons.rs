@@ -1,4 +1,4 @@
-//! The five weapons. The library flies and judges their shots; what a hit does is decided here.
+//! The five weapons, the grab and the kick. The library flies and judges their shots; what a hit does is decided here.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ const HEADSHOT: f32 = 1.5;
 const KNOCKBACK_LIFT: f32 = 0.5;
 
 /// What a direct hit does.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Force {
     damage: f32,
     /// In px/s.
@@ -32,10 +32,24 @@ pub enum WeaponKind {
     Rocket,
     Grenade,
     Arrow,
+    Grab,
+    /// What a fighter does to the ball by running into it.
+    Kick,
 }
 
 impl WeaponKind {
-    pub const ALL: [Self; 5] = [Self::Punch, Self::Laser, Self::Rocket, Self::Grenade, Self::Arrow];
+    pub const ALL: [Self; 7] = [
+        Self::Punch,
+        Self::Laser,
+        Self::Rocket,
+        Self::Grenade,
+        Self::Arrow,
+        Self::Grab,
+        Self::Kick,
+    ];
+    /// Those that a fighter switches between.
+    pub const CARRIED: [Self; 5] =
+        [Self::Punch, Self::Laser, Self::Rocket, Self::Grenade, Self::Arrow];
 
     pub fn id(self) -> WeaponId {
         WeaponId::new(self as u8)
@@ -46,7 +60,7 @@ impl WeaponKind {
     }
 
     pub fn next(self) -> Self {
-        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+        Self::CARRIED[(self as usize + 1) % Self::CARRIED.len()]
     }
 
     /// Whether its shots fly, as opposed to hitting at once.
@@ -66,13 +80,15 @@ impl WeaponKind {
             Self::Rocket => 54,
             Self::Grenade => 48,
             Self::Arrow => 24,
+            Self::Grab => 75,
+            Self::Kick => 20,
         }
     }
 
     pub fn weapon(self) -> Weapon {
         let seconds = Duration::from_secs_f32;
         let weapon = match self {
-            Self::Punch => Weapon::melee(PUNCH_REACH, 10.0),
+            Self::Punch | Self::Grab | Self::Kick => Weapon::melee(PUNCH_REACH, 10.0),
             Self::Laser => Weapon::trace(640.0).radius(1.0),
             Self::Rocket => Weapon::projectile(380.0, seconds(2.0))
                 .radius(4.0)
@@ -98,30 +114,36 @@ impl WeaponKind {
         let lift = match self {
             Self::Grenade => 0.6,
             Self::Arrow => 0.08,
-            Self::Punch | Self::Laser | Self::Rocket => 0.0,
+            Self::Punch | Self::Laser | Self::Rocket | Self::Grab | Self::Kick => 0.0,
         };
         (aim - Vec2::Y * lift).normalize_or(aim)
     }
 
-    fn force(hit: &Hit<()>) -> Force {
-        match Self::from_id(hit.weapon) {
-            Some(Self::Punch) => Force { damage: 7.0, knockback: 330.0 },
-            Some(Self::Laser) => Force { damage: 4.0, knockback: 110.0 },
-            Some(Self::Rocket) => Force { damage: 13.0, knockback: 460.0 },
-            Some(Self::Grenade) => Force { damage: 12.0, knockback: 420.0 },
-            Some(Self::Arrow) => Force { damage: 6.0, knockback: 190.0 },
-            None => Force::default(),
+    fn force(self) -> Force {
+        match self {
+            Self::Punch => Force { damage: 7.0, knockback: 330.0 },
+            Self::Laser => Force { damage: 4.0, knockback: 110.0 },
+            Self::Rocket => Force { damage: 13.0, knockback: 460.0 },
+            Self::Grenade => Force { damage: 12.0, knockback: 420.0 },
+            Self::Arrow => Force { damage: 6.0, knockback: 190.0 },
+            Self::Grab => Force { damage: 9.0, knockback: 620.0 },
+            Self::Kick => Force { damage: 0.0, knockback: 330.0 },
         }
     }
 
-    pub fn damage(hit: &Hit<()>) -> Health {
-        let bonus = if hit.part == HEAD && !hit.splash { HEADSHOT } else { 1.0 };
-        Health((Self::force(hit).damage * hit.strength * bonus).ceil() as u8)
+    /// The velocity that a direct hit along `direction` gives. That of a grab is its throw.
+    pub fn knockback(self, direction: Vec2) -> Vec2 {
+        (direction - Vec2::Y * KNOCKBACK_LIFT) * self.force().knockback
     }
+}
 
-    pub fn knockback(hit: &Hit<()>) -> Vec2 {
-        (Vec2::from(hit.direction) - Vec2::Y * KNOCKBACK_LIFT)
-            * Self::force(hit).knockback
-            * hit.strength
-    }
+pub fn damage(hit: &Hit<()>) -> Health {
+    let full = WeaponKind::from_id(hit.weapon).map_or(0.0, |kind| kind.force().damage);
+    let bonus = if hit.part == HEAD && !hit.splash { HEADSHOT } else { 1.0 };
+    Health((full * hit.strength * bonus).ceil() as u8)
+}
+
+pub fn knockback(hit: &Hit<()>) -> Vec2 {
+    let kind = WeaponKind::from_id(hit.weapon);
+    kind.map_or(Vec2::ZERO, |kind| kind.knockback(hit.direction.into()) * hit.strength)
 }

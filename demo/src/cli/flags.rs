@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use jostle::{RoomKey, Rule, View};
 
+use crate::brawl::match_state::Edition;
 use crate::brawl::options::{MatchChanges, Options};
 use crate::conditions::{ConditionChanges, Conditions};
 use crate::units::{Millis, Percent, Seconds};
@@ -38,6 +39,12 @@ impl LagFlags {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum OnOff {
+    On,
+    Off,
+}
+
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "Contacts")]
 pub struct RuleFlags {
@@ -47,6 +54,9 @@ pub struct RuleFlags {
     /// Lets a contact push a body without end; every peer must agree
     #[arg(long)]
     pub no_push_limit: bool,
+    /// Stops a body where the other is by now [default: off for slide and sim, otherwise on]
+    #[arg(long, value_enum)]
+    pub anticipation: Option<OnOff>,
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -75,9 +85,29 @@ impl From<ViewFlag> for View {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum GameFlag {
+    /// Five weapons, and no end
+    Classic,
+    /// Also a stomp, a grab, a parry, a ball and blocks; the first to five wins
+    Full,
+}
+
+impl From<GameFlag> for Edition {
+    fn from(flag: GameFlag) -> Self {
+        match flag {
+            GameFlag::Classic => Self::Classic,
+            GameFlag::Full => Self::Full,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "The brawl")]
 pub struct BrawlFlags {
+    /// What the host plays [default: full if it has a window, otherwise classic]
+    #[arg(long, value_enum)]
+    pub game: Option<GameFlag>,
     /// Even peers play against odd peers
     #[arg(long)]
     pub teams: bool,
@@ -100,7 +130,9 @@ impl BrawlFlags {
     pub fn options(&self) -> Options {
         Options {
             couch: self.couch,
+            edition: self.game.map_or(Edition::Classic, Edition::from),
             view: self.view.into(),
+            anticipation: self.rules.anticipation == Some(OnOff::On),
             no_push_limit: self.rules.no_push_limit,
             bot_seed: self.lag.seed,
             for_match: MatchChanges {

@@ -18,6 +18,7 @@ use jostle::Rule;
 use serde::Serialize;
 
 use crate::cli::Slide;
+use crate::cli::flags::OnOff;
 use crate::conditions::Conditions;
 use crate::output::file::OutputFile;
 use crate::output::trace::Trace;
@@ -37,6 +38,7 @@ pub fn run(args: &Slide) -> Result<()> {
         gap: args.gap.unwrap_or(args.scene.usual_gap()),
         swap_ids: args.swap_ids,
         push_limit: !args.rules.no_push_limit,
+        anticipation: args.rules.anticipation == Some(OnOff::On),
         conditions: args.lag.over(Conditions { rtt: DEFAULT_RTT, ..Conditions::default() }),
         seed: args.lag.seed,
     };
@@ -44,8 +46,9 @@ pub fn run(args: &Slide) -> Result<()> {
     if args.sweep { sweep(args, &setup, rules) } else { compare(args, &setup, rules) }
 }
 
-fn limit_note(setup: &Setup) -> &'static str {
-    if setup.push_limit { "" } else { ", no push limit" }
+fn switches(setup: &Setup) -> String {
+    let notes = [(!setup.push_limit, ", no push limit"), (setup.anticipation, ", anticipation")];
+    notes.into_iter().filter_map(|(on, note)| on.then_some(note)).collect()
 }
 
 fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
@@ -65,9 +68,18 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
 
     let Setup { scene, gap, conditions, .. } = setup;
     let ids = if setup.swap_ids { ", ids swapped" } else { "" };
-    let title = format!("{scene}: gap {gap}, {conditions}{ids}{}", limit_note(setup));
+    let title = format!("{scene}: gap {gap}, {conditions}{ids}{}", switches(setup));
     if let Some(mut file) = plot {
-        file.line(plot::draw(&title, &runs)?);
+        // What anticipation does is only seen beside the same run without it.
+        let mut panels = Vec::new();
+        for run in &runs {
+            if setup.anticipation {
+                let without = Setup { anticipation: false, ..*setup };
+                panels.push(run::play(&without, run.rule, &mut Trace::default())?);
+            }
+            panels.push(run.clone());
+        }
+        file.line(plot::draw(&title, &panels)?);
         file.finish()?;
     }
     let outcomes: Vec<_> = runs.iter().map(Outcome::of).collect();
@@ -86,7 +98,7 @@ fn sweep(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     let by_rule = sweep::run(setup, rules)?;
 
     let Conditions { jitter, loss, .. } = setup.conditions;
-    let title = format!("{}: jitter ±{jitter}, loss {loss}{}", setup.scene, limit_note(setup));
+    let title = format!("{}: jitter ±{jitter}, loss {loss}{}", setup.scene, switches(setup));
     file.line(heat_map::draw(&title, &by_rule)?);
     file.finish()?;
     note(format_args!("The heat map is in {}", path.display()));

@@ -80,6 +80,10 @@ impl Outcome {
         Role::BOTH.map(|role| self.bodies.of(role).picture)
     }
 
+    pub fn deepest_overlap(&self) -> Pixels {
+        Pixels(self.pictures().map(|it| it.deepest_overlap.0).into_iter().fold(0.0, f32::max))
+    }
+
     pub fn was_suspended(&self) -> bool {
         Role::BOTH.iter().any(|&role| !self.bodies.of(role).suspended.is_empty())
     }

@@ -88,7 +88,8 @@ mod tests {
     fn an_invisible_wall_a_rush_and_an_overlap_are_each_seen() {
         let chaser = screen(&[[0.0, 70.0], [5.0, 60.0], [5.0, 57.0], [5.0, 30.0]]);
         let leader = screen(&[[0.0, 48.0], [0.0, 39.0], [0.0, 30.0], [0.0, 30.0]]);
-        let run = Run { rule: Rule::Suspend, screens: Both { chaser, leader } };
+        let run =
+            Run { rule: Rule::Suspend, anticipation: false, screens: Both { chaser, leader } };
         let picture = Picture::of(&run, Role::Chaser);
         assert_eq!(picture.deepest_overlap, Pixels(7.0));
         assert_eq!(picture.stopped_gap, Some(Pixels(20.0)));

@@ -13,6 +13,8 @@ use crate::output::trace::ContactState;
 use crate::units::DT;
 
 const PANEL: (u32, u32) = (480, 300);
+/// In ticks: half a second.
+const REST_SHOWN: usize = 30;
 const SUSPENDED: RGBColor = RGBColor(226, 218, 245);
 
 /// A body's line: strong as its owner has it, and pale as the other peer sees it.
@@ -38,7 +40,7 @@ pub fn draw(title: &str, runs: &[Run]) -> Result<String> {
 
     page::draw(title, (2 * PANEL.0, rows as u32 * PANEL.1), legend, |body| {
         for (area, run) in body.split_evenly((rows, columns)).iter().zip(runs) {
-            panel(area, run, least - 20.0..most + 20.0)?;
+            panel(area, run, ticks_shown(runs), least - 20.0..most + 20.0)?;
         }
         Ok(())
     })
@@ -56,16 +58,39 @@ fn legend(area: &Area<'_>) -> Result<()> {
     Ok(area.draw(&Text::new("suspended", (x + 28, 45), (FONT, 15)))?)
 }
 
-fn panel(area: &Area<'_>, run: &Run, xs: Range<f32>) -> Result<()> {
-    let pushed = Outcome::of(run).furthest_push();
+fn caption(run: &Run) -> String {
+    let outcome = Outcome::of(run);
+    let with = if run.anticipation { " with anticipation" } else { "" };
+    format!(
+        "{}{with}: pushed {}, overlap {}",
+        run.rule,
+        outcome.furthest_push(),
+        outcome.deepest_overlap()
+    )
+}
+
+/// How many ticks the plot needs, to show all movement and a moment of rest after it.
+fn ticks_shown(runs: &[Run]) -> usize {
+    let screens = runs.iter().flat_map(|run| Role::BOTH.map(|role| &run.screens.of(role).samples));
+    let last_move = |samples: &Vec<Sample>| {
+        let end = samples.last()?.centres;
+        let moves =
+            |it: &Sample| Role::BOTH.iter().any(|&r| it.centres.of(r).distance(*end.of(r)) > 0.5);
+        samples.iter().rposition(moves)
+    };
+    (screens.filter_map(last_move).max().unwrap_or(0) + REST_SHOWN).min(LENGTH as usize)
+}
+
+fn panel(area: &Area<'_>, run: &Run, ticks: usize, xs: Range<f32>) -> Result<()> {
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("{}: pushed {pushed}", run.rule), (FONT, 18))
+        .caption(caption(run), (FONT, 17))
         .margin(12)
         .x_label_area_size(36)
         .y_label_area_size(52)
-        .build_cartesian_2d(0.0..LENGTH as f32 * DT, xs.clone())?;
-    let timed =
-        |screen| (0_u16..).map(|tick| f32::from(tick) * DT).zip(&run.screens.of(screen).samples);
+        .build_cartesian_2d(0.0..ticks as f32 * DT, xs.clone())?;
+    let timed = |screen| {
+        (0_u16..).map(|tick| f32::from(tick) * DT).zip(&run.screens.of(screen).samples).take(ticks)
+    };
 
     for screen in Role::BOTH {
         let samples: Vec<(f32, &Sample)> = timed(screen).collect();
@@ -84,7 +109,7 @@ fn panel(area: &Area<'_>, run: &Run, xs: Range<f32>) -> Result<()> {
         .bold_line_style(BLACK.mix(0.08))
         .x_labels(7)
         .y_labels(6)
-        .x_label_formatter(&whole)
+        .x_label_formatter(&|seconds| format!("{seconds:.1}"))
         .y_label_formatter(&whole)
         .label_style((FONT, 14))
         .x_desc("time (s)")

@@ -27,7 +27,9 @@ pub struct Recording {
     pub saw_hit: Option<usize>,
 }
 
+#[derive(Clone, Debug)]
 pub struct Run {
     pub rule: Rule,
+    pub anticipation: bool,
     pub screens: Both<Recording>,
 }

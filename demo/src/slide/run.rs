@@ -24,6 +24,7 @@ pub struct Setup {
     pub gap: Pixels,
     pub swap_ids: bool,
     pub push_limit: bool,
+    pub anticipation: bool,
     #[serde(flatten)]
     pub conditions: Conditions,
     pub seed: u64,
@@ -34,6 +35,7 @@ pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
     let mut config = Config::new("jostle-demo slide", env!("CARGO_PKG_VERSION"))
         .push_speed(PUSH_SPEED)
         .rule(rule)
+        .anticipation(setup.anticipation)
         .push_limit(setup.push_limit);
     if setup.scene == Scene::Punch {
         config = config.weapon(PUNCH, scripted::punch());
@@ -65,5 +67,5 @@ pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
         advance(&mut sim, Some(start))?;
     }
     let screens = Both { chaser: peers.chaser.recording, leader: peers.leader.recording };
-    Ok(Run { rule, screens })
+    Ok(Run { rule, anticipation: setup.anticipation, screens })
 }

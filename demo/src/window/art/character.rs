@@ -51,6 +51,10 @@ impl Character {
                 sketch.disc([9.0, -14.0], 3.4, self.costume.colour());
             }
         });
+        if self.pose == Pose::Parrying {
+            sketch.disc(self.centre, 35.0, fade(BEAM, 0.16));
+            sketch.ring(self.centre, 35.0, 2.5, BEAM);
+        }
     }
 
     /// Squashes, stretches and tilts it to suit what it is doing.
@@ -64,7 +68,10 @@ impl Character {
             }
             Pose::Crouching => ([1.15, 0.58], 0.0, feet),
             Pose::Dashing => ([1.15, 0.8], 0.3 * ahead, feet),
-            Pose::Standing => ([1.0 - stretch, 1.0 + stretch], self.velocity.x / 2600.0, feet),
+            Pose::Held => ([1.0, 1.0], -0.25 * ahead + 0.08 * (time * 25.0).sin(), feet),
+            Pose::Standing | Pose::Parrying => {
+                ([1.0 - stretch, 1.0 + stretch], self.velocity.x / 2600.0, feet)
+            }
         };
         Affine2::from_scale_angle_translation(Vec2::from(scale) * Vec2::new(ahead, 1.0), tilt, at)
     }

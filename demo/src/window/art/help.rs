@@ -92,6 +92,8 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint("S | ↓", "duck; with jump, drop"),
         hint("Shift | J", "dash"),
         hint("F | K", "attack"),
+        hint("E | I", "grab and throw"),
+        hint("Q | O", "parry"),
         hint("G | L", "next weapon"),
         hint("1-5", "pick a weapon"),
     ];
@@ -110,6 +112,7 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint("6", "collision rule").now(rule),
         hint("7", "lag compensation").now(on_off(snapshot.lag_compensation)),
         hint("8", "view").now(view),
+        hint("C", "anticipation").now(on_off(snapshot.anticipation)),
         hint("Tab", "network overlay"),
         hint("H", "combat overlay"),
     ];

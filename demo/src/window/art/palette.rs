@@ -23,6 +23,7 @@ pub const FLAME: Color = hex(0xff8a3d);
 pub const ALARM: Color = hex(0xff5470);
 pub const GOOD: Color = hex(0x7be495);
 pub const BEAM: Color = hex(0x6ff3ff);
+pub const BRICK: Color = hex(0xc9704f);
 pub const CREEP: Color = hex(0xa6d94a);
 
 /// Even peers are warm and odd ones cool, so that teams are told apart at a glance.

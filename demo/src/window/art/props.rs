@@ -1,18 +1,20 @@
-//! Weapons, shots, the lift, the creep and the health pack. Times are in seconds.
+//! Weapons, shots, the lift, the creep, the ball, the blocks and the health pack. Times are in seconds.
+
+use std::f32::consts::TAU;
 
 use glam::{Affine2, Vec2};
 use jostle::Side;
 
 use super::palette::*;
 use crate::brawl::weapons::WeaponKind;
-use crate::brawl::{lift, pickup};
-use crate::window::game::world::DrawnProjectile;
+use crate::brawl::{ball, blocks, lift, pickup};
+use crate::window::game::world::{DrawnBlock, DrawnProjectile};
 use crate::window::sketch::{Sketch, fade, mix};
 
 /// A weapon in the hand, around the origin and pointing right.
 pub fn held(sketch: &mut Sketch, weapon: WeaponKind) {
     match weapon {
-        WeaponKind::Punch => {
+        WeaponKind::Punch | WeaponKind::Grab | WeaponKind::Kick => {
             sketch.slab([4.0, 0.0], [16.0, 14.0], 7.0, NIGHT);
             sketch.slab([4.0, 0.0], [13.0, 11.0], 5.5, ALARM);
             sketch.disc([6.0, -2.0], 1.6, PAPER);
@@ -72,7 +74,7 @@ pub fn projectile(sketch: &mut Sketch, projectile: &DrawnProjectile, time: f32) 
                 sketch.glow(Vec2::ZERO, 15.0, fade(fuse, 0.35));
                 grenade(sketch, Vec2::ZERO, fuse);
             }
-            WeaponKind::Arrow | WeaponKind::Punch | WeaponKind::Laser => {
+            _ => {
                 sketch.line([-20.0, 0.0], [0.0, 0.0], 1.8, GOLD);
                 sketch.triangle([[-2.0, -3.2], [5.0, 0.0], [-2.0, 3.2]], PAPER);
                 [-3.0, 3.0]
@@ -125,4 +127,33 @@ pub fn health_pack(sketch: &mut Sketch, time: f32) {
     sketch.slab(centre, [22.0, 20.0], 5.0, PAPER);
     sketch.slab(centre, [13.0, 4.5], 1.0, TURF_SHADE);
     sketch.slab(centre, [4.5, 13.0], 1.0, TURF_SHADE);
+}
+
+pub fn ball(sketch: &mut Sketch, centre: Vec2) {
+    sketch.disc(centre, ball::RADIUS + 1.5, NIGHT);
+    sketch.disc(centre, ball::RADIUS, PAPER);
+    // It turns by the distance that it has rolled.
+    sketch.within(Affine2::from_angle_translation(centre.x / ball::RADIUS, centre), |sketch| {
+        sketch.disc(Vec2::ZERO, 3.6, ALARM);
+        for patch in (0..5_u8).map(f32::from) {
+            sketch.disc(Vec2::from_angle(patch * TAU / 5.0) * 8.0, 2.5, ALARM);
+        }
+    });
+}
+
+/// It shakes before it breaks, and then its quarters fly apart.
+pub fn block(sketch: &mut Sketch, &DrawnBlock { centre, stands, since_break }: &DrawnBlock) {
+    let since = since_break.unwrap_or(f32::MAX);
+    let shake = if since < 0.0 { 1.6 * (since * 70.0).sin() } else { 0.0 };
+    let flown = if stands { 0.0 } else { since };
+    let opacity = 1.0 - 2.0 * flown;
+    if stands {
+        sketch.slab(centre + Vec2::X * shake, blocks::SIZE, 3.0, NIGHT);
+    }
+    for corner in [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(Vec2::from) {
+        let flight = (corner * 70.0 + Vec2::Y * (700.0 * flown - 150.0)) * flown;
+        let at = centre + corner * (blocks::SIZE / 4.0 - 0.4) + flight + Vec2::X * shake;
+        let colour = mix(BRICK, if corner.y < 0.0 { GOLD } else { NIGHT }, 0.15);
+        sketch.slab(at, blocks::SIZE / 2.0 - 2.2, 2.0, fade(colour, opacity));
+    }
 }

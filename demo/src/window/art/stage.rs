@@ -8,6 +8,7 @@ use super::{effects, props, scenery};
 use crate::brawl::arena::{FLOOR, SIZE};
 use crate::brawl::creep;
 use crate::brawl::health::Health;
+use crate::brawl::pose::Pose;
 use crate::brawl::state::State;
 use crate::units::BODY;
 use crate::window::game::effects::Kind;
@@ -22,6 +23,7 @@ pub fn draw(sketch: &mut Sketch, world: &World) {
     if world.has_pack {
         props::health_pack(sketch, world.time);
     }
+    world.blocks.iter().for_each(|block| props::block(sketch, block));
     // Fighters go over the rest, and the player's own over the others.
     let mut objects: Vec<_> = world.objects.iter().collect();
     objects.sort_by_key(|object| (object.state.is_fighter(), object.is_own));
@@ -45,7 +47,7 @@ fn object(sketch: &mut Sketch, world: &World, object: &DrawnObject) {
     match (object.state, object.costume()) {
         (State::Fighter { health, weapon, .. }, Some(costume)) => {
             let mood = match health.is_alive() {
-                true if hurt => Mood::Hurt,
+                true if hurt || pose == Pose::Held => Mood::Hurt,
                 true => Mood::Keen,
                 false => Mood::Out,
             };
@@ -56,6 +58,7 @@ fn object(sketch: &mut Sketch, world: &World, object: &DrawnObject) {
         (State::Creep { health }, _) if health.is_alive() => {
             props::creep(sketch, centre, facing, hurt, world.time);
         }
+        (State::Ball, _) => props::ball(sketch, centre),
         (State::Lift, _) => props::lift(sketch, centre, world.time),
         _ => {}
     }

@@ -123,6 +123,7 @@ fn obey(net: &mut Net, command: Command) -> Result<(), Error> {
         Command::LagCompensation => net.set_lag_compensation(!net.lag_compensation())?,
         Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
         Command::View => net.set_view(View::Predicted),
+        Command::Anticipation => net.set_anticipation(!net.anticipation()),
         Command::Rule => {
             let next = Rule::ALL.iter().skip_while(|&&rule| rule != net.rule()).nth(1);
             net.set_rule(next.or(Rule::ALL.first()).copied().unwrap_or_default())?;

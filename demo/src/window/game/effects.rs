@@ -5,9 +5,10 @@ use std::time::Duration;
 use glam::Vec2;
 use jostle::{Denial, Event, MatchTime, ObjectId, Rect, ShotId};
 
-use crate::brawl::fighter::KILLCAM_HISTORY;
+use crate::brawl::fighter::{KILLCAM_HISTORY, STOMP};
 use crate::brawl::health::Health;
-use crate::brawl::weapons::WeaponKind;
+use crate::brawl::state::State;
+use crate::brawl::weapons::{self, WeaponKind};
 use crate::brawl::{Brawl, Net, pickup};
 use crate::units::DT;
 
@@ -90,21 +91,31 @@ impl Effects {
 
 fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
     let (kind, at) = match *event {
-        Event::Fired(ref fired) if fired.weapon == WeaponKind::Punch.id() => {
+        Event::Fired(ref fired)
+            if [WeaponKind::Punch, WeaponKind::Grab]
+                .map(WeaponKind::id)
+                .contains(&fired.weapon) =>
+        {
             (Kind::Swing { direction: fired.direction.into() }, fired.origin)
         }
         Event::Impact(impact) => match WeaponKind::from_id(impact.weapon)? {
             WeaponKind::Laser => (Kind::Beam { from: impact.origin.into() }, impact.point),
             WeaponKind::Rocket | WeaponKind::Grenade => (Kind::Blast, impact.point),
-            WeaponKind::Punch | WeaponKind::Arrow => return None,
+            _ => return None,
         },
         Event::HitPredicted { point, .. } => (Kind::Spark, point),
         Event::HitProposed { rewind, .. } => {
             (Kind::Rewind { hitbox: rewind.hitbox, age: rewind.age }, rewind.hitbox.centre())
         }
-        Event::Hit(ref hit) => {
-            let wound = Kind::Wound { target: hit.target, damage: WeaponKind::damage(hit) };
+        Event::Hit(ref hit)
+            if hit.weapon != WeaponKind::Kick.id()
+                && *net.object(hit.target)?.state() != State::Ball =>
+        {
+            let wound = Kind::Wound { target: hit.target, damage: weapons::damage(hit) };
             (wound, net.object(hit.target)?.position())
+        }
+        Event::Landed { lower, .. } => {
+            (Kind::Wound { target: lower, damage: STOMP }, net.object(lower)?.position())
         }
         Event::HitDenied { target, reason, .. } => {
             (Kind::Denied(reason), net.object(target)?.position())

@@ -18,6 +18,7 @@ pub enum Command {
     Rule,
     LagCompensation,
     View,
+    Anticipation,
     Bots,
 }
 
@@ -41,6 +42,8 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::KeyS => first(Button::Crouch),
         KeyCode::ShiftLeft => first(Button::Dash),
         KeyCode::KeyF => first(Button::Attack),
+        KeyCode::KeyE => first(Button::Grab),
+        KeyCode::KeyQ => first(Button::Parry),
         KeyCode::KeyG => first(Button::Switch(Switch::Next)),
         KeyCode::Digit1 => weapon(WeaponKind::Punch),
         KeyCode::Digit2 => weapon(WeaponKind::Laser),
@@ -53,6 +56,8 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::ArrowDown => second(Button::Crouch),
         KeyCode::KeyJ | KeyCode::ShiftRight => second(Button::Dash),
         KeyCode::KeyK => second(Button::Attack),
+        KeyCode::KeyI => second(Button::Grab),
+        KeyCode::KeyO => second(Button::Parry),
         KeyCode::KeyL => second(Button::Switch(Switch::Next)),
         KeyCode::Enter | KeyCode::NumpadEnter => Action::Command(Command::Ready),
         KeyCode::Minus | KeyCode::NumpadSubtract => Action::Command(Command::LessLag),
@@ -62,6 +67,7 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::Digit6 => Action::Command(Command::Rule),
         KeyCode::Digit7 => Action::Command(Command::LagCompensation),
         KeyCode::Digit8 => Action::Command(Command::View),
+        KeyCode::KeyC => Action::Command(Command::Anticipation),
         KeyCode::KeyB => Action::Command(Command::Bots),
         KeyCode::Tab => Action::NetworkOverlay,
         KeyCode::KeyH => Action::CombatOverlay,

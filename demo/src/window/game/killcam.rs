@@ -43,8 +43,7 @@ impl Recorder {
             self.0.range(..=time.tick()).next_back().map(|(_, projectiles)| projectiles.clone());
         let world =
             World::new(net, effects, time, objects.collect(), projectiles.unwrap_or_default());
-        let by =
-            net.object(knockout.hit.shooter).and_then(|shooter| DrawnObject::of(shooter).costume());
+        let by = net.object(knockout.by).and_then(|shooter| DrawnObject::of(shooter).costume());
         Some(Killcam { world, by })
     }
 }

@@ -53,6 +53,7 @@ pub struct Snapshot {
     pub settings: Settings,
     pub rule: Rule,
     pub view: View,
+    pub anticipation: bool,
     pub lag_compensation: bool,
     /// The weapon of each of this peer's fighters.
     pub weapons: Vec<WeaponKind>,
@@ -80,6 +81,7 @@ impl Snapshot {
             settings: net.match_state().settings(),
             rule: net.rule(),
             view: net.view(),
+            anticipation: net.anticipation(),
             lag_compensation: net.lag_compensation(),
         }
     }

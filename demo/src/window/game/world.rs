@@ -4,11 +4,12 @@ use glam::Vec2;
 use jostle::{MatchTime, Object, ObjectId, Part, Rect, Side, Team};
 
 use super::effects::{DrawnEffect, Effects};
+use crate::brawl::blocks::Block;
 use crate::brawl::pose::Pose;
 use crate::brawl::state::State;
 use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, Net, pickup};
-use crate::units::TICK_RATE;
+use crate::units::{DT, TICK_RATE};
 use crate::window::art::costume::Costume;
 
 /// Animations repeat after this many seconds, before an `f32` gets too coarse for them.
@@ -76,6 +77,26 @@ impl DrawnProjectile {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct DrawnBlock {
+    pub centre: Vec2,
+    pub stands: bool,
+    /// The seconds since its latest break, which are negative while it is about to break.
+    pub since_break: Option<f32>,
+}
+
+impl DrawnBlock {
+    fn all(net: &Net, time: MatchTime) -> Vec<Self> {
+        let Some(breaks) = net.match_state().blocks() else { return Vec::new() };
+        let drawn = |block: Block| Self {
+            centre: block.rect().centre().into(),
+            stands: breaks.stands(block, time.tick()),
+            since_break: breaks.age(block, time.tick()).map(|ticks| ticks as f32 * DT),
+        };
+        Block::all().map(drawn).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct World {
     /// In seconds, for animations.
@@ -84,6 +105,7 @@ pub struct World {
     pub projectiles: Vec<DrawnProjectile>,
     pub effects: Vec<DrawnEffect>,
     pub has_pack: bool,
+    pub blocks: Vec<DrawnBlock>,
 }
 
 impl World {
@@ -100,6 +122,7 @@ impl World {
             projectiles,
             effects: effects.at(time),
             has_pack: pickup::on_offer(net).is_some(),
+            blocks: DrawnBlock::all(net, time),
         }
     }
 

@@ -4,10 +4,11 @@
 use glam::Vec2;
 use jostle::{Motion, ObjectId, Side, Tick};
 
-use super::arena::{FLOOR, LEDGES, Ledge, SIZE, WALL};
+use super::arena::{FLOOR, Ledge, SIZE, WALL};
 use super::controls::Controls;
 use super::lift::Lift;
 use super::pose::Pose;
+use super::terrain::Terrain;
 use super::timer::Timer;
 use crate::units::{BODY, DT, GRAVITY, JUMP_SPEED};
 
@@ -27,6 +28,9 @@ const JUMP_BUFFER_TICKS: i64 = 7;
 /// A dash covers 110 px, which is enough to clear a body from a step away.
 const DASH_TICKS: i64 = 10;
 const DASH_COOLDOWN: i64 = 45;
+/// A parry lasts long enough to be timed by eye, and too briefly to be kept up.
+const PARRY_TICKS: i64 = 18;
+const PARRY_COOLDOWN: i64 = 60;
 /// How long a knocked fighter has little grip, so that a knockback cannot be run against.
 const HITSTUN_TICKS: i64 = 12;
 /// Gravity is this many times as strong on the way up once the jump button is let go.
@@ -39,6 +43,8 @@ enum Footing {
     Air,
     Floor,
     Ledge,
+    /// Another fighter. The session does the carrying.
+    Head,
     /// The lift, and its x when the fighter last moved.
     Lift(ObjectId, f32),
 }
@@ -51,6 +57,8 @@ pub struct Movement {
     velocity: Vec2,
     /// The sideways speed that it really had in the last tick, blocks and pushes included.
     real_speed: f32,
+    /// The fighter that carries it.
+    holder: Option<ObjectId>,
     footing: Footing,
     /// Whether it is on the way up from a jump, as opposed to a knock.
     jumping: bool,
@@ -58,6 +66,8 @@ pub struct Movement {
     jump_buffer: Timer,
     dash: Timer,
     dash_cooldown: Timer,
+    parry: Timer,
+    parry_cooldown: Timer,
     hitstun: Timer,
 }
 
@@ -70,12 +80,15 @@ impl Movement {
             pose: Pose::Standing,
             velocity: Vec2::ZERO,
             real_speed: 0.0,
+            holder: None,
             footing: Footing::Air,
             jumping: false,
             coyote: Timer::default(),
             jump_buffer: Timer::default(),
             dash: Timer::default(),
             dash_cooldown: Timer::default(),
+            parry: Timer::default(),
+            parry_cooldown: Timer::default(),
             hitstun: Timer::default(),
         }
     }
@@ -90,14 +103,25 @@ impl Movement {
         self.jumping = false;
     }
 
+    /// Returns the step towards the place where a holder has the fighter.
+    pub fn dragged(&mut self, holder: ObjectId, place: Vec2) -> Vec2 {
+        (self.holder, self.pose, self.velocity) = (Some(holder), Pose::Held, Vec2::ZERO);
+        (place - self.centre).clamp_length_max(DASH_SPEED * DT)
+    }
+
     /// Follows the controls, and returns the step that the fighter wants to take.
     pub fn wanted_step(&mut self, controls: &Controls, lift: Option<Lift>, now: Tick) -> Vec2 {
+        self.holder = None;
         if !self.dash.is_running(now) {
             self.facing = controls.run.unwrap_or(self.facing);
         }
         if controls.dash && !self.dash_cooldown.is_running(now) {
             self.dash = Timer::until(now + DASH_TICKS);
             self.dash_cooldown = Timer::until(now + DASH_COOLDOWN);
+        }
+        if controls.parry && !self.parry_cooldown.is_running(now) {
+            self.parry = Timer::until(now + PARRY_TICKS);
+            self.parry_cooldown = Timer::until(now + PARRY_COOLDOWN);
         }
         if controls.jump {
             self.jump_buffer = Timer::until(now + JUMP_BUFFER_TICKS);
@@ -124,7 +148,11 @@ impl Movement {
             self.velocity.x = self.velocity.x.clamp(-RUN_SPEED, RUN_SPEED);
         }
         let crouches = controls.crouch && self.is_grounded();
-        self.pose = if crouches { Pose::Crouching } else { Pose::Standing };
+        self.pose = match crouches {
+            _ if self.parry.is_running(now) => Pose::Parrying,
+            true => Pose::Crouching,
+            false => Pose::Standing,
+        };
         let top = if crouches { CRAWL_SPEED } else { RUN_SPEED };
         let grip = match self.footing {
             _ if self.hitstun.is_running(now) => HITSTUN_GRIP,
@@ -150,7 +178,7 @@ impl Movement {
     }
 
     /// Takes a step, as far as the level lets it.
-    pub fn take_step(&mut self, step: Vec2, lift: Option<Lift>) {
+    pub fn take_step(&mut self, step: Vec2, lift: Option<Lift>, terrain: &Terrain) {
         let margin = WALL + BODY.x / 2.0;
         let x = (self.centre.x + step.x).clamp(margin, SIZE.x - margin);
         if x != self.centre.x + step.x {
@@ -163,7 +191,7 @@ impl Movement {
             step.y >= 0.0 && ledge.is_under(x) && (feet - SNAP..=feet + step.y).contains(&ledge.top)
         };
         let moving = lift.map(|lift| (lift.ledge(), Footing::Lift(lift.id, lift.centre.x)));
-        let landing = (LEDGES.iter().map(|&ledge| (ledge, Footing::Ledge)).chain(moving))
+        let landing = (terrain.ledges().map(|ledge| (ledge, Footing::Ledge)).chain(moving))
             .find_map(|(ledge, footing)| lands(&ledge).then_some((ledge.top, footing)))
             .or((feet + step.y >= FLOOR).then_some((FLOOR, Footing::Floor)));
         let (feet, footing) = landing.unwrap_or((feet + step.y, Footing::Air));
@@ -173,24 +201,29 @@ impl Movement {
         }
     }
 
+    /// Makes ground of the fighter that the last step ended on.
+    pub fn land_on_head(&mut self) {
+        (self.footing, self.velocity.y) = (Footing::Head, 0.0);
+    }
+
     pub fn motion(&self) -> Motion {
         let riding = if let Footing::Lift(lift, _) = self.footing { Some(lift) } else { None };
         Motion::new(self.centre, [self.real_speed, self.velocity.y])
             .with_facing(self.facing)
             .with_pose(self.pose.id())
-            .with_platform(riding)
+            .with_platform(self.holder.or(riding))
     }
 }
 
 /// The next tick of a remote fighter, for the predicted view: it keeps its sideways speed, and
 /// falls until it lands.
-pub fn predict(motion: Motion) -> Motion {
+pub fn predict(motion: Motion, terrain: &Terrain) -> Motion {
     let mut movement = Movement::at(motion.position().into());
     movement.velocity = motion.velocity().into();
     if motion.platform().is_none() && motion.pose() != Some(Pose::Dashing.id()) {
         movement.velocity.y = (movement.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
     }
-    movement.take_step(movement.velocity * DT, None);
+    movement.take_step(movement.velocity * DT, None, terrain);
     motion.with_position(movement.centre).with_velocity(movement.velocity)
 }
 
@@ -200,63 +233,4 @@ pub fn dead_reckon(motion: Motion) -> Motion {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Stage(Movement, Tick);
-
-    impl Stage {
-        fn on(ledge: Ledge, x: f32) -> Self {
-            let mut stage =
-                Self(Movement::at(Vec2::new(x, ledge.top - BODY.y / 2.0)), Tick::new(0));
-            stage.play(1, Controls::default());
-            stage
-        }
-
-        fn play(&mut self, ticks: i64, controls: Controls) {
-            for _ in 0..ticks {
-                self.1 = self.1 + 1;
-                let step = self.0.wanted_step(&controls, None, self.1);
-                self.0.take_step(step, None);
-            }
-        }
-    }
-
-    fn jump() -> Controls {
-        Controls { jump: true, hold_jump: true, ..Controls::default() }
-    }
-
-    #[test]
-    fn a_jump_works_just_after_an_edge_and_not_later() {
-        for (late, works) in [(COYOTE_TICKS - 2, true), (COYOTE_TICKS + 1, false)] {
-            let mut stage = Stage::on(LEDGES[0], LEDGES[0].right);
-            while stage.0.is_grounded() {
-                stage.play(1, Controls { run: Some(Side::Right), ..Controls::default() });
-            }
-            stage.play(late, Controls::default());
-            stage.play(1, jump());
-            assert_eq!(stage.0.velocity.y < 0.0, works, "{late} ticks late");
-        }
-    }
-
-    #[test]
-    fn a_jump_pressed_just_before_landing_is_kept() {
-        let mut stage =
-            Stage(Movement::at(Vec2::new(320.0, FLOOR - BODY.y / 2.0 - 3.0)), Tick::new(0));
-        stage.play(1, jump());
-        assert!(stage.0.velocity.y > 0.0);
-        stage.play(JUMP_BUFFER_TICKS, Controls { jump: false, ..jump() });
-        assert!(stage.0.velocity.y < 0.0);
-    }
-
-    #[test]
-    fn a_ledge_is_dropped_through_and_jumped_back_onto() {
-        let mut stage = Stage::on(LEDGES[0], 150.0);
-        stage.play(1, Controls { crouch: true, ..jump() });
-        stage.play(60, Controls::default());
-        assert_eq!(stage.0.footing, Footing::Floor);
-        stage.play(1, jump());
-        stage.play(60, Controls { jump: false, ..jump() });
-        assert_eq!(stage.0.footing, Footing::Ledge);
-    }
-}
+mod tests;

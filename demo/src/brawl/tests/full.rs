@@ -1,0 +1,146 @@
+//! What the full game adds.
+
+use glam::Vec2;
+
+use super::*;
+use crate::brawl::blocks::Block;
+use crate::brawl::controls::Switch;
+use crate::brawl::fighter::STOMP;
+use crate::brawl::match_state::Edition;
+use crate::brawl::pose::Pose;
+use crate::brawl::weapons::WeaponKind;
+use crate::units::DT;
+
+impl Match {
+    fn full() -> Self {
+        Self::full_with(Options::default())
+    }
+
+    fn full_with(options: Options) -> Self {
+        Self::of_two(Options { edition: Edition::Full, anticipation: true, ..options })
+    }
+
+    fn at(&self, of: usize, screen: usize) -> Vec2 {
+        self.fighter(of, screen).position().into()
+    }
+
+    fn ball(&self, screen: usize) -> Option<Vec2> {
+        Some(self.net(screen).objects().find(|it| *it.state() == State::Ball)?.position().into())
+    }
+
+    /// Returns how many ticks it took.
+    #[track_caller]
+    fn play_until(&mut self, done: impl Fn(&Self) -> bool) -> usize {
+        let mut ticks = 0;
+        while !done(self) {
+            assert!(ticks < 600, "it did not happen within ten seconds");
+            self.play(DT);
+            ticks += 1;
+        }
+        ticks
+    }
+
+    /// The guest jumps over the ball, and runs up to the host.
+    fn bring_together(&mut self) {
+        self.hold(1, &[LEFT]);
+        self.play_until(|game| game.at(1, 1).x < 410.0);
+        self.hold(1, &[LEFT, Button::Jump]);
+        self.play_until(|game| game.at(1, 1).distance(game.at(0, 1)) < 50.0);
+        self.hold(1, &[]);
+        self.play(1.0);
+    }
+}
+
+#[test]
+fn the_classic_game_has_no_ball_no_blocks_and_no_grab() {
+    let mut game = Match::of_two(Options::default());
+    game.bring_together();
+    game.hold(1, &[Button::Grab]);
+    game.play(1.0);
+    assert_eq!(game.health(0), Health::FULL);
+    assert!(game.ball(0).is_none() && game.net(0).match_state().blocks().is_none());
+}
+
+#[test]
+fn a_grabbed_fighter_hangs_from_its_holder_on_every_screen_and_is_thrown() {
+    let mut game = Match::full();
+    game.bring_together();
+    game.hold(1, &[Button::Grab]);
+    game.play_until(|game| game.fighter(0, 1).pose() == Some(Pose::Held.id()));
+    game.hold(0, &[Button::Jump, LEFT]);
+    game.hold(1, &[RIGHT]);
+    let grabbed_at = game.at(0, 0);
+    for _ in 0..12 {
+        game.play(DT);
+        for screen in 0..2 {
+            let apart = game.at(0, screen).distance(game.at(1, screen));
+            assert!(apart < 52.0, "{apart} px apart on screen {screen}");
+        }
+    }
+    game.hold(0, &[]);
+    game.play(1.5);
+    assert!(game.at(0, 0).x < grabbed_at.x - 50.0 && game.health(0) < Health::FULL);
+}
+
+#[test]
+fn a_guest_kicks_the_hosts_ball_and_both_see_it_rest_in_one_place() {
+    let mut game = Match::full();
+    let start = game.ball(1).unwrap();
+    game.hold(1, &[LEFT]);
+    game.play_until(|game| game.ball(1).unwrap().x < start.x - 10.0);
+    game.hold(1, &[]);
+    game.play(8.0);
+    let [host, guest] = [0, 1].map(|screen| game.ball(screen).unwrap());
+    assert!(host.distance(guest) < 0.5 && host.distance(start) > 20.0, "{host} and {guest}");
+    assert_eq!([game.health(0), game.health(1)], [Health::FULL; 2]);
+}
+
+#[test]
+fn a_shot_breaks_a_block_on_one_tick_for_all_and_it_comes_back() {
+    let mut game = Match::full();
+    let standing = |game: &Match, screen: usize| {
+        let (breaks, now) =
+            (game.net(screen).match_state().blocks(), game.net(screen).current_tick());
+        Block::all().filter(|&block| breaks.unwrap().stands(block, now)).count()
+    };
+    game.hold(1, &[LEFT]);
+    game.play_until(|game| game.at(1, 1).x < 430.0);
+    // The guest fires as its jump takes it past the side of the row.
+    game.hold(1, &[Button::Switch(Switch::To(WeaponKind::Laser)), Button::Jump]);
+    game.play_until(|game| game.at(1, 1).y < 348.0);
+    game.hold(1, &[Button::Attack]);
+    game.play(2.0 * DT);
+    game.hold(1, &[]);
+    game.play_until(|game| standing(game, 0) == 2);
+    assert!(game.play_until(|game| standing(game, 1) == 2) <= 1);
+    game.add();
+    assert_eq!(standing(&game, 2), 2);
+    game.play_until(|game| (0..3).all(|screen| standing(game, screen) == 3));
+}
+
+#[test]
+fn a_landing_on_a_head_hurts_once_and_the_stomper_rides_along() {
+    let mut game = Match::full();
+    game.hold(0, &[LEFT]);
+    game.play_until(|game| game.at(0, 0).x < 50.0);
+    game.hold(0, &[]);
+    game.bring_together();
+    game.hold(1, &[Button::Jump, LEFT]);
+    game.play_until(|game| game.at(1, 1).x < game.at(0, 1).x + 14.0);
+    game.hold(1, &[Button::Crouch]);
+    game.play(1.5);
+    game.hold(0, &[RIGHT]);
+    let start = game.at(1, 1);
+    for _ in 0..30 {
+        game.play(DT);
+        for screen in 0..2 {
+            let above = game.at(0, screen) - game.at(1, screen);
+            assert!(
+                (above.y - BODY.y).abs() < 1.0 && above.x.abs() < BODY.x,
+                "{above} on {screen}"
+            );
+        }
+    }
+    assert!(game.at(1, 1).x > start.x + 50.0);
+    assert_eq!([game.health(0), game.health(1)], [Health::FULL.minus(STOMP), Health::FULL]);
+}
