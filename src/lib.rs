@@ -98,6 +98,7 @@ pub use link::greeting::WIRE_VERSION;
 pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
+pub use object::reaction::Reaction;
 pub use roster::ledger::Start;
 pub use session::event::Event;
 #[cfg(any(test, fuzzing))]

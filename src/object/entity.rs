@@ -74,7 +74,7 @@ impl<S> Entity<S> {
 
     /// Whether anticipation may draw it ahead of its states.
     pub(crate) fn can_be_shifted(&self) -> bool {
-        !self.is_own()
+        !self.is_own() && !self.seen.reacting
     }
 
     /// The platform that it is drawn on.

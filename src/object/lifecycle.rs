@@ -241,6 +241,7 @@ impl<S: Data> Objects<S> {
             entity.history.restart(Sample { tick: open_tick, ..sample });
         }
         entity.seen.blend_away();
+        self.picture.reactions.remove(&entity.id);
         if mine {
             (entity.riding, entity.hidden) = (Riding::default(), false);
             (entity.seen.rides, entity.seen.stale) = (false, false);

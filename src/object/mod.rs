@@ -15,6 +15,9 @@ pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
 mod picture;
+mod playback;
+mod reacting;
+pub(crate) mod reaction;
 mod riding;
 pub(crate) mod seen;
 mod sync;
@@ -46,6 +49,8 @@ struct OtherOwner {
     stalled: bool,
     delay: InterpolationDelay,
     feed: StateFeed,
+    /// The tick of its newest datagram.
+    heard: Tick,
     /// A box around its objects, as of the last survey.
     area: Option<Rect>,
 }
@@ -104,7 +109,14 @@ impl<S: Data> Objects<S> {
 
     pub(crate) fn add_peer(&mut self, id: PeerId) {
         let (delay, feed) = (InterpolationDelay::default(), StateFeed::default());
-        self.peers.push(OtherOwner { id, stalled: false, delay, feed, area: None });
+        self.peers.push(OtherOwner {
+            id,
+            stalled: false,
+            delay,
+            feed,
+            heard: self.tick,
+            area: None,
+        });
         for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
             own.sent.push(Default::default());
         }

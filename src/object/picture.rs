@@ -1,6 +1,9 @@
 //! The choices and the state of this peer's drawing that belong to no one object.
 
+use std::collections::BTreeMap;
+
 use super::extrapolation::Predictor;
+use super::playback::Playback;
 use crate::values::{ObjectId, View};
 
 /// How this peer draws.
@@ -11,11 +14,12 @@ pub(crate) struct Picture<S> {
     pub(crate) delay: f64,
     /// Other peers' objects that are on a platform in this tick or glide off one, by platform.
     pub(super) riders: Vec<(Option<ObjectId>, ObjectId)>,
+    pub(super) reactions: BTreeMap<ObjectId, Playback>,
 }
 
 impl<S> Picture<S> {
     pub(super) fn new(view: View) -> Self {
-        Self { view, predictor: None, delay: 0.0, riders: Vec::new() }
+        Self { view, predictor: None, delay: 0.0, riders: Vec::new(), reactions: BTreeMap::new() }
     }
 
     pub(crate) fn view(&self) -> View {

@@ -74,6 +74,12 @@ impl Riding {
         self.glide.advance();
     }
 
+    /// Glides onto the seat from where it would be with `shift`.
+    pub(super) fn glide_from(&mut self, seen: &mut Seen, shift: Vec2, config: &Config) {
+        (self.glide, self.off) = (Glide::new(self.glide.way + shift, config), self.off + shift);
+        seen.unshifted += shift;
+    }
+
     /// Puts the rider where it belongs. It is called again whenever the platform moves in a tick.
     pub(super) fn place(&mut self, seen: &mut Seen, platform: Option<&Seen>, config: &Config) {
         // A body that stands on another does not teleport with it, as one on a lift does.
@@ -94,12 +100,11 @@ impl Riding {
             }
             seen.confirmed.position = platform.footing + seat.offset;
         }
-        if seen.drawn.frame.shape.standable.is_some() {
-            // Others may stand on it, so the glide must not lift it beyond where it has really been.
-            let from = if self.seat.is_some() { self.in_world } else { seen.was_unshifted };
-            let way = config.wrap.shortest(from - place).y;
-            self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
-        }
+        // A glide must not sink it into a floor, nor lift those that stand on it, so it stays between
+        // two heights that the rider has really had.
+        let from = if self.seat.is_some() { self.in_world } else { seen.was_unshifted };
+        let way = config.wrap.shortest(from - place).y;
+        self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
         self.off = place - self.in_world + self.glide.way;
         seen.move_to(place + self.glide.way, &config.wrap);
     }

@@ -40,6 +40,10 @@ pub(crate) struct Seen {
     pub(crate) was_unshifted: Vec2,
     /// How far anticipation or a predicted reaction has moved it from there, while either is at work.
     pub(crate) shift: Option<Vec2>,
+    /// Whether the shift is a reaction's, and which object it then follows. Such an object stays
+    /// where it is drawn, wherever its states move it.
+    pub(crate) reacting: bool,
+    pub(super) led_by: Option<ObjectId>,
     /// Whether it has jumped to its place in this tick.
     pub(crate) teleported: bool,
     /// Whether its owner is culling it, so that it may be anywhere by now.
@@ -80,6 +84,8 @@ impl Seen {
             unshifted: position,
             was_unshifted: position,
             shift: None,
+            reacting: false,
+            led_by: None,
             teleported: false,
             stale: false,
             footing: position,
@@ -132,8 +138,15 @@ impl Seen {
     }
 
     pub(super) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
+        let pinned = |shift| wrap.shortest(self.unshifted + shift - unshifted);
+        let shift = self.shift.map(|shift| if self.reacting { pinned(shift) } else { shift });
         self.unshifted = unshifted;
-        self.drawn.position = self.shift.map_or(unshifted, |shift| unshifted + shift);
+        self.set_shift(shift, wrap);
+    }
+
+    pub(super) fn set_shift(&mut self, shift: Option<Vec2>, wrap: &Wrap) {
+        self.shift = shift;
+        self.drawn.position = shift.map_or(self.unshifted, |shift| self.unshifted + shift);
         if wrap.is_on() {
             self.drawn.position = wrap.inside(self.drawn.position);
             let Self { previous, unshifted, was_unshifted, confirmed, .. } = self;
@@ -147,6 +160,7 @@ impl Seen {
     /// Blends from where it is drawn now to its next placement, shift and all.
     pub(super) fn blend_away(&mut self) {
         (self.unshifted, self.shift, self.blend_next) = (self.drawn.position, None, true);
+        (self.reacting, self.led_by) = (false, None);
     }
 
     /// Whether the picture is more than the object's own history, extrapolated.

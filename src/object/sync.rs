@@ -146,6 +146,7 @@ impl<S: Data> Objects<S> {
     ) -> Result<bool, Malformed> {
         let Some(slot) = self.slot(peer) else { return Ok(true) };
         let count = take(&mut input)?;
+        self.peers[slot].heard = if newest { tick } else { self.peers[slot].heard };
         if newest && count != std::mem::replace(&mut self.peers[slot].feed.their_dropped, count) {
             for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
                 own.sent[slot] = Delivery::default();

@@ -124,9 +124,11 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    /// Whether `rider` says that it is on `platform`, or on something that is.
+    /// Whether `rider` is on `platform` or is held by it, directly or through others.
     pub(crate) fn rides_on(&self, rider: &Entity<S>, platform: ObjectId) -> bool {
-        let under = |entity: &Entity<S>| entity.seen.confirmed.frame.ride.map(|ride| ride.platform);
+        let under = |Entity { seen, .. }: &Entity<S>| {
+            seen.led_by.or(seen.confirmed.frame.ride.map(|ride| ride.platform))
+        };
         let stack = successors(under(rider), |&id| under(self.get(id)?));
         stack.take(HIGHEST_STACK).any(|id| id == platform)
     }
@@ -175,9 +177,7 @@ impl<S: Data> Objects<S> {
     /// Draws another peer's object this far from where its states put it, or back there.
     pub(crate) fn shift(&mut self, id: ObjectId, shift: Option<Vec2>) {
         let Some(index) = self.index(id) else { return };
-        let seen = &mut self.entities[index].seen;
-        seen.shift = shift;
-        seen.move_to(seen.unshifted, &self.config.wrap);
+        self.entities[index].seen.set_shift(shift, &self.config.wrap);
         self.moved_in_picture(index);
     }
 

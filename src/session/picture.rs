@@ -54,6 +54,10 @@ impl<G: Game> Session<G> {
         match *event {
             Event::Spawned { object, .. } => self.objects.departed.name(object, false),
             Event::Despawned { object } => self.objects.departed.name(object, true),
+            Event::Hit(ref hit) => self.objects.settle_reaction(hit.target, hit.shot, true),
+            Event::HitDenied { shot, target, .. } => {
+                self.objects.settle_reaction(target, shot, false)
+            }
             _ => {}
         }
     }

@@ -1,6 +1,7 @@
 //! Everything that a game decides before it hosts or joins.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use super::error::{Error, require};
@@ -11,7 +12,7 @@ use super::limits::Limit;
 use super::settings::{Rule, Settings, View};
 use super::time::TickRate;
 use super::weapon::Weapon;
-use super::wrap::Wrap;
+use super::wrap::{Span, Wrap};
 
 /// How a session plays. The defaults suit a game in pixels at 60 ticks a second.
 ///
@@ -88,6 +89,22 @@ impl Config {
     /// default push speed, hit tolerance and muzzle reach scale with it.
     pub fn position_step(self, step: f32) -> Self {
         Self { step: Step(step), ..self }
+    }
+
+    /// Joins the world's left and right edges at the ends of this range (*shared*). Default none.
+    ///
+    /// Whatever leaves at one edge comes in at the other, and bodies and shots meet across it. A
+    /// position may be given from outside the range, and is always read back from inside it. Make
+    /// the range over twice as long as any body, and as anything moves in a second.
+    pub fn wrap_x(mut self, range: Range<f32>) -> Self {
+        self.wrap.0[0] = Some(Span::from(range));
+        self
+    }
+
+    /// Joins the world's top and bottom edges, as [`wrap_x`](Self::wrap_x) does the others (*shared*).
+    pub fn wrap_y(mut self, range: Range<f32>) -> Self {
+        self.wrap.0[1] = Some(Span::from(range));
+        self
     }
 
     /// How fast an overlap pushes a body out, in units a second (*shared*). Keep it at or below
@@ -236,6 +253,14 @@ impl Config {
         let peers = 1..=Limit::Peers.max();
         require((10..=240).contains(&self.rate.0), "tick_rate must be 10 to 240")?;
         require((1e-6..=1e3).contains(&self.step.0), "position_step must be 0.000001 to 1000")?;
+        for (span, name) in self.wrap.0.iter().zip(["wrap_x", "wrap_y"]) {
+            let is_sound = |Span { start, length: size }| {
+                length(start.abs()) && length((start + size).abs()) && size >= self.step.pixels(1.0)
+            };
+            let problem =
+                format!("{name} must be a rising range of coordinates, of 16 steps or more");
+            require(span.is_none_or(is_sound), problem)?;
+        }
         let push = self.push_per_second();
         require(length(push) && push > 0.0, "push_speed must be above zero")?;
         require(within(self.rewind_cap, 0, 1000), "rewind_cap must be at most 1 s")?;

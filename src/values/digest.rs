@@ -46,7 +46,7 @@ impl ConfigDigest {
             game: digest(&config.game),
             build: digest(&config.build),
             tick_rate: config.rate.0,
-            units: digest(&(config.step.0, config.push_per_second())),
+            units: digest(&(config.step.0, config.push_per_second(), config.wrap)),
             rule: digest(&(settings.rule, settings.push_limit)),
             weapons: digest(&Vec::from_iter(config.weapons.iter().map(|(id, w)| (id, w.terms())))),
             poses: digest(&poses),

@@ -33,8 +33,8 @@ pub enum Refusal {
         /// The joiner's ticks per second.
         joiner: u16,
     },
-    /// The position steps or push speeds differ.
-    #[error("the position step or the push speed differs")]
+    /// The position steps, the push speeds or the joined edges differ.
+    #[error("the position step, the push speed or the wrap-around differs")]
     Units,
     /// The collision rules or push limits in the configs differ.
     #[error("the collision rule or the push limit differs")]

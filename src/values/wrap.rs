@@ -1,5 +1,7 @@
 //! A world whose opposite edges are joined.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use serde::Serialize;
 use smallvec::{SmallVec, smallvec};
@@ -15,6 +17,12 @@ pub(crate) struct Wrap(pub(crate) [Option<Span>; 2]);
 pub(crate) struct Span {
     pub(crate) start: f32,
     pub(crate) length: f32,
+}
+
+impl From<Range<f32>> for Span {
+    fn from(range: Range<f32>) -> Self {
+        Self { start: range.start, length: range.end - range.start }
+    }
 }
 
 impl Wrap {

@@ -5,11 +5,12 @@ use crate::object::body::{Body, Motion};
 use crate::object::frame::Shape;
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
+use crate::object::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::roster::message::Request;
 use crate::session::Session;
-use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, Team, View, vector};
+use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, ShotId, Team, View, vector};
 
 /// # Objects
 impl<G: Game> Session<G> {
@@ -167,9 +168,28 @@ impl<G: Game> Session<G> {
         self.objects.set_view(view);
     }
 
-    /// Gives [`View::Predicted`] the game's own idea of an object's next tick, in place of dead
-    /// reckoning: gravity and floors, say. It is called up to half a second's worth of times per
-    /// object and tick, so keep it cheap.
+    /// Shows at once what a hit is expected to do to another peer's object, usually on
+    /// [`Event::HitPredicted`](crate::Event::HitPredicted). Only this peer's picture changes.
+    ///
+    /// From the next tick on the object is drawn reacting, and bodies and shots meet it there. Within
+    /// a round trip and half a second it has joined the path that its owner really gives it. If
+    /// `shot` is denied, it glides back. Pass no shot for what the game asks of the owner in a
+    /// message, such as a throw. The level of [`step_projectiles`](Self::step_projectiles) keeps it
+    /// out of walls.
+    ///
+    /// A newer reaction replaces an older one. Nothing happens to an own object or one that is gone.
+    pub fn predict_reaction(
+        &mut self,
+        object: ObjectId,
+        shot: impl Into<Option<ShotId>>,
+        reaction: Reaction,
+    ) -> Result<(), Error> {
+        self.objects.react(object, shot.into(), reaction, |peer| self.mesh.round_trip(peer))
+    }
+
+    /// Gives the picture the game's own idea of an object's next tick, in place of dead reckoning:
+    /// gravity, friction and floors, say. [`View::Predicted`], anticipation and predicted reactions
+    /// use it. It can be called a second's worth of times per object and tick, so keep it cheap.
     pub fn set_predictor(
         &mut self,
         step: impl Fn(Motion, &G::State) -> Motion + Send + Sync + 'static,
