@@ -38,6 +38,7 @@ impl Guests {
             .args(["join", &invite.to_string(), "--tile", &tile.to_string()])
             .args(["--seed", &args.brawl.lag.seed.wrapping_add(tile.number.into()).to_string()])
             .args(switches.into_iter().filter_map(|(on, flag)| on.then_some(flag)))
+            .args(args.brawl.uplink.map(|line| format!("--uplink={}bit", line.bits_per_second())))
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .spawn()?;
@@ -77,7 +78,7 @@ pub fn run(args: &Play) -> Result<()> {
         brawl: args.brawl,
         output: OutputFlags::default(),
     };
-    let host = Host { no_key: false, peer };
+    let host = Host { no_key: false, public: None, peer };
     let (connection, invites) = connect::host(&host)?;
     let invite = invites.first().context("the host has no address")?;
     let mut guests = Guests::default();

@@ -31,6 +31,9 @@ pub fn run(args: &cli::Sim) -> Result<()> {
     for _ in 1..players {
         sim.join(host, config.clone())?;
     }
+    for seat in sim.seats() {
+        sim.set_uplink(seat, flags.uplink)?;
+    }
 
     let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();
     // `left` is how long the bots have left to play. There is none until everyone has joined.

@@ -20,6 +20,9 @@ fn a_bad_flag_is_named_in_one_line() {
         ("slide --scene waltz", "--scene"),
         ("slide --rule polite", "one-sided"),
         ("sim --loss 101%", "--loss"),
+        ("sim --uplink fast", "--uplink"),
+        ("sim --uplink -1kbit", "--uplink"),
+        ("host --headless --public 127.0.0.1", "--bind"),
         ("sim --players 0", "--players"),
         ("sim --players 17", "--players"),
         ("sim --seconds 0", "--seconds"),
@@ -41,6 +44,7 @@ fn a_bad_address_is_named_in_one_line() {
     for (args, cause) in [
         (bind_taken.as_str(), "cannot bind 127.0.0.1:"),
         ("host --headless --bind 127.0.0.1", "cannot bind 127.0.0.1"),
+        ("host --headless --bind 127.0.0.1:0 --public 0.0.0.0", "--public"),
         ("join --headless 127.0.0.1", "host:port"),
         ("join --headless 127.0.0.1:70000", "host:port"),
         ("join --headless jostle-aeegs4d7", "invite"),
@@ -107,4 +111,13 @@ fn a_host_beyond_loopback_makes_a_key_unless_told_not_to() {
         let invite = said.split_whitespace().find_map(|word| word.parse::<jostle::Invite>().ok());
         assert_eq!(invite.expect(&said).key().is_some(), keyed, "{said}");
     }
+}
+
+#[test]
+fn a_named_public_address_gets_the_first_invite_and_a_key() {
+    let mut host = demo("host --headless --seconds 0.1 --bind 127.0.0.1:0 --public 127.0.0.2:4000");
+    let said = String::from_utf8(host.output().unwrap().stderr).unwrap();
+    let invite: jostle::Invite = said.lines().next().unwrap().parse().expect(&said);
+    assert_eq!(invite.address().to_socket(), "127.0.0.2:4000".parse().ok(), "{said}");
+    assert!(invite.key().is_some(), "{said}");
 }

@@ -87,3 +87,21 @@ fn a_join_that_nobody_answers_fails() {
     assert_fails(&mut demo(&format!("{join} --seconds 1")), "nobody answered");
     assert_fails(&mut demo(&join), "nobody answered");
 }
+
+#[test]
+fn an_invite_is_read_from_a_chat_message() {
+    let (_host, door) = Process::host("--headless");
+    let mut join = demo(&format!("join {BOT} --seconds 3"));
+    let guest = Process(join.arg(format!("join me: `{}`!\n", door.invite)).spawn().unwrap());
+    assert_eq!(guest.report()["roster"], json!([0, 1]));
+}
+
+#[test]
+fn an_uplink_too_slow_for_the_game_fills_its_queue() {
+    let matches = ["", "--uplink 16kbit"].map(|uplink| {
+        let (host, door) = Process::host(&format!("{BOT} --seconds 8 {uplink}"));
+        [host, Process::start(&format!("join {} {BOT} --seconds 7", door.invite))]
+    });
+    let [free, slow] = matches.map(|[_host, guest]| number(&guest.report()["rtt_ms"]));
+    assert!(slow > free + 300.0, "{slow} ms against {free}");
+}

@@ -32,7 +32,13 @@ fn sixteen_peers_on_a_bad_network_agree_on_scores_and_shots() {
 
 #[test]
 fn so_do_teams_shared_keyboards_and_the_predicted_view() {
-    for flags in ["--teams", "--couch", "--view predicted", "--no-lag-compensation"] {
+    for flags in [
+        "--teams",
+        "--couch",
+        "--view predicted",
+        "--no-lag-compensation",
+        "--game full --anticipation on",
+    ] {
         assert_agree(&format!("--players 4 --seconds 60 --rtt 200ms --loss 5% {flags}"));
     }
 }
@@ -103,4 +109,13 @@ fn the_trace_shows_each_object_as_each_peer_sees_it() {
         assert!(seen.iter().all(|row| row.own == own && row.rule == "aligned"));
         assert!(seen.iter().any(|row| row.x != seen[0].x) && seen.iter().any(|r| r.y != seen[0].y));
     }
+}
+
+#[test]
+fn a_slow_uplink_is_kept_to_and_the_peers_still_agree() {
+    let args = "--players 6 --seconds 40 --rtt 100";
+    let sent = |uplink| number(&peers(&format!("{args} {uplink}"))[0]["bytes_per_second"]);
+    let (free, held) = (sent(""), sent("--uplink 72kbit"));
+    assert!(held < 9000.0 && free > 9000.0, "{held} B/s against {free}");
+    assert_agree(&format!("{args} --uplink 72kbit"));
 }

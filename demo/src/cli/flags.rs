@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use jostle::{RoomKey, Rule, View};
+use jostle::{Line, RoomKey, Rule, View};
 
 use crate::brawl::match_state::Edition;
 use crate::brawl::options::{MatchChanges, Options};
@@ -120,6 +120,9 @@ pub struct BrawlFlags {
     /// Judges hits by where the target is now, not by what the shooter saw
     #[arg(long)]
     pub no_lag_compensation: bool,
+    /// Limits what each peer of this command sends, such as 256kbit, with a queue of 1 s
+    #[arg(long, value_name = "RATE", allow_hyphen_values = true, help_heading = "Fake lag")]
+    pub uplink: Option<Line>,
     #[command(flatten)]
     pub lag: LagFlags,
     #[command(flatten)]

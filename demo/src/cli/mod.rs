@@ -54,6 +54,9 @@ pub struct Host {
     /// Makes no room key, even when bound beyond loopback
     #[arg(long, conflicts_with = "key")]
     pub no_key: bool,
+    /// Also prints an invite for this address, at which a router forwards a port to --bind
+    #[arg(long, value_name = "ADDR", requires = "bind")]
+    pub public: Option<String>,
     #[command(flatten)]
     pub peer: PeerFlags,
 }

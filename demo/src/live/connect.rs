@@ -18,13 +18,16 @@ pub struct Connection {
 type Lagged = FakeLag<Box<dyn Transport>>;
 
 fn lagged(transport: Box<dyn Transport>, flags: &PeerFlags, seed: u64) -> Result<Lagged> {
-    Ok(FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?)
+    let lagged = FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?;
+    lagged.control().set_uplink(flags.brawl.uplink)?;
+    Ok(lagged)
 }
 
 /// Opens a match, and returns an invite for each address that it can be reached at.
-pub fn host(Host { peer: flags, no_key }: &Host) -> Result<(Connection, Vec<Invite>)> {
+pub fn host(Host { peer: flags, no_key, public }: &Host) -> Result<(Connection, Vec<Invite>)> {
     let listener = match flags.transport {
-        TransportFlag::Udp => udp::listen(flags.bind.as_deref())?,
+        TransportFlag::Udp => udp::listen(flags.bind.as_deref(), public.as_deref())?,
+        TransportFlag::Iroh if public.is_some() => bail!("--public is for UDP; iroh finds its own"),
         TransportFlag::Iroh => {
             let (transport, address) = iroh::bind(flags.bind.as_deref())?;
             Listener { transport, addresses: vec![address], is_exposed: true }

@@ -19,11 +19,13 @@ pub enum Target {
 
 impl Target {
     pub fn read(text: &str) -> Result<Self> {
-        // An invite never has a colon, and a name with a port always does.
-        if !text.contains(':') && text.to_ascii_lowercase().contains("jostle") {
-            Ok(Self::Invite(text.parse()?))
-        } else {
-            Ok(Self::Name(text.trim().into()))
+        match text.parse() {
+            Ok(invite) => Ok(Self::Invite(invite)),
+            // A name with a port has a colon, so this was meant to be an invite.
+            Err(error) if !text.contains(':') && text.to_ascii_lowercase().contains("jostle") => {
+                Err(error.into())
+            }
+            Err(_) => Ok(Self::Name(text.trim().into())),
         }
     }
 }

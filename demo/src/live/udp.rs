@@ -2,25 +2,39 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jostle::{Address, Udp};
 
 use super::endpoint::{Listener, Target};
 
 const USUAL_PORT: u16 = 7777;
 
-pub fn listen(bind: Option<&str>) -> Result<Listener> {
+pub fn listen(bind: Option<&str>, public: Option<&str>) -> Result<Listener> {
     let on_loopback = |port| Udp::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     let udp = match bind {
         Some(address) => Udp::bind(address)?,
         None => on_loopback(USUAL_PORT).or_else(|_| on_loopback(0))?,
     };
     let local = udp.local_addr();
+    let public = public.map(|name| public_address(&udp, name)).transpose()?;
+    let own = reachable_at(local).into_iter().map(Address::from);
     Ok(Listener {
-        addresses: reachable_at(local).into_iter().map(Address::from).collect(),
-        is_exposed: !local.ip().is_loopback(),
+        is_exposed: public.is_some() || !local.ip().is_loopback(),
+        addresses: public.into_iter().chain(own).collect(),
         transport: Box::new(udp),
     })
+}
+
+/// An IP address alone stands for the port that the socket has.
+fn public_address(udp: &Udp, name: &str) -> Result<Address> {
+    let with_port = |ip| SocketAddr::new(ip, udp.local_addr().port()).to_string();
+    let cannot =
+        || format!("--public {name} should be an IP address or host:port that others reach");
+    let address =
+        udp.resolve(name.trim().parse().map_or(name.into(), with_port)).with_context(cannot)?;
+    let is_reachable = |at: SocketAddr| !at.ip().is_unspecified() && at.port() != 0;
+    ensure!(address.to_socket().is_some_and(is_reachable), cannot());
+    Ok(address)
 }
 
 /// Nobody can send to a wildcard address, so it stands for those of the machine's interfaces.

@@ -15,7 +15,11 @@ pub fn draw(sketch: &mut Sketch, snapshot: &Snapshot) {
     scoreboard(sketch, &snapshot.scores);
     let middle = SIZE.x / 2.0;
     match snapshot.phase {
-        Phase::Joining => banner(sketch, "Joining...", SIZE.y / 2.0),
+        Phase::Joining { progress } => {
+            let text =
+                progress.map_or("Joining...".into(), |it| format!("Joining: {:.0}%", it * 100.0));
+            banner(sketch, &text, SIZE.y / 2.0);
+        }
         Phase::WarmUp { ready, peers } | Phase::Fight { ready: ready @ 1.., peers, .. } => {
             banner(
                 sketch,

@@ -17,6 +17,8 @@ use crate::window::sketch::{Align, Sketch, fade, text_width};
 
 const TEXT: f32 = 12.5;
 const LINE: f32 = 14.0;
+/// In milliseconds. A shorter wait in a queue cannot be told from jitter.
+const NOTABLE_QUEUE: u128 = 20;
 const CORNER: Vec2 = Vec2::new(17.0, 33.0);
 
 fn side_name(side: Option<Side>) -> &'static str {
@@ -43,8 +45,12 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
             Some(_) => " forwarded",
             None => "",
         };
+        let queue = match stats.queue_delay.as_millis() {
+            ..NOTABLE_QUEUE => String::new(),
+            delay => format!(" queue {delay} ms"),
+        };
         let text = format!(
-            "{:5} {:3.0} ms ±{:<2.0} loss {:2.0}%  ↑{:.1} ↓{:.1} kB/s{state}",
+            "{:5} {:3.0} ms ±{:<2.0} loss {:2.0}%  ↑{:.1} ↓{:.1} kB/s{queue}{state}",
             costume.name(),
             Millis::from(stats.round_trip).0,
             Millis::from(stats.jitter).0,

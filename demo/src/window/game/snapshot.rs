@@ -16,10 +16,22 @@ use crate::window::art::costume::Costume;
 /// Times are in seconds.
 #[derive(Clone, Copy, Debug)]
 pub enum Phase {
-    Joining,
-    WarmUp { ready: usize, peers: usize },
-    Countdown { left: f32 },
-    Fight { since: f32, ready: usize, peers: usize },
+    /// With the share of the match that has arrived, once the host has answered.
+    Joining {
+        progress: Option<f32>,
+    },
+    WarmUp {
+        ready: usize,
+        peers: usize,
+    },
+    Countdown {
+        left: f32,
+    },
+    Fight {
+        since: f32,
+        ready: usize,
+        peers: usize,
+    },
 }
 
 impl Phase {
@@ -27,7 +39,7 @@ impl Phase {
         let (ready, peers) =
             (net.peers().filter(|&peer| net.is_ready(peer)).count(), net.peers().count());
         match net.start().map(|start| (net.current_tick() - start.tick) as f32 * DT) {
-            _ if net.status() == Status::Joining => Self::Joining,
+            _ if net.status() == Status::Joining => Self::Joining { progress: net.join_progress() },
             None => Self::WarmUp { ready, peers },
             Some(since @ ..0.0) => Self::Countdown { left: -since },
             Some(since) => Self::Fight { since, ready, peers },
