@@ -89,6 +89,7 @@ pub mod sim;
 mod transport;
 mod values;
 
+pub use combat::level::tiles::{Tile, TileMap};
 pub use combat::level::{Level, Surface};
 pub use combat::report::{Denial, Ending, Fired, Hit, Impact, Projectile, Rewind};
 pub use combat::shot::Shot;

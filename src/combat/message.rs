@@ -25,10 +25,23 @@ pub(crate) enum Message<D> {
     },
     /// Holds for the sender's target-judged shots from now on.
     ViewDelays(ViewDelays),
-    /// The first message to a new peer: the sender's shots in flight, and its next shot's number.
+    /// The first message to a new peer: the sender's projectiles, and its next shot's number.
     Resume {
         next: u32,
-        flying: Vec<(u32, ShotSpawn<D>, Flight)>,
+        shots: Vec<ResumedShot<D>>,
+    },
+    /// A spawn that says more than a plain one has room for.
+    CustomSpawn(ShotSpawn<D>, Box<Extras>),
+    Query(Query),
+    Steer(Steer),
+    /// The sender has ended its shot early.
+    End {
+        number: u32,
+    },
+    /// The sender's body `by` would take a shot out of play, if the shot's owner agrees.
+    Catch {
+        shot: ShotId,
+        by: ObjectId,
     },
 }
 
@@ -49,6 +62,102 @@ pub(crate) struct ShotSpawn<D> {
     /// How far in the past the shooter draws the receiver's objects. Zero if the shooter judges.
     pub(super) view_delay: Eighths,
     pub(super) data: D,
+}
+
+/// What few shots need, and a plain one does not pay for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Extras {
+    pub(super) radius: Option<f32>,
+    /// The shooter's velocity, by which every peer moves a swing alike to tell whether it clashes.
+    pub(super) drift: Option<Fixed>,
+    /// The shooter's centre, if the shot had to leave before its muzzle was checked against the
+    /// level. Every peer then checks that itself.
+    pub(super) centre: Option<Fixed>,
+    pub(super) reflects: Option<Lineage>,
+}
+
+/// Where a reflected shot comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Lineage {
+    pub(super) parent: ShotId,
+    /// The shot that was fired, however often it has been reflected since.
+    pub(super) original: ShotId,
+}
+
+/// A projectile that is older than its receiver's part in the match.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ResumedShot<D> {
+    pub(super) number: u32,
+    pub(super) spawn: ShotSpawn<D>,
+    pub(super) extras: Option<Box<Extras>>,
+    pub(super) flight: Flight,
+    pub(super) stuck: Option<Stuck>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Stuck {
+    /// The body that it sticks in, with that body's teleport count. Otherwise it is in the level.
+    pub(super) body: Option<(ObjectId, u32)>,
+    pub(super) offset: Fixed,
+    pub(super) until: ShortTick,
+}
+
+/// The sender saw its target-judged shot hit `target`, and the verdict is overdue.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Query {
+    pub(super) number: u32,
+    pub(super) target: ObjectId,
+    pub(super) judge: PeerId,
+}
+
+/// The sender's game has redirected its shot, which flies on from here at this age.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Steer {
+    pub(super) number: u32,
+    pub(super) age: u32,
+    pub(super) position: Fixed,
+    pub(super) velocity: Fixed,
+}
+
+/// What a shot's owner has decided about it. Like a verdict, it reaches every peer or none.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Ruling {
+    /// The first shot is the sender's.
+    Clash {
+        shots: [ShotId; 2],
+        shooters: [ObjectId; 2],
+        point: Fixed,
+    },
+    Take {
+        take: Take,
+        granted: bool,
+    },
+}
+
+/// A ruling as the game is told of it.
+pub(crate) enum Ruled {
+    Clash([ShotId; 2], [ObjectId; 2], [f32; 2]),
+    Taken(Take),
+}
+
+impl Ruling {
+    /// Nobody is told of a take that was denied.
+    pub(crate) fn report(self, config: &Config) -> Option<Ruled> {
+        match self {
+            Self::Clash { shots, shooters, point } => {
+                Some(Ruled::Clash(shots, shooters, config.step.float(point).into()))
+            }
+            Self::Take { take, granted } => granted.then_some(Ruled::Taken(take)),
+        }
+    }
+}
+
+/// An attempt of the body `by` to catch a shot, or to send it on as `reflected`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Take {
+    pub(crate) shot: ShotId,
+    pub(crate) by: ObjectId,
+    pub(crate) reflected: Option<ShotId>,
 }
 
 /// The sender's shot hit `target` on the sender's screen.
@@ -156,8 +265,9 @@ impl<D: Clone> Verdict<D> {
 impl<D> Message<D> {
     /// Fills in how far in the past the sender draws this receiver's objects.
     pub(crate) fn set_view_delay(&mut self, ticks: f64) {
-        if let Self::Spawn(ShotSpawn { view_delay, .. }) | Self::Blast(Blast { view_delay, .. }) =
-            self
+        if let Self::Spawn(ShotSpawn { view_delay, .. })
+        | Self::CustomSpawn(ShotSpawn { view_delay, .. }, _)
+        | Self::Blast(Blast { view_delay, .. }) = self
         {
             *view_delay = Eighths::from_ticks(ticks);
         }

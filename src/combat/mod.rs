@@ -18,20 +18,22 @@ mod verdicts;
 use std::sync::Arc;
 use std::time::Duration;
 
+use glam::Vec2;
+
 use crate::object::Objects;
 use crate::values::{
     Config, Data, Departure, Error, Malformed, ObjectId, PeerId, ShotId, Tick, WeaponId,
 };
-use level::Level;
-use message::{Message, Verdict};
+
+use message::{Message, Ruling, Verdict};
 use outbox::{CombatOutput, Outbox};
-use report::{Denial, Projectile};
+use report::{Denial, Hit, Projectile};
 use scene::Scene;
 use shooter::Shooter;
 use shot::Shot;
 use shot::store::ShotStore;
 use target::Target;
-use verdicts::Verdicts;
+use verdicts::{Verdicts, takes};
 
 pub(crate) struct Combat<D> {
     config: Arc<Config>,
@@ -40,6 +42,8 @@ pub(crate) struct Combat<D> {
     target: Target<D>,
     verdicts: Verdicts<D>,
     out: Outbox<D>,
+    /// The tick at which the game wants all earlier shots removed.
+    clear_at: Option<Tick>,
 }
 
 impl<D: Data> Combat<D> {
@@ -50,6 +54,7 @@ impl<D: Data> Combat<D> {
             target: Target::new(config.clone()),
             verdicts: Verdicts::new(),
             out: Outbox::new(),
+            clear_at: None,
             config,
         }
     }
@@ -78,9 +83,49 @@ impl<D: Data> Combat<D> {
         self.shooter.trigger.cooldowns.left(&(shooter, weapon), tick)
     }
 
-    /// Sends the shots that have been fired on their way.
-    pub(crate) fn launch<S: Data>(&mut self, objects: &Objects<S>, level: &dyn Level) {
-        self.shooter.trigger.launch(objects, level, &mut self.shots, &mut self.out);
+    /// Sends the shots that have been fired on their way, without waiting for the level.
+    pub(crate) fn launch_unchecked<S: Data>(&mut self, objects: &Objects<S>) {
+        self.shooter.trigger.launch(
+            objects,
+            None,
+            &mut self.shots,
+            &mut self.verdicts,
+            &mut self.out,
+        );
+    }
+
+    pub(crate) fn redirect(
+        &mut self,
+        me: PeerId,
+        shot: ShotId,
+        velocity: Vec2,
+    ) -> Result<(), Error> {
+        let own =
+            self.shots.get(shot).filter(|_| shot.peer == me).ok_or(Error::UnknownShot(shot))?;
+        shooter::steer(own, velocity, &mut self.out)
+    }
+
+    pub(crate) fn end<S: Data>(&mut self, shot: ShotId, objects: &Objects<S>) -> Result<(), Error> {
+        self.shooter.trigger.end(shot, objects, &mut self.shots, &mut self.out)
+    }
+
+    /// Removes the shots from before `tick`, as soon as that has come.
+    pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
+        if tick > objects.open_tick() {
+            self.clear_at = Some(tick);
+            return;
+        }
+        self.shots.clear(tick, objects);
+        let cleared = |hit: &Verdict<D>, shots: &ShotStore<D>| {
+            shots.peek(hit.shot).is_some_and(|shot| shot.born < tick)
+        };
+        self.verdicts.withdraw_unread(
+            cleared,
+            Denial::Gone,
+            objects,
+            &mut self.shots,
+            &mut self.out,
+        );
     }
 
     /// What a new peer must be told before any other message about this peer's shots.
@@ -100,19 +145,24 @@ impl<D: Data> Combat<D> {
 
     /// Flies every shot up to this tick, and judges what can be judged here.
     pub(crate) fn step<S: Data>(&mut self, scene: &Scene<'_, S>) {
-        self.launch(scene.objects, scene.level);
+        if let Some(tick) = self.clear_at.take_if(|tick| *tick <= scene.tick()) {
+            self.clear(tick, scene.objects);
+        }
         let Self { shots, shooter, target, verdicts, out, .. } = self;
+        let level = Some(scene.level_at(scene.tick()));
+        shooter.trigger.launch(scene.objects, level, shots, verdicts, out);
         target.follow_up(scene, shots, verdicts, out);
+        verdicts.takes.hand_over(scene.objects, shots, out);
         for shot in shots.live_mut() {
-            if let Some(missed) = shot.begin_tick(scene) {
-                verdicts.predictions.deny(shot.id, missed, Denial::Missed, out);
-            }
+            shot.begin_tick(scene);
             let stop = if shot.id.peer == scene.objects.me() {
-                shooter.aim.fly(shot, scene, verdicts, out)
+                let stop = shooter.aim.fly(shot, scene, verdicts, out);
+                shot.blend_tick(scene);
+                stop
             } else {
                 target.fly(shot, scene, verdicts, out)
             };
-            shot.end_tick(stop, scene.objects, out);
+            shot.end_tick(stop, scene, out);
         }
         while let Some(explosion) = out.explosions.pop_front() {
             if let Some(shot) = shots.get(explosion.shot) {
@@ -120,6 +170,8 @@ impl<D: Data> Combat<D> {
             }
             shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }
+        target.answer_queries(scene.objects, shots, verdicts, out);
+        verdicts.step(scene, shots, out);
     }
 
     /// `fraction` is how far the clock is from this tick towards the next.
@@ -131,30 +183,94 @@ impl<D: Data> Combat<D> {
         self.shots.live().filter_map(move |shot| shot.draw(objects, fraction))
     }
 
-    /// Notes that the game has had its chance to refuse a proposed hit.
-    pub(crate) fn proposal_read(&mut self, shot: ShotId, target: ObjectId) {
-        self.verdicts.proposals.mark_read(shot, target);
+    /// Notes that the game reads a proposed hit, and says whether that is still open.
+    pub(crate) fn proposal_read(&mut self, shot: ShotId, target: ObjectId) -> bool {
+        self.verdicts.proposals.mark_read(shot, target)
+    }
+
+    pub(crate) fn hold(&mut self, hit: &Hit<D>, time: Duration) -> Result<(), Error> {
+        self.verdicts.proposals.hold(hit.shot, hit.target, time, self.config.rate)
     }
 
     pub(crate) fn refuse<S: Data>(
         &mut self,
-        shot: ShotId,
-        target: ObjectId,
+        (shot, target): (ShotId, ObjectId),
+        reason: Denial,
         objects: &Objects<S>,
     ) -> Result<(), Error> {
         let verdict = self.verdicts.proposals.remove(shot, target)?;
-        self.verdicts.withdraw(&verdict, Denial::Refused, objects, &mut self.shots, &mut self.out);
+        self.verdicts.withdraw(&verdict, reason, objects, &mut self.shots, &mut self.out);
         Ok(())
     }
 
-    /// Confirms the proposed hits that the game has read and not refused.
-    pub(crate) fn confirm_read(&mut self) {
-        self.verdicts.proposals.confirm_read(&mut self.out);
+    pub(crate) fn reflect<S: Data>(
+        &mut self,
+        hit: &Hit<D>,
+        velocity: Vec2,
+        objects: &Objects<S>,
+    ) -> Result<ShotId, Error> {
+        let verdict = self.verdicts.proposals.get(hit.shot, hit.target)?;
+        let id = self.shooter.trigger.reflect(verdict, velocity, objects, &mut self.shots)?;
+        self.refuse((hit.shot, hit.target), Denial::Taken, objects)?;
+        Ok(id)
     }
 
-    /// Settles the proposals for a body whose life or ownership is about to end.
+    pub(crate) fn catch<S: Data>(
+        &mut self,
+        shot: ShotId,
+        by: ObjectId,
+        objects: &Objects<S>,
+    ) -> Result<(), Error> {
+        objects.get_own(by)?;
+        let proposed = self.verdicts.proposals.get(shot, by).ok().map(|hit| hit.weapon);
+        let weapon = proposed.or(self.shots.peek(shot).map(|shot| shot.spawn.weapon));
+        let weapon = weapon.ok_or(Error::UnknownShot(shot))?;
+        if !takes::can_be_caught(&self.config.weapons[&weapon]) {
+            return Err(Error::NotRedirectable(weapon));
+        } else if proposed.is_some() {
+            self.refuse((shot, by), Denial::Taken, objects)?;
+        }
+        takes::catch(shot, by, objects, &mut self.shots, &mut self.out);
+        Ok(())
+    }
+
+    /// Confirms the proposed hits that the game has read, not refused, and holds no longer than `now`.
+    pub(crate) fn confirm_read(&mut self, now: Tick) {
+        self.verdicts.proposals.confirm(|_, until| until <= now, &mut self.out);
+    }
+
+    /// Sends all that this peer has accepted, before it leaves the match.
+    pub(crate) fn wind_up<S: Data>(&mut self, objects: &Objects<S>) {
+        self.launch_unchecked(objects);
+        self.verdicts.proposals.confirm(|_, _| true, &mut self.out);
+    }
+
+    /// Denies the unread hits on a body whose life or ownership is about to end. Those that the game
+    /// has read stay open over a respawn, but must be confirmed before the body is `Gone`.
     pub(crate) fn settle<S: Data>(&mut self, body: ObjectId, reason: Denial, objects: &Objects<S>) {
-        self.verdicts.settle(body, reason, objects, &mut self.shots, &mut self.out);
+        if reason == Denial::Gone {
+            self.launch_unchecked(objects);
+            self.verdicts.proposals.confirm(|target, _| target == body, &mut self.out);
+        }
+        let Self { shots, verdicts, out, .. } = self;
+        verdicts.withdraw_unread(|hit, _| hit.target == body, reason, objects, shots, out);
+    }
+
+    /// Acts on a ruling from the journal, which only the owner of its shot may give.
+    pub(crate) fn ruled<S: Data>(
+        &mut self,
+        from: PeerId,
+        ruling: Ruling,
+        objects: &Objects<S>,
+    ) -> Result<(), Malformed> {
+        match ruling {
+            Ruling::Clash { shots, .. } if shots[0].peer == from => {}
+            Ruling::Take { take, granted } if take.shot.peer == from => {
+                self.verdicts.takes.ruled(take, granted, objects, &mut self.shots);
+            }
+            _ => return Err(Malformed),
+        }
+        Ok(())
     }
 
     /// Acts on a verdict from the journal.

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use super::message::{Message, Verdict};
+use super::message::{Message, Ruling, Verdict};
 use super::report::{Denial, Fired, Hit, Impact, Rewind};
-use crate::values::{MatchTime, ObjectId, Part, ShotId, WeaponId};
+use crate::values::{MatchTime, ObjectId, Part, ShotId, Tick, WeaponId};
 
 /// Something for the session to send, or to tell the game.
 #[derive(Debug)]
@@ -18,6 +18,8 @@ pub(crate) enum CombatOutput<D> {
     },
     /// For every peer, this one included, or for none.
     Publish(Verdict<D>),
+    /// Likewise.
+    Rule(Ruling),
     Fired(Fired<D>),
     Impact(Impact),
     Predicted {
@@ -33,6 +35,10 @@ pub(crate) enum CombatOutput<D> {
         target: ObjectId,
         reason: Denial,
     },
+    Refused {
+        shot: ShotId,
+        target: ObjectId,
+    },
 }
 
 /// A blast whose effects on this peer's bodies and shots have not been worked out yet.
@@ -41,6 +47,7 @@ pub(crate) struct Explosion {
     pub(super) shot: ShotId,
     pub(super) point: Vec2,
     pub(super) radius: f32,
+    pub(super) tick: Tick,
     /// The moment of this peer's bodies that the shooter saw.
     pub(super) time: MatchTime,
 }

@@ -50,6 +50,10 @@ pub struct Projectile<'a, D> {
     pub first_seen: [f32; 2],
     /// Whether it sticks in a wall or a body.
     pub stuck: bool,
+    /// How far from its line it hits.
+    pub radius: f32,
+    /// The id that it was fired with. Unlike `shot` it survives a reflection, so key sprites by it.
+    pub original: ShotId,
     /// The body that it sticks in.
     pub stuck_in: Option<ObjectId>,
     /// The game's data.
@@ -149,7 +153,7 @@ pub enum Denial {
     /// The level was in the way.
     #[error("the level was in the way")]
     Covered,
-    /// It is older than the rewind cap.
+    /// It is older than the rewind cap, and misses the target as it was at the cap.
     #[error("it is older than the rewind cap")]
     TooOld,
     /// The target has respawned since.
@@ -161,10 +165,17 @@ pub enum Denial {
     /// The owner's game refused it.
     #[error("the target's game refused it")]
     Refused,
-    /// The target has been despawned or handed over, or its owner has left.
+    /// The target has been despawned or handed over, its owner has left, or the shot has been
+    /// cleared away.
     #[error("the target is gone")]
     Gone,
     /// The shot failed the owner's checks, or the claim does not lie on its path.
     #[error("the shot failed the owner's checks")]
     Invalid,
+    /// The swing clashed with one of the target's.
+    #[error("the swing clashed with the target's")]
+    Clashed,
+    /// The target caught or reflected the shot.
+    #[error("the target caught or reflected it")]
+    Taken,
 }

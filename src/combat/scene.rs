@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::level::Level;
+use super::level::{Level, LevelAt};
 use crate::object::Objects;
 use crate::values::{Config, Data, MatchTime, PeerId, Tick};
 
@@ -18,6 +18,20 @@ pub(crate) struct Scene<'a, S> {
 impl<S: Data> Scene<'_, S> {
     pub(super) fn tick(&self) -> Tick {
         self.objects.tick()
+    }
+
+    pub(super) fn level_at(&self, tick: Tick) -> LevelAt<'_> {
+        LevelAt { level: self.level, tick }
+    }
+
+    /// Whether this peer's picture of another's bodies has reached `tick`.
+    pub(super) fn has_drawn(&self, peer: PeerId, tick: Tick) -> bool {
+        MatchTime::from(self.tick()) - self.objects.view_delay(peer) >= tick.into()
+    }
+
+    /// `time`, or the horizon if that is later.
+    pub(super) fn capped(&self, time: MatchTime) -> MatchTime {
+        if time < self.horizon() { self.horizon() } else { time }
     }
 
     /// The earliest moment that a target may be rewound to.

@@ -6,10 +6,11 @@
 
 use glam::Vec2;
 
+use super::level::boxes::FirstBox;
 use super::outbox::Explosion;
 use super::scene::Scene;
 use crate::object::seen::Placed;
-use crate::values::{Config, Part, Rect};
+use crate::values::{Config, Data, Part, Rect, Tick};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too
 /// little to see.
@@ -33,20 +34,47 @@ pub(super) struct Touch {
     pub(super) hitbox: Rect,
 }
 
-/// One relative sweep, from the first point to the last. It ignores the level.
+/// The first hitbox that a shot meets, of one body or of several. `T` names a body.
+pub(super) struct FirstHitbox<T>(FirstBox<(T, Part, Rect, [Vec2; 2])>);
+
+impl<T: Copy> FirstHitbox<T> {
+    pub(super) fn new() -> Self {
+        Self(FirstBox::new())
+    }
+
+    /// Adds one relative sweep. It ignores the level.
+    pub(super) fn offer(
+        &mut self,
+        body: T,
+        [start, end]: [&SweepPoint; 2],
+        radius: f32,
+        config: &Config,
+    ) {
+        let centres = [start.body.position, end.body.position];
+        let (from, to) = (start.shot - centres[0], end.shot - centres[1]);
+        for (part, rect) in end.body.frame.hitboxes(config) {
+            self.0.offer(rect.grown(radius), from, to, (body, part, rect, centres));
+        }
+    }
+
+    /// `from` and `to` are the shot's ends of the sweeps.
+    pub(super) fn touch(&self, from: Vec2, to: Vec2) -> Option<(Touch, T)> {
+        let (time, _, (body, part, hitbox, [start, end])) = self.0.entry()?;
+        let (centre, point) = (start + (end - start) * time, from + (to - from) * time);
+        Some((Touch { time, part, point, centre, hitbox: hitbox.moved(centre) }, body))
+    }
+}
+
+/// One relative sweep against one body.
 pub(super) fn relative(
     start: &SweepPoint,
     end: &SweepPoint,
     radius: f32,
     config: &Config,
 ) -> Option<Touch> {
-    let (from, to) = (start.shot - start.body.position, end.shot - end.body.position);
-    let (time, part, hitbox) = (end.body.frame.hitboxes(config))
-        .filter_map(|(part, rect)| Some((rect.grown(radius).entry(from, to)?.0, part, rect)))
-        .min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let centre = start.body.position + (end.body.position - start.body.position) * time;
-    let point = start.shot + (end.shot - start.shot) * time;
-    Some(Touch { time, part, point, centre, hitbox: hitbox.moved(centre) })
+    let mut first = FirstHitbox::new();
+    first.offer((), [start, end], radius, config);
+    Some(first.touch(start.shot, end.shot)?.0)
 }
 
 fn is_straight(points: &[SweepPoint], within: f32) -> bool {
@@ -81,16 +109,25 @@ pub(super) fn first_touch(points: &[SweepPoint], radius: f32, config: &Config) -
 
 /// Whether the level leaves a way from `point` to the hitbox, so that a shot's radius or a blast
 /// does not reach through a wall.
-pub(super) fn in_sight<S>(point: Vec2, hitbox: Rect, scene: &Scene<'_, S>) -> bool {
+pub(super) fn in_sight<S: Data>(
+    point: Vec2,
+    hitbox: Rect,
+    tick: Tick,
+    scene: &Scene<'_, S>,
+) -> bool {
     // A hitbox may rest on the floor, so aim a little inside it.
     let nearest = hitbox.grown(-2.0 * scene.config.step.0).nearest(point);
-    nearest == point || scene.level.trace(point.into(), nearest.into()).is_none()
+    nearest == point || scene.level_at(tick).trace(point, nearest).is_none()
 }
 
 /// How strongly a blast reaches a box: 1 at its centre, and falling to none at its radius.
-pub(super) fn blast_strength<S>(blast: Explosion, rect: Rect, scene: &Scene<'_, S>) -> Option<f32> {
+pub(super) fn blast_strength<S: Data>(
+    blast: Explosion,
+    rect: Rect,
+    scene: &Scene<'_, S>,
+) -> Option<f32> {
     let strength = 1.0 - rect.nearest(blast.point).distance(blast.point) / blast.radius;
-    (strength > 0.0 && in_sight(blast.point, rect, scene)).then_some(strength)
+    (strength > 0.0 && in_sight(blast.point, rect, blast.tick, scene)).then_some(strength)
 }
 
 #[cfg(test)]

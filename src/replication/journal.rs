@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::combat::message::Verdict;
+use crate::combat::message::{Ruled, Ruling, Verdict};
 use crate::combat::report::Hit;
 use crate::object::lifecycle::ObjectRecord;
 use crate::values::{Bytes, Game, ObjectId, PeerId, Prize};
@@ -17,6 +17,7 @@ pub(crate) enum JournalEvent<D> {
     Despawn(ObjectRecord),
     Announcement(Bytes),
     Landing { upper: ObjectId, lower: ObjectId },
+    Ruling(Ruling),
 }
 
 /// What the game must be told of an entry or a grant that has taken effect.
@@ -24,6 +25,7 @@ pub(crate) enum Applied<G: Game> {
     /// A spawn or a despawn, which is reported when the picture reaches it.
     Cued,
     Hit(Hit<G::Shot>),
+    Ruled(Option<Ruled>),
     Announced(PeerId, G::Message),
     Granted(Prize, PeerId),
     Landed {

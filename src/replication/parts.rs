@@ -65,6 +65,10 @@ impl<G: Game> Parts<'_, G> {
                 self.combat.confirmed(origin, verdict, self.objects)?;
                 Ok(Applied::Hit(hit))
             }
+            JournalEvent::Ruling(ruling) => {
+                self.combat.ruled(origin, ruling, self.objects)?;
+                Ok(Applied::Ruled(ruling.report(config)))
+            }
             JournalEvent::Announcement(bytes) if bytes.len() <= Limit::AnnouncementSize.max() => {
                 Ok(Applied::Announced(origin, decode(&bytes)?))
             }

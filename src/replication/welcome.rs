@@ -47,6 +47,7 @@ impl Welcome {
             Replay::Grant(prize, winner) => Ok(Applied::Granted(prize, winner)),
             Replay::Entry(from, ref body) => match decode::<JournalEvent<G::Shot>>(body)? {
                 JournalEvent::Verdict(verdict) => Ok(Applied::Hit(verdict.hit(from, tick, config))),
+                JournalEvent::Ruling(ruling) => Ok(Applied::Ruled(ruling.report(config))),
                 JournalEvent::Announcement(bytes) => Ok(Applied::Announced(from, decode(&bytes)?)),
                 JournalEvent::Landing { upper, lower } => Ok(Applied::Landed { upper, lower }),
                 JournalEvent::Spawn(_) | JournalEvent::Despawn(_) => Err(Malformed),

@@ -220,7 +220,8 @@ pub enum Event<G: Game> {
         point: [f32; 2],
     },
     /// One of this peer's bodies has been hit. The first `receive` after the game has read this
-    /// confirms it to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse) first.
+    /// confirms it to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse)
+    /// or [`Session::hold`](crate::Session::hold) first.
     #[non_exhaustive]
     HitProposed {
         /// The hit.
@@ -239,5 +240,33 @@ pub enum Event<G: Game> {
         target: ObjectId,
         /// Why not.
         reason: Denial,
+    },
+    /// The target's game has refused a direct hit, as for a parry or a shield. Every peer gets this.
+    #[non_exhaustive]
+    HitRefused {
+        /// The shot.
+        shot: ShotId,
+        /// The body that it met.
+        target: ObjectId,
+    },
+    /// Two swings have met, and neither hits the other's shooter. Every peer gets it exactly once.
+    #[non_exhaustive]
+    Clash {
+        /// The swings, the earlier first.
+        shots: [ShotId; 2],
+        /// Their shooters, in the same order.
+        shooters: [ObjectId; 2],
+        /// Where they met.
+        point: [f32; 2],
+    },
+    /// A body has caught or reflected a shot. Every peer gets it exactly once, for one body.
+    #[non_exhaustive]
+    ShotTaken {
+        /// The shot, which is gone.
+        shot: ShotId,
+        /// The body that took it.
+        by: ObjectId,
+        /// The shot that flies on in its place, if it was reflected.
+        reflected: Option<ShotId>,
     },
 }

@@ -37,7 +37,7 @@ impl<G: Game> Session<G> {
         self.mesh.advance(self.clock.now());
         if let Some(roster) = &mut self.roster {
             roster.set_time(self.clock.now(), self.clock.tick());
-            self.route(|session| session.combat.confirm_read());
+            self.route(|session| session.combat.confirm_read(session.clock.tick()));
             // The game has had its turn to read events, so its match state is up to date.
             self.admit();
         }

@@ -22,10 +22,7 @@ impl<G: Game> Session<G> {
     pub fn leave(&mut self) {
         match self.status {
             Status::Joining => self.mesh.close(),
-            Status::Joined => self.route(|session| {
-                session.combat.launch(&session.objects, &());
-                session.combat.confirm_read();
-            }),
+            Status::Joined => self.route(|session| session.combat.wind_up(&session.objects)),
             Status::Leaving | Status::Closed => return,
         }
         self.status = Status::Leaving;

@@ -196,10 +196,11 @@ impl<G: Game> Session<G> {
 
     /// The oldest event that the game has not read.
     pub fn next_event(&mut self) -> Option<Event<G>> {
-        let event = self.events.pop()?;
-        if let Event::HitProposed { hit, .. } = &event {
-            self.combat.proposal_read(hit.shot, hit.target);
-        }
+        // A proposal that has been withdrawn since could not be refused, so the game never sees it.
+        let event = std::iter::from_fn(|| self.events.pop()).find(|event| match event {
+            Event::HitProposed { hit, .. } => self.combat.proposal_read(hit.shot, hit.target),
+            _ => true,
+        })?;
         self.note_read(&event);
         Some(event)
     }

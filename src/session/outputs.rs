@@ -99,6 +99,8 @@ impl<G: Game> Session<G> {
             Applied::Cued => return self.report_cues(),
             Applied::Landed { upper, lower } => Event::Landed { upper, lower },
             Applied::Hit(hit) => Event::Hit(hit),
+            Applied::Ruled(Some(ruled)) => Self::ruling_event(ruled),
+            Applied::Ruled(None) => return,
             Applied::Announced(from, message) => Event::Announced { from, message },
             Applied::Granted(prize, winner) => Event::Granted { prize, winner },
         };

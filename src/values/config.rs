@@ -62,7 +62,7 @@ impl Config {
             settings: Settings { rule: Rule::Suspend, push_limit: true, lag_compensation: true },
             weapons: BTreeMap::new(),
             poses: BTreeMap::new(),
-            rewind_cap: Duration::from_millis(350),
+            rewind_cap: Duration::from_millis(600),
             hit_tolerance: None,
             muzzle_reach: None,
             key: None,
@@ -153,8 +153,9 @@ impl Config {
         self
     }
 
-    /// The furthest back that a target is rewound, at most 1 s (*shared*). Default 350 ms, which
-    /// covers a 200 ms round trip with loss. More lets laggy players hit those who have taken cover.
+    /// The furthest back that a target is rewound, at most 1 s (*shared*). An older claim is judged
+    /// against the target as it was at the cap. Default 600 ms, which covers a 300 ms round trip with
+    /// loss. A laggy shooter can hit a player who took cover up to that long ago.
     pub fn rewind_cap(self, cap: Duration) -> Self {
         Self { rewind_cap: cap, ..self }
     }

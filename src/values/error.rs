@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::ids::{ObjectId, PeerId, PoseId, WeaponId};
+use super::ids::{ObjectId, PeerId, PoseId, ShotId, WeaponId};
 use super::limits::Limit;
 
 /// Why a call failed. A call that fails changes nothing and sends nothing.
@@ -96,6 +96,13 @@ pub enum Error {
     /// The call would pass a limit.
     #[error("over the limit of {0}")]
     Limit(Limit),
+    /// The shot is not in play here, or is another peer's to change.
+    #[error("shot {0} is not in play, or is another peer's to change")]
+    UnknownShot(ShotId),
+    /// The weapon does not allow it, or the hit is splash; see
+    /// [`Weapon::redirects`](crate::Weapon::redirects).
+    #[error("this shot of weapon {0} cannot be redirected, reflected or caught")]
+    NotRedirectable(WeaponId),
 }
 
 impl Error {

@@ -1,5 +1,12 @@
 //! Who is hit: rewinding, catch-up, and the checks that keep both fair.
 
+mod lag;
+mod levels;
+mod melee;
+mod script;
+mod takes;
+mod weapons;
+
 use jostle::sim::Seat;
 use jostle::{Denial, Event, Judge, Rect, Shot, Side, Team, Weapon, WeaponId};
 
@@ -67,14 +74,6 @@ fn the_rewind_restores_pose_and_facing() {
         game.wait(1000);
         assert_eq!(game[b].hits().first().map(|hit| hit.part), part);
     }
-}
-
-#[test]
-fn a_claim_older_than_the_rewind_cap_is_denied() {
-    let (mut game, [a, _]) = Match::standing(4, clean(500), [0.0, 100.0]);
-    game.fire(a, LASER, RIGHT);
-    game.wait(1500);
-    assert_eq!((game[a].hits().len(), denials(&game, a)), (0, vec![Denial::TooOld]));
 }
 
 #[test]
@@ -244,4 +243,18 @@ fn a_weapon_can_be_fired_again_exactly_when_no_cooldown_is_left() {
         }
     });
     assert_eq!(seen!(game[b], Event::Fired(_) => ()).len(), 5);
+}
+
+#[test]
+fn a_shot_that_starts_inside_two_bodies_hits_only_one() {
+    for weapon in [BULLET, ORB] {
+        let (mut game, [a]) = Match::new(1, 3, clean(200)).stand([0.0]);
+        let ids = [1, 2].map(|n| {
+            game.spawn_as(game.seats[n], [10.0, STANDING], SIZE, |body| body.solid(false))
+        });
+        game.wait(1000);
+        game.fire(a, weapon, RIGHT);
+        game.wait(1500);
+        assert_eq!(seen!(game[a], Event::Hit(hit) => hit.target), ids[..1], "weapon {weapon}");
+    }
 }

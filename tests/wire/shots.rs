@@ -1,10 +1,11 @@
 //! Every receiver checks a shot. One that fails is counted, and shown to nobody.
 
-use jostle::{Event, ObjectId, Tick};
+use jostle::{Event, ObjectId, Tick, WeaponId};
 
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
 use crate::forge::{redirect, shot};
-use crate::model::brawl::GUN_SPEED;
+use crate::model::brawl::{GUN, GUN_SPEED, MISSILE};
+use crate::model::format::encode;
 use crate::model::member::Fault;
 
 /// What the faulty guest has to work with.
@@ -77,5 +78,49 @@ fn a_flight_that_would_overflow_is_malformed() {
         party.assert_playing(&[HOST, GUEST, OTHER]);
         party.commit(None, redirect([0.0, speed]));
         party.assert_dropped_as_malformed(GUEST);
+    }
+}
+
+/// A shot straight up, with a radius of its own if one is given.
+fn custom(r: &Range, weapon: WeaponId, radius: Option<f32>) -> Fault {
+    let (tick, origin) =
+        ((r.tick.number() as u16).to_le_bytes(), r.own_muzzle.map(|part| (part * 16.0) as i32));
+    let spawn = (r.own, weapon, tick, 0_u8, origin, [0, -4 * GUN_SPEED as i32], 0_u16, 0_u8);
+    Fault::Event(encode(&([0_u8, 7], spawn, radius, [false; 3])))
+}
+
+/// Says that the sender's first shot, `height` above its muzzle at this age, flies on upwards.
+fn steer(r: &Range, age: u32, height: f32, speed: f32) -> Fault {
+    let position = [r.own_muzzle[0], r.own_muzzle[1] - height].map(|part| (part * 16.0) as i32);
+    Fault::Event(encode(&([0_u8, 9], 0_u32, age, position, [0, -4 * speed as i32])))
+}
+
+#[test]
+fn a_shot_larger_than_its_weapon_allows_is_rejected() {
+    assert_outcome(1, 0, |r| vec![custom(&r, MISSILE, Some(4.0))]);
+    for radius in [4.1, -1.0, f32::NAN] {
+        assert_outcome(0, 1, |r| vec![custom(&r, MISSILE, Some(radius))]);
+    }
+}
+
+#[test]
+fn a_redirect_is_rejected_if_it_is_too_soon_too_fast_too_far_or_not_the_weapons() {
+    // The weapon, the second redirect's age, height and speed, and how many are rejected.
+    let cases = [
+        (MISSILE, 7, 70.0, GUN_SPEED, 0),
+        (MISSILE, 6, 60.0, GUN_SPEED, 1),
+        (MISSILE, 7, 70.0, GUN_SPEED * 1.05, 1),
+        (MISSILE, 7, 75.0, GUN_SPEED, 1),
+        (MISSILE, u32::MAX, 70.0, GUN_SPEED, 1),
+        (GUN, 7, 70.0, GUN_SPEED, 2),
+    ];
+    for (weapon, age, height, speed, rejected) in cases {
+        assert_outcome(1, rejected, |r| {
+            vec![
+                custom(&r, weapon, None),
+                steer(&r, 1, 10.0, GUN_SPEED),
+                steer(&r, age, height, speed),
+            ]
+        });
     }
 }

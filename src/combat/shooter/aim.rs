@@ -1,5 +1,7 @@
 //! What an own shot hits in the picture that this peer draws.
 
+use std::time::Duration;
+
 use smallvec::SmallVec;
 
 use crate::combat::message::{Cause, HitClaim, Message};
@@ -8,16 +10,18 @@ use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
 use crate::combat::shot::ending::FlightEnd;
 use crate::combat::shot::flight::{Leg, Stop};
+use crate::combat::shot::state::{Outcome, ShotPhase};
 use crate::combat::shot::tracked::TrackedShot;
-use crate::combat::touch::{SweepPoint, Touch, in_sight, relative};
+use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, in_sight, relative};
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
 use crate::object::seen::Placed;
 use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect};
 
-/// How much longer than expected the shooter waits for a target's verdict, in seconds.
-const VERDICT_GRACE: f64 = 0.17;
+/// How much longer than expected the shooter waits for a target's verdict before it asks for one.
+/// That covers the target's own frame and a lost datagram.
+const VERDICT_GRACE: Duration = Duration::from_millis(100);
 /// A claim names a pose of at most this many ticks before its moment, so that the span fits two
 /// bytes. A resting body's pose may be minutes old, and is the same at any tick since.
 const OLDEST_POSE: f64 = 64.0;
@@ -36,9 +40,24 @@ impl Aim {
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) -> Option<Stop> {
-        while let Some(leg) = shot.next_leg(shot.age_due(scene.tick()), scene.level) {
+        if let ShotPhase::Held { body, until: None, .. } = shot.state.phase()
+            && !verdicts.predictions.is_open(shot.id, body)
+        {
+            // The prediction was denied with no word of what became of the shot.
+            shot.state.judge(body, Outcome::Missed);
+            match shot.weapon.judge {
+                Judge::Target => shot.release(),
+                Judge::Shooter => {
+                    let end = FlightEnd::at(shot.flight.position(), Cause::Body(body));
+                    shot.absorb(end, scene.objects, out);
+                }
+            }
+        }
+        while let Some(leg) = shot.next_leg(shot.age_due(scene.tick()), scene) {
             for (touch, body) in self.touches(shot, leg, scene) {
-                strike(shot, touch, body, scene, verdicts, out);
+                if !shot.is_full(0) {
+                    strike(shot, touch, body, scene, verdicts, out);
+                }
             }
             if leg.stop.is_some() {
                 return leg.stop;
@@ -54,23 +73,31 @@ impl Aim {
         leg: Leg,
         scene: &Scene<'a, S>,
     ) -> SmallVec<[(Touch, &'a Entity<S>); 2]> {
-        let (kind, radius) = (shot.weapon.kind, shot.weapon.radius);
+        let (radius, flies) = (shot.radius, shot.weapon.kind == Kind::Projectile);
         scene.objects.near(Rect::from_corners(leg.from, leg.to).grown(radius), &mut self.near);
         let mut touches = SmallVec::<[(Touch, &Entity<S>); 2]>::new();
+        // The leg may run along the seam between two bodies, and so miss each by itself.
+        let mut missed = FirstHitbox::new();
         for body in self.near.iter().filter_map(|&id| scene.objects.get(id)) {
             let drawn = body.seen.drawn;
             if !shot.may_hit(body.id, &drawn.frame) {
                 continue;
             }
-            let before = if kind == Kind::Projectile { body.seen.previous } else { drawn.position };
+            let before = if flies { body.seen.previous } else { drawn.position };
             let start = SweepPoint { shot: leg.from, body: Placed { position: before, ..drawn } };
             let end = SweepPoint { shot: leg.to, body: drawn };
-            let touch = relative(&start, &end, radius, scene.config)
-                .filter(|touch| in_sight(touch.point, touch.hitbox, scene));
-            touches.extend(touch.map(|touch| (touch, body)));
+            match relative(&start, &end, radius, scene.config) {
+                Some(touch) => touches.push((touch, body)),
+                None if self.near.len() > 1 => {
+                    missed.offer(body, [&start, &end], radius, scene.config)
+                }
+                None => {}
+            }
         }
+        touches.extend(missed.touch(leg.from, leg.to));
+        let tick = shot.tick_at(shot.flight.age);
+        touches.retain(|(touch, _)| in_sight(touch.point, touch.hitbox, tick, scene));
         touches.sort_by(|a, b| a.0.time.total_cmp(&b.0.time));
-        touches.truncate(if kind == Kind::Melee { usize::MAX } else { 1 });
         touches
     }
 }
@@ -84,28 +111,34 @@ fn strike<S: Data, D: Data>(
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
 ) {
-    shot.state.mark_judged(body.id);
-    verdicts.predictions.open(shot, body, touch, out);
+    let (claims, rate) = (shot.weapon.judge == Judge::Shooter, scene.config.rate);
+    // The target's flight runs ahead of this one, so only an early hit waits a round trip.
+    let due = || (shot.born + rate.whole_ticks((scene.round_trip)(body.owner))).max(scene.tick());
+    let query_at = (!claims && !body.is_own()).then(|| due() + rate.whole_ticks(VERDICT_GRACE));
+    shot.state.see(body.id, Some(shot.flight.age));
+    verdicts.predictions.open(shot, body, touch, query_at, out);
     if body.is_own() {
         let (time, direction) = (scene.tick().into(), shot.flight.velocity());
         let hit = FoundHit { touch, time, direction, splash: None };
         verdicts.proposals.open(shot, body, hit, scene, out);
     }
-    if shot.weapon.judge == Judge::Target {
-        // The target's flight runs ahead of this one, so only an early hit waits a round trip.
-        // The target may then wait half of one more, for news of a body that is near the path.
-        let rate = scene.config.rate;
-        let round_trip = rate.whole_ticks((scene.round_trip)(body.owner));
-        let grace = round_trip / 2 + (VERDICT_GRACE * rate.per_second()) as i64;
-        return shot.state.hold(body.id, (shot.born + round_trip).max(scene.tick()) + grace);
+    if claims {
+        out.broadcast(Message::Claim(claim(shot, touch, body, scene)));
     }
-    out.broadcast(Message::Claim(claim(shot, touch, body, scene)));
-    if body.owner == scene.objects.me() && !body.is_own() {
+    let (point, offset) = (touch.point, touch.point - touch.centre);
+    let given_away = body.owner == scene.objects.me() && !body.is_own();
+    if given_away && claims {
         verdicts.deny(shot.id, body.id, Denial::Gone, out);
+    } else if given_away {
+        verdicts.predictions.deny(shot.id, body.id, Denial::Gone, out);
     }
-    if shot.weapon.kind != Kind::Melee {
-        let (point, cause) = (touch.point, Cause::Body(body.id));
-        shot.end(FlightEnd { point, cause, offset: point - touch.centre }, scene.objects, out);
+    if !shot.is_full(0) {
+        // It pierces this body.
+    } else if !claims || (shot.weapon.redirects.is_some() && !given_away) {
+        shot.draw_at(point);
+        shot.hold(body.id, offset, None);
+    } else {
+        shot.absorb(FlightEnd { point, cause: Cause::Body(body.id), offset }, scene.objects, out);
     }
 }
 

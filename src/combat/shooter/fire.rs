@@ -5,28 +5,32 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use crate::combat::level::Level;
-use crate::combat::message::{Message, ShotSpawn, ViewDelays};
+use crate::combat::level::LevelAt;
+use crate::combat::message::{Extras, Lineage, Message, ShotSpawn, Verdict, ViewDelays};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::shot::Shot;
 use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::store::ShotStore;
+use crate::combat::shot::tracked::{NewShot, TrackedShot};
+use crate::combat::verdicts::Verdicts;
 use crate::object::Objects;
 use crate::values::{
-    Config, Data, Eighths, Error, Judge, Limit, ObjectId, PeerId, ShotId, Team, WeaponId,
+    Config, Data, Eighths, Error, Judge, Limit, ObjectId, PeerId, ShotId, Weapon, WeaponId,
     encode_game, read_back,
 };
 
 /// View delays are sent again once one has moved by this many ticks, in which a runner covers about
 /// a pixel.
 const DELAY_DRIFT: f64 = 0.25;
+/// The longest cooldown of one shot, as of a weapon.
+const LONGEST_COOLDOWN: Duration = Duration::from_secs(60);
+/// A velocity that the game has scaled to the weapon's speed may exceed it by this factor.
+const GAME_ROUNDING: f32 = 1.0001;
 
 /// A shot that has been accepted and numbered, and waits for the level to check its origin against.
 #[derive(Debug)]
 struct PendingShot<D> {
-    id: ShotId,
-    spawn: ShotSpawn<D>,
-    team: Option<Team>,
+    new: NewShot<D>,
     /// The shooter's centre. A muzzle that pokes through a wall is pulled back towards it.
     centre: Vec2,
 }
@@ -45,15 +49,71 @@ fn new_view_delays<S: Data>(
     (delays.len() > 1 && !known).then_some(delays)
 }
 
+/// Checks a number of the game's that must be from zero to `max`.
+fn at_most(what: &'static str, value: f32, max: f32) -> Result<f32, Error> {
+    match value {
+        _ if !value.is_finite() => Err(Error::NotFinite { what }),
+        ..0.0 => Err(Error::NotPositive { what }),
+        _ if value > max => Err(Error::OutOfRange { what, value, max }),
+        _ => Ok(value),
+    }
+}
+
+pub(super) fn check_velocity(velocity: Vec2, weapon: &Weapon) -> Result<Vec2, Error> {
+    let speed = velocity.length();
+    let rounded = (weapon.power..=weapon.power * GAME_ROUNDING).contains(&speed);
+    at_most("the shot's speed", if rounded { weapon.power } else { speed }, weapon.power)?;
+    Ok(velocity)
+}
+
+/// The velocity and the cooldown of a shot that keeps within its weapon's bounds.
+fn check<D>(shot: &Shot<D>, weapon: &Weapon) -> Result<(Vec2, Duration), Error> {
+    if !shot.aim.is_finite() {
+        return Err(Error::NotFinite { what: "the shot's aim" });
+    }
+    let aim = (shot.aim / shot.aim.abs().max_element()).try_normalize();
+    let aim = aim.ok_or(Error::NotPositive { what: "the length of the shot's aim" })?;
+    let what = "the shot's speed";
+    let power = at_most(what, shot.power.unwrap_or(weapon.power), weapon.power)?;
+    if power == 0.0 {
+        return Err(Error::NotPositive { what });
+    }
+    at_most("the shot's radius", shot.radius.unwrap_or(0.0), weapon.largest_radius())?;
+    let cooldown = shot.cooldown.unwrap_or(weapon.cooldown);
+    let what = "the shot's cooldown in seconds";
+    at_most(what, cooldown.as_secs_f32(), LONGEST_COOLDOWN.as_secs_f32())?;
+    let what = "the weapon's min_cooldown less the shot's cooldown, in seconds,";
+    at_most(what, weapon.shortest_cooldown().saturating_sub(cooldown).as_secs_f32(), 0.0)?;
+    Ok((aim * power, cooldown))
+}
+
 pub(crate) struct Trigger<D> {
     config: Arc<Config>,
     pending: Vec<PendingShot<D>>,
+    /// How many numbers the pending shots and their pellets take.
+    reserved: u32,
+    /// The pending shots that the game has ended again. They are sent, to keep the count.
+    cancelled: Vec<ShotId>,
     pub(crate) cooldowns: Cooldowns<(ObjectId, WeaponId)>,
 }
 
 impl<D: Data> Trigger<D> {
     pub(super) fn new(config: Arc<Config>) -> Self {
-        Self { config, pending: Vec::new(), cooldowns: Cooldowns::new() }
+        let (pending, cancelled) = Default::default();
+        Self { config, pending, reserved: 0, cancelled, cooldowns: Cooldowns::new() }
+    }
+
+    /// Takes the ids of this peer's next `count` shots, and gives the first.
+    fn reserve(
+        &mut self,
+        count: u8,
+        me: PeerId,
+        shots: &mut ShotStore<D>,
+    ) -> Result<ShotId, Error> {
+        let (own, reserved) = (shots.of(me), self.reserved + u32::from(count));
+        Limit::Projectiles.check(own.len() + reserved as usize)?;
+        own.next.checked_add(reserved).ok_or(Error::Limit(Limit::Projectiles))?;
+        Ok(ShotId { peer: me, number: own.next + std::mem::replace(&mut self.reserved, reserved) })
     }
 
     pub(crate) fn fire<S: Data>(
@@ -64,40 +124,21 @@ impl<D: Data> Trigger<D> {
         shots: &mut ShotStore<D>,
         worst_round_trip: impl FnOnce() -> Duration,
     ) -> Result<ShotId, Error> {
-        let (config, me, tick) = (&*self.config, objects.me(), objects.open_tick());
+        let (config, tick) = (self.config.clone(), objects.open_tick());
         let body = objects.get_own(shooter)?.seen.confirmed;
         let weapon = config.weapons.get(&shot.weapon).ok_or(Error::UnknownWeapon(shot.weapon))?;
         let origin = config.step.check("the shot's origin", shot.origin)?;
         let reach = body.frame.rect(body.position, config.step).nearest(origin).distance(origin);
-        if reach > config.muzzle() {
-            let what = "the distance from the shooter to the shot's origin";
-            return Err(Error::OutOfRange { what, value: reach, max: config.muzzle() });
-        }
-        if !shot.aim.is_finite() {
-            return Err(Error::NotFinite { what: "the shot's aim" });
-        }
-        let aim = (shot.aim / shot.aim.abs().max_element()).try_normalize();
-        let aim = aim.ok_or(Error::NotPositive { what: "the length of the shot's aim" })?;
-        let (what, power) = ("the shot's speed", shot.power.unwrap_or(weapon.power));
-        match power {
-            _ if !power.is_finite() => return Err(Error::NotFinite { what }),
-            ..=0.0 => return Err(Error::NotPositive { what }),
-            value if value > weapon.power => {
-                return Err(Error::OutOfRange { what, value, max: weapon.power });
-            }
-            _ => {}
-        }
+        at_most("the distance from the shooter to the shot's origin", reach, config.muzzle())?;
+        let (velocity, cooldown) = check(&shot, weapon)?;
         let mut bytes = Vec::new();
         encode_game(&mut bytes, &shot.data, Limit::ShotSize)?;
         let data = read_back(&bytes)?;
-        let key = (shooter, shot.weapon);
-        if self.cooldowns.left(&key, tick) > 0 {
+        if self.cooldowns.left(&(shooter, shot.weapon), tick) > 0 {
             return Err(Error::CoolingDown(shot.weapon));
         }
-        let own = shots.of(me);
-        Limit::Projectiles.check(own.len() + self.pending.len() + 1)?;
-        let number = own.next.checked_add(self.pending.len() as u32).filter(|&n| n < u32::MAX);
-        let id = ShotId { peer: me, number: number.ok_or(Error::Limit(Limit::Projectiles))? };
+        let id = self.reserve(weapon.pellets, objects.me(), shots)?;
+        self.cooldowns.start((shooter, shot.weapon), tick + config.rate.whole_ticks(cooldown));
 
         let delay = match weapon.firing_delay {
             Duration::ZERO => 0,
@@ -109,48 +150,118 @@ impl<D: Data> Trigger<D> {
             tick: tick.into(),
             delay,
             origin: config.step.fix(origin),
-            velocity: config.step.for_speed().fix(aim * power),
+            velocity: config.step.for_speed().fix(velocity),
             view_delay: Eighths::default(),
             data,
         };
-        self.cooldowns.start(key, tick + config.rate.whole_ticks(weapon.cooldown));
-        self.pending.push(PendingShot {
-            id,
-            spawn,
-            team: body.frame.shape.team,
-            centre: body.position,
-        });
+        let extras = Extras {
+            radius: shot.radius.filter(|&radius| radius != weapon.radius),
+            drift: (weapon.clashes && !weapon.active.is_zero()).then_some(body.frame.velocity),
+            ..Extras::default()
+        };
+        let extras = (extras != Extras::default()).then(|| Box::new(extras));
+        let new = NewShot { id, spawn, extras, team: body.frame.shape.team };
+        self.pending.push(PendingShot { new, centre: body.position });
         Ok(id)
     }
 
-    /// Sends the pending shots on their way.
+    /// Fires the shot of a proposed hit anew, from where it rests on the body that it met.
+    pub(crate) fn reflect<S: Data>(
+        &mut self,
+        hit: &Verdict<D>,
+        velocity: Vec2,
+        objects: &Objects<S>,
+        shots: &mut ShotStore<D>,
+    ) -> Result<ShotId, Error> {
+        let (config, body) = (self.config.clone(), objects.get_own(hit.target)?.seen.confirmed);
+        let weapon = config.weapons.get(&hit.weapon).filter(|weapon| weapon.redirects.is_some());
+        let weapon = weapon.filter(|_| hit.splash.is_none());
+        let velocity = check_velocity(velocity, weapon.ok_or(Error::NotRedirectable(hit.weapon))?)?;
+        let id = self.reserve(1, objects.me(), shots)?;
+        // Receivers want the origin within the muzzle's reach, at the corners of this box too.
+        let near = body.frame.rect(body.position, config.step).grown(config.muzzle() / 2.0);
+        let spawn = ShotSpawn {
+            shooter: hit.target,
+            weapon: hit.weapon,
+            tick: objects.open_tick().into(),
+            delay: 0,
+            origin: config.step.fix(near.nearest(body.position + config.step.float(hit.offset))),
+            velocity: config.step.for_speed().fix(velocity),
+            view_delay: Eighths::default(),
+            data: hit.data.clone(),
+        };
+        let parent = shots.peek(hit.shot);
+        let original = parent.map_or(hit.shot, TrackedShot::original);
+        let extras = Extras {
+            radius: parent.and_then(|parent| parent.extras.as_ref()?.radius),
+            reflects: Some(Lineage { parent: hit.shot, original }),
+            ..Extras::default()
+        };
+        let new =
+            NewShot { id, spawn, extras: Some(Box::new(extras)), team: body.frame.shape.team };
+        self.pending.push(PendingShot { new, centre: body.position });
+        Ok(id)
+    }
+
+    /// Ends an own shot early, unless it has ended already.
+    pub(crate) fn end<S: Data>(
+        &mut self,
+        id: ShotId,
+        objects: &Objects<S>,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) -> Result<(), Error> {
+        let next = shots.of(objects.me()).next;
+        if id.peer != objects.me() || id.number >= next + self.reserved {
+            return Err(Error::UnknownShot(id));
+        } else if id.number >= next && !self.cancelled.contains(&id) {
+            self.cancelled.push(id);
+        } else if let Some(shot) = shots.get(id).filter(|shot| !shot.state.is_over()) {
+            shot.remove(objects);
+            out.broadcast(Message::End { number: id.number });
+        }
+        Ok(())
+    }
+
+    /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.
     pub(crate) fn launch<S: Data>(
         &mut self,
         objects: &Objects<S>,
-        level: &dyn Level,
+        level: Option<LevelAt<'_>>,
         shots: &mut ShotStore<D>,
+        verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) {
         let step = self.config.step;
-        for PendingShot { id, mut spawn, team, centre } in self.pending.drain(..) {
-            let origin = step.float(spawn.origin);
-            if let Some(wall) = level.trace(centre.into(), origin.into()) {
-                let point = centre + (origin - centre) * wall.fraction;
-                // Two steps out, so that rounding cannot put it back in.
-                spawn.origin = step.fix(point + wall.normal * 2.0 * step.0);
+        for PendingShot { mut new, centre } in self.pending.drain(..) {
+            let Some(weapon) = self.config.weapons.get(&new.spawn.weapon) else { continue };
+            if let Some(level) = level {
+                new.spawn.origin =
+                    step.fix(level.pull_back(step.float(new.spawn.origin), centre, step));
+            } else if new.spawn.origin != step.fix(centre) {
+                new.extras.get_or_insert_default().centre = Some(step.fix(centre));
             }
-            let Some(shot) = shots.insert(id, spawn.clone(), team, objects.tick()) else {
-                continue;
-            };
-            let timed = shot.weapon.judge == Judge::Target;
-            out.push(CombatOutput::Fired(shot.fired()));
-            let own = shots.of(id.peer);
+            let (own, timed) = (shots.of(objects.me()), weapon.judge == Judge::Target);
             if timed && let Some(delays) = new_view_delays(&own.view_delays, objects) {
                 own.view_delays = delays.as_slice().into();
                 out.broadcast(Message::ViewDelays(delays));
             }
-            out.push(CombatOutput::Broadcast { message: Message::Spawn(spawn), timed });
-            own.next = id.number + 1;
+            own.next += u32::from(new.count(weapon));
+            let message = match new.extras.clone() {
+                Some(extras) => Message::CustomSpawn(new.spawn.clone(), extras),
+                None => Message::Spawn(new.spawn.clone()),
+            };
+            out.push(CombatOutput::Broadcast { message, timed });
+            for pellet in new.pellets(weapon, step) {
+                if let Some(shot) = shots.insert(pellet, objects) {
+                    verdicts.shot_began(shot, objects, out);
+                }
+            }
+        }
+        self.reserved = 0;
+        for id in std::mem::take(&mut self.cancelled) {
+            // It is this peer's, so this cannot fail.
+            let _ = self.end(id, objects, shots, out);
         }
     }
 }

@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::message::{Cause, Message};
+use super::message::{Cause, Message, Steer};
 use super::outbox::{Explosion, Outbox};
 use super::scene::Scene;
 use super::shot::ending::FlightEnd;
 use super::shot::store::PeerShots;
+use super::shot::tracked::TrackedShot;
 use super::touch::blast_strength;
-use crate::values::{BlastResponse, Config, Data, Rect};
+use crate::values::{BlastResponse, Config, Data, Error, Rect};
 use aim::Aim;
-use fire::Trigger;
+use fire::{Trigger, check_velocity};
 
 pub(super) struct Shooter<D> {
     pub(super) trigger: Trigger<D>,
@@ -26,6 +27,30 @@ impl<D: Data> Shooter<D> {
     pub(super) fn new(config: Arc<Config>) -> Self {
         Self { trigger: Trigger::new(config), aim: Aim::default() }
     }
+}
+
+/// Gives an own shot in flight another velocity, and tells everyone.
+pub(super) fn steer<D: Data>(
+    shot: &mut TrackedShot<D>,
+    velocity: Vec2,
+    out: &mut Outbox<D>,
+) -> Result<(), Error> {
+    let (weapon, step, age) = (shot.spawn.weapon, shot.config.step, shot.flight.age);
+    shot.weapon.redirects.ok_or(Error::NotRedirectable(weapon))?;
+    let velocity = step.for_speed().fix(check_velocity(velocity, &shot.weapon)?);
+    if shot.state.held_at().is_some() {
+        // The game still sees it, so this is no misuse. But it waits for a verdict, and cannot turn.
+        return Ok(());
+    } else if !shot.state.is_flying() {
+        return Err(Error::UnknownShot(shot.id));
+    } else if !shot.may_steer(age) {
+        return Err(Error::CoolingDown(weapon));
+    }
+    let position = step.fix(shot.flight.position());
+    let steer = Steer { number: shot.id.number, age, position, velocity };
+    shot.steer(&steer, shot.flight);
+    out.broadcast(Message::Steer(steer));
+    Ok(())
 }
 
 /// Pushes or sets off the own shots that a blast reaches.
@@ -39,8 +64,8 @@ pub(super) fn react_to_blast<S: Data, D: Data>(
         let at = shot.flight.position();
         match (shot.weapon.on_blast, blast_strength(blast, Rect::new(at, Vec2::ZERO), scene)) {
             (BlastResponse::Push(speed), Some(strength)) => {
-                let flight =
-                    shot.flight.pushed((at - blast.point).normalize_or_zero() * speed * strength);
+                let push = (at - blast.point).normalize_or_zero() * speed * strength;
+                let flight = shot.flight.turned(at, shot.flight.velocity() + push);
                 shot.redirect(flight);
                 out.broadcast(Message::Redirect { number: shot.id.number, flight });
             }

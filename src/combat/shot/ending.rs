@@ -1,19 +1,27 @@
 //! How a flight ends: with an impact, stuck in what it met, or in a blast.
 
+use std::time::Duration;
+
 use glam::Vec2;
 
 use super::flight::Stop;
-use super::state::Anchor;
+use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
 use crate::combat::message::{Blast, Cause, Direction, Message};
 use crate::combat::outbox::{CombatOutput, Explosion, Outbox};
 use crate::combat::report::Impact;
+use crate::combat::scene::Scene;
 use crate::object::Objects;
-use crate::values::{Data, Eighths};
+use crate::values::{Data, Eighths, Rect, Tick};
 
-/// An ended shot is kept for this many rewind caps and a quarter of a second. Claims about it can
-/// come for as long as they may be rewound, and its shooter's flight lags behind this one.
-const CAPS_KEPT: u32 = 3;
+/// How long an ended shot is kept, for the messages about it that are still on their way. Another
+/// peer's is kept for the rewind cap on top, by which its flight here may run ahead.
+const KEPT: Duration = Duration::from_millis(1300);
+/// How much longer for a shot that its owner may have to rule on, after a round trip and a hold.
+const KEPT_FOR_RULING: Duration = Duration::from_secs(2);
+
+/// How much longer than a round trip a shot lingers, for a lost datagram.
+const LINGER: Duration = Duration::from_millis(100);
 
 /// Where and why a flight ends.
 #[derive(Clone, Copy, Debug)]
@@ -35,18 +43,45 @@ impl<D: Data> TrackedShot<D> {
     pub(crate) fn end_tick<S: Data>(
         &mut self,
         stop: Option<Stop>,
-        objects: &Objects<S>,
+        scene: &Scene<'_, S>,
         out: &mut Outbox<D>,
     ) {
         if self.flight.age > 0 {
             self.first_seen.get_or_insert(self.flight.position());
         }
-        let cause = match stop.filter(|_| self.state.is_flying()) {
-            Some(Stop::Level(normal)) => Cause::Level(Direction::of(normal)),
-            Some(Stop::Spent) => Cause::Spent,
-            None => return,
+        let stop = match (self.state.phase(), stop) {
+            (ShotPhase::Flying, Some(stop)) => match self.lingers_until(scene) {
+                Some(until) => return self.state.linger(stop, until),
+                None => stop,
+            },
+            (ShotPhase::Lingering { stop, until }, _)
+                if scene.tick() >= until && !self.is_blending() =>
+            {
+                stop
+            }
+            _ => return,
         };
-        self.end(FlightEnd::at(self.flight.position(), cause), objects, out);
+        let cause = match stop {
+            Stop::Level(normal) => Cause::Level(Direction::of(normal)),
+            Stop::Spent => Cause::Spent,
+        };
+        self.end(FlightEnd::at(self.flight.position(), cause), scene.objects, out);
+    }
+
+    /// Another peer's shot flies on here through a body that reflects it, until word of that comes.
+    /// And into a wall that its owner has steered it away from. If either may be so, this is when the
+    /// word is due.
+    fn lingers_until<S: Data>(&self, scene: &Scene<'_, S>) -> Option<Tick> {
+        self.weapon.redirects.filter(|_| self.id.peer != scene.objects.me())?;
+        let wait = (scene.round_trip)(self.id.peer) + LINGER;
+        let way = self.flight.velocity() * wait.as_secs_f32();
+        let passed = Rect::from_corners(self.flight.position() - way, self.flight.position());
+        let mut near = Vec::new();
+        scene.objects.near(passed.grown(self.radius), &mut near);
+        let mut bodies = near.into_iter().filter_map(|id| scene.objects.get(id));
+        (self.next_steer > 0 || bodies.any(|body| self.may_hit(body.id, &body.seen.drawn.frame)))
+            .then(|| scene.tick() + self.config.rate.whole_ticks(wait))
+            .or(self.is_blending().then(|| scene.tick()))
     }
 
     /// Ends it in a body, by the first claim or verdict that says so.
@@ -69,7 +104,7 @@ impl<D: Data> TrackedShot<D> {
         out: &mut Outbox<D>,
     ) {
         let Some(radius) = self.weapon.splash else { return self.land(end, objects, out) };
-        if self.state.is_blown() {
+        if !self.state.can_blow() {
             return;
         }
         if self.id.peer == objects.me() {
@@ -83,7 +118,13 @@ impl<D: Data> TrackedShot<D> {
                 view_delay: Eighths::default(),
             };
             out.push(CombatOutput::Broadcast { message: Message::Blast(blast), timed: true });
-            out.explosions.push_back(Explosion { shot: self.id, point, radius, time: tick.into() });
+            out.explosions.push_back(Explosion {
+                shot: self.id,
+                point,
+                radius,
+                tick,
+                time: tick.into(),
+            });
             self.blow_up(FlightEnd { point, ..end }, objects, out);
         } else {
             self.state.stop();
@@ -118,11 +159,33 @@ impl<D: Data> TrackedShot<D> {
         });
         let until = objects.tick() + rate.whole_ticks(sticks.unwrap_or_default());
         self.state.land(anchor, until);
-        self.forget_at =
-            until + rate.whole_ticks(CAPS_KEPT * self.config.rewind_cap) + i64::from(rate.0 / 4);
+        self.keep_after(until, objects);
         if !matches!(end.cause, Cause::Body(body) if self.state.was_shown_on(body)) {
             self.show_impact(end, out);
         }
+    }
+
+    /// Ends it with no impact. Claims that its shooter has already made still count.
+    pub(super) fn finish<S: Data>(&mut self, objects: &Objects<S>) {
+        self.state.end();
+        self.keep_after(objects.tick(), objects);
+    }
+
+    /// Takes it out of play, with no impact and no blast.
+    pub(crate) fn remove<S: Data>(&mut self, objects: &Objects<S>) {
+        self.state.remove();
+        self.keep_after(objects.tick(), objects);
+    }
+
+    pub(super) fn keep_after<S: Data>(&mut self, end: Tick, objects: &Objects<S>) {
+        let mut kept = KEPT;
+        if self.id.peer != objects.me() {
+            kept += self.config.rewind_cap;
+        }
+        if self.weapon.clashes || self.weapon.redirects.is_some() {
+            kept += KEPT_FOR_RULING;
+        }
+        self.forget_at = end + self.config.rate.whole_ticks(kept);
     }
 
     fn show_impact(&self, end: FlightEnd, out: &mut Outbox<D>) {
@@ -130,7 +193,7 @@ impl<D: Data> TrackedShot<D> {
             shot: self.id,
             shooter: self.spawn.shooter,
             weapon: self.spawn.weapon,
-            origin: self.config.step.float(self.spawn.origin).into(),
+            origin: self.origin().into(),
             point: end.point.into(),
             ending: end.cause.into(),
         }));

@@ -6,7 +6,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::combat::level::Level;
+use crate::combat::level::LevelAt;
 use crate::values::{Config, Kind, Weapon};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
@@ -35,15 +35,25 @@ pub(crate) struct Leg {
     pub(crate) from: Vec2,
     pub(crate) to: Vec2,
     pub(crate) stop: Option<Stop>,
+    pub(super) met_level: bool,
 }
 
 /// How many legs a weapon's shots fly at most.
 pub(crate) fn lifetime(weapon: &Weapon, config: &Config) -> u32 {
-    (config.rate.whole_ticks(weapon.lifetime) as u32).max(1)
+    (config.rate.whole_ticks(weapon.lifetime.max(weapon.active)) as u32).max(1)
 }
 
 fn rebound(velocity: Vec2, normal: Vec2, weapon: &Weapon) -> Vec2 {
     (velocity - normal * (2.0 * velocity.dot(normal))) * weapon.restitution
+}
+
+/// Turns a vector by up to half a turn either way. `sin` and `cos` differ between platforms, so it
+/// doubles a small angle, for which a short series is exact to the last bit or so.
+pub(crate) fn rotated(vector: Vec2, angle: f32) -> Vec2 {
+    const DOUBLINGS: i32 = 5;
+    let x = angle / (1 << DOUBLINGS) as f32;
+    let small = Vec2::new(1.0 - x * x / 2.0, x - x * x * x / 6.0);
+    (0..DOUBLINGS).fold(small, |turn, _| turn.rotate(turn)).normalize().rotate(vector)
 }
 
 impl Flight {
@@ -59,8 +69,9 @@ impl Flight {
         self.velocity.into()
     }
 
-    pub(crate) fn pushed(self, by: Vec2) -> Self {
-        Self { velocity: (self.velocity() + by).into(), ..self }
+    /// The same flight, at the same age, going on from elsewhere.
+    pub(crate) fn turned(self, position: Vec2, velocity: Vec2) -> Self {
+        Self { position: position.into(), velocity: velocity.into(), ..self }
     }
 
     /// Whether a flight that came off the wire can go on without overflowing. NaN cannot.
@@ -74,7 +85,7 @@ impl Flight {
         weapon: &Weapon,
         last: u32,
         config: &Config,
-        level: &dyn Level,
+        level: LevelAt<'_>,
     ) -> Leg {
         let (from, mut velocity) = (self.position(), self.velocity());
         let (dt, gravity) = (config.rate.dt(), Vec2::from(weapon.gravity));
@@ -85,7 +96,8 @@ impl Flight {
         }
         self.age = self.age.saturating_add(1);
         let mut stop = (self.age >= last).then_some(Stop::Spent);
-        if let Some(surface) = level.trace(from.into(), to.into()) {
+        let surface = level.trace(from, to);
+        if let Some(surface) = surface {
             // One step out of the surface, so that the next trace does not start inside it.
             to = from + (to - from) * surface.fraction + surface.normal * config.step.0;
             let inwards = -velocity.dot(surface.normal);
@@ -96,7 +108,7 @@ impl Flight {
                 let grip = ROLLING_FRICTION * (1.0 - weapon.restitution) * dt;
                 velocity = (velocity + surface.normal * inwards) * (1.0 - grip).max(0.0);
                 let ahead = to + velocity * (dt * (1.0 - surface.fraction));
-                match level.trace(to.into(), ahead.into()) {
+                match level.trace(to, ahead) {
                     Some(wall) => velocity = rebound(velocity, wall.normal, weapon),
                     None => to = ahead,
                 }
@@ -106,6 +118,6 @@ impl Flight {
             }
         }
         (self.position, self.velocity) = (to.into(), velocity.into());
-        Leg { from, to, stop }
+        Leg { from, to, stop, met_level: surface.is_some() }
     }
 }

@@ -1,12 +1,18 @@
 //! One shot: what a game says when it attacks, and how every peer keeps, flies and draws it.
 
+mod blend;
 pub(super) mod cooldown;
+pub(super) mod course;
 mod draw;
 pub(super) mod ending;
 pub(super) mod flight;
+mod resume;
 pub(super) mod state;
 pub(super) mod store;
 pub(super) mod tracked;
+mod trail;
+
+use std::time::Duration;
 
 use glam::Vec2;
 
@@ -21,13 +27,16 @@ pub struct Shot<D> {
     pub(super) origin: Vec2,
     pub(super) aim: Vec2,
     pub(super) power: Option<f32>,
+    pub(super) radius: Option<f32>,
+    pub(super) cooldown: Option<Duration>,
     pub(super) data: D,
 }
 
 impl<D: Default> Shot<D> {
     /// A shot from `origin` in the direction of `aim`, whose length does not matter.
     pub fn new(weapon: WeaponId, origin: impl Into<[f32; 2]>, aim: impl Into<[f32; 2]>) -> Self {
-        Self { weapon, origin: vector(origin), aim: vector(aim), power: None, data: D::default() }
+        let (origin, aim) = (vector(origin), vector(aim));
+        Self { weapon, origin, aim, power: None, radius: None, cooldown: None, data: D::default() }
     }
 }
 
@@ -36,6 +45,17 @@ impl<D> Shot<D> {
     /// shorter range.
     pub fn speed(self, speed: f32) -> Self {
         Self { power: Some(speed), ..self }
+    }
+
+    /// Another radius than the weapon's, up to its [`max_radius`](crate::Weapon::max_radius).
+    pub fn radius(self, radius: f32) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+
+    /// Another wait after this shot than the weapon's, from its
+    /// [`min_cooldown`](crate::Weapon::min_cooldown) up to a minute.
+    pub fn cooldown(self, cooldown: Duration) -> Self {
+        Self { cooldown: Some(cooldown), ..self }
     }
 
     /// The game's data, which every peer gets with the shot and with each of its hits.

@@ -3,14 +3,23 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use super::flight::Stop;
 use crate::values::{ObjectId, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShotPhase {
     Flying,
-    /// The shooter has seen a target-judged hit, and hides the shot until the verdict or `until`.
+    /// It has met a body, at `offset` from its centre, and waits for the word of that body's owner.
+    /// With no `until`, it waits for as long as this peer's prediction of the hit is open.
     Held {
-        target: ObjectId,
+        body: ObjectId,
+        offset: Vec2,
+        until: Option<Tick>,
+    },
+    /// Its flight has stopped here, but it may have been reflected or steered before that. It stays
+    /// in sight until word of that has had time to come.
+    Lingering {
+        stop: Stop,
         until: Tick,
     },
     /// It has stopped here, but another peer will say how it ended.
@@ -34,6 +43,17 @@ pub(crate) enum Anchor {
     },
 }
 
+/// What has used a shot up. It only moves down this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fate {
+    /// Nothing has, so its owner may still redirect it, even if it has ended here.
+    Open,
+    /// A claim or a verdict has ended it in a body.
+    Absorbed,
+    /// It was ended early, cleared, caught or reflected, and hits nothing more.
+    Removed,
+}
+
 /// How far a splash weapon is on its way to its blast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fuse {
@@ -43,72 +63,158 @@ enum Fuse {
     Blown,
 }
 
+/// Who has the right to a shot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Title {
+    /// It is a reflection, and its hits wait until the owner of the shot before it agrees.
+    Provisional,
+    Owned,
+    /// A body has caught or reflected it, and no other can.
+    Taken,
+}
+
+/// What is known of a shot's meeting with one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// Its shooter or the body's owner saw it hit.
+    Seen,
+    /// The body's owner has proposed, confirmed or refused the hit.
+    Struck,
+    /// The body's owner says that it went past.
+    Missed,
+    Splashed,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Meeting {
+    body: ObjectId,
+    outcome: Outcome,
+    /// The age at which its shooter saw the hit.
+    age: Option<u32>,
+}
+
 #[derive(Debug)]
 pub(crate) struct ShotState {
     phase: ShotPhase,
+    fate: Fate,
     fuse: Fuse,
-    /// Whether a claim or a verdict has ended it in a body.
-    absorbed: bool,
-    /// The targets that it can no longer hit.
-    judged: SmallVec<[ObjectId; 1]>,
+    title: Title,
+    /// It meets a body at most once.
+    meetings: SmallVec<[Meeting; 1]>,
 }
 
 impl ShotState {
-    pub(super) fn new() -> Self {
-        Self {
-            phase: ShotPhase::Flying,
-            fuse: Fuse::Unlit,
-            absorbed: false,
-            judged: SmallVec::new(),
-        }
+    pub(super) fn new(title: Title) -> Self {
+        let (phase, meetings) = (ShotPhase::Flying, SmallVec::new());
+        Self { phase, fate: Fate::Open, fuse: Fuse::Unlit, title, meetings }
     }
 
     pub(crate) fn phase(&self) -> ShotPhase {
         self.phase
     }
 
+    pub(crate) fn title(&self) -> Title {
+        self.title
+    }
+
     pub(crate) fn is_flying(&self) -> bool {
         self.phase == ShotPhase::Flying
     }
 
+    /// Whether it, or at least its picture, is on its way.
+    pub(crate) fn can_hit(&self) -> bool {
+        matches!(self.phase, ShotPhase::Flying | ShotPhase::Lingering { .. })
+    }
+
     /// Whether there is nothing to fly or to draw.
-    pub(super) fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         matches!(self.phase, ShotPhase::Ended | ShotPhase::Stopped)
     }
 
-    pub(crate) fn is_absorbed(&self) -> bool {
-        self.absorbed
+    /// Whether nothing has used it up.
+    pub(crate) fn is_open(&self) -> bool {
+        self.fate == Fate::Open && self.fuse != Fuse::Blown
     }
 
-    pub(crate) fn is_blown(&self) -> bool {
-        self.fuse == Fuse::Blown
+    pub(crate) fn is_absorbed(&self) -> bool {
+        self.fate == Fate::Absorbed
+    }
+
+    pub(crate) fn is_removed(&self) -> bool {
+        self.fate == Fate::Removed
+    }
+
+    pub(crate) fn can_blow(&self) -> bool {
+        self.fuse != Fuse::Blown && !self.is_removed()
     }
 
     pub(super) fn was_shown_on(&self, body: ObjectId) -> bool {
         self.fuse == Fuse::ShownOn(body)
     }
 
-    pub(crate) fn has_judged(&self, target: ObjectId) -> bool {
-        self.judged.contains(&target)
+    /// The body that it is held at.
+    pub(crate) fn held_at(&self) -> Option<ObjectId> {
+        if let ShotPhase::Held { body, .. } = self.phase { Some(body) } else { None }
     }
 
-    pub(crate) fn mark_judged(&mut self, target: ObjectId) {
-        if !self.has_judged(target) {
-            self.judged.push(target);
+    /// Where on this body it is held, if it is.
+    pub(crate) fn offset_on(&self, target: ObjectId) -> Option<Vec2> {
+        match self.phase {
+            ShotPhase::Held { body, offset, .. } if body == target => Some(offset),
+            _ => None,
         }
     }
 
-    pub(crate) fn hold(&mut self, target: ObjectId, until: Tick) {
-        self.phase = ShotPhase::Held { target, until };
+    fn meeting(&self, body: ObjectId) -> Option<&Meeting> {
+        self.meetings.iter().find(|meeting| meeting.body == body)
     }
 
-    /// Lets it fly again, unless a body or its blast has used it up. Says whether it flies.
-    pub(super) fn fly_on(&mut self) -> bool {
-        let can = !self.absorbed && !self.is_blown();
-        if can {
+    pub(crate) fn outcome(&self, body: ObjectId) -> Option<Outcome> {
+        self.meeting(body).map(|meeting| meeting.outcome)
+    }
+
+    pub(crate) fn claimed_age(&self, body: ObjectId) -> Option<u32> {
+        self.meeting(body)?.age
+    }
+
+    /// How many bodies it has met with one of these outcomes.
+    pub(crate) fn count(&self, outcomes: &[Outcome]) -> usize {
+        self.meetings.iter().filter(|meeting| outcomes.contains(&meeting.outcome)).count()
+    }
+
+    /// Notes that it was seen to hit a body, at this age if its shooter saw it.
+    pub(crate) fn see(&mut self, body: ObjectId, age: Option<u32>) {
+        match self.meetings.iter_mut().find(|meeting| meeting.body == body) {
+            Some(known) => known.age = known.age.or(age),
+            None => self.meetings.push(Meeting { body, outcome: Outcome::Seen, age }),
+        }
+    }
+
+    /// Notes the word of a body's owner. A direct hit stands, whatever follows.
+    pub(crate) fn judge(&mut self, body: ObjectId, outcome: Outcome) {
+        self.see(body, None);
+        for meeting in self.meetings.iter_mut().filter(|meeting| meeting.body == body) {
+            if meeting.outcome != Outcome::Struck {
+                meeting.outcome = outcome;
+            }
+        }
+    }
+
+    pub(super) fn hold(&mut self, body: ObjectId, offset: Vec2, until: Option<Tick>) {
+        if self.is_open() {
+            self.phase = ShotPhase::Held { body, offset, until };
+        }
+    }
+
+    /// Lets it fly again, unless it has been used up.
+    pub(super) fn fly_on(&mut self) {
+        if self.is_open() {
             self.phase = ShotPhase::Flying;
         }
-        can
+    }
+
+    pub(super) fn linger(&mut self, stop: Stop, until: Tick) {
+        self.phase = ShotPhase::Lingering { stop, until };
     }
 
     pub(crate) fn stop(&mut self) {
@@ -117,7 +223,9 @@ impl ShotState {
 
     /// Notes that it has ended in a body, and says whether that is news.
     pub(super) fn absorb(&mut self) -> bool {
-        !std::mem::replace(&mut self.absorbed, true)
+        let news = self.fate == Fate::Open;
+        self.fate = self.fate.max(Fate::Absorbed);
+        news
     }
 
     pub(super) fn show_on(&mut self, body: ObjectId) {
@@ -137,6 +245,10 @@ impl ShotState {
         self.phase = ShotPhase::Ended;
     }
 
+    pub(super) fn remove(&mut self) {
+        (self.phase, self.fate) = (ShotPhase::Ended, Fate::Removed);
+    }
+
     /// Ends it if it sticks in this body.
     pub(crate) fn fall_off(&mut self, target: ObjectId) {
         if let ShotPhase::Stuck { anchor: Anchor::Body { body, .. }, .. } = self.phase
@@ -144,5 +256,21 @@ impl ShotState {
         {
             self.end();
         }
+    }
+
+    pub(crate) fn confirm_title(&mut self) {
+        if self.title == Title::Provisional {
+            self.title = Title::Owned;
+        }
+    }
+
+    /// Gives it to a body that would catch or reflect it, and says whether it was there to be had.
+    pub(crate) fn take(&mut self) -> bool {
+        let there = self.is_open() || matches!(self.phase, ShotPhase::Stuck { .. });
+        let granted = there && self.title == Title::Owned;
+        if granted {
+            self.title = Title::Taken;
+        }
+        granted
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::state::ShotPhase;
-use super::tracked::TrackedShot;
-use crate::combat::message::{Message, ShotSpawn};
-use crate::values::{Config, Data, Eighths, PeerId, ShotId, Team, Tick, Weapon, WeaponId};
+use super::tracked::{NewShot, TrackedShot};
+use crate::combat::message::Message;
+use crate::object::Objects;
+use crate::values::{Config, Data, Eighths, Kind, PeerId, ShotId, Tick, Weapon, WeaponId};
 
 /// One peer's shots, in order of number.
 #[derive(Debug)]
@@ -39,10 +39,8 @@ impl<D: Data> PeerShots<D> {
     }
 
     pub(crate) fn resume(&self) -> Message<D> {
-        let flying = (self.live())
-            .filter(|shot| !matches!(shot.state.phase(), ShotPhase::Stuck { .. }))
-            .map(|shot| (shot.id.number, shot.spawn.clone(), shot.flight));
-        Message::Resume { next: self.next, flying: flying.collect() }
+        let projectiles = self.live().filter(|shot| shot.weapon.kind == Kind::Projectile);
+        Message::Resume { next: self.next, shots: projectiles.map(TrackedShot::describe).collect() }
     }
 }
 
@@ -52,27 +50,41 @@ pub(crate) struct ShotStore<D> {
     /// The config's weapons, for each shot to keep its own at hand.
     weapons: BTreeMap<WeaponId, Arc<Weapon>>,
     peers: BTreeMap<PeerId, PeerShots<D>>,
+    cleared_before: Option<Tick>,
 }
 
 impl<D: Data> ShotStore<D> {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         let weapons = config.weapons.iter().map(|(&id, weapon)| (id, Arc::new(weapon.clone())));
-        Self { weapons: weapons.collect(), peers: BTreeMap::new(), config }
+        Self { weapons: weapons.collect(), peers: BTreeMap::new(), cleared_before: None, config }
     }
 
     /// Starts to keep a peer's newest shot, if the config has its weapon.
-    pub(crate) fn insert(
+    pub(crate) fn insert<S: Data>(
         &mut self,
-        id: ShotId,
-        spawn: ShotSpawn<D>,
-        team: Option<Team>,
-        now: Tick,
+        new: NewShot<D>,
+        objects: &Objects<S>,
     ) -> Option<&mut TrackedShot<D>> {
-        let weapon = self.weapons.get(&spawn.weapon)?.clone();
-        let mut shot = TrackedShot::new(id, spawn, team, now, weapon, self.config.clone());
-        let peer = self.of(id.peer);
+        let weapon = self.weapons.get(&new.spawn.weapon)?.clone();
+        let mut shot = TrackedShot::new(new, objects.tick(), weapon, self.config.clone());
+        if self.cleared_before.is_some_and(|tick| shot.born < tick) {
+            shot.remove(objects);
+        }
+        let peer = self.of(shot.id.peer);
         shot.view_delays = peer.view_delays.clone();
         Some(peer.shots.push_mut(shot))
+    }
+
+    /// Removes every shot that left its muzzle before `tick`, also those that arrive later.
+    pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
+        self.cleared_before = self.cleared_before.max(Some(tick));
+        let shots = self.peers.values_mut().flat_map(|peer| &mut peer.shots);
+        shots.filter(|shot| shot.born < tick).for_each(|shot| shot.remove(objects));
+    }
+
+    pub(crate) fn peek(&self, id: ShotId) -> Option<&TrackedShot<D>> {
+        let shots = &self.peers.get(&id.peer)?.shots;
+        Some(&shots[shots.binary_search_by_key(&id.number, |shot| shot.id.number).ok()?])
     }
 
     pub(crate) fn get(&mut self, id: ShotId) -> Option<&mut TrackedShot<D>> {

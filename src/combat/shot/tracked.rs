@@ -1,53 +1,71 @@
-//! All that is kept about one shot, and its flight from tick to tick.
+//! All that is kept about one shot, and its flight from leg to leg.
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::flight::{Flight, Leg, lifetime};
-use super::state::{Anchor, ShotPhase, ShotState};
-use crate::combat::level::Level;
-use crate::combat::message::ShotSpawn;
+use super::blend::Blend;
+use super::flight::{Flight, Leg, lifetime, rotated};
+use super::state::{Outcome, ShotState, Title};
+use super::trail::Trail;
+use crate::combat::level::LevelAt;
+use crate::combat::message::{Extras, Lineage, ShotSpawn};
 use crate::combat::report::Fired;
 use crate::combat::scene::Scene;
 use crate::object::frame::Frame;
 use crate::values::{
-    Config, Data, Eighths, MatchTime, ObjectId, PeerId, ShotId, Team, Tick, Weapon,
+    Config, Data, Eighths, Kind, MatchTime, ObjectId, PeerId, ShotId, Step, Team, Tick, Weapon,
 };
+
+/// A shot as its owner describes it.
+#[derive(Clone, Debug)]
+pub(crate) struct NewShot<D> {
+    pub(crate) id: ShotId,
+    pub(crate) spawn: ShotSpawn<D>,
+    pub(crate) extras: Option<Box<Extras>>,
+    pub(crate) team: Option<Team>,
+}
 
 #[derive(Debug)]
 pub(crate) struct TrackedShot<D> {
     pub(crate) id: ShotId,
     pub(crate) spawn: ShotSpawn<D>,
+    pub(crate) extras: Option<Box<Extras>>,
     pub(crate) weapon: Arc<Weapon>,
     pub(crate) config: Arc<Config>,
     pub(crate) state: ShotState,
-    team: Option<Team>,
+    pub(crate) team: Option<Team>,
+    pub(crate) radius: f32,
     /// The tick of its first leg.
     pub(crate) born: Tick,
-    last_age: u32,
+    /// When this peer learnt of it.
+    pub(crate) arrived: Tick,
+    pub(crate) last_age: u32,
     /// Ticks by which a target-judged flight runs ahead here, to meet what the shooter saw.
-    lag: f64,
+    pub(super) lag: f64,
     /// The shooter's view delays when it fired.
     pub(super) view_delays: Arc<[(PeerId, Eighths)]>,
-    /// The flight from which the present one can be flown again.
-    base: Flight,
+    pub(super) trail: Trail,
     pub(crate) flight: Flight,
+    /// The least age at which its owner's game may redirect it again.
+    pub(super) next_steer: u32,
     /// Where it was a tick ago.
     pub(super) previous: Vec2,
+    /// Only a shot that can be redirected has one.
+    pub(super) blend: Option<Box<Blend>>,
     pub(super) first_seen: Option<Vec2>,
     pub(super) forget_at: Tick,
 }
 
 impl<D: Data> TrackedShot<D> {
     pub(super) fn new(
-        id: ShotId,
-        spawn: ShotSpawn<D>,
-        team: Option<Team>,
+        new: NewShot<D>,
         now: Tick,
         weapon: Arc<Weapon>,
         config: Arc<Config>,
     ) -> Self {
+        let NewShot { id, spawn, extras, team } = new;
+        let Extras { radius, reflects, .. } = extras.as_deref().copied().unwrap_or_default();
         let origin = config.step.float(spawn.origin);
         let flight = Flight::new(origin, config.step.for_speed().float(spawn.velocity));
         let born = spawn.tick.near(now) + i64::from(spawn.delay);
@@ -55,18 +73,27 @@ impl<D: Data> TrackedShot<D> {
         let kept = i64::from(last_age) + config.rate.whole_ticks(config.timeout);
         Self {
             id,
-            state: ShotState::new(),
+            state: ShotState::new(if reflects.is_some() {
+                Title::Provisional
+            } else {
+                Title::Owned
+            }),
             team,
+            radius: radius.unwrap_or(weapon.radius),
             born,
+            arrived: now,
             last_age,
             lag: spawn.view_delay.ticks().min(config.rate.ticks(config.rewind_cap)),
             view_delays: Arc::default(),
-            base: flight,
+            trail: Trail::new(flight),
             flight,
+            next_steer: 0,
             previous: origin,
+            blend: weapon.redirects.map(|_| Box::default()),
             first_seen: None,
             forget_at: born.max(now) + kept,
             spawn,
+            extras,
             weapon,
             config,
         }
@@ -78,47 +105,27 @@ impl<D: Data> TrackedShot<D> {
             shooter: self.spawn.shooter,
             weapon: self.spawn.weapon,
             tick: self.born,
-            origin: self.config.step.float(self.spawn.origin).into(),
+            origin: self.origin().into(),
             direction: self.config.step.float(self.spawn.velocity).normalize_or_zero().into(),
             data: self.spawn.data.clone(),
         }
     }
 
-    /// Takes up a flight that began before this peer joined.
-    pub(crate) fn resume(&mut self, flight: Flight) {
-        self.redirect(flight);
-        self.previous = flight.position();
+    pub(crate) fn origin(&self) -> Vec2 {
+        self.config.step.float(self.spawn.origin)
     }
 
-    /// Flies on from `flight`, unless it has been used up.
-    pub(crate) fn redirect(&mut self, flight: Flight) {
-        if self.state.fly_on() {
-            (self.base, self.flight) = (flight, flight);
-        }
+    pub(crate) fn lineage(&self) -> Option<Lineage> {
+        self.extras.as_ref()?.reflects
     }
 
-    /// Ends the states that have run out. If that is a hold, it gives the body that was missed.
-    pub(crate) fn begin_tick<S: Data>(&mut self, scene: &Scene<'_, S>) -> Option<ObjectId> {
-        if !scene.compensate {
-            self.lag = 0.0;
-        }
-        match self.state.phase() {
-            ShotPhase::Held { target, until } if scene.tick() >= until => {
-                self.state.fly_on();
-                return Some(target);
-            }
-            ShotPhase::Stuck { until, .. } if scene.tick() >= until => self.state.end(),
-            ShotPhase::Stuck { anchor: Anchor::Body { body, teleports, .. }, .. } => {
-                let body = scene.objects.get(body);
-                if body
-                    .is_none_or(|body| body.seen.drawn.frame.discontinuities.teleports > teleports)
-                {
-                    self.state.end();
-                }
-            }
-            _ => {}
-        }
-        None
+    pub(crate) fn original(&self) -> ShotId {
+        self.lineage().map_or(self.id, |lineage| lineage.original)
+    }
+
+    /// Starts the flight afresh, as if nothing had come before it.
+    pub(super) fn restart(&mut self, flight: Flight) {
+        (self.trail, self.flight, self.previous) = (Trail::new(flight), flight, flight.position());
     }
 
     /// How many legs it should have flown by the end of `tick`.
@@ -126,17 +133,47 @@ impl<D: Data> TrackedShot<D> {
         tick - self.born + 1 + self.lag as i64
     }
 
-    /// Flies one more leg, if it flies and is younger than `due`.
-    pub(crate) fn next_leg(&mut self, due: i64, level: &dyn Level) -> Option<Leg> {
-        (self.state.is_flying() && i64::from(self.flight.age) < due).then(|| {
-            self.previous = self.flight.position();
-            self.flight.step(&self.weapon, self.last_age, &self.config, level)
-        })
+    /// The tick in which its shooter flies the leg that brings it to this age.
+    pub(crate) fn tick_at(&self, age: u32) -> Tick {
+        self.born - 1 + i64::from(age)
     }
 
     /// The moment of a target's history that the shooter saw when the flight had this age.
     pub(crate) fn time_at(&self, age: u32) -> MatchTime {
-        MatchTime::from(self.born - 1) + f64::from(age) - self.lag
+        MatchTime::from(self.tick_at(age)) - self.lag
+    }
+
+    /// Flies one more leg, if it flies and is younger than `due`.
+    pub(crate) fn next_leg<S: Data>(&mut self, due: i64, scene: &Scene<'_, S>) -> Option<Leg> {
+        if !self.state.is_flying() || i64::from(self.flight.age) >= due {
+            return None;
+        }
+        let level = scene.level_at(self.tick_at(self.flight.age.saturating_add(1)));
+        let swing = self.weapon.kind == Kind::Melee;
+        if swing && self.flight.age > 0 {
+            let Some(grip) = self.grip(level, scene) else {
+                self.finish(scene.objects);
+                return None;
+            };
+            self.flight = self.flight.turned(grip, self.flight.velocity());
+        }
+        self.previous = self.flight.position();
+        let mut leg = self.flight.step(&self.weapon, self.last_age, &self.config, level);
+        self.trail.record(leg, self.flight);
+        self.trail.catch_up(&mut self.flight);
+        // A wall only shortens a swing. And a turn ahead shows that its owner's flight went on.
+        let swings_on = swing && self.flight.age < self.last_age;
+        leg.stop.take_if(|_| swings_on || self.trail.skip_to_turn(&mut self.flight));
+        Some(leg)
+    }
+
+    /// Where a swing starts in this tick, unless its shooter has gone or teleported.
+    fn grip<S: Data>(&self, level: LevelAt<'_>, scene: &Scene<'_, S>) -> Option<Vec2> {
+        let body = scene.objects.get(self.spawn.shooter)?;
+        let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));
+        let grip = self.origin() + now.position - then.position;
+        (then.frame.discontinuities == now.frame.discontinuities)
+            .then(|| level.pull_back(grip, now.position, self.config.step))
     }
 
     /// By how many ticks the shooter's picture of a peer's bodies was newer than that of this one's.
@@ -148,27 +185,69 @@ impl<D: Data> TrackedShot<D> {
         }
     }
 
-    fn may_harm(&self, frame: &Frame) -> bool {
-        self.weapon.friendly_fire || self.team.is_none() || self.team != frame.shape.team
+    pub(crate) fn may_harm(&self, team: Option<Team>) -> bool {
+        self.weapon.friendly_fire || self.team.is_none() || self.team != team
     }
 
     pub(crate) fn may_hit(&self, body: ObjectId, frame: &Frame) -> bool {
-        body != self.spawn.shooter && self.may_harm(frame) && !self.state.has_judged(body)
+        body != self.spawn.shooter
+            && self.may_harm(frame.shape.team)
+            && self.state.outcome(body).is_none()
     }
 
+    /// A blast reaches a body whose direct hit was denied, but not one that got or refused it.
     pub(crate) fn may_splash(&self, body: ObjectId, frame: &Frame) -> bool {
-        let own = body == self.spawn.shooter;
-        (self.weapon.friendly_fire || !own) && self.may_harm(frame) && !self.state.has_judged(body)
+        (self.weapon.friendly_fire || body != self.spawn.shooter)
+            && self.may_harm(frame.shape.team)
+            && !matches!(self.state.outcome(body), Some(Outcome::Struck | Outcome::Splashed))
     }
 
-    /// Its legs since the base, each with the flight after it.
-    pub(crate) fn replay(&self, level: &dyn Level) -> impl Iterator<Item = (Leg, Flight)> {
-        let mut flight = Some(self.base);
-        std::iter::from_fn(move || {
-            let mut next = flight?;
-            let leg = next.step(&self.weapon, self.last_age, &self.config, level);
-            flight = leg.stop.is_none().then_some(next);
-            Some((leg, next))
+    /// Whether it can go through no more bodies, were it to meet `more` than it has.
+    pub(crate) fn is_full(&self, more: usize) -> bool {
+        let met = self.state.count(&[Outcome::Seen, Outcome::Struck]) + more;
+        self.weapon.kind != Kind::Melee && met > self.weapon.pierces.into()
+    }
+
+    /// Its legs, each with the flight after it: as they were up to the age `flown`, and from there
+    /// on against the level.
+    pub(crate) fn replay<S: Data>(
+        &self,
+        flown: u32,
+        scene: &Scene<'_, S>,
+    ) -> impl Iterator<Item = (Leg, Flight)> {
+        self.trail.replay(flown, move |flight, ask_level| {
+            let level = scene.level_at(self.tick_at(flight.age.saturating_add(1)));
+            let level = if ask_level { level } else { LevelAt { level: &(), ..level } };
+            flight.step(&self.weapon, self.last_age, &self.config, level)
+        })
+    }
+}
+
+impl<D: Clone> NewShot<D> {
+    /// How many shots its message stands for. A reflected pellet stays one.
+    pub(crate) fn count(&self, weapon: &Weapon) -> u8 {
+        if self.extras.as_ref().is_some_and(|extras| extras.reflects.is_some()) {
+            1
+        } else {
+            weapon.pellets
+        }
+    }
+
+    /// Those shots, with numbers that count up from its own.
+    pub(crate) fn pellets(
+        self,
+        weapon: &Weapon,
+        step: Step,
+    ) -> impl Iterator<Item = Self> + use<D> {
+        let (count, spread, speed) = (self.count(weapon), weapon.spread, step.for_speed());
+        std::iter::repeat_n(self, count.into()).zip(0_u8..).map(move |(mut pellet, index)| {
+            if count > 1 {
+                let angle = spread * (f32::from(index) / f32::from(count - 1) - 0.5);
+                pellet.spawn.velocity =
+                    speed.fix(rotated(speed.float(pellet.spawn.velocity), angle));
+                pellet.id.number += u32::from(index);
+            }
+            pellet
         })
     }
 }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::combat::message::ShotSpawn;
-use crate::combat::outbox::{CombatOutput, Outbox};
+use glam::Vec2;
+
+use crate::combat::message::{Extras, ResumedShot, ShotSpawn, Take};
+use crate::combat::outbox::Outbox;
 use crate::combat::shot::cooldown::Cooldowns;
-use crate::combat::shot::flight::Flight;
+use crate::combat::shot::course::within_speed;
 use crate::combat::shot::store::ShotStore;
-use crate::combat::shot::tracked::TrackedShot;
+use crate::combat::shot::tracked::NewShot;
+use crate::combat::verdicts::{Verdicts, takes};
 use crate::object::history::Sample;
 use crate::object::{Entity, Objects};
 use crate::values::{
-    Config, Data, Departure, Limit, ObjectId, PeerId, ShotId, Tick, WeaponId, encode_game,
+    Config, Data, Departure, Limit, ObjectId, PeerId, ShotId, Tick, Weapon, WeaponId, encode_game,
 };
 
 /// A receiver allows 16 times a sender's limit, as a stall delivers seconds of shots at once.
@@ -19,11 +22,27 @@ pub(super) const MOST_SHOTS: usize = 16 * Limit::Projectiles.max();
 /// How far a shooter may have moved per tick that no state tells of, in default pixels, even if it
 /// stood still before. It covers the start of a dash.
 const LEAST_SLACK: f32 = 16.0;
-/// A speed may exceed its weapon's by this factor and a step, which is what rounding can add.
-const SPEED_ROUNDING: f32 = 1.001;
 
-/// Whether the shooter may have been near enough to `origin` in `tick`.
-fn is_near<S>(shooter: &Entity<S>, origin: glam::Vec2, tick: Tick, config: &Config) -> bool {
+/// Why a receiver ignores a shot, or a change to one.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rejection {
+    UnknownWeapon,
+    NotTheSendersBody,
+    FromTheFuture,
+    CoolingDown,
+    BeyondItsWeapon,
+    FarFromItsShooter,
+    Redirect,
+}
+
+/// Whether the shooter may have been near `origin` in `tick`: within the muzzle's reach and `reach`.
+pub(super) fn is_near<S>(
+    shooter: &Entity<S>,
+    origin: Vec2,
+    reach: f32,
+    tick: Tick,
+    config: &Config,
+) -> bool {
     let around = shooter.history.since(tick - 1).take(3);
     let leapt = around
         .clone()
@@ -36,11 +55,31 @@ fn is_near<S>(shooter: &Entity<S>, origin: glam::Vec2, tick: Tick, config: &Conf
     leapt
         || around.into_iter().any(|sample| {
             let motion = sample.frame.motion(config.step);
-            let speed = glam::Vec2::from(motion.velocity()).length() * config.rate.dt();
+            let speed = Vec2::from(motion.velocity()).length() * config.rate.dt();
             let slack = ticks * (2.0 * speed).max(config.step.pixels(LEAST_SLACK));
             let rect = sample.frame.rect(motion.position().into(), config.step);
-            rect.nearest(origin).distance(origin) <= config.muzzle() + slack
+            rect.nearest(origin).distance(origin) <= config.muzzle() + reach + slack
         })
+}
+
+/// Whether a shot's extras are ones that its weapon allows.
+fn allows(weapon: &Weapon, extras: &Extras) -> bool {
+    extras.radius.is_none_or(|radius| (0.0..=weapon.largest_radius()).contains(&radius))
+        && (extras.reflects.is_none() || weapon.redirects.is_some())
+}
+
+fn describe<S: Data, D: Data>(
+    id: ShotId,
+    spawn: ShotSpawn<D>,
+    extras: Option<Box<Extras>>,
+    objects: &Objects<S>,
+) -> Result<NewShot<D>, Departure> {
+    encode_game(&mut Vec::new(), &spawn.data, Limit::ShotSize)
+        .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
+    let tick = spawn.tick.near(objects.tick());
+    let shooter = objects.get(spawn.shooter);
+    let team = shooter.and_then(|shooter| shooter.history.at_or_oldest(tick).frame.shape.team);
+    Ok(NewShot { id, spawn, extras, team })
 }
 
 pub(crate) struct Admission {
@@ -54,93 +93,111 @@ impl Admission {
         Self { config, cooldowns: Cooldowns::new(), rejected: 0 }
     }
 
+    pub(super) fn reject(&mut self, shot: ShotId, reason: Rejection) {
+        tracing::debug!(%shot, ?reason, "rejected a shot");
+        self.rejected += 1;
+    }
+
     /// Numbers a peer's next shot, and keeps it if it passes the checks.
     pub(super) fn spawn<S: Data, D: Data>(
         &mut self,
         from: PeerId,
-        spawn: ShotSpawn<D>,
+        (spawn, extras): (ShotSpawn<D>, Option<Box<Extras>>),
         objects: &Objects<S>,
         shots: &mut ShotStore<D>,
+        verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
-        arrived: impl FnOnce(&mut TrackedShot<D>, &mut Outbox<D>),
     ) -> Result<(), Departure> {
-        let next = &mut shots.of(from).next;
-        let id = ShotId { peer: from, number: *next };
-        *next = next.checked_add(1).ok_or(Departure::Malformed)?;
-        if self.passes_checks(from, &spawn, objects) {
-            arrived(track(id, spawn, objects, shots, out)?, out);
-        } else {
-            self.rejected += 1;
+        let (config, next) = (self.config.clone(), &mut shots.of(from).next);
+        let new = describe(ShotId { peer: from, number: *next }, spawn, extras, objects)?;
+        let weapon = config.weapons.get(&new.spawn.weapon);
+        let count = weapon.map_or(1, |weapon| new.count(weapon));
+        *next = next.checked_add(count.into()).ok_or(Departure::Malformed)?;
+        match weapon
+            .ok_or(Rejection::UnknownWeapon)
+            .and_then(|w| self.check(&new, w, objects).map(|()| w))
+        {
+            Ok(weapon) => {
+                for pellet in new.pellets(weapon, config.step) {
+                    let shot = shots.insert(pellet, objects).ok_or(Departure::Malformed)?;
+                    verdicts.shot_began(shot, objects, out);
+                }
+            }
+            Err(reason) => {
+                self.reject(new.id, reason);
+                if let Some(lineage) = new.extras.and_then(|extras| extras.reflects) {
+                    let take = Take {
+                        shot: lineage.parent,
+                        by: new.spawn.shooter,
+                        reflected: Some(new.id),
+                    };
+                    takes::rule(take, false, objects, shots, out);
+                }
+            }
         }
         Ok(())
     }
 
-    fn passes_checks<S: Data, D>(
+    fn check<S: Data, D>(
         &mut self,
-        from: PeerId,
-        spawn: &ShotSpawn<D>,
+        new: &NewShot<D>,
+        weapon: &Weapon,
         objects: &Objects<S>,
-    ) -> bool {
-        let (config, now) = (&*self.config, objects.tick());
-        let (Some(weapon), Some(shooter)) =
-            (config.weapons.get(&spawn.weapon), objects.get(spawn.shooter))
-        else {
-            return false;
-        };
+    ) -> Result<(), Rejection> {
+        let need = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
+        let (config, now, from, spawn) = (&*self.config, objects.tick(), new.id.peer, &new.spawn);
         let (tick, key) = (spawn.tick.near(now), (from, spawn.shooter, spawn.weapon));
-        let speed = config.step.for_speed();
+        let extras = new.extras.as_deref().copied().unwrap_or_default();
+        let shooter = objects.get(spawn.shooter).ok_or(Rejection::NotTheSendersBody)?;
         let owned_then =
             shooter.previous_owner.is_some_and(|(peer, until)| peer == from && tick <= until);
-        let passes = (shooter.owner == from || owned_then)
-            && tick - now <= i64::from(config.rate.0)
-            && self.cooldowns.left(&key, tick) == 0
-            && i64::from(spawn.delay) <= config.rate.whole_ticks(weapon.firing_delay)
-            && speed.float(spawn.velocity).length() <= weapon.power * SPEED_ROUNDING + speed.0
-            && is_near(shooter, config.step.float(spawn.origin), tick, config);
-        if passes {
-            self.cooldowns.start(key, tick + config.rate.whole_ticks(weapon.cooldown));
+        need(shooter.owner == from || owned_then, Rejection::NotTheSendersBody)?;
+        need(tick - now <= i64::from(config.rate.0), Rejection::FromTheFuture)?;
+        // A reflection has no cooldown. It hits nothing unless it is granted, once for each shot.
+        let fired = extras.reflects.is_none();
+        need(!fired || self.cooldowns.left(&key, tick) == 0, Rejection::CoolingDown)?;
+        let within = i64::from(spawn.delay) <= config.rate.whole_ticks(weapon.firing_delay)
+            && within_speed(
+                config.step.for_speed().float(spawn.velocity),
+                weapon.power,
+                config.step,
+            )
+            && allows(weapon, &extras);
+        need(within, Rejection::BeyondItsWeapon)?;
+        let near = |point| is_near(shooter, config.step.float(point), 0.0, tick, config);
+        need(near(spawn.origin) && extras.centre.is_none_or(near), Rejection::FarFromItsShooter)?;
+        if fired {
+            self.cooldowns.start(key, tick + config.rate.whole_ticks(weapon.shortest_cooldown()));
         }
-        passes
+        Ok(())
     }
 }
 
-/// Takes up the shots that a peer had in flight when the two met.
+/// Takes up the projectiles that a peer had when the two met.
 pub(super) fn resume<S: Data, D: Data>(
     peer: PeerId,
-    next: u32,
-    flying: Vec<(u32, ShotSpawn<D>, Flight)>,
+    (next, resumed): (u32, Vec<ResumedShot<D>>),
     objects: &Objects<S>,
     shots: &mut ShotStore<D>,
+    verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
-    mut arrived: impl FnMut(&mut TrackedShot<D>, &mut Outbox<D>),
 ) -> Result<(), Departure> {
-    let numbers = flying.iter().map(|(number, ..)| *number).chain([next]);
-    let sound = numbers.is_sorted_by(|a, b| a < b) && flying.iter().all(|f| f.2.is_sound());
-    if !sound || shots.of(peer).next > 0 || flying.len() > MOST_SHOTS {
+    let numbers = resumed.iter().map(|shot| shot.number).chain([next]);
+    let sound =
+        numbers.is_sorted_by(|a, b| a < b) && resumed.iter().all(|shot| shot.flight.is_sound());
+    if !sound || shots.of(peer).next > 0 || resumed.len() > MOST_SHOTS {
         return Err(Departure::Malformed);
     }
     shots.of(peer).next = next;
-    for (number, spawn, flight) in flying {
-        let shot = track(ShotId { peer, number }, spawn, objects, shots, out)?;
-        shot.resume(flight);
-        arrived(shot, out);
+    for ResumedShot { number, spawn, extras, flight, stuck } in resumed {
+        let new = describe(ShotId { peer, number }, spawn, extras, objects)?;
+        let shot = shots.insert(new, objects).ok_or(Departure::Malformed)?;
+        if shot.extras.as_ref().is_some_and(|extras| !allows(&shot.weapon, extras)) {
+            shot.remove(objects);
+            return Err(Departure::Malformed);
+        }
+        shot.resume(flight, stuck, objects);
+        verdicts.shot_began(shot, objects, out);
     }
     Ok(())
-}
-
-fn track<'a, S: Data, D: Data>(
-    id: ShotId,
-    spawn: ShotSpawn<D>,
-    objects: &Objects<S>,
-    shots: &'a mut ShotStore<D>,
-    out: &mut Outbox<D>,
-) -> Result<&'a mut TrackedShot<D>, Departure> {
-    let now = objects.tick();
-    encode_game(&mut Vec::new(), &spawn.data, Limit::ShotSize)
-        .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
-    let team = (objects.get(spawn.shooter))
-        .and_then(|shooter| shooter.history.at_or_oldest(spawn.tick.near(now)).frame.shape.team);
-    let shot = shots.insert(id, spawn, team, now).ok_or(Departure::Malformed)?;
-    out.push(CombatOutput::Fired(shot.fired()));
-    Ok(shot)
 }

@@ -2,11 +2,14 @@
 
 use glam::Vec2;
 
+use super::admit::is_near;
 use crate::combat::message::{Cause, HitClaim};
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
 use crate::combat::shot::ending::FlightEnd;
+use crate::combat::shot::flight::Leg;
+use crate::combat::shot::state::Outcome;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{Touch, in_sight};
@@ -26,25 +29,35 @@ pub(super) fn receive<S: Data, D: Data>(
 ) {
     let id = ShotId { peer: from, number: claim.number };
     let mut shot = shots.get(id);
-    if claim.judge == scene.objects.me() {
+    let (judges, mut proposed) = (claim.judge == scene.objects.me(), false);
+    if judges {
         match (check(claim, shot.as_deref(), scene), &mut shot) {
-            (Ok((body, hit)), Some(shot)) => verdicts.proposals.open(shot, body, hit, scene, out),
+            (Ok((body, hit)), Some(shot)) => {
+                verdicts.proposals.open(shot, body, hit, scene, out);
+                proposed = true;
+            }
             (outcome, _) => {
                 verdicts.deny(id, claim.target, outcome.err().unwrap_or(Denial::Invalid), out);
             }
         }
     }
     let Some(shot) = shot else { return };
-    if scene.objects.get(claim.target).is_some() {
-        shot.state.mark_judged(claim.target);
+    let (swing, target) = (shot.weapon.kind == Kind::Melee, claim.target);
+    // This keeps a faulty shooter from growing the list of bodies that a shot has met.
+    if (swing && scene.objects.get(target).is_none())
+        || shot.is_full(0) && shot.state.outcome(target).is_none()
+    {
+        return;
     }
-    if shot.weapon.kind != Kind::Melee {
-        let [point, offset] = [claim.point, claim.offset].map(|v| scene.config.step.float(v));
-        shot.absorb(
-            FlightEnd { point, cause: Cause::Body(claim.target), offset },
-            scene.objects,
-            out,
-        );
+    shot.state.see(target, Some(claim.age));
+    let [point, offset] = [claim.point, claim.offset].map(|v| scene.config.step.float(v));
+    let answered = shot.state.outcome(target) != Some(Outcome::Seen);
+    if !shot.is_full(0) || (answered && !judges && shot.state.held_at().is_some()) {
+        // It pierces this body, or word that it was taken has overtaken the claim.
+    } else if shot.weapon.redirects.is_some() && (proposed || !answered && !judges) {
+        shot.hold(target, offset, Some(scene.tick()));
+    } else {
+        shot.absorb(FlightEnd { point, cause: Cause::Body(target), offset }, scene.objects, out);
     }
 }
 
@@ -59,7 +72,38 @@ fn top_speed<S>(body: &Entity<S>, since: Tick, step: Step) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// Rewinds the target to the moment that the shooter saw, and tests the claimed leg against it.
+/// How far rounding may have moved a claimed point: to steps, and far from the origin to floats.
+fn rounding(point: Vec2, step: Step) -> f32 {
+    4.0 * step.0 + point.abs().max_element() * 4.0 * f32::EPSILON
+}
+
+/// The ends of the leg that a claim is about, and the shot's direction on it, if `point` lies there.
+fn claimed_leg<S: Data, D: Data>(
+    shot: &TrackedShot<D>,
+    age: u32,
+    point: Vec2,
+    scene: &Scene<'_, S>,
+) -> Option<([Vec2; 2], Vec2)> {
+    let step = scene.config.step;
+    if shot.weapon.kind == Kind::Melee && (2..=shot.last_age).contains(&age) {
+        // The swing has moved with its shooter, whose place in that tick is only roughly known.
+        let near = |body| is_near(body, point, shot.weapon.power, shot.tick_at(age), scene.config);
+        let reached = scene.objects.get(shot.spawn.shooter).is_none_or(near);
+        return reached.then_some(([point; 2], shot.flight.velocity()));
+    }
+    let around = Rect::new(point, Vec2::splat(2.0 * rounding(point, step)));
+    let find = |flown| {
+        let (Leg { from, to, .. }, flight) =
+            shot.replay(flown, scene).find(|(_, f)| f.age >= age)?;
+        let direction = if from == to { flight.velocity() } else { to - from };
+        (flight.age == age && around.entry(from, to).is_some()).then_some(([from, to], direction))
+    };
+    // A wall that stopped the flight here may have been gone by then, which this peer learnt late.
+    find(shot.flight.age).or_else(|| find(shot.flight.age.checked_sub(1)?))
+}
+
+/// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap
+/// allows, and tests the claimed leg against it.
 fn check<'a, S: Data, D: Data>(
     claim: &HitClaim,
     shot: Option<&TrackedShot<D>>,
@@ -69,50 +113,46 @@ fn check<'a, S: Data, D: Data>(
     let body = scene.objects.get_own(claim.target).map_err(|_| Denial::Gone)?;
     let sample_tick = claim.sample_tick.near(now);
     let claimed = MatchTime::from(sample_tick) + claim.after.ticks();
-    if scene.compensate && claimed < scene.horizon() {
-        return Err(Denial::TooOld);
-    }
-    let shot = shot.ok_or(Denial::Invalid)?;
-    let weapon = &shot.weapon;
-    let present = body.history.newest();
-    let then = body.history.at_or_oldest(sample_tick);
-    if then.frame.discontinuities.life != present.frame.discontinuities.life {
+    let capped = scene.compensate && claimed < scene.horizon();
+    let shot = shot.ok_or(if capped { Denial::TooOld } else { Denial::Invalid })?;
+    let (present, then) = (body.history.newest(), body.history.at_or_oldest(sample_tick));
+    if shot.state.is_removed() {
+        return Err(Denial::Gone);
+    } else if then.frame.discontinuities.life != present.frame.discontinuities.life {
         return Err(Denial::EarlierLife);
     } else if then.frame.discontinuities != present.frame.discontinuities {
         return Err(Denial::Teleported);
     }
 
     let point = config.step.float(claim.point);
-    let flown = shot.replay(scene.level).find(|(_, flight)| flight.age >= claim.age);
-    let (leg, flight) =
-        flown.filter(|(_, flight)| flight.age == claim.age).ok_or(Denial::Invalid)?;
-    // The point was rounded to steps, and far from the origin a float is coarser than that.
-    let rounding = 4.0 * config.step.0 + point.abs().max_element() * 4.0 * f32::EPSILON;
-    let on_path = Rect::new(point, Vec2::splat(2.0 * rounding)).entry(leg.from, leg.to).is_some();
-    let spent = weapon.kind != Kind::Melee && shot.state.is_absorbed();
-    if !on_path || spent || weapon.judge != Judge::Shooter || shot.state.has_judged(body.id) {
+    let ([from, to], direction) =
+        claimed_leg(shot, claim.age, point, scene).ok_or(Denial::Invalid)?;
+    let spent = shot.is_full(0) || shot.state.outcome(body.id).is_some();
+    if spent || shot.weapon.judge != Judge::Shooter {
         return Err(Denial::Invalid);
     }
 
-    let (time, frame, slack) = if scene.compensate {
-        (claimed, &then.frame, claim.slack.ticks().min(config.rate.ticks(config.rewind_cap)))
-    } else {
-        (now.into(), &present.frame, 0.0)
+    let slack = claim.slack.ticks().min(config.rate.ticks(config.rewind_cap));
+    let (time, sample, slack) = match scene.compensate {
+        true if capped => {
+            (scene.horizon(), body.history.at_or_oldest(scene.horizon().tick()), slack)
+        }
+        true => (claimed, then, slack),
+        false => (now.into(), present, 0.0),
     };
     let centre = body.history.moment(time, config.step).position;
     let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config.step);
-    let reach = weapon.radius + config.tolerance() + drift + rounding;
-    let (part, hitbox) = (frame.hitboxes(config))
+    let reach = shot.radius + config.tolerance() + drift + rounding(point, config.step);
+    let (part, hitbox) = (sample.frame.hitboxes(config))
         .map(|(part, rect)| (part, rect.moved(centre)))
-        .filter(|(_, rect)| rect.grown(reach).entry(leg.from, leg.to).is_some())
+        .filter(|(_, rect)| rect.grown(reach).entry(from, to).is_some())
         .min_by_key(|&(part, _)| part != claim.part)
-        .filter(|_| shot.may_hit(body.id, frame))
-        .ok_or(Denial::Missed)?;
-    if !in_sight(point, hitbox, scene) {
+        .filter(|_| shot.may_hit(body.id, &sample.frame))
+        .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
+    if !in_sight(point, hitbox, shot.tick_at(claim.age), scene) {
         return Err(Denial::Covered);
     }
     let centre = point - config.step.float(claim.offset);
     let touch = Touch { time: 0.0, part, point, centre, hitbox };
-    let direction = if leg.from == leg.to { flight.velocity() } else { leg.to - leg.from };
     Ok((body, FoundHit { touch, time, direction, splash: None }))
 }

@@ -12,16 +12,18 @@ mod sweep;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::message::Message;
+use super::message::{Blast, Message, Query, Steer, Take};
 use super::outbox::Outbox;
+use super::report::Denial;
 use super::scene::Scene;
 use super::shot::flight::Stop;
+use super::shot::state::Outcome;
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
-use super::verdicts::Verdicts;
+use super::verdicts::{Verdicts, takes};
 use crate::object::Objects;
-use crate::values::{Config, Data, Departure, Limit, PeerId, ShotId, Tick};
-use admit::{Admission, MOST_SHOTS};
+use crate::values::{BlastResponse, Config, Data, Departure, Limit, PeerId, ShotId, Tick};
+use admit::{Admission, MOST_SHOTS, Rejection};
 use occlusion::Occlusion;
 use sweep::Sweep;
 
@@ -29,14 +31,16 @@ pub(super) struct Target<D> {
     pub(super) admission: Admission,
     /// Follow-ups that wait for the level, with their sender and time of arrival.
     inbox: VecDeque<(PeerId, Tick, Message<D>)>,
+    /// Queries wait until their shots have been flown and their hits are no longer deferred.
+    queries: Vec<(PeerId, Query)>,
     sweep: Sweep,
     occlusion: Occlusion,
 }
 
 impl<D: Data> Target<D> {
     pub(super) fn new(config: Arc<Config>) -> Self {
-        let (sweep, occlusion) = Default::default();
-        Self { admission: Admission::new(config), inbox: VecDeque::new(), sweep, occlusion }
+        let (inbox, queries, sweep, occlusion) = Default::default();
+        Self { admission: Admission::new(config), inbox, queries, sweep, occlusion }
     }
 
     pub(super) fn receive<S: Data>(
@@ -53,13 +57,19 @@ impl<D: Data> Target<D> {
         if shots.of(from).len() >= MOST_SHOTS || crowded {
             return Err(Departure::OverLimit(Limit::Projectiles));
         }
-        let arrived = |shot: &mut _, out: &mut _| verdicts.shot_arrived(shot, objects, out);
         match message {
             Message::Spawn(spawn) => {
-                self.admission.spawn(from, spawn, objects, shots, out, arrived)?
+                self.admission.spawn(from, (spawn, None), objects, shots, verdicts, out)?;
             }
-            Message::Resume { next, flying } => {
-                admit::resume(from, next, flying, objects, shots, out, arrived)?;
+            Message::CustomSpawn(spawn, extras) => {
+                self.admission.spawn(from, (spawn, Some(extras)), objects, shots, verdicts, out)?;
+            }
+            Message::Resume { next, shots: resumed } => {
+                admit::resume(from, (next, resumed), objects, shots, verdicts, out)?;
+            }
+            Message::Catch { shot, by } => {
+                let valid = objects.get(by).is_some_and(|body| body.owner == from);
+                takes::rule(Take { shot, by, reflected: None }, valid, objects, shots, out);
             }
             Message::ViewDelays(delays) if delays.len() > Limit::Peers.max() => {
                 return Err(Departure::Malformed);
@@ -87,20 +97,45 @@ impl<D: Data> Target<D> {
         while let Some((peer, _, message)) = self.inbox.pop_front() {
             match message {
                 Message::Claim(claim) => claim::receive(peer, &claim, scene, shots, verdicts, out),
-                Message::Blast(blast) => {
-                    if let Some(shot) = shots.get(ShotId { peer, number: blast.number }) {
-                        splash::receive(shot, blast, scene, out);
-                    }
-                }
-                Message::Redirect { number, flight } => {
+                Message::Query(query) => self.queries.push((peer, query)),
+                Message::Blast(Blast { number, .. })
+                | Message::Redirect { number, .. }
+                | Message::Steer(Steer { number, .. })
+                | Message::End { number } => {
                     if let Some(shot) = shots.get(ShotId { peer, number }) {
-                        shot.redirect(flight);
+                        self.change(shot, &message, scene, out);
                     }
                 }
                 _ => {}
             }
         }
         self.occlusion.retry(scene, shots, &mut verdicts.proposals, out);
+    }
+
+    /// Makes a change that a shot's owner has made, if its weapon allows it.
+    fn change<S: Data>(
+        &mut self,
+        shot: &mut TrackedShot<D>,
+        message: &Message<D>,
+        scene: &Scene<'_, S>,
+        out: &mut Outbox<D>,
+    ) {
+        let pushable = matches!(shot.weapon.on_blast, BlastResponse::Push(_));
+        match *message {
+            Message::Blast(blast) => splash::receive(shot, blast, scene, out),
+            Message::End { .. } => shot.remove(scene.objects),
+            Message::Redirect { flight, .. } if pushable && flight.age <= shot.last_age => {
+                shot.redirect(flight);
+            }
+            // It waits at a body, and so no longer follows its owner's flight.
+            Message::Steer(_) if shot.state.held_at().is_some() || !shot.state.is_open() => {}
+            Message::Steer(steer) if shot.allows(&steer) => {
+                let flown = shot.replay(shot.flight.age, scene).filter(|_| shot.weapon.bounces > 0);
+                let then = flown.take_while(|(_, flight)| flight.age <= steer.age).last();
+                shot.steer(&steer, then.map_or(shot.flight, |(_, flight)| flight));
+            }
+            _ => self.admission.reject(shot.id, Rejection::Redirect),
+        }
     }
 
     /// Flies another peer's shot up to this tick, and gives what stopped it, if that was no body.
@@ -112,11 +147,49 @@ impl<D: Data> Target<D> {
         out: &mut Outbox<D>,
     ) -> Option<Stop> {
         let stop = self.sweep.fly(shot, scene);
-        if let Some((body, hit)) = self.sweep.first_hit(shot, scene) {
-            shot.state.stop();
+        while shot.state.can_hit()
+            && let Some((body, hit)) = self.sweep.first_hit(shot, scene)
+        {
+            shot.state.see(body.id, None);
+            if shot.is_full(0) && shot.weapon.redirects.is_some() {
+                let offset = hit.touch.point - hit.touch.centre;
+                shot.draw_at(body.seen.drawn.position + offset);
+                shot.hold(body.id, offset, Some(scene.tick()));
+            } else if shot.is_full(0) {
+                shot.state.stop();
+            }
             self.occlusion.check(shot, body, hit, scene, &mut verdicts.proposals, out);
         }
         stop
+    }
+
+    /// Tells each shooter that asks about a hit which was not found here that it never will be.
+    pub(super) fn answer_queries<S: Data>(
+        &mut self,
+        objects: &Objects<S>,
+        shots: &mut ShotStore<D>,
+        verdicts: &mut Verdicts<D>,
+        out: &mut Outbox<D>,
+    ) {
+        self.queries.retain(|&(peer, Query { number, target, judge })| {
+            let id = ShotId { peer, number };
+            if self.occlusion.has_deferred(id, target) {
+                return true;
+            }
+            let shot = shots.get(id).filter(|_| objects.get(target).is_some());
+            let outcome = shot.as_ref().and_then(|shot| shot.state.outcome(target));
+            if let Some(shot) =
+                shot.filter(|_| outcome.is_none() && objects.get_own(target).is_ok())
+            {
+                shot.state.judge(target, Outcome::Missed);
+            }
+            let found = outcome == Some(Outcome::Struck)
+                || (outcome.is_none() && verdicts.proposals.contains(id, target));
+            if judge == objects.me() && !found {
+                verdicts.deny(id, target, Denial::Missed, out);
+            }
+            false
+        });
     }
 
     pub(super) fn remove_peer(&mut self, peer: PeerId) {

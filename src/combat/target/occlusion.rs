@@ -3,11 +3,14 @@
 //! That peer reports the hit then. Others' bodies are only known up to a little while ago, so a hit
 //! with one of them near its path waits until it is known where that body really was.
 
+use std::time::Duration;
+
 use glam::Vec2;
 
 use super::sweep::{Stretch, bounds};
 use crate::combat::outbox::Outbox;
 use crate::combat::scene::Scene;
+use crate::combat::shot::state::Outcome;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::SweepPoint;
@@ -20,6 +23,11 @@ use crate::values::{Data, MatchTime, ObjectId, ShotId};
 const THIRD_BODY_RANGE: f32 = 256.0;
 /// How far a turn or a jump takes a body from where it was expected, in default pixels.
 const SURPRISE: f32 = 48.0;
+/// How long a third peer's verdict takes to get here over a bad line.
+const REPORT_TIME: Duration = Duration::from_millis(350);
+
+/// Two moments this close, in ticks, differ only by rounding.
+const SAME_MOMENT: f64 = 0.001;
 
 /// A hit on one of this peer's bodies that waits for news of a third.
 #[derive(Debug)]
@@ -30,7 +38,7 @@ struct DeferredHit {
     hit: FoundHit,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Way {
     Clear,
     Unknown,
@@ -56,7 +64,7 @@ impl Occlusion {
         proposals: &mut Proposals<D>,
         out: &mut Outbox<D>,
     ) {
-        match self.way(shot, hit.time, scene) {
+        match self.way(shot, body.id, hit.time, scene) {
             Way::Clear => proposals.open(shot, body, hit, scene, out),
             Way::Unknown => {
                 let discontinuities = body.history.newest().frame.discontinuities;
@@ -67,8 +75,12 @@ impl Occlusion {
                     hit,
                 });
             }
-            Way::Blocked => {}
+            Way::Blocked => shot.state.judge(body.id, Outcome::Missed),
         }
+    }
+
+    pub(super) fn has_deferred(&self, shot: ShotId, target: ObjectId) -> bool {
+        self.deferred.iter().any(|hit| (hit.shot, hit.target) == (shot, target))
     }
 
     /// Checks the deferred hits again, unless their shot or their target has moved on.
@@ -81,11 +93,11 @@ impl Occlusion {
     ) {
         for DeferredHit { shot, target, discontinuities, hit } in std::mem::take(&mut self.deferred)
         {
-            if let Some(shot) = shots.get(shot).filter(|shot| !shot.state.is_absorbed())
+            if let Some(shot) = shots.get(shot)
+                && !(shot.state.is_absorbed() || shot.state.is_removed())
                 && let Ok(body) = scene.objects.get_own(target)
                 && body.history.newest().frame.discontinuities == discontinuities
-                && !shot.state.has_judged(target)
-                && hit.time >= scene.horizon()
+                && shot.state.outcome(target) == Some(Outcome::Seen)
             {
                 self.check(shot, body, hit, scene, proposals, out);
             }
@@ -96,12 +108,17 @@ impl Occlusion {
     fn way<S: Data, D: Data>(
         &mut self,
         shot: &TrackedShot<D>,
+        target: ObjectId,
         time: MatchTime,
         scene: &Scene<'_, S>,
     ) -> Way {
-        let legs = (shot.replay(scene.level))
+        // A third body's owner has had time to report an older hit, unless the shot is new to it too.
+        let ticks = |time| scene.config.rate.whole_ticks(time);
+        let arrived = shot.arrived + ticks((scene.round_trip)(shot.id.peer) / 2) < scene.tick();
+        let reported = scene.tick() - ticks(REPORT_TIME);
+        let legs = (shot.replay(shot.flight.age, scene))
             .take_while(|(_, flight)| shot.time_at(flight.age - 1) <= time)
-            .filter(|(_, flight)| shot.time_at(flight.age) > scene.horizon());
+            .filter(|(_, flight)| !arrived || shot.time_at(flight.age) > reported.into());
         self.path.clear();
         let mut start = time;
         for (leg, flight) in legs {
@@ -115,8 +132,9 @@ impl Occlusion {
             return Way::Clear;
         }
         let (objects, step) = (scene.objects, scene.config.step);
-        let range = shot.weapon.radius + step.pixels(THIRD_BODY_RANGE);
+        let range = shot.radius + step.pixels(THIRD_BODY_RANGE);
         objects.near(bounds(&self.path).grown(range), &mut self.near);
+        let tick = shot.tick_at(shot.flight.age);
         let can_wait = scene.compensate && time - 1.0 >= scene.horizon();
         let thirds = (self.near.iter())
             .filter_map(|&id| objects.get(id).filter(|body| !body.is_own()))
@@ -124,19 +142,33 @@ impl Occlusion {
             .filter(|body| shot.may_hit(body.id, &body.history.newest().frame));
         let ways = thirds.map(|body| {
             let skew = if scene.compensate { shot.skew(body.owner) } else { 0.0 };
-            let stretch = Stretch { path: &self.path, start: start + skew };
+            let stretch = Stretch { path: &self.path, start: start + skew, tick };
+            // Of bodies that it meets at once, as when it starts inside them, the lowest id is hit.
+            let first = time + if body.id < target { SAME_MOMENT } else { -SAME_MOMENT };
             let mut meets = |radius| {
                 let touch = stretch.touch(body, radius, scene, &mut self.points);
-                touch.map(|touch| start + f64::from(touch.time)).filter(|&met| met < time)
+                touch.map(|touch| start + f64::from(touch.time)).filter(|&met| met < first)
             };
             let known = body.seen.confirmed_time - skew;
-            match meets(shot.weapon.radius) {
+            match meets(shot.radius) {
                 Some(met) if met <= known || !can_wait => Way::Blocked,
                 _ if time <= known || !can_wait => Way::Clear,
-                _ if meets(shot.weapon.radius + step.pixels(SURPRISE)).is_some() => Way::Unknown,
+                _ if meets(shot.radius + step.pixels(SURPRISE)).is_some() => Way::Unknown,
                 _ => Way::Clear,
             }
         });
-        ways.max().unwrap_or(Way::Clear)
+        let (blocked, unknown) = ways.fold((0, 0), |(blocked, unknown), way| {
+            (blocked + usize::from(way == Way::Blocked), unknown + usize::from(way == Way::Unknown))
+        });
+        // The body in question is among those that it has met, and a piercing shot has room for more.
+        let used_up = |more| {
+            shot.state.count(&[Outcome::Seen, Outcome::Struck]) + more
+                > 1 + usize::from(shot.weapon.pierces)
+        };
+        match (used_up(blocked), used_up(blocked + unknown)) {
+            (true, _) => Way::Blocked,
+            (_, true) => Way::Unknown,
+            _ => Way::Clear,
+        }
     }
 }

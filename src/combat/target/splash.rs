@@ -1,5 +1,7 @@
 //! Which of this peer's bodies a blast reaches.
 
+use glam::Vec2;
+
 use crate::combat::message::Blast;
 use crate::combat::outbox::{Explosion, Outbox};
 use crate::combat::scene::Scene;
@@ -7,6 +9,7 @@ use crate::combat::shot::ending::FlightEnd;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{Touch, blast_strength};
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
+use crate::object::frame::Frame;
 use crate::values::{Data, MatchTime};
 
 /// Sets another peer's shot off where its owner says.
@@ -16,13 +19,11 @@ pub(super) fn receive<S: Data, D: Data>(
     scene: &Scene<'_, S>,
     out: &mut Outbox<D>,
 ) {
-    let Some(radius) = shot.weapon.splash.filter(|_| !shot.state.is_blown()) else { return };
+    let Some(radius) = shot.weapon.splash.filter(|_| shot.state.can_blow()) else { return };
     let (point, tick) = (scene.config.step.float(blast.point), blast.tick.near(scene.tick()));
     shot.blow_up(FlightEnd::at(point, blast.cause), scene.objects, out);
-    if MatchTime::from(tick) >= scene.horizon() {
-        let time = MatchTime::from(tick) - blast.view_delay.ticks();
-        out.explosions.push_back(Explosion { shot: shot.id, point, radius, time });
-    }
+    let time = MatchTime::from(tick) - blast.view_delay.ticks();
+    out.explosions.push_back(Explosion { shot: shot.id, point, radius, tick, time });
 }
 
 /// Proposes a hit for each own body that was within the blast, as the shooter saw it.
@@ -33,28 +34,41 @@ pub(crate) fn judge<S: Data, D: Data>(
     proposals: &mut Proposals<D>,
     out: &mut Outbox<D>,
 ) {
-    let time = match scene.compensate {
-        true if blast.time < scene.horizon() => scene.horizon(),
-        true => blast.time,
-        false => scene.tick().into(),
-    };
-    for body in scene.objects.all_own() {
-        let moment = body.history.moment(time, scene.config.step);
-        let (frame, centre) = (&moment.sample.frame, moment.position);
-        if frame.discontinuities != body.history.newest().frame.discontinuities
-            || !shot.may_splash(body.id, frame)
-        {
-            continue;
-        }
-        let strongest = (frame.hitboxes(scene.config))
+    let time = if scene.compensate { scene.capped(blast.time) } else { scene.tick().into() };
+    let strongest = |frame: &Frame, centre: Vec2| {
+        (frame.hitboxes(scene.config))
             .map(|(part, rect)| (part, rect.moved(centre)))
             .filter_map(|(part, rect)| Some((blast_strength(blast, rect, scene)?, part, rect)))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some((strength, part, hitbox)) = strongest {
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    for body in scene.objects.all_own() {
+        let seen = body
+            .history
+            .moment(if scene.compensate { blast.time } else { time }, scene.config.step);
+        let (earlier, present) = (&seen.sample.frame, body.history.newest().frame.discontinuities);
+        let moment = body.history.moment(time, scene.config.step);
+        let (mut time, mut frame, mut centre) = (time, &moment.sample.frame, moment.position);
+        // No rewind crosses a teleport, so a body that has made one since must be within the blast
+        // both where it was and where it came out.
+        if earlier.discontinuities != present {
+            if earlier.discontinuities.life != present.life
+                || strongest(earlier, seen.position).is_none()
+            {
+                continue;
+            }
+            let mut since = body.history.since(time.tick());
+            let out = since.find(|sample| sample.frame.discontinuities == present);
+            if let Some(out) = out.filter(|_| frame.discontinuities != present) {
+                (time, frame) = (out.tick.into(), &out.frame);
+                centre = scene.config.step.float(frame.position);
+            }
+        }
+        if shot.may_splash(body.id, frame)
+            && let Some((strength, part, hitbox)) = strongest(frame, centre)
+        {
             let touch = Touch { time: 0.0, part, point: blast.point, centre, hitbox };
-            let hit =
-                FoundHit { touch, time, direction: centre - blast.point, splash: Some(strength) };
-            proposals.open(shot, body, hit, scene, out);
+            let (direction, splash) = (centre - blast.point, Some(strength));
+            proposals.open(shot, body, FoundHit { touch, time, direction, splash }, scene, out);
         }
     }
 }

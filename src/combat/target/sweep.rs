@@ -2,14 +2,15 @@
 //! which on arrival is all that the lag skipped, against this peer's rewound bodies.
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use crate::combat::scene::Scene;
 use crate::combat::shot::flight::Stop;
 use crate::combat::shot::tracked::TrackedShot;
-use crate::combat::touch::{SweepPoint, Touch, first_touch, in_sight};
+use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, first_touch, in_sight};
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::{Data, Judge, Kind, MatchTime, ObjectId, Rect};
+use crate::values::{Data, Judge, Kind, MatchTime, ObjectId, Rect, Tick};
 
 /// The broad phase covers this many ticks of a body's past. An older stretch tries every own body.
 const BROAD_PHASE_TICKS: f64 = 2.0;
@@ -26,9 +27,39 @@ pub(super) fn bounds(path: &[Vec2]) -> Rect {
 pub(super) struct Stretch<'a> {
     pub(super) path: &'a [Vec2],
     pub(super) start: MatchTime,
+    /// The tick of the level that it was flown through.
+    pub(super) tick: Tick,
 }
 
 impl Stretch<'_> {
+    fn point<S: Data>(&self, body: &Entity<S>, index: usize, scene: &Scene<'_, S>) -> SweepPoint {
+        // Flight from beyond the rewind cap meets the body as it was at the cap.
+        let mut placed = body.estimate(scene.capped(self.start + index as f64), scene.config);
+        // Nothing is rewound across a teleport.
+        placed.frame.shape.hittable &=
+            placed.frame.discontinuities == body.history.newest().frame.discontinuities;
+        SweepPoint { shot: self.path[index], body: placed }
+    }
+
+    /// Where a shot with no radius first meets any of these bodies, be it in the seam between two.
+    /// Their owners all pick the same one of the two.
+    fn seam<'a, S: Data>(
+        &self,
+        bodies: &[&'a Entity<S>],
+        scene: &Scene<'_, S>,
+    ) -> Option<(Touch, &'a Entity<S>)> {
+        (1..self.path.len()).find_map(|end| {
+            let mut first = FirstHitbox::new();
+            for &body in bodies {
+                let ends = [end - 1, end].map(|index| self.point(body, index, scene));
+                first.offer(body, ends.each_ref(), 0.0, scene.config);
+            }
+            let (touch, body) = first.touch(self.path[end - 1], self.path[end])?;
+            in_sight(touch.point, touch.hitbox, self.tick, scene)
+                .then_some((Touch { time: touch.time + (end - 1) as f32, ..touch }, body))
+        })
+    }
+
     pub(super) fn touch<S: Data>(
         &self,
         body: &Entity<S>,
@@ -36,16 +67,10 @@ impl Stretch<'_> {
         scene: &Scene<'_, S>,
         points: &mut Vec<SweepPoint>,
     ) -> Option<Touch> {
-        let discontinuities = body.history.newest().frame.discontinuities;
         points.clear();
-        points.extend(self.path.iter().zip(0u32..).map(|(&shot, ticks)| {
-            let mut body = body.estimate(self.start + f64::from(ticks), scene.config);
-            // Nothing is rewound across a teleport.
-            body.frame.shape.hittable &= body.frame.discontinuities == discontinuities;
-            SweepPoint { shot, body }
-        }));
+        points.extend((0..self.path.len()).map(|index| self.point(body, index, scene)));
         let touch = first_touch(points, radius, scene.config)?;
-        in_sight(touch.point, touch.hitbox, scene).then_some(touch)
+        in_sight(touch.point, touch.hitbox, self.tick, scene).then_some(touch)
     }
 }
 
@@ -53,6 +78,8 @@ impl Stretch<'_> {
 pub(super) struct Sweep {
     /// The path that was flown last, if it is this peer's to judge.
     path: Vec<Vec2>,
+    /// Whether that is the path of the shot's picture in this tick, and not of its flight.
+    as_drawn: bool,
     near: Vec<ObjectId>,
     points: Vec<SweepPoint>,
 }
@@ -64,45 +91,61 @@ impl Sweep {
         scene: &Scene<'_, S>,
     ) -> Option<Stop> {
         // A trace is not left waiting by a clock that is a tick behind the shooter's.
-        let due = if shot.weapon.kind == Kind::Projectile { shot.age_due(scene.tick()) } else { 1 };
+        let least = i64::from(shot.weapon.kind != Kind::Projectile);
+        let (due, mut stop) = (shot.age_due(scene.tick()).max(least), None);
         self.path.clear();
-        while let Some(leg) = shot.next_leg(due, scene.level) {
+        while let Some(leg) = stop.is_none().then(|| shot.next_leg(due, scene)).flatten() {
+            stop = leg.stop;
             if shot.weapon.judge == Judge::Target {
                 if self.path.is_empty() {
                     self.path.push(leg.from);
                 }
                 self.path.push(leg.to);
             }
-            if leg.stop.is_some() {
-                return leg.stop;
-            }
         }
-        None
+        let was_drawn = shot.blended().is_some();
+        shot.blend_tick(scene);
+        // Once it is on this screen, a shot that can be redirected hits what it is seen to hit. Its
+        // corrected flight may have crossed a body that its picture never came near.
+        self.as_drawn = was_drawn && shot.weapon.judge == Judge::Target;
+        if let Some([drawn, before]) = shot.blended().filter(|_| self.as_drawn) {
+            self.path.clear();
+            self.path.extend([before, drawn]);
+        }
+        stop
     }
 
-    /// The first own body on the path that the shot has just flown.
+    /// The first own body on the path that the shot has just flown, of those that it has not met.
     pub(super) fn first_hit<'a, S: Data, D: Data>(
         &mut self,
         shot: &TrackedShot<D>,
         scene: &Scene<'a, S>,
     ) -> Option<(&'a Entity<S>, FoundHit)> {
         let legs = self.path.len().checked_sub(1)?;
-        let (end, radius) = (shot.time_at(shot.flight.age), shot.weapon.radius);
-        let allowed = if scene.compensate { (end - scene.horizon()).max(0.0) as usize } else { 1 };
-        let path = &self.path[legs.saturating_sub(allowed)..];
-        let stretch = Stretch { path, start: end - (path.len() - 1) as f64 };
+        let end = if self.as_drawn { scene.tick().into() } else { shot.time_at(shot.flight.age) };
+        let radius = shot.radius;
+        let path = &self.path[if scene.compensate { 0 } else { legs - 1 }..];
+        let start = end - (path.len() - 1) as f64;
+        let stretch = Stretch { path, start, tick: shot.tick_at(shot.flight.age) };
+        let reach = radius + scene.config.step.pixels(STOPPING_DISTANCE);
+        scene.objects.near(bounds(path).grown(reach), &mut self.near);
         if stretch.start < MatchTime::from(scene.tick()) - BROAD_PHASE_TICKS {
-            self.near.clear();
             self.near.extend(scene.objects.all_own().map(|body| body.id));
-        } else {
-            let reach = radius + scene.config.step.pixels(STOPPING_DISTANCE);
-            scene.objects.near(bounds(path).grown(reach), &mut self.near);
+            self.near.sort_unstable();
+            self.near.dedup();
         }
-        let (touch, body) = (self.near.iter())
-            .filter_map(|&id| scene.objects.get(id).filter(|body| body.is_own()))
+        let bodies: SmallVec<[_; 8]> = (self.near.iter())
+            .filter_map(|&id| scene.objects.get(id))
             .filter(|body| shot.may_hit(body.id, &body.history.newest().frame))
+            .collect();
+        let own = || bodies.iter().copied().filter(|body| body.is_own());
+        let (touch, body) = own()
             .filter_map(|body| Some((stretch.touch(body, radius, scene, &mut self.points)?, body)))
-            .min_by(|a, b| a.0.time.total_cmp(&b.0.time))?;
+            .min_by(|a, b| a.0.time.total_cmp(&b.0.time))
+            .or_else(|| {
+                own().next().filter(|_| radius == 0.0 && bodies.len() > 1)?;
+                stretch.seam(&bodies, scene).filter(|(_, body)| body.is_own())
+            })?;
         let leg = (touch.time as usize).min(path.len() - 2);
         let (time, direction) = (stretch.start + f64::from(touch.time), path[leg + 1] - path[leg]);
         Some((body, FoundHit { touch, time, direction, splash: None }))

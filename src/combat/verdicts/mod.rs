@@ -1,8 +1,10 @@
 //! A hit's way from a prediction and a proposal to a verdict or a denial, and what that does to the
 //! shot on every peer.
 
+mod clashes;
 mod predictions;
 pub(super) mod proposals;
+pub(super) mod takes;
 
 use std::collections::VecDeque;
 
@@ -11,15 +13,20 @@ use glam::Vec2;
 use super::message::{Cause, Message, Verdict};
 use super::outbox::{CombatOutput, Outbox};
 use super::report::Denial;
+use super::scene::Scene;
 use super::shot::ending::FlightEnd;
-use super::shot::state::ShotPhase;
+use super::shot::state::{Outcome, Title};
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use crate::object::Objects;
 use crate::object::seen::Placed;
-use crate::values::{Data, Judge, Limit, Malformed, ObjectId, PeerId, ShotId, Tick, encode_game};
+use crate::values::{
+    Data, Judge, Kind, Limit, Malformed, ObjectId, PeerId, ShotId, Tick, encode_game,
+};
+use clashes::Clashes;
 use predictions::Predictions;
-use proposals::{Proposal, Proposals};
+use proposals::{Proposals, Release};
+use takes::Takes;
 
 /// How many verdicts are kept for shots that have not arrived. More only lets a shot fly on.
 const EARLY_VERDICTS: usize = 256;
@@ -27,6 +34,8 @@ const EARLY_VERDICTS: usize = 256;
 pub(crate) struct Verdicts<D> {
     pub(super) predictions: Predictions,
     pub(super) proposals: Proposals<D>,
+    pub(super) takes: Takes,
+    clashes: Clashes,
     /// Verdicts that overtook their shots.
     early: VecDeque<Verdict<D>>,
 }
@@ -36,7 +45,50 @@ impl<D: Data> Verdicts<D> {
         Self {
             predictions: Predictions::default(),
             proposals: Proposals::new(),
+            takes: Takes::default(),
+            clashes: Clashes::default(),
             early: VecDeque::new(),
+        }
+    }
+
+    /// Announces a new shot, and acts on the verdicts that have overtaken it.
+    pub(super) fn shot_began<S: Data>(
+        &mut self,
+        shot: &mut TrackedShot<D>,
+        objects: &Objects<S>,
+        out: &mut Outbox<D>,
+    ) {
+        let id = shot.id;
+        out.push(CombatOutput::Fired(shot.fired()));
+        self.clashes.watch(shot, id.peer == objects.me());
+        self.takes.watch(shot);
+        for verdict in self.early.iter().filter(|verdict| verdict.shot == id) {
+            carry_out(shot, verdict, objects, out);
+        }
+    }
+
+    /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
+    pub(super) fn step<S: Data>(
+        &mut self,
+        scene: &Scene<'_, S>,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) {
+        self.predictions.query_overdue(scene.tick(), out);
+        self.clashes.rule(scene, shots, out);
+        let denied = self.proposals.release(scene, out, |hit| {
+            let Some(shot) = shots.peek(hit.shot) else { return Release::Deny(Denial::Gone) };
+            if shot.weapon.kind == Kind::Melee {
+                return self.clashes.release(shot, hit.target, scene, shots);
+            }
+            match shot.state.title() {
+                Title::Provisional if shot.state.is_removed() => Release::Deny(Denial::Gone),
+                Title::Provisional => Release::Wait,
+                Title::Owned | Title::Taken => Release::Propose,
+            }
+        });
+        for (verdict, reason) in denied {
+            self.withdraw(&verdict, reason, scene.objects, shots, out);
         }
     }
 
@@ -48,11 +100,12 @@ impl<D: Data> Verdicts<D> {
         reason: Denial,
         out: &mut Outbox<D>,
     ) {
+        tracing::debug!(%shot, %target, ?reason, "denied a hit");
         out.broadcast(Message::Deny { shot, target, reason });
         self.predictions.deny(shot, target, reason, out);
     }
 
-    /// Denies a hit that had been proposed. Nobody waits for word of splash.
+    /// Denies a hit that had been found. Nobody waits for word of splash.
     pub(super) fn withdraw<S: Data>(
         &mut self,
         verdict: &Verdict<D>,
@@ -67,21 +120,17 @@ impl<D: Data> Verdicts<D> {
         }
     }
 
-    /// Confirms the proposals for a body that the game has read, and denies the rest.
-    pub(super) fn settle<S: Data>(
+    /// Denies the chosen hits that the game has not read. It will not be shown them.
+    pub(super) fn withdraw_unread<S: Data>(
         &mut self,
-        body: ObjectId,
+        chosen: impl Fn(&Verdict<D>, &ShotStore<D>) -> bool,
         reason: Denial,
         objects: &Objects<S>,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
-        for Proposal { verdict, read } in self.proposals.remove_for(body) {
-            if read {
-                out.push(CombatOutput::Publish(verdict));
-            } else {
-                self.withdraw(&verdict, reason, objects, shots, out);
-            }
+        for verdict in self.proposals.remove_unread(|verdict| chosen(verdict, shots)) {
+            self.withdraw(&verdict, reason, objects, shots, out);
         }
     }
 
@@ -102,7 +151,7 @@ impl<D: Data> Verdicts<D> {
         }
         self.predictions.close(verdict.shot, verdict.target);
         if let Some(shot) = shots.get(verdict.shot) {
-            carry_out(shot, &verdict, &mut self.predictions, objects, out);
+            carry_out(shot, &verdict, objects, out);
         } else {
             if self.early.len() == EARLY_VERDICTS {
                 self.early.pop_front();
@@ -110,19 +159,6 @@ impl<D: Data> Verdicts<D> {
             self.early.push_back(verdict);
         }
         Ok(())
-    }
-
-    /// Acts on the verdicts that have overtaken a shot.
-    pub(super) fn shot_arrived<S: Data>(
-        &mut self,
-        shot: &mut TrackedShot<D>,
-        objects: &Objects<S>,
-        out: &mut Outbox<D>,
-    ) {
-        let id = shot.id;
-        for verdict in self.early.iter().filter(|verdict| verdict.shot == id) {
-            carry_out(shot, verdict, &mut self.predictions, objects, out);
-        }
     }
 
     /// Acts on a denial, if it is `from` the peer whose word counts.
@@ -140,11 +176,26 @@ impl<D: Data> Verdicts<D> {
             return;
         }
         self.predictions.deny(id, target, reason, out);
-        let Some(shot) = shots.get(id) else { return };
-        if let Some(body) = body.filter(|_| shot.weapon.judge == Judge::Target) {
-            let Placed { position, frame } = body.seen.drawn;
-            let point = frame.rect(position, shot.config.step).nearest(shot.flight.position());
-            absorb(shot, target, (point, Vec2::ZERO), &mut self.predictions, objects, out);
+        if body.is_some() && reason == Denial::Refused {
+            out.push(CombatOutput::Refused { shot: id, target });
+        }
+        let Some((shot, body)) = shots.get(id).zip(body) else { return };
+        let Placed { position, frame } = body.seen.drawn;
+        let point = frame.rect(position, shot.config.step).nearest(shot.flight.position());
+        if reason == Denial::Taken {
+            // It stays in sight at that body until its reflection or its owner's ruling arrives.
+            let offset = shot.state.offset_on(target).unwrap_or(point - position);
+            shot.state.judge(target, Outcome::Struck);
+            shot.hold(target, offset, Some(objects.tick()));
+        } else if reason == Denial::Missed && shot.weapon.judge == Judge::Target {
+            shot.state.judge(target, Outcome::Missed);
+        } else if waits_for_verdict(shot) {
+            let point = shot
+                .state
+                .offset_on(target)
+                .filter(|_| shot.weapon.redirects.is_some())
+                .map_or(point, |offset| position + offset);
+            strike(shot, target, (point, Vec2::ZERO), objects, out);
         }
         shot.state.fall_off(target);
     }
@@ -154,33 +205,38 @@ impl<D: Data> Verdicts<D> {
     }
 }
 
+/// Whether a shot ends with the word of the body that it meets, and not with its shooter's claim.
+fn waits_for_verdict<D>(shot: &TrackedShot<D>) -> bool {
+    shot.weapon.judge == Judge::Target || shot.weapon.redirects.is_some()
+}
+
 fn carry_out<S: Data, D: Data>(
     shot: &mut TrackedShot<D>,
     verdict: &Verdict<D>,
-    predictions: &mut Predictions,
     objects: &Objects<S>,
     out: &mut Outbox<D>,
 ) {
-    shot.state.mark_judged(verdict.target);
-    if verdict.splash.is_none() && shot.weapon.judge == Judge::Target {
+    if verdict.splash.is_some() {
+        shot.state.judge(verdict.target, Outcome::Splashed);
+    } else if waits_for_verdict(shot) {
         let place = (shot.config.step.float(verdict.point), shot.config.step.float(verdict.offset));
-        absorb(shot, verdict.target, place, predictions, objects, out);
+        strike(shot, verdict.target, place, objects, out);
+    } else {
+        shot.state.judge(verdict.target, Outcome::Struck);
     }
 }
 
-/// Ends a target-judged flight in the body whose owner has answered for it.
-fn absorb<S: Data, D: Data>(
+/// Notes that a body's owner has answered for a hit, and ends the shot there unless it pierces.
+fn strike<S: Data, D: Data>(
     shot: &mut TrackedShot<D>,
     body: ObjectId,
     (point, offset): (Vec2, Vec2),
-    predictions: &mut Predictions,
     objects: &Objects<S>,
     out: &mut Outbox<D>,
 ) {
-    if let ShotPhase::Held { target, .. } = shot.state.phase()
-        && target != body
-    {
-        predictions.deny(shot.id, target, Denial::Missed, out);
+    shot.state.judge(body, Outcome::Struck);
+    let last = shot.state.count(&[Outcome::Struck]) > shot.weapon.pierces.into();
+    if last || shot.state.offset_on(body).is_some() {
+        shot.absorb(FlightEnd { point, cause: Cause::Body(body), offset }, objects, out);
     }
-    shot.absorb(FlightEnd { point, cause: Cause::Body(body), offset }, objects, out);
 }

@@ -2,18 +2,22 @@
 //!
 //! Every `HitPredicted` and every `HitDenied` comes from here.
 
+use crate::combat::message::{Message, Query};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::Denial;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::object::Entity;
-use crate::values::{ObjectId, PeerId, ShotId};
+use crate::values::{ObjectId, PeerId, ShotId, Tick};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct Prediction {
     shot: ShotId,
     target: ObjectId,
     judge: PeerId,
+    /// When to ask for the verdict on a target-judged hit, which no claim asks for. Only the judge
+    /// can say that none is on its way.
+    query_at: Option<Tick>,
 }
 
 #[derive(Default)]
@@ -25,16 +29,30 @@ impl Predictions {
         shot: &TrackedShot<D>,
         body: &Entity<S>,
         touch: Touch,
+        query_at: Option<Tick>,
         out: &mut Outbox<D>,
     ) {
         let (weapon, shot, target) = (shot.spawn.weapon, shot.id, body.id);
-        self.0.push(Prediction { shot, target, judge: body.owner });
+        self.0.push(Prediction { shot, target, judge: body.owner, query_at });
         let (part, point) = (touch.part, touch.point.into());
         out.push(CombatOutput::Predicted { shot, weapon, target, part, point });
     }
 
     pub(super) fn awaits(&self, shot: ShotId, target: ObjectId, judge: PeerId) -> bool {
-        self.0.contains(&Prediction { shot, target, judge })
+        self.0.iter().any(|open| (open.shot, open.target, open.judge) == (shot, target, judge))
+    }
+
+    pub(crate) fn is_open(&self, shot: ShotId, target: ObjectId) -> bool {
+        self.0.iter().any(|open| (open.shot, open.target) == (shot, target))
+    }
+
+    pub(super) fn query_overdue<D>(&mut self, now: Tick, out: &mut Outbox<D>) {
+        for Prediction { shot, target, judge, query_at } in &mut self.0 {
+            if query_at.take_if(|due| *due <= now).is_some() {
+                let query = Query { number: shot.number, target: *target, judge: *judge };
+                out.broadcast(Message::Query(query));
+            }
+        }
     }
 
     /// Closes a prediction, and says whether it was open.

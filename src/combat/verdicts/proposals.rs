@@ -1,15 +1,18 @@
 //! The hits on this peer's bodies that its game may still refuse.
 
+use std::time::Duration;
+
 use glam::Vec2;
 
 use crate::combat::message::{Direction, Verdict};
 use crate::combat::outbox::{CombatOutput, Outbox};
-use crate::combat::report::Rewind;
+use crate::combat::report::{Denial, Rewind};
 use crate::combat::scene::Scene;
+use crate::combat::shot::state::{Outcome, Title};
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::object::Entity;
-use crate::values::{Data, Error, MatchTime, ObjectId, ShotId};
+use crate::values::{Data, Error, Kind, MatchTime, ObjectId, ShotId, Tick, TickRate};
 
 /// A hit on one of this peer's bodies, at `time` in its history.
 #[derive(Debug)]
@@ -20,11 +23,32 @@ pub(in crate::combat) struct FoundHit {
     pub(crate) splash: Option<f32>,
 }
 
+/// The longest that a game may hold a verdict. The shooter waits that much longer for its hit.
+const LONGEST_HOLD: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    /// The game has not been told: it is a swing that has not been drawn yet, or a reflection that
+    /// has not been granted.
+    Waiting(Rewind),
+    Unread,
+    /// It is confirmed once this tick has come.
+    Read(Tick),
+}
+
 #[derive(Debug)]
-pub(super) struct Proposal<D> {
-    pub(super) verdict: Verdict<D>,
-    /// Whether the game has read it.
-    pub(super) read: bool,
+struct Proposal<D> {
+    verdict: Verdict<D>,
+    stage: Stage,
+    /// When the game was told.
+    told: Tick,
+}
+
+/// What is to become of a hit that the game has not been told of.
+pub(super) enum Release {
+    Wait,
+    Propose,
+    Deny(Denial),
 }
 
 pub(crate) struct Proposals<D>(Vec<Proposal<D>>);
@@ -43,7 +67,9 @@ impl<D: Data> Proposals<D> {
         out: &mut Outbox<D>,
     ) {
         let (FoundHit { touch, time, direction, splash }, config) = (hit, scene.config);
-        shot.state.mark_judged(body.id);
+        let time = scene.capped(time);
+        shot.state
+            .judge(body.id, if splash.is_some() { Outcome::Splashed } else { Outcome::Struck });
         let verdict = Verdict {
             shot: shot.id,
             shooter: shot.spawn.shooter,
@@ -59,32 +85,107 @@ impl<D: Data> Proposals<D> {
             data: shot.spawn.data.clone(),
         };
         let age = config.rate.duration(MatchTime::from(scene.tick()) - time);
-        let hit = verdict.hit(body.owner, scene.tick(), config);
-        out.push(CombatOutput::Proposed(hit, Rewind { hitbox: touch.hitbox, age }));
-        self.0.push(Proposal { verdict, read: false });
-    }
-
-    fn index(&self, shot: ShotId, target: ObjectId) -> Option<usize> {
-        self.0.iter().position(|open| (open.verdict.shot, open.verdict.target) == (shot, target))
-    }
-
-    pub(crate) fn mark_read(&mut self, shot: ShotId, target: ObjectId) {
-        if let Some(index) = self.index(shot, target) {
-            self.0[index].read = true;
+        let stage = Stage::Waiting(Rewind { hitbox: touch.hitbox, age });
+        let proposal = self.0.push_mut(Proposal { verdict, stage, told: scene.tick() });
+        if shot.weapon.kind != Kind::Melee && shot.state.title() != Title::Provisional {
+            proposal.tell(scene, out);
         }
     }
 
+    /// Decides each waiting hit, and gives back those that are denied.
+    pub(super) fn release<S: Data>(
+        &mut self,
+        scene: &Scene<'_, S>,
+        out: &mut Outbox<D>,
+        decide: impl Fn(&Verdict<D>) -> Release,
+    ) -> Vec<(Verdict<D>, Denial)> {
+        let mut denied = Vec::new();
+        self.0.retain_mut(|open| {
+            let waits = matches!(open.stage, Stage::Waiting(_));
+            match if waits { decide(&open.verdict) } else { Release::Wait } {
+                Release::Wait => {}
+                Release::Propose => open.tell(scene, out),
+                Release::Deny(reason) => {
+                    denied.push((open.verdict.clone(), reason));
+                    return false;
+                }
+            }
+            true
+        });
+        denied
+    }
+
+    pub(crate) fn contains(&self, shot: ShotId, target: ObjectId) -> bool {
+        self.0.iter().any(|open| open.is(shot, target))
+    }
+
+    /// Finds a hit that the game has been told of.
+    fn index(&self, shot: ShotId, target: ObjectId) -> Result<usize, Error> {
+        let told = |open: &Proposal<D>| !matches!(open.stage, Stage::Waiting(_));
+        self.0.iter().position(|open| open.is(shot, target) && told(open)).ok_or(Error::NotProposed)
+    }
+
+    pub(crate) fn get(&self, shot: ShotId, target: ObjectId) -> Result<&Verdict<D>, Error> {
+        Ok(&self.0[self.index(shot, target)?].verdict)
+    }
+
+    /// Notes that the game reads a hit's event, and says whether the hit is still open.
+    pub(crate) fn mark_read(&mut self, shot: ShotId, target: ObjectId) -> bool {
+        self.hold_for(shot, target, 0).is_ok()
+    }
+
+    pub(crate) fn hold(
+        &mut self,
+        shot: ShotId,
+        target: ObjectId,
+        time: Duration,
+        rate: TickRate,
+    ) -> Result<(), Error> {
+        if time > LONGEST_HOLD {
+            let (value, max) = (time.as_secs_f32(), LONGEST_HOLD.as_secs_f32());
+            return Err(Error::OutOfRange { what: "the hold in seconds", value, max });
+        }
+        self.hold_for(shot, target, rate.whole_ticks(time))
+    }
+
+    fn hold_for(&mut self, shot: ShotId, target: ObjectId, ticks: i64) -> Result<(), Error> {
+        let index = self.index(shot, target)?;
+        let open = &mut self.0[index];
+        open.stage = Stage::Read(if ticks > 0 { open.told + ticks } else { Tick::new(i64::MIN) });
+        Ok(())
+    }
+
     pub(crate) fn remove(&mut self, shot: ShotId, target: ObjectId) -> Result<Verdict<D>, Error> {
-        Ok(self.0.remove(self.index(shot, target).ok_or(Error::NotProposed)?).verdict)
+        Ok(self.0.remove(self.index(shot, target)?).verdict)
     }
 
-    pub(super) fn remove_for(&mut self, target: ObjectId) -> Vec<Proposal<D>> {
-        self.0.extract_if(.., |open| open.verdict.target == target).collect()
+    /// Takes back the chosen hits that the game has not read.
+    pub(super) fn remove_unread(
+        &mut self,
+        chosen: impl Fn(&Verdict<D>) -> bool,
+    ) -> Vec<Verdict<D>> {
+        let unread =
+            |open: &mut Proposal<D>| !matches!(open.stage, Stage::Read(_)) && chosen(&open.verdict);
+        self.0.extract_if(.., unread).map(|open| open.verdict).collect()
     }
 
-    pub(crate) fn confirm_read(&mut self, out: &mut Outbox<D>) {
-        for read in self.0.extract_if(.., |open| open.read) {
-            out.push(CombatOutput::Publish(read.verdict));
+    /// Confirms the hits that the game has read, if they are `due` by their target and hold.
+    pub(crate) fn confirm(&mut self, due: impl Fn(ObjectId, Tick) -> bool, out: &mut Outbox<D>) {
+        let due = |open: &mut Proposal<D>| matches!(open.stage, Stage::Read(until) if due(open.verdict.target, until));
+        self.0.extract_if(.., due).for_each(|read| out.push(CombatOutput::Publish(read.verdict)));
+    }
+}
+
+impl<D: Data> Proposal<D> {
+    fn is(&self, shot: ShotId, target: ObjectId) -> bool {
+        (self.verdict.shot, self.verdict.target) == (shot, target)
+    }
+
+    fn tell<S: Data>(&mut self, scene: &Scene<'_, S>, out: &mut Outbox<D>) {
+        if let Stage::Waiting(rewind) = self.stage {
+            (self.stage, self.told) = (Stage::Unread, scene.tick());
+            let hit = self.verdict.hit(scene.objects.me(), scene.tick(), scene.config);
+            out.push(CombatOutput::Proposed(hit, rewind));
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::combat::level::Level;
+use crate::combat::message::{Ruled, Take};
 use crate::combat::outbox::CombatOutput;
-use crate::combat::report::{Hit, Projectile};
+use crate::combat::report::{Denial, Hit, Projectile};
 use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
 use crate::replication::journal::JournalEvent;
@@ -12,7 +13,7 @@ use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
 use crate::session::event::Event;
-use crate::values::{Error, Game, ObjectId, ShotId, WeaponId};
+use crate::values::{Error, Game, ObjectId, ShotId, Tick, WeaponId, vector};
 
 /// # Combat
 impl<G: Game> Session<G> {
@@ -21,7 +22,7 @@ impl<G: Game> Session<G> {
     /// a wall.
     ///
     /// It fails for a shot that other peers would reject: one within the weapon's cooldown, above
-    /// its speed, or too far from the shooter.
+    /// its speed, or too far from the shooter. For a weapon with pellets it gives the first one's id.
     pub fn fire(&mut self, shooter: ObjectId, shot: Shot<G::Shot>) -> Result<ShotId, Error> {
         self.playing()?;
         let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
@@ -57,7 +58,69 @@ impl<G: Game> Session<G> {
     /// Refuses the hit of an [`Event::HitProposed`](crate::Event::HitProposed): for a shield, or a
     /// shooter that is out of ammunition. Call it before the next `receive`. The shot is used up.
     pub fn refuse(&mut self, hit: &Hit<G::Shot>) -> Result<(), Error> {
-        self.route(|session| session.combat.refuse(hit.shot, hit.target, &session.objects))
+        self.route(|session| {
+            session.combat.refuse((hit.shot, hit.target), Denial::Refused, &session.objects)
+        })
+    }
+
+    /// Keeps a proposed hit open until `time` after it was proposed, at most 250 ms, as for a parry
+    /// window. Until then it can be refused, reflected or caught. A `time` of zero ends the hold, and
+    /// so does despawning or giving away the target.
+    pub fn hold(&mut self, hit: &Hit<G::Shot>, time: Duration) -> Result<(), Error> {
+        self.combat.hold(hit, time)
+    }
+
+    /// Sends the shot of a proposed hit on at `velocity`, in place of being hit. It becomes a new
+    /// shot of the body that it met, with the same weapon and data, and no cooldown.
+    ///
+    /// It flies at once. If another peer has taken the shot first it is removed again, and hits
+    /// nothing; [`Event::ShotTaken`] says who has it. The weapon must allow
+    /// [`redirects`](crate::Weapon::redirects).
+    pub fn reflect(
+        &mut self,
+        hit: &Hit<G::Shot>,
+        velocity: impl Into<[f32; 2]>,
+    ) -> Result<ShotId, Error> {
+        self.playing()?;
+        let id =
+            self.route(|session| session.combat.reflect(hit, vector(velocity), &session.objects))?;
+        self.objects.note_shot(hit.target);
+        Ok(id)
+    }
+
+    /// Takes any peer's projectile out of play with an own body: one that is proposed as a hit on
+    /// it, one in flight, or a stuck one to pick up. The game decides whether it is within reach.
+    ///
+    /// It leaves this screen at once, but only [`Event::ShotTaken`] says who got it, since another
+    /// peer may have been first. The weapon must [stick](crate::Weapon::sticks) or allow
+    /// [`redirects`](crate::Weapon::redirects).
+    pub fn catch(&mut self, shot: ShotId, by: ObjectId) -> Result<(), Error> {
+        self.playing()?;
+        self.route(|session| session.combat.catch(shot, by, &session.objects))
+    }
+
+    /// Gives an own projectile in flight another velocity, up to its weapon's speed, as for homing
+    /// or a boomerang. It fails with [`Error::CoolingDown`] within the interval that the weapon's
+    /// [`redirects`](crate::Weapon::redirects) states, and does nothing to a shot that has met a body.
+    pub fn redirect(&mut self, shot: ShotId, velocity: impl Into<[f32; 2]>) -> Result<(), Error> {
+        self.playing()?;
+        self.route(|session| session.combat.redirect(session.objects.me(), shot, vector(velocity)))
+    }
+
+    /// Ends an own shot early for everyone, with no impact and no blast: one in flight, a stuck one,
+    /// or an active swing. It does nothing to one that has ended already.
+    pub fn end_shot(&mut self, shot: ShotId) -> Result<(), Error> {
+        self.playing()?;
+        self.route(|session| session.combat.end(shot, &session.objects))
+    }
+
+    /// Removes every peer's shots from before a tick, as for a new round: also those that are still
+    /// on their way here, and their hits that the game has not read. If the tick is still to come, it
+    /// happens then. It sends nothing, so every peer calls it with the same tick.
+    pub fn clear_shots(&mut self, before: Tick) -> Result<(), Error> {
+        self.playing()?;
+        self.route(|session| session.combat.clear(before, &session.objects));
+        Ok(())
     }
 
     /// Every projectile to draw, in flight or stuck.
@@ -76,6 +139,13 @@ impl<G: Game> Session<G> {
         self.change(Change::LagCompensation(on))
     }
 
+    pub(in crate::session) fn ruling_event(ruled: Ruled) -> Event<G> {
+        match ruled {
+            Ruled::Clash(shots, shooters, point) => Event::Clash { shots, shooters, point },
+            Ruled::Taken(Take { shot, by, reflected }) => Event::ShotTaken { shot, by, reflected },
+        }
+    }
+
     pub(in crate::session) fn combat_output(&mut self, output: CombatOutput<G::Shot>) {
         let event = match output {
             CombatOutput::Broadcast { message, timed } => {
@@ -89,6 +159,8 @@ impl<G: Game> Session<G> {
                 return;
             }
             CombatOutput::Publish(verdict) => return self.publish(&JournalEvent::Verdict(verdict)),
+            CombatOutput::Rule(ruling) => return self.publish(&JournalEvent::Ruling(ruling)),
+            CombatOutput::Refused { shot, target } => Event::HitRefused { shot, target },
             CombatOutput::Fired(fired) => Event::Fired(fired),
             CombatOutput::Impact(impact) => Event::Impact(impact),
             CombatOutput::Predicted { shot, weapon, target, part, point } => {

@@ -35,9 +35,7 @@ impl<G: Game> Session<G> {
     fn wind_up(&mut self, object: ObjectId, denial: Denial) -> Result<(), Error> {
         self.playing()?;
         self.objects.get_own(object)?;
-        if denial == Denial::Gone {
-            self.combat.launch(&self.objects, &());
-        }
+
         self.route(|session| session.combat.settle(object, denial, &session.objects));
         Ok(())
     }

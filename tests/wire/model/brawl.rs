@@ -20,7 +20,9 @@ impl Game for Brawl {
 
 pub const GUN: WeaponId = WeaponId::new(0);
 pub const GUN_SPEED: f32 = 600.0;
-const WEAPONS: u8 = 7;
+/// It can be redirected ten times a second.
+pub const MISSILE: WeaponId = WeaponId::new(7);
+const WEAPONS: u8 = 10;
 const CROUCH: PoseId = PoseId::new(0);
 const SIZE: [f32; 2] = [32.0, 48.0];
 
@@ -35,6 +37,12 @@ pub fn config() -> Config {
         Weapon::melee(50.0, 12.0),
         Weapon::projectile(400.0, ms(600)).drag(0.5).judge(Judge::Target).sticks(ms(300)),
         grenade.splash(40.0).friendly_fire(true).on_blast(BlastResponse::Detonate),
+        Weapon::projectile(GUN_SPEED, ms(800))
+            .judge(Judge::Target)
+            .redirects(ms(100))
+            .max_radius(4.0),
+        Weapon::projectile(300.0, ms(400)).pellets(2, 0.2).pierces(1).redirects(ms(50)),
+        Weapon::melee(50.0, 12.0).active(ms(600)).clashes(true),
     ];
     let config = Config::new("brawl", "1").pose(
         CROUCH,
@@ -125,7 +133,15 @@ impl Player {
         if self.ticks.is_multiple_of(4) {
             let weapon = WeaponId::new((self.ticks / 4 % u32::from(WEAPONS)) as u8);
             let shot = Shot::new(weapon, [self.x, 0.0], [self.facing().sign(), 0.0]);
+            let shot = if weapon == MISSILE { shot.radius(3.0) } else { shot };
             net.fire(fighter, shot.data(self.wounds))?;
+        }
+        let own = net.projectiles().find(|shot| shot.shooter == fighter && shot.weapon == MISSILE);
+        // A shot that has been taken or used up meanwhile is no fault of the bot's.
+        match own.map(|shot| (shot.shot, shot.age)) {
+            Some((shot, 1 | 8)) => _ = net.redirect(shot, [100.0, -50.0]),
+            Some((shot, 20)) => _ = net.end_shot(shot),
+            _ => {}
         }
         match self.ticks % 30 {
             5 => net.broadcast_about(&[fighter], &format!("taunt {}", self.ticks)),
@@ -143,6 +159,11 @@ impl Player {
                 net.spawn(body, &[0; 4])?;
             }
             Event::HitProposed { hit, .. } if hit.data % 8 == 3 => net.refuse(hit)?,
+            Event::HitProposed { hit, .. } if hit.weapon.number() == 8 => match self.ticks % 3 {
+                0 => net.catch(hit.shot, hit.target)?,
+                1 => drop(net.reflect(hit, [-200.0 * self.facing().sign(), 0.0])?),
+                _ => net.hold(hit, Duration::from_millis(50))?,
+            },
             Event::Hit(hit) => {
                 *net.match_state_mut() = net.match_state().wrapping_add(1);
                 if Some(hit.target) == self.fighter {

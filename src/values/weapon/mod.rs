@@ -1,11 +1,11 @@
 //! What a weapon is: how its shots move, and who decides whether they hit.
 
+mod file;
+mod rules;
+
 use std::time::Duration;
 
 use serde::Serialize;
-
-use super::error::{Error, require};
-use super::geometry::Step;
 
 /// Who decides first whether a projectile hit. The target's owner always has the last word.
 ///
@@ -52,6 +52,8 @@ pub(crate) enum Kind {
 ///     .splash(70.0)
 ///     .cooldown(Duration::from_millis(600));
 /// ```
+///
+/// It can also be read from a data file with serde. `docs/combat.md` has the format.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Weapon {
@@ -71,11 +73,19 @@ pub struct Weapon {
     pub(crate) sticks: Option<Duration>,
     pub(crate) on_blast: BlastResponse,
     pub(crate) friendly_fire: bool,
+    /// How long a swing lasts.
+    pub(crate) active: Duration,
+    pub(crate) clashes: bool,
+    pub(crate) pierces: u8,
+    pub(crate) pellets: u8,
+    pub(crate) spread: f32,
+    pub(crate) max_radius: Option<f32>,
+    pub(crate) min_cooldown: Option<Duration>,
+    /// The least time between two redirects, if its shots can be redirected.
+    pub(crate) redirects: Option<Duration>,
 }
 
 impl Weapon {
-    const LONGEST: Duration = Duration::from_secs(60);
-
     /// A projectile that leaves at `speed` units a second and flies for at most `lifetime`.
     pub fn projectile(speed: f32, lifetime: Duration) -> Self {
         Self {
@@ -94,6 +104,14 @@ impl Weapon {
             sticks: None,
             on_blast: BlastResponse::Ignore,
             friendly_fire: false,
+            active: Duration::ZERO,
+            clashes: false,
+            pierces: 0,
+            pellets: 1,
+            spread: 0.0,
+            max_radius: None,
+            min_cooldown: None,
+            redirects: None,
         }
     }
 
@@ -102,7 +120,8 @@ impl Weapon {
         Self { kind: Kind::Trace, ..Self::projectile(range, Duration::ZERO) }
     }
 
-    /// An instant swing that hits every body within `radius` of a line `reach` long.
+    /// A swing that hits every body within `radius` of a line `reach` long. It lasts one tick,
+    /// unless it is made [`active`](Self::active) for longer.
     pub fn melee(reach: f32, radius: f32) -> Self {
         Self { kind: Kind::Melee, radius, ..Self::trace(reach) }
     }
@@ -166,32 +185,54 @@ impl Weapon {
         Self { friendly_fire: on, ..self }
     }
 
-    /// All that it is, for a digest. Its own `Serialize` would make the private fields public.
-    pub(crate) fn terms(&self) -> impl Serialize + use<> {
-        let Self {
-            kind,
-            power,
-            lifetime,
-            radius,
-            gravity,
-            drag,
-            bounces,
-            restitution,
-            cooldown,
-            judge,
-            firing_delay,
-            splash,
-            sticks,
-            on_blast,
-            friendly_fire,
-        } = *self;
-        let on_blast = match on_blast {
-            BlastResponse::Ignore => (0_u8, 0.0),
-            BlastResponse::Push(speed) => (1, speed),
-            BlastResponse::Detonate => (2, 0.0),
-        };
-        let flight = (kind, power, lifetime, radius, gravity, drag, bounces, restitution);
-        (flight, cooldown, judge as u8, firing_delay, splash, sticks, on_blast, friendly_fire)
+    /// Keeps a swing active for this long, at most 1 s. It moves with its shooter's body, and hits
+    /// each target once.
+    pub fn active(self, time: Duration) -> Self {
+        Self { active: time, ..self }
+    }
+
+    /// Lets a swing clash with an enemy's that comes the other way, if that one can clash too.
+    /// Neither then hits the other's shooter, and every peer gets [`Event::Clash`](crate::Event::Clash).
+    pub fn clashes(self, on: bool) -> Self {
+        Self { clashes: on, ..self }
+    }
+
+    /// Passes through this many bodies, hitting each, and ends in the next.
+    pub fn pierces(self, bodies: u8) -> Self {
+        Self { pierces: bodies, ..self }
+    }
+
+    /// Fires 1 to 64 shots from one message and one cooldown, in an even fan that is `spread`
+    /// radians wide. Each has an id and events of its own.
+    pub fn pellets(self, count: u8, spread: f32) -> Self {
+        Self { pellets: count, spread, ..self }
+    }
+
+    /// The most that [`Shot::radius`](crate::Shot::radius) may be. Default the weapon's radius.
+    pub fn max_radius(self, radius: f32) -> Self {
+        Self { max_radius: Some(radius), ..self }
+    }
+
+    /// The least that [`Shot::cooldown`](crate::Shot::cooldown) may be. Default the weapon's
+    /// cooldown.
+    pub fn min_cooldown(self, cooldown: Duration) -> Self {
+        Self { min_cooldown: Some(cooldown), ..self }
+    }
+
+    /// Lets a projectile be [caught](crate::Session::catch), [reflected](crate::Session::reflect),
+    /// and [redirected](crate::Session::redirect) by its owner once per `interval` of its flight.
+    ///
+    /// Such a shot stays drawn on a body that it meets, and ends only with that body's verdict.
+    pub fn redirects(self, interval: Duration) -> Self {
+        Self { redirects: Some(interval), ..self }
+    }
+
+    pub(crate) fn largest_radius(&self) -> f32 {
+        self.max_radius.unwrap_or(self.radius)
+    }
+
+    pub(crate) fn shortest_cooldown(&self) -> Duration {
+        self.min_cooldown.unwrap_or(self.cooldown)
     }
 
     /// A bound on how far from the muzzle it can hit.
@@ -203,45 +244,6 @@ impl Weapon {
             }
             Kind::Trace | Kind::Melee => self.power,
         };
-        flown + self.radius + self.splash.unwrap_or(0.0)
-    }
-
-    pub(crate) fn validate(&self, name: &str, step: Step) -> Result<(), Error> {
-        let need = |holds: bool, rule: &str| require(holds, format!("{name}: {rule}"));
-        let length = |value: f32| (0.0..=step.range()).contains(&value);
-        let flies = self.kind == Kind::Projectile;
-        need(length(self.power) && self.power > 0.0, "its speed or range must be above zero")?;
-        need(length(self.radius), "its radius must be zero or more")?;
-        need(self.gravity.iter().all(|g| length(g.abs())), "its gravity must be finite")?;
-        need((0.0..=1000.0).contains(&self.drag), "its drag must be 0 to 1000")?;
-        need((0.0..=1.0).contains(&self.restitution), "its restitution must be 0 to 1")?;
-        need(self.splash.is_none_or(|r| length(r) && r > 0.0), "its splash must be above zero")?;
-        if let BlastResponse::Push(speed) = self.on_blast {
-            need(length(speed), "its push from a blast must be zero or more")?;
-        }
-        let times = [self.lifetime, self.cooldown, self.sticks.unwrap_or_default()];
-        need(times.iter().all(|&t| t <= Self::LONGEST), "its times must be at most 60 s")?;
-        need(!flies || !self.lifetime.is_zero(), "its lifetime must be above zero")?;
-        need(
-            flies || (self.judge == Judge::Shooter && self.sticks.is_none() && self.bounces == 0),
-            "only a projectile can be target-judged, stick or bounce",
-        )?;
-        need(
-            flies
-                || (self.gravity, self.drag, self.on_blast)
-                    == ([0.0; 2], 0.0, BlastResponse::Ignore),
-            "only a projectile can have gravity, drag or a response to blasts",
-        )?;
-        need(self.kind != Kind::Melee || self.splash.is_none(), "a swing cannot splash")?;
-        need(
-            self.on_blast != BlastResponse::Detonate || self.splash.is_some(),
-            "only a weapon with splash can be detonated",
-        )?;
-        need(self.splash.is_none() || self.sticks.is_none(), "it cannot both splash and stick")?;
-        need(self.firing_delay <= Duration::from_secs(1), "its firing delay must be at most 1 s")?;
-        need(
-            self.firing_delay.is_zero() || self.judge == Judge::Target,
-            "only a target-judged weapon can have a firing delay",
-        )
+        flown + self.largest_radius() + self.splash.unwrap_or(0.0)
     }
 }

@@ -1,10 +1,15 @@
-//! The game's static level, as shots meet it.
+//! The game's level, as shots meet it.
+
+pub(super) mod boxes;
+pub(crate) mod tiles;
 
 use glam::Vec2;
 
-use crate::values::{Rect, vector};
+use crate::values::{Rect, Step, Tick, vector};
+use boxes::FirstBox;
 
-/// The game's static level. It is implemented for lists of [`Rect`], and for `()`, which is empty.
+/// The game's level. It is implemented for [`TileMap`](crate::TileMap), for lists of [`Rect`], and
+/// for `()`, which is empty.
 ///
 /// Every peer must get the same answer to the bit, so keep transcendental functions (`sin`,
 /// `powf`) and `mul_add` out of it. Things that move are objects, not level.
@@ -12,6 +17,15 @@ pub trait Level {
     /// Where the segment first meets the level. One that starts on a surface and leads away from
     /// it must not count as meeting it.
     fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface>;
+
+    /// Like [`trace`](Self::trace), against the level as it is in `tick`. Shots ask only this.
+    ///
+    /// A level that changes implements it, because a shot that arrives late is flown through ticks
+    /// of up to a second ago, and a target-judged one up to the rewind cap ahead.
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        let _ = tick;
+        self.trace(from, to)
+    }
 }
 
 /// Where a segment meets the level.
@@ -48,8 +62,9 @@ impl Level for () {
 
 impl Level for [Rect] {
     fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        let entries = self.iter().filter_map(|rect| rect.entry(from.into(), to.into()));
-        let (fraction, normal) = entries.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let mut first = FirstBox::new();
+        self.iter().for_each(|&rect| first.offer(rect, from.into(), to.into(), ()));
+        let (fraction, normal, ()) = first.entry()?;
         Some(Surface { fraction, normal })
     }
 }
@@ -69,5 +84,30 @@ impl Level for Vec<Rect> {
 impl<L: Level + ?Sized> Level for &L {
     fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         (**self).trace(from, to)
+    }
+
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        (**self).trace_at(tick, from, to)
+    }
+}
+
+/// A level in one tick.
+#[derive(Clone, Copy)]
+pub(crate) struct LevelAt<'a> {
+    pub(super) level: &'a dyn Level,
+    pub(super) tick: Tick,
+}
+
+impl LevelAt<'_> {
+    pub(super) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
+        self.level.trace_at(self.tick, from.into(), to.into())
+    }
+
+    /// Pulls a muzzle that pokes through a wall back towards its shooter's `centre`.
+    pub(super) fn pull_back(self, muzzle: Vec2, centre: Vec2, step: Step) -> Vec2 {
+        self.trace(centre, muzzle).map_or(muzzle, |wall| {
+            // Two steps out, so that rounding cannot put it back in.
+            centre + (muzzle - centre) * wall.fraction + wall.normal * 2.0 * step.0
+        })
     }
 }

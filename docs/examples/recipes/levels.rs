@@ -1,0 +1,104 @@
+//! A tile map with a door and breakable blocks, and another map for the next round.
+
+use jostle::{
+    Ending, Error, Event, Level, ObjectId, Rect, Surface, Tick, Tile, TileMap, Weapon, WeaponId,
+};
+
+use crate::stage::{Brawl, Change, Net, Script, Stage, config, ms};
+
+const GUN: WeaponId = WeaponId::new(0);
+/// Half a second, in which an announcement reaches everyone even at 300 ms with loss.
+const NOTICE: i64 = 30;
+
+fn load(rows: &[&str]) -> Result<TileMap, Error> {
+    let (columns, count) = (rows[0].len() as u32, rows.len() as u32);
+    let area =
+        Rect::from_corners([0.0, -24.0], [16.0 * columns as f32, 16.0 * count as f32 - 24.0]);
+    let mut map = TileMap::new(area, columns, count)?;
+    for (row, text) in (0..).zip(rows) {
+        for (column, symbol) in (0..).zip(text.chars()) {
+            let tile = match symbol {
+                '#' => Tile::Solid,
+                '-' => Tile::OneWay,
+                _ => Tile::Empty,
+            };
+            map.set([column, row], tile)?;
+        }
+    }
+    Ok(map)
+}
+
+fn apply(map: &mut TileMap, change: &Change) -> Result<(), Error> {
+    map.set_from(change.tick, change.cell, if change.solid { Tile::Solid } else { Tile::Empty })
+}
+
+struct Builder {
+    map: TileMap,
+}
+
+impl Script for Builder {
+    fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
+        match event {
+            Event::Impact(impact) if impact.shooter == me => {
+                // An impact is just outside the wall, and its normal points away from it.
+                if let Ending::Level { normal, .. } = impact.ending
+                    && let Some(cell) =
+                        self.map.cell_at([0, 1].map(|i| impact.point[i] - normal[i]))
+                {
+                    net.announce(&Change {
+                        tick: net.current_tick() + NOTICE,
+                        cell,
+                        solid: false,
+                    })?;
+                }
+            }
+            Event::Announced { message, .. } => {
+                apply(&mut self.map, message)?;
+                net.match_state_mut().push(*message);
+            }
+            Event::Joined { .. } => {
+                net.match_state().iter().try_for_each(|change| apply(&mut self.map, change))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn level(&self) -> &dyn Level {
+        &self.map
+    }
+}
+
+struct Rounds {
+    last: TileMap,
+    next: TileMap,
+    start: Tick,
+}
+
+impl Level for Rounds {
+    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        self.next.trace(from, to)
+    }
+
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        let map = if tick < self.start { &self.last } else { &self.next };
+        map.trace_at(tick, from, to)
+    }
+}
+
+pub fn check() -> Result<(), Error> {
+    let map = load(&["   --  #  ", "       #  ", "       #  ", "##########"])?;
+    let mut stage =
+        Stage::new(config().weapon(GUN, Weapon::projectile(900.0, ms(1000))), [150.0, 0.0])?;
+    let [mut left, mut right] = [(); 2].map(|()| Builder { map: map.clone() });
+    for hits in [0, 1] {
+        stage.fire(0, GUN, [1.0, 0.0])?;
+        stage.play(1500, [&mut left, &mut right])?;
+        assert_eq!((stage.hits().len(), stage.net(1).match_state().len()), (hits, 1));
+    }
+
+    let rounds = Rounds { last: map, next: load(&[" "])?, start: Tick::new(600) };
+    let blocked = |tick| rounds.trace_at(Tick::new(tick), [0.0; 2], [150.0, 0.0]).is_some();
+    assert!(blocked(599) && !blocked(600));
+    Ok(())
+}

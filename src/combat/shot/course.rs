@@ -1,0 +1,110 @@
+//! What changes a shot's course between its legs: a hold at a body, a turn, and the passing of time.
+
+use glam::Vec2;
+
+use super::flight::Flight;
+use super::state::{Anchor, ShotPhase};
+use super::tracked::TrackedShot;
+use crate::combat::message::Steer;
+use crate::combat::scene::Scene;
+use crate::values::{Data, ObjectId, Step, Tick};
+
+/// How long another peer's shot waits at a body for word of it, in seconds. That word takes a round
+/// trip and a held verdict, and never comes if a third peer was wrongly thought to be in the way.
+const LONGEST_HOLD: i64 = 2;
+/// A speed may exceed its weapon's by this factor and a step, which is what rounding can add.
+const SPEED_ROUNDING: f32 = 1.001;
+
+impl<D: Data> TrackedShot<D> {
+    /// Ends the states that have run out, and checks a muzzle that its owner could not.
+    pub(crate) fn begin_tick<S: Data>(&mut self, scene: &Scene<'_, S>) {
+        if !scene.compensate {
+            self.lag = 0.0;
+        }
+        if let Some(centre) = self.extras.as_mut().and_then(|extras| extras.centre.take()) {
+            let step = self.config.step;
+            let origin =
+                scene.level_at(self.born).pull_back(self.origin(), step.float(centre), step);
+            self.spawn.origin = step.fix(origin);
+            if self.flight.age == 0 {
+                self.restart(self.flight.turned(self.origin(), self.flight.velocity()));
+            }
+        }
+        match self.state.phase() {
+            ShotPhase::Held { until: Some(until), .. } if scene.tick() >= until => {
+                self.state.stop()
+            }
+            ShotPhase::Stuck { until, .. } if scene.tick() >= until => self.state.end(),
+            ShotPhase::Stuck { anchor: Anchor::Body { body, teleports, .. }, .. } => {
+                let frame = scene.objects.get(body).map(|body| body.seen.drawn.frame);
+                if frame.is_none_or(|frame| frame.discontinuities.teleports > teleports) {
+                    self.state.end();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Stops it at a body until that body's owner has spoken. `since` is the present tick, unless
+    /// the hold is for this peer's own prediction.
+    pub(crate) fn hold(&mut self, body: ObjectId, offset: Vec2, since: Option<Tick>) {
+        self.expect_correction();
+        let until = since.map(|now| now + LONGEST_HOLD * i64::from(self.config.rate.0));
+        self.state.hold(body, offset, until);
+    }
+
+    /// Lets it fly on from a hold.
+    pub(crate) fn release(&mut self) {
+        self.expect_correction();
+        self.state.fly_on();
+    }
+
+    /// Flies on from `turn`, at that flight's age, unless it has been used up or waits at a body.
+    pub(crate) fn redirect(&mut self, turn: Flight) {
+        let flew = self.state.is_flying();
+        if self.state.held_at().is_none() && self.state.is_open() {
+            if turn.age < self.flight.age || !flew {
+                self.expect_correction();
+            }
+            self.state.fly_on();
+            self.trail.turn(&mut self.flight, turn);
+            if !flew {
+                self.trail.skip_to_turn(&mut self.flight);
+                let kept = self.config.rate.whole_ticks(self.config.timeout);
+                self.forget_at = self.forget_at.max(self.tick_at(self.last_age) + kept);
+            }
+        }
+    }
+
+    /// Whether its owner's game may redirect it at this age.
+    pub(crate) fn may_steer(&self, age: u32) -> bool {
+        self.weapon.redirects.is_some() && (self.next_steer..=self.last_age).contains(&age)
+    }
+
+    /// Whether a steer keeps to the weapon's rate and speed, and starts where the shot can be.
+    pub(crate) fn allows(&self, steer: &Steer) -> bool {
+        let (step, last) = (self.config.step, self.trail.last_turn());
+        let time = steer.age.saturating_sub(last.age) as f32 * self.config.rate.dt();
+        let speed = last.velocity().length() + Vec2::from(self.weapon.gravity).length() * time;
+        // Each bounce moves it a step out of the surface.
+        let reach = speed * time * SPEED_ROUNDING + step.0 * (2.0 + time / self.config.rate.dt());
+        self.may_steer(steer.age)
+            && within_speed(step.for_speed().float(steer.velocity), self.weapon.power, step)
+            && step.float(steer.position).distance(last.position()) <= reach
+    }
+
+    /// Turns it as its owner's game asks. `then` has the bounces that it had used by that age.
+    pub(crate) fn steer(&mut self, steer: &Steer, mut then: Flight) {
+        let (step, rate) = (self.config.step, self.config.rate);
+        let interval = rate.whole_ticks(self.weapon.redirects.unwrap_or_default()).max(1);
+        (self.next_steer, then.age) = (steer.age + interval as u32, steer.age);
+        self.redirect(
+            then.turned(step.float(steer.position), step.for_speed().float(steer.velocity)),
+        );
+    }
+}
+
+/// Whether a velocity off the wire is one that a weapon of this top speed can have.
+pub(crate) fn within_speed(velocity: Vec2, top: f32, step: Step) -> bool {
+    velocity.length() <= top * SPEED_ROUNDING + step.for_speed().0
+}

@@ -1,0 +1,47 @@
+//! A projectile as it is told to a peer that has just joined.
+
+use super::flight::Flight;
+use super::state::{Anchor, ShotPhase};
+use super::tracked::TrackedShot;
+use crate::combat::message::{ResumedShot, Stuck};
+use crate::object::Objects;
+use crate::values::Data;
+
+impl<D: Data> TrackedShot<D> {
+    pub(super) fn describe(&self) -> ResumedShot<D> {
+        let stuck = if let ShotPhase::Stuck { anchor, until } = self.state.phase() {
+            let (body, offset) = match anchor {
+                Anchor::Level(point) => (None, point),
+                Anchor::Body { body, teleports, offset } => (Some((body, teleports)), offset),
+            };
+            Some(Stuck { body, offset: self.config.step.fix(offset), until: until.into() })
+        } else {
+            None
+        };
+        let (spawn, extras) = (self.spawn.clone(), self.extras.clone());
+        ResumedShot { number: self.id.number, spawn, extras, flight: self.flight, stuck }
+    }
+
+    /// Takes it up from where its owner has it.
+    pub(crate) fn resume<S: Data>(
+        &mut self,
+        flight: Flight,
+        stuck: Option<Stuck>,
+        objects: &Objects<S>,
+    ) {
+        self.restart(flight);
+        // A ruling on a reflection may have been given before this peer joined.
+        self.state.confirm_title();
+        if let Some((stuck, sticks)) =
+            stuck.zip(self.weapon.sticks).filter(|_| self.state.is_open())
+        {
+            let (now, offset) = (objects.tick(), self.config.step.float(stuck.offset));
+            let anchor = stuck.body.map_or(Anchor::Level(offset), |(body, teleports)| {
+                Anchor::Body { body, teleports, offset }
+            });
+            let until = stuck.until.near(now).min(now + self.config.rate.whole_ticks(sticks));
+            self.state.land(Some(anchor), until);
+            self.keep_after(until, objects);
+        }
+    }
+}
