@@ -21,7 +21,7 @@ impl<S: Data> Scene<'_, S> {
     }
 
     pub(super) fn level_at(&self, tick: Tick) -> LevelAt<'_> {
-        LevelAt { level: self.level, tick }
+        LevelAt { level: self.level, tick, wrap: &self.config.wrap }
     }
 
     /// Whether this peer's picture of another's bodies has reached `tick`.

@@ -51,6 +51,10 @@ impl<T: Copy> FirstHitbox<T> {
         config: &Config,
     ) {
         let centres = [start.body.position, end.body.position];
+        // Halfway round a world that wraps, the nearest copy of a body changes.
+        if config.wrap.nearest(centres[1], centres[0]) != centres[1] {
+            return;
+        }
         let (from, to) = (start.shot - centres[0], end.shot - centres[1]);
         for (part, rect) in end.body.frame.hitboxes(config) {
             self.0.offer(rect.grown(radius), from, to, (body, part, rect, centres));
@@ -126,6 +130,7 @@ pub(super) fn blast_strength<S: Data>(
     rect: Rect,
     scene: &Scene<'_, S>,
 ) -> Option<f32> {
+    let rect = scene.config.wrap.nearest_rect(rect, blast.point);
     let strength = 1.0 - rect.nearest(blast.point).distance(blast.point) / blast.radius;
     (strength > 0.0 && in_sight(blast.point, rect, blast.tick, scene)).then_some(strength)
 }

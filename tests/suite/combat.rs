@@ -6,6 +6,7 @@ mod melee;
 mod script;
 mod takes;
 mod weapons;
+mod wrap;
 
 use jostle::sim::Seat;
 use jostle::{Denial, Event, Judge, Rect, Shot, Side, Team, Weapon, WeaponId};

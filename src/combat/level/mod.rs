@@ -5,7 +5,7 @@ pub(crate) mod tiles;
 
 use glam::Vec2;
 
-use crate::values::{Rect, Step, Tick, vector};
+use crate::values::{Rect, Step, Tick, Wrap, vector};
 use boxes::FirstBox;
 
 /// The game's level. It is implemented for [`TileMap`](crate::TileMap), for lists of [`Rect`], and
@@ -91,23 +91,50 @@ impl<L: Level + ?Sized> Level for &L {
     }
 }
 
-/// A level in one tick.
+/// A segment stops after crossing the world's edges this often, which bounds the work of a trace.
+const MOST_CROSSINGS: usize = 64;
+
+/// A level in one tick, which repeats if the world wraps.
 #[derive(Clone, Copy)]
 pub(crate) struct LevelAt<'a> {
     pub(super) level: &'a dyn Level,
     pub(super) tick: Tick,
+    pub(super) wrap: &'a Wrap,
 }
 
 impl LevelAt<'_> {
     pub(super) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
-        self.level.trace_at(self.tick, from.into(), to.into())
+        if !self.wrap.is_on() {
+            return self.level.trace_at(self.tick, from.into(), to.into());
+        }
+        // The game's level is only asked about the pieces between the world's edges.
+        let (way, mut start, mut done) = (to - from, self.wrap.inside(from), 0.0);
+        for _ in 0..MOST_CROSSINGS {
+            let edges = self.wrap.0.iter().enumerate().filter_map(|(axis, span)| {
+                let span = span.filter(|_| way[axis] != 0.0)?;
+                let mut ends = [span.start + span.length, span.start];
+                ends.rotate_left(usize::from(way[axis] < 0.0));
+                Some((((ends[0] - start[axis]) / way[axis]).max(0.0), axis, ends[1]))
+            });
+            let edge = edges.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|edge| edge.0 <= 1.0 - done);
+            let share = edge.map_or(1.0 - done, |edge| edge.0);
+            let end = start + way * share;
+            if let Some(surface) = self.level.trace_at(self.tick, start.into(), end.into()) {
+                return Some(Surface { fraction: done + share * surface.fraction, ..surface });
+            }
+            let (_, axis, opposite) = edge?;
+            (start, done) = (end, done + share);
+            start[axis] = opposite;
+        }
+        Some(Surface { fraction: done, normal: Vec2::ZERO })
     }
 
     /// Pulls a muzzle that pokes through a wall back towards its shooter's `centre`.
     pub(super) fn pull_back(self, muzzle: Vec2, centre: Vec2, step: Step) -> Vec2 {
-        self.trace(centre, muzzle).map_or(muzzle, |wall| {
+        let centre = self.wrap.nearest(centre, muzzle);
+        self.wrap.inside(self.trace(centre, muzzle).map_or(muzzle, |wall| {
             // Two steps out, so that rounding cannot put it back in.
             centre + (muzzle - centre) * wall.fraction + wall.normal * 2.0 * step.0
-        })
+        }))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::combat::message::{Cause, HitClaim, Message};
@@ -17,7 +18,7 @@ use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
 use crate::object::seen::Placed;
-use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect};
+use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect, Wrap};
 
 /// How much longer than expected the shooter waits for a target's verdict before it asks for one.
 /// That covers the target's own frame and a lost datagram.
@@ -84,15 +85,20 @@ impl Aim {
                 continue;
             }
             let before = if flies { body.seen.previous } else { drawn.position };
-            let start = SweepPoint { shot: leg.from, body: Placed { position: before, ..drawn } };
-            let end = SweepPoint { shot: leg.to, body: drawn };
-            match relative(&start, &end, radius, scene.config) {
-                Some(touch) => touches.push((touch, body)),
-                None if self.near.len() > 1 => {
-                    missed.offer(body, [&start, &end], radius, scene.config)
+            let mut copies =
+                copies_along(drawn.position, leg, &scene.config.wrap).map(|position| {
+                    let before = Placed { position: before + (position - drawn.position), ..drawn };
+                    let end = SweepPoint { shot: leg.to, body: Placed { position, ..drawn } };
+                    [SweepPoint { shot: leg.from, body: before }, end]
+                });
+            let touch = copies.find_map(|[start, end]| {
+                let touch = relative(&start, &end, radius, scene.config);
+                if touch.is_none() && self.near.len() > 1 {
+                    missed.offer(body, [&start, &end], radius, scene.config);
                 }
-                None => {}
-            }
+                touch
+            });
+            touches.extend(touch.map(|touch| (touch, body)));
         }
         touches.extend(missed.touch(leg.from, leg.to));
         let tick = shot.tick_at(shot.flight.age);
@@ -100,6 +106,21 @@ impl Aim {
         touches.sort_by(|a, b| a.0.time.total_cmp(&b.0.time));
         touches
     }
+}
+
+/// The copies of a place that lie along a leg, in order. There is one unless the world wraps, and
+/// a trace may then go round it more than once.
+fn copies_along(place: Vec2, leg: Leg, wrap: &Wrap) -> impl Iterator<Item = Vec2> {
+    let way = leg.to - leg.from;
+    let laps = wrap
+        .0
+        .iter()
+        .zip(way.to_array())
+        .filter_map(|(span, way)| Some(way.abs() / span.as_ref()?.length));
+    // A quarter of the world at a time, so that no copy near the leg is passed over.
+    let pieces = 1 + (4.0 * laps.fold(0.0, f32::max)) as u8 as u16;
+    let middle = move |piece| leg.from + way * ((f32::from(piece) + 0.5) / f32::from(pieces));
+    (0..pieces).map(move |piece| wrap.nearest(place, middle(piece)))
 }
 
 /// Predicts a hit, and claims it or waits for the target to find it.

@@ -127,7 +127,9 @@ impl<D: Data> Trigger<D> {
         let (config, tick) = (self.config.clone(), objects.open_tick());
         let body = objects.get_own(shooter)?.seen.confirmed;
         let weapon = config.weapons.get(&shot.weapon).ok_or(Error::UnknownWeapon(shot.weapon))?;
-        let origin = config.step.check("the shot's origin", shot.origin)?;
+        let origin = config
+            .wrap
+            .nearest(config.step.check("the shot's origin", shot.origin)?, body.position);
         let reach = body.frame.rect(body.position, config.step).nearest(origin).distance(origin);
         at_most("the distance from the shooter to the shot's origin", reach, config.muzzle())?;
         let (velocity, cooldown) = check(&shot, weapon)?;

@@ -64,7 +64,9 @@ pub(super) fn react_to_blast<S: Data, D: Data>(
         let at = shot.flight.position();
         match (shot.weapon.on_blast, blast_strength(blast, Rect::new(at, Vec2::ZERO), scene)) {
             (BlastResponse::Push(speed), Some(strength)) => {
-                let push = (at - blast.point).normalize_or_zero() * speed * strength;
+                let push = scene.config.wrap.shortest(at - blast.point).normalize_or_zero()
+                    * speed
+                    * strength;
                 let flight = shot.flight.turned(at, shot.flight.velocity() + push);
                 shot.redirect(flight);
                 out.broadcast(Message::Redirect { number: shot.id.number, flight });

@@ -2,6 +2,8 @@
 
 use glam::Vec2;
 
+use crate::values::Config;
+
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;
 
@@ -23,11 +25,13 @@ impl Blend {
 
     /// Draws the shot for a tick in which it is at `place`. The offset shrinks by at most `fastest`
     /// a second, so that the picture never outruns the shot by much.
-    pub(super) fn place(&mut self, place: Vec2, fastest: f32, dt: f32) {
-        let offset = self.expected.take().map_or(self.offset, |expected| expected - place);
+    pub(super) fn place(&mut self, place: Vec2, fastest: f32, config: &Config) {
+        let (dt, wrap) = (config.rate.dt(), &config.wrap);
+        let offset =
+            self.expected.take().map_or(self.offset, |expected| wrap.shortest(expected - place));
         self.offset = offset - (offset * (BLEND_RATE * dt).min(1.0)).clamp_length_max(fastest * dt);
         let drawn = place + self.offset;
-        self.drawn = Some([drawn, self.drawn.map_or(drawn, |[last, _]| last)]);
+        self.drawn = Some([drawn, self.drawn.map_or(drawn, |[last, _]| wrap.nearest(last, drawn))]);
     }
 
     /// Draws the shot at another offset in this tick.

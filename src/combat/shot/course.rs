@@ -90,7 +90,8 @@ impl<D: Data> TrackedShot<D> {
         let reach = speed * time * SPEED_ROUNDING + step.0 * (2.0 + time / self.config.rate.dt());
         self.may_steer(steer.age)
             && within_speed(step.for_speed().float(steer.velocity), self.weapon.power, step)
-            && step.float(steer.position).distance(last.position()) <= reach
+            && self.config.wrap.shortest(step.float(steer.position) - last.position()).length()
+                <= reach
     }
 
     /// Turns it as its owner's game asks. `then` has the bounces that it had used by that age.

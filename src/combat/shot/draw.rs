@@ -22,8 +22,9 @@ impl<D: Data> TrackedShot<D> {
         };
         match self.state.phase() {
             ShotPhase::Flying if self.flight.age as f32 > late => {
-                let back = (self.flight.position() - self.previous) * late;
-                Some([self.flight.position() - back, self.previous - back])
+                let previous = self.config.wrap.nearest(self.previous, self.flight.position());
+                let back = (self.flight.position() - previous) * late;
+                Some([self.flight.position() - back, previous - back])
             }
             // A reflection is drawn from its first tick, in the place of the shot before it.
             ShotPhase::Flying if self.lineage().is_some() => Some([self.origin(); 2]),
@@ -68,7 +69,7 @@ impl<D: Data> TrackedShot<D> {
         let level = scene.level_at(self.tick_at(self.flight.age));
         let Some(blend) = &mut self.blend else { return };
         let Some([place, _]) = places else { return **blend = Blend::default() };
-        blend.place(place, self.weapon.power, self.config.rate.dt());
+        blend.place(place, self.weapon.power, &self.config);
         let step = self.config.step.0;
         if blend.offset.length() < step {
             blend.shift(place, Vec2::ZERO);
@@ -86,7 +87,7 @@ impl<D: Data> TrackedShot<D> {
     pub(crate) fn draw_at(&mut self, point: Vec2) {
         if let Some(blend) = &mut self.blend {
             **blend = Blend::default();
-            blend.place(point, 0.0, 0.0);
+            blend.drawn = Some([point; 2]);
         }
     }
 
@@ -105,12 +106,14 @@ impl<D: Data> TrackedShot<D> {
             Some(blend) if !stuck => blend.drawn?,
             _ => places,
         };
+        let smooth = previous + (position - previous) * fraction;
+        let [position, smooth] = [position, smooth].map(|point| self.config.wrap.inside(point));
         Some(Projectile {
             shot: self.id,
             shooter: self.spawn.shooter,
             weapon: self.spawn.weapon,
             position: position.into(),
-            smooth_position: (previous + (position - previous) * fraction).into(),
+            smooth_position: smooth.into(),
             velocity: self.flight.velocity().into(),
             age: self.flight.age,
             origin: self.origin().into(),

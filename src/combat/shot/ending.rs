@@ -103,6 +103,7 @@ impl<D: Data> TrackedShot<D> {
         objects: &Objects<S>,
         out: &mut Outbox<D>,
     ) {
+        let end = FlightEnd { point: self.config.wrap.inside(end.point), ..end };
         let Some(radius) = self.weapon.splash else { return self.land(end, objects, out) };
         if !self.state.can_blow() {
             return;

@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::combat::level::LevelAt;
-use crate::values::{Config, Kind, Weapon};
+use crate::values::{Config, Kind, Weapon, Wrap};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
 const ROLLING_FRICTION: f32 = 10.0;
@@ -30,12 +30,23 @@ pub(crate) enum Stop {
     Spent,
 }
 
+/// In a world that wraps, it starts inside and may end beyond an edge.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Leg {
     pub(crate) from: Vec2,
     pub(crate) to: Vec2,
     pub(crate) stop: Option<Stop>,
     pub(super) met_level: bool,
+}
+
+impl Leg {
+    /// Adds it to a path of legs, which goes straight on where they cross the world's edge.
+    pub(crate) fn extend(self, path: &mut Vec<Vec2>, wrap: &Wrap) {
+        if path.is_empty() {
+            path.push(self.from);
+        }
+        path.push(self.to + (wrap.nearest(self.from, path[path.len() - 1]) - self.from));
+    }
 }
 
 /// How many legs a weapon's shots fly at most.
@@ -117,7 +128,7 @@ impl Flight {
                 velocity = rebound(velocity, surface.normal, weapon);
             }
         }
-        (self.position, self.velocity) = (to.into(), velocity.into());
+        (self.position, self.velocity) = (config.wrap.inside(to).into(), velocity.into());
         Leg { from, to, stop, met_level: surface.is_some() }
     }
 }

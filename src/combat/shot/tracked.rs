@@ -171,7 +171,7 @@ impl<D: Data> TrackedShot<D> {
     fn grip<S: Data>(&self, level: LevelAt<'_>, scene: &Scene<'_, S>) -> Option<Vec2> {
         let body = scene.objects.get(self.spawn.shooter)?;
         let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));
-        let grip = self.origin() + now.position - then.position;
+        let grip = self.origin() + self.config.wrap.shortest(now.position - then.position);
         (then.frame.discontinuities == now.frame.discontinuities)
             .then(|| level.pull_back(grip, now.position, self.config.step))
     }

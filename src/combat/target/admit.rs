@@ -57,7 +57,9 @@ pub(super) fn is_near<S>(
             let motion = sample.frame.motion(config.step);
             let speed = Vec2::from(motion.velocity()).length() * config.rate.dt();
             let slack = ticks * (2.0 * speed).max(config.step.pixels(LEAST_SLACK));
-            let rect = sample.frame.rect(motion.position().into(), config.step);
+            let rect = sample
+                .frame
+                .rect(config.wrap.nearest(motion.position().into(), origin), config.step);
             rect.nearest(origin).distance(origin) <= config.muzzle() + reach + slack
         })
 }

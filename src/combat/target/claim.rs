@@ -16,7 +16,7 @@ use crate::combat::touch::{Touch, in_sight};
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::{Data, Judge, Kind, MatchTime, PeerId, Rect, ShotId, Step, Tick};
+use crate::values::{Config, Data, Judge, Kind, MatchTime, PeerId, Rect, ShotId, Step, Tick};
 
 /// Answers a claim if this peer is its judge, and ends the shot where the shooter saw it end.
 pub(super) fn receive<S: Data, D: Data>(
@@ -62,12 +62,16 @@ pub(super) fn receive<S: Data, D: Data>(
 }
 
 /// The furthest that a body has moved in one tick since `since`.
-fn top_speed<S>(body: &Entity<S>, since: Tick, step: Step) -> f32 {
+fn top_speed<S>(body: &Entity<S>, since: Tick, config: &Config) -> f32 {
     let samples = body.history.since(since);
     (samples.clone().zip(samples.skip(1)))
         .filter(|(a, b)| a.frame.discontinuities == b.frame.discontinuities)
         .map(|(a, b)| {
-            step.float(b.frame.position.minus(a.frame.position)).length() / (b.tick - a.tick) as f32
+            config
+                .wrap
+                .shortest(config.step.float(b.frame.position.minus(a.frame.position)))
+                .length()
+                / (b.tick - a.tick) as f32
         })
         .fold(0.0, f32::max)
 }
@@ -140,8 +144,8 @@ fn check<'a, S: Data, D: Data>(
         true => (claimed, then, slack),
         false => (now.into(), present, 0.0),
     };
-    let centre = body.history.moment(time, config.step).position;
-    let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config.step);
+    let centre = config.wrap.nearest(body.history.moment(time, config.step).position, point);
+    let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config);
     let reach = shot.radius + config.tolerance() + drift + rounding(point, config.step);
     let (part, hitbox) = (sample.frame.hitboxes(config))
         .map(|(part, rect)| (part, rect.moved(centre)))

@@ -124,9 +124,8 @@ impl Occlusion {
         for (leg, flight) in legs {
             if self.path.is_empty() {
                 start = shot.time_at(flight.age - 1);
-                self.path.push(leg.from);
             }
-            self.path.push(leg.to);
+            leg.extend(&mut self.path, &scene.config.wrap);
         }
         if self.path.is_empty() {
             return Way::Clear;

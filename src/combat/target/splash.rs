@@ -66,6 +66,9 @@ pub(crate) fn judge<S: Data, D: Data>(
         if shot.may_splash(body.id, frame)
             && let Some((strength, part, hitbox)) = strongest(frame, centre)
         {
+            let wrap = &scene.config.wrap;
+            let (centre, hitbox) =
+                (wrap.nearest(centre, blast.point), wrap.nearest_rect(hitbox, blast.point));
             let touch = Touch { time: 0.0, part, point: blast.point, centre, hitbox };
             let (direction, splash) = (centre - blast.point, Some(strength));
             proposals.open(shot, body, FoundHit { touch, time, direction, splash }, scene, out);

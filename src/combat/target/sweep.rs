@@ -35,6 +35,7 @@ impl Stretch<'_> {
     fn point<S: Data>(&self, body: &Entity<S>, index: usize, scene: &Scene<'_, S>) -> SweepPoint {
         // Flight from beyond the rewind cap meets the body as it was at the cap.
         let mut placed = body.estimate(scene.capped(self.start + index as f64), scene.config);
+        placed.position = scene.config.wrap.nearest(placed.position, self.path[index]);
         // Nothing is rewound across a teleport.
         placed.frame.shape.hittable &=
             placed.frame.discontinuities == body.history.newest().frame.discontinuities;
@@ -97,10 +98,7 @@ impl Sweep {
         while let Some(leg) = stop.is_none().then(|| shot.next_leg(due, scene)).flatten() {
             stop = leg.stop;
             if shot.weapon.judge == Judge::Target {
-                if self.path.is_empty() {
-                    self.path.push(leg.from);
-                }
-                self.path.push(leg.to);
+                leg.extend(&mut self.path, &scene.config.wrap);
             }
         }
         let was_drawn = shot.blended().is_some();

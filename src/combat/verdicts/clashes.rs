@@ -46,13 +46,15 @@ fn clash<S: Data, D: Data>(
     let last = first.tick_at(first.last_age).min(second.tick_at(second.last_age));
     (second.born.number()..=last.number()).map(Tick::new).find_map(|tick| {
         let (p, q) = (blade(first, tick), blade(second, tick));
+        let q = q.map(|end| end + (scene.config.wrap.nearest(q[0], p[0]) - q[0]));
         let meets = |[from, to]: [Vec2; 2], other: [Vec2; 2]| {
             let near = Rect::from_corners(other[0], other[1]).grown(first.radius + second.radius);
             near.entry(from, to).is_some()
         };
         let opposed = (p[1] - p[0]).dot(q[1] - q[0]) < 0.0;
         let open = || scene.level_at(second.born).trace(p[0], q[0]).is_none();
-        (opposed && meets(p, q) && meets(q, p) && open()).then(|| p[1].midpoint(q[1]))
+        (opposed && meets(p, q) && meets(q, p) && open())
+            .then(|| scene.config.wrap.inside(p[1].midpoint(q[1])))
     })
 }
 

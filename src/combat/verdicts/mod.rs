@@ -181,7 +181,9 @@ impl<D: Data> Verdicts<D> {
         }
         let Some((shot, body)) = shots.get(id).zip(body) else { return };
         let Placed { position, frame } = body.seen.drawn;
-        let point = frame.rect(position, shot.config.step).nearest(shot.flight.position());
+        let point = frame
+            .rect(position, shot.config.step)
+            .nearest(shot.config.wrap.nearest(shot.flight.position(), position));
         if reason == Denial::Taken {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
             let offset = shot.state.offset_on(target).unwrap_or(point - position);

@@ -32,10 +32,11 @@ impl Predictions {
         query_at: Option<Tick>,
         out: &mut Outbox<D>,
     ) {
+        let point = shot.config.wrap.inside(touch.point).into();
         let (weapon, shot, target) = (shot.spawn.weapon, shot.id, body.id);
         self.0.push(Prediction { shot, target, judge: body.owner, query_at });
-        let (part, point) = (touch.part, touch.point.into());
-        out.push(CombatOutput::Predicted { shot, weapon, target, part, point });
+
+        out.push(CombatOutput::Predicted { shot, weapon, target, part: touch.part, point });
     }
 
     pub(super) fn awaits(&self, shot: ShotId, target: ObjectId, judge: PeerId) -> bool {

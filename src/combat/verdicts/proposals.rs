@@ -67,7 +67,7 @@ impl<D: Data> Proposals<D> {
         out: &mut Outbox<D>,
     ) {
         let (FoundHit { touch, time, direction, splash }, config) = (hit, scene.config);
-        let time = scene.capped(time);
+        let (time, point) = (scene.capped(time), config.wrap.inside(touch.point));
         shot.state
             .judge(body.id, if splash.is_some() { Outcome::Splashed } else { Outcome::Struck });
         let verdict = Verdict {
@@ -78,14 +78,15 @@ impl<D: Data> Proposals<D> {
             life: body.history.newest().frame.discontinuities.life,
             part: touch.part,
             tick: time.tick().into(),
-            point: config.step.fix(touch.point),
+            point: config.step.fix(point),
             offset: config.step.fix(touch.point - touch.centre),
             direction: Direction::of(direction),
             splash: splash.map(|strength| (strength * 255.0).ceil() as u8),
             data: shot.spawn.data.clone(),
         };
         let age = config.rate.duration(MatchTime::from(scene.tick()) - time);
-        let stage = Stage::Waiting(Rewind { hitbox: touch.hitbox, age });
+        let stage =
+            Stage::Waiting(Rewind { hitbox: config.wrap.nearest_rect(touch.hitbox, point), age });
         let proposal = self.0.push_mut(Proposal { verdict, stage, told: scene.tick() });
         if shot.weapon.kind != Kind::Melee && shot.state.title() != Title::Provisional {
             proposal.tell(scene, out);

@@ -42,7 +42,9 @@ impl<G: Game> Session<G> {
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
     /// game with weapons calls it once per tick, after updating its objects, with the same level.
     pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
-        self.objects.confine(&|from, to| Some(level.trace(from.into(), to.into())?.fraction()));
+        let tick = self.objects.tick();
+        self.objects
+            .confine(&|from, to| Some(level.trace_at(tick, from.into(), to.into())?.fraction()));
         self.route(|session| {
             let Some(roster) = &session.roster else { return };
             session.combat.step(&Scene {
