@@ -95,7 +95,7 @@ fn a_bad_or_differing_range_is_refused_by_name() {
     let seat = game.dial_with(game.seats[0], round().wrap_x(0.0..999.0));
     game.wait(1000);
     assert_eq!(
-        seen!(game[seat], Event::JoinFailed { reason, .. } => reason.clone()),
+        seen!(game[seat], Event::JoinFailed { reason, .. } => *reason),
         [Refusal::Units]
     );
 }
