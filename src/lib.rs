@@ -99,6 +99,7 @@ pub use link::greeting::WIRE_VERSION;
 pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
+pub use object::handover::Handover;
 pub use object::reaction::Reaction;
 pub use roster::ledger::Start;
 pub use session::event::Event;

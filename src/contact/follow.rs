@@ -14,6 +14,9 @@ use crate::values::Rule;
 /// player sees. The picture usually catches up within the view delay, so the contact waits for that
 /// rather than slide off on the unseen side. Waiting longer than this gains nothing.
 const LONGEST_WAIT: Duration = Duration::from_millis(300);
+/// An anticipated body is drawn beside the own one meanwhile, and not inside it. So the contact can
+/// wait for about the length of a jump, by when the two have usually parted.
+const LONGEST_HELD_WAIT: Duration = Duration::from_millis(750);
 /// What a record may take beyond the view delay: a few lost datagrams.
 const NEWS_MARGIN: Duration = Duration::from_millis(60);
 
@@ -53,8 +56,9 @@ impl Contacts {
             let delay = own.seen.confirmed_time - other.seen.confirmed_time;
             let news_due = self.config.rate.duration(delay) + NEWS_MARGIN;
             let awaits_news = live.is_some() && theirs.is_none() && waited < news_due;
-            let waits =
-                (agreeable != drawn || awaits_news) && waited < LONGEST_WAIT && !other.is_own();
+            let longest =
+                if self.anticipation.includes(other.id) { LONGEST_HELD_WAIT } else { LONGEST_WAIT };
+            let waits = (agreeable != drawn || awaits_news) && waited < longest && !other.is_own();
             let side = if waits { drawn } else { agreeable };
             if live.is_some_and(|live| live.side != side) {
                 self.end(key);

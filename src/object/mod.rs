@@ -11,6 +11,7 @@ mod feed;
 pub(crate) mod frame;
 mod grid;
 pub(crate) mod handle;
+pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;

@@ -2,6 +2,7 @@
 
 use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
 use crate::contact::pair::Suspension;
+use crate::object::handover::Handover;
 use crate::roster::ledger::Start;
 use crate::transport::address::Address;
 use crate::values::{
@@ -140,14 +141,15 @@ pub enum Event<G: Game> {
         /// The body that it landed on.
         lower: ObjectId,
     },
-    /// An object has been handed over or adopted. Its new owner simulates it from now on, starting
-    /// from [`Object::latest_motion`](crate::Object::latest_motion).
+    /// An object has been handed over or adopted. Its new owner simulates it from now on.
     #[non_exhaustive]
     OwnerChanged {
         /// The object.
         object: ObjectId,
         /// Its new owner.
         owner: PeerId,
+        /// What that owner starts from.
+        last: Handover<G>,
     },
     /// A peer asks for one of this peer's objects. Agree with [`Session::give`](crate::Session::give).
     #[non_exhaustive]

@@ -3,6 +3,7 @@
 use super::Session;
 use super::event::Event;
 use crate::object::cues::{Cue, CueKind};
+use crate::object::handover::Handover;
 use crate::values::{Game, ObjectId, PeerId};
 
 impl<G: Game> Session<G> {
@@ -20,7 +21,10 @@ impl<G: Game> Session<G> {
     pub(super) fn report_owner(&mut self, object: ObjectId, owner: PeerId) {
         self.reveal(|id| id == object);
         self.end_contacts(object);
-        self.events.push(Event::OwnerChanged { object, owner });
+        if let Some(entity) = self.objects.get(object) {
+            let last = Handover::of(entity, self.config.step);
+            self.events.push(Event::OwnerChanged { object, owner, last });
+        }
     }
 
     fn end_contacts(&mut self, object: ObjectId) {

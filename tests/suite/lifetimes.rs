@@ -125,3 +125,22 @@ fn a_body_and_the_one_that_replaces_it_are_never_drawn_together() {
     }
     assert_eq!(game.sim[b].objects().count(), 2);
 }
+
+#[test]
+fn a_handover_keeps_its_motion_and_state_even_if_the_new_owner_updates_before_reading_it() {
+    let mut game = Match::new(5, 2, rough(100));
+    let [a, b] = game.first();
+    let (motion, peer) = (Motion::new([40.0, -8.0], [120.0, -60.0]), game.peer(b));
+    let id = game.sim[a].spawn(Body::new([0.0; 2], SIZE), &vec![]).unwrap();
+    game.sim[a].update(id, motion, &vec![7]).unwrap();
+    game.sim[a].give(id, peer).unwrap();
+    game.play(1000, |Turn { net, .. }| {
+        if net.object(id).is_some_and(|object| object.is_own()) {
+            net.update(id, Motion::at([0.0; 2]), &vec![]).unwrap();
+        }
+    });
+    for seat in [a, b] {
+        let last = seen!(game[seat], Event::OwnerChanged { last, .. } => (last.motion(), last.state().clone()));
+        assert_eq!(last, [(motion, vec![7])]);
+    }
+}

@@ -94,8 +94,5 @@ fn a_bad_or_differing_range_is_refused_by_name() {
     let mut game = Match::with(round(), 5, 1, clean(50));
     let seat = game.dial_with(game.seats[0], round().wrap_x(0.0..999.0));
     game.wait(1000);
-    assert_eq!(
-        seen!(game[seat], Event::JoinFailed { reason, .. } => *reason),
-        [Refusal::Units]
-    );
+    assert_eq!(seen!(game[seat], Event::JoinFailed { reason, .. } => *reason), [Refusal::Units]);
 }

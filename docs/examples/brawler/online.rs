@@ -36,6 +36,7 @@ pub fn config() -> Config {
     let gun = Weapon::projectile(900.0, Duration::from_secs(1));
     Config::new("brawl", env!("CARGO_PKG_VERSION"))
         .rule(Rule::Aligned)
+        .anticipation(true)
         .weapon(GUN, gun.cooldown(Duration::from_millis(250)))
 }
 

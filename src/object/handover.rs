@@ -1,0 +1,52 @@
+//! An object as it was when it changed hands.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Entity;
+use super::body::Motion;
+use super::frame::State;
+use crate::values::{Game, Step};
+
+/// The motion and state that an object's new owner carries on from. They stay as they were handed
+/// over, even if the game has updated the object before it reads the event.
+pub struct Handover<G: Game> {
+    motion: Motion,
+    state: Arc<State<G::State>>,
+}
+
+impl<G: Game> Handover<G> {
+    pub(crate) fn of(entity: &Entity<G::State>, step: Step) -> Self {
+        let newest = entity.history.newest();
+        Self { motion: newest.frame.motion(step), state: newest.state.clone() }
+    }
+
+    /// Where it was, and how it moved.
+    pub fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    /// The game's state.
+    pub fn state(&self) -> &G::State {
+        &self.state.value
+    }
+}
+
+// These are written out so that an event needs none of them from the game's state.
+impl<G: Game> Clone for Handover<G> {
+    fn clone(&self) -> Self {
+        Self { motion: self.motion, state: self.state.clone() }
+    }
+}
+
+impl<G: Game> PartialEq for Handover<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.motion == other.motion && self.state.bytes == other.state.bytes
+    }
+}
+
+impl<G: Game> fmt::Debug for Handover<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handover").field("motion", &self.motion).finish_non_exhaustive()
+    }
+}
