@@ -29,7 +29,8 @@ impl Guests {
     fn start(&mut self, args: &Play, invite: &Invite, tile: Tile) -> Result<()> {
         let switches = [
             (args.bot, "--bot"),
-            (!args.brawl.options().anticipation, "--anticipation=off"),
+            (!args.brawl.rules.anticipates(), "--anticipation=off"),
+            (!args.brawl.rules.predicts_reactions(), "--reactions=confirmed"),
             (args.brawl.couch, "--couch"),
             (args.brawl.rules.no_push_limit, "--no-push-limit"),
             (args.brawl.view == ViewFlag::Predicted, "--view=predicted"),

@@ -41,7 +41,9 @@ pub fn run(args: &cli::Sim) -> Result<()> {
         sim.run(SLICE, |seat, net| {
             let (peer, meter) = &mut peers[seat.index()];
             let truce = left.is_none_or(measure::is_truce);
-            let mut input = Input { bots_play: left.is_some(), truce, ..Input::default() };
+            let predict_reactions = flags.rules.predicts_reactions();
+            let mut input =
+                Input { bots_play: left.is_some(), truce, predict_reactions, ..Input::default() };
             peer.frame(net, &mut input, |net, progress| {
                 if left.is_some() || matches!(progress, Progress::Event(_)) {
                     meter.observe(net, progress, &mut trace);

@@ -144,3 +144,17 @@ fn anticipation_leaves_the_rules_that_show_the_bug_alone() {
         assert_eq!(outcome(rule, "--anticipation on"), outcome(rule, "--anticipation off"));
     }
 }
+
+#[test]
+fn a_predicted_punch_shows_at_once_and_a_confirmed_one_after_the_round_trip() {
+    for rtt in [0, 150, 300] {
+        let screen = |reactions| {
+            let args = format!("--scene punch --rtt {rtt} {BAD_LINK} --reactions {reactions}");
+            outcome("aligned", &args)["chaser"].clone()
+        };
+        let (predicted, confirmed) = (screen("predicted"), screen("confirmed"));
+        assert!(number(&predicted["reaction_ticks"]) <= 2.0, "{predicted}");
+        assert!(number(&predicted["other_drawn_speed"]) <= 1.5 * 600.0, "{predicted}");
+        assert!(number(&confirmed["reaction_ticks"]) > f64::from(rtt) * 0.06, "{confirmed}");
+    }
+}

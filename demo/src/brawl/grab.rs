@@ -10,7 +10,9 @@ use super::timer::Timer;
 use super::weapons::WeaponKind;
 
 /// Half a second, which is long enough to carry a victim to an edge.
-pub const HOLD_TICKS: i64 = 30;
+const HOLD_TICKS: i64 = 30;
+/// How fast a victim is pulled into place, in px/s. It keeps up with a holder that dashes.
+pub const DRAG_SPEED: f32 = 660.0;
 /// Where a victim hangs from a holder that grabbed to the right.
 const OFFSET: Vec2 = Vec2::new(34.0, -14.0);
 

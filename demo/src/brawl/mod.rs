@@ -18,6 +18,7 @@ pub mod options;
 pub mod peer;
 pub mod pickup;
 pub mod pose;
+mod reactions;
 pub mod state;
 mod terrain;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use super::creep::Creep;
 use super::fighter::{Fighter, Step};
 use super::match_state::{Announcement, Round, Settings};
 use super::options::{MatchChanges, Options};
+use super::reactions::Reactions;
 use super::state::State;
 use super::terrain::Terrain;
 use super::{Brawl, Net, ball, lift, movement};
@@ -22,6 +23,8 @@ pub struct Input {
     pub bots_play: bool,
     /// Keeps bots and the creep from attacking.
     pub truce: bool,
+    /// Whether to show what a hit does before its target's owner has confirmed it.
+    pub predict_reactions: bool,
 }
 
 /// What a frame shows to whoever draws or measures the game.
@@ -38,11 +41,17 @@ pub struct Peer {
     options: Options,
     fighters: Vec<(Fighter, Bot)>,
     creep: Creep,
+    reactions: Reactions,
 }
 
 impl Peer {
     pub fn new(options: Options) -> Self {
-        Self { options, fighters: Vec::new(), creep: Creep::default() }
+        Self {
+            options,
+            fighters: Vec::new(),
+            creep: Creep::default(),
+            reactions: Reactions::default(),
+        }
     }
 
     pub fn fighters(&self) -> impl Iterator<Item = &Fighter> {
@@ -64,12 +73,16 @@ impl Peer {
                 self.step_props(net, input)?;
                 let steps = self.step_fighters(net, input)?;
                 net.step_projectiles(&Terrain::of(net));
+                self.reactions.step(net)?;
                 observe(net, Progress::Ticked(&steps));
             }
         }
         while let Some(event) = net.next_event() {
             observe(net, Progress::Event(&event));
             if net.status() == Status::Joined {
+                if input.predict_reactions {
+                    self.reactions.handle(net, &event)?;
+                }
                 self.handle(net, event)?;
             }
         }

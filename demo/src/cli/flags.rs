@@ -45,8 +45,16 @@ pub enum OnOff {
     Off,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum ReactionsFlag {
+    /// At once
+    Predicted,
+    /// When the victim's owner has moved it
+    Confirmed,
+}
+
 #[derive(Clone, Copy, Debug, Args)]
-#[command(next_help_heading = "Contacts")]
+#[command(next_help_heading = "Contacts and hits")]
 pub struct RuleFlags {
     /// naive, one-sided, suspend or aligned [default: all four for slide, otherwise suspend]
     #[arg(long, value_name = "R")]
@@ -57,6 +65,19 @@ pub struct RuleFlags {
     /// Stops a body where the other is by now [default: off for slide and sim, otherwise on]
     #[arg(long, value_enum)]
     pub anticipation: Option<OnOff>,
+    /// When an attacker sees its victim react [default: confirmed for sim, otherwise predicted]
+    #[arg(long, value_enum, value_name = "WHEN")]
+    pub reactions: Option<ReactionsFlag>,
+}
+
+impl RuleFlags {
+    pub fn anticipates(&self) -> bool {
+        self.anticipation == Some(OnOff::On)
+    }
+
+    pub fn predicts_reactions(&self) -> bool {
+        self.reactions == Some(ReactionsFlag::Predicted)
+    }
 }
 
 #[derive(Clone, Debug, Default, Args)]
@@ -135,7 +156,7 @@ impl BrawlFlags {
             couch: self.couch,
             edition: self.game.map_or(Edition::Classic, Edition::from),
             view: self.view.into(),
-            anticipation: self.rules.anticipation == Some(OnOff::On),
+            anticipation: self.rules.anticipates(),
             no_push_limit: self.rules.no_push_limit,
             bot_seed: self.lag.seed,
             for_match: MatchChanges {

@@ -10,7 +10,9 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::output;
 use crate::slide::scene::Scene;
 use crate::units::{Pixels, Seconds};
-use flags::{BrawlFlags, GameFlag, LagFlags, OnOff, OutputFlags, PeerFlags, RuleFlags};
+use flags::{
+    BrawlFlags, GameFlag, LagFlags, OnOff, OutputFlags, PeerFlags, ReactionsFlag, RuleFlags,
+};
 
 /// A small peer-to-peer brawler that shows what jostle does. With no command, it runs `play`.
 #[derive(Debug, Parser)]
@@ -114,17 +116,22 @@ pub struct Sim {
 }
 
 impl Command {
-    /// Fills in the defaults of real peers. In virtual time, all that is not named is off, so that
-    /// a measurement stays the same from one release to the next.
+    /// Fills in the defaults that differ between commands. What would change a released
+    /// measurement of `slide` or `sim` stays off there.
     fn with_defaults(mut self) -> Result<Self> {
         let (brawl, hosts_in_window) = match &mut self {
             Self::Play(play) => (&mut play.brawl, true),
             Self::Host(host) => (&mut host.peer.brawl, !host.peer.headless),
             Self::Join(join) if join.peer.brawl.game.is_some() => bail!("the host chooses --game"),
             Self::Join(join) => (&mut join.peer.brawl, false),
-            Self::Slide(_) | Self::Sim(_) => return Ok(self),
+            Self::Slide(slide) => {
+                slide.rules.reactions.get_or_insert(ReactionsFlag::Predicted);
+                return Ok(self);
+            }
+            Self::Sim(_) => return Ok(self),
         };
         brawl.rules.anticipation.get_or_insert(OnOff::On);
+        brawl.rules.reactions.get_or_insert(ReactionsFlag::Predicted);
         if hosts_in_window {
             brawl.game.get_or_insert(GameFlag::Full);
         }

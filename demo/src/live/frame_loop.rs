@@ -35,13 +35,14 @@ pub fn run(
     let (started, length) = (Instant::now(), flags.seconds.map_or(Duration::MAX, |s| s.0));
     let (mut peer, mut meter) = (Peer::new(flags.brawl.options()), Meter::default());
     let (mut input, mut left, mut failure) = (Input::default(), length, None);
+    input.predict_reactions = flags.brawl.rules.predicts_reactions();
     while !left.is_zero() {
         let now = started.elapsed();
         left = if stop.is_raised() { Duration::ZERO } else { length.saturating_sub(now) };
         net.receive(now)?;
 
         if let Some(window) = &mut window {
-            window.read_keys(&mut net, &mut input.gamepads)?;
+            window.read_keys(&mut net, &mut input)?;
         }
         input.bots_play = flags.bot || window.as_ref().is_some_and(|it| it.wants_bot(&net));
         input.truce = measure::is_truce(left);
@@ -59,7 +60,7 @@ pub fn run(
             ready_up_unattended(&mut net)?;
         }
         if let Some(window) = &mut window {
-            window.show(&net, &peer);
+            window.show(&net, &peer, &input);
         }
         meter.read_standing(&net, left);
 

@@ -18,7 +18,6 @@ use jostle::Rule;
 use serde::Serialize;
 
 use crate::cli::Slide;
-use crate::cli::flags::OnOff;
 use crate::conditions::Conditions;
 use crate::output::file::OutputFile;
 use crate::output::trace::Trace;
@@ -28,6 +27,7 @@ use crate::window::display::Display;
 use crate::window::watch::Watch;
 use outcome::Outcome;
 use run::Setup;
+use scene::Scene;
 
 /// Enough lag for the slide to be plain to see.
 const DEFAULT_RTT: Millis = Millis(200.0);
@@ -38,7 +38,8 @@ pub fn run(args: &Slide) -> Result<()> {
         gap: args.gap.unwrap_or(args.scene.usual_gap()),
         swap_ids: args.swap_ids,
         push_limit: !args.rules.no_push_limit,
-        anticipation: args.rules.anticipation == Some(OnOff::On),
+        anticipation: args.rules.anticipates(),
+        predict_reactions: args.rules.predicts_reactions(),
         conditions: args.lag.over(Conditions { rtt: DEFAULT_RTT, ..Conditions::default() }),
         seed: args.lag.seed,
     };
@@ -47,7 +48,11 @@ pub fn run(args: &Slide) -> Result<()> {
 }
 
 fn switches(setup: &Setup) -> String {
-    let notes = [(!setup.push_limit, ", no push limit"), (setup.anticipation, ", anticipation")];
+    let notes = [
+        (!setup.push_limit, ", no push limit"),
+        (setup.anticipation, ", anticipation"),
+        (setup.scene == Scene::Punch && setup.predict_reactions, ", predicted reactions"),
+    ];
     notes.into_iter().filter_map(|(on, note)| on.then_some(note)).collect()
 }
 

@@ -25,6 +25,7 @@ pub struct Setup {
     pub swap_ids: bool,
     pub push_limit: bool,
     pub anticipation: bool,
+    pub predict_reactions: bool,
     #[serde(flatten)]
     pub conditions: Conditions,
     pub seed: u64,
@@ -46,7 +47,9 @@ pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
     let seats = [host, sim.join(host, config)?];
     // The host's objects have the lower ids.
     let hosting = if setup.swap_ids { Role::Leader } else { Role::Chaser };
-    let mut peers = Both::from_fn(|role| ScriptedPeer::new(setup.scene, role, setup.gap));
+    let mut peers = Both::from_fn(|role| {
+        ScriptedPeer::new(setup.scene, role, setup.gap, setup.predict_reactions)
+    });
     let mut advance = |sim: &mut Sim<FlatGround>, start| {
         ensure!(
             sim.now() < JOIN_DEADLINE,

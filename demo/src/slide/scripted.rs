@@ -1,7 +1,9 @@
 //! The game that each peer of a scene plays: one body on endless flat ground.
 
 use glam::Vec2;
-use jostle::{Body, Error, Event, Motion, ObjectId, Rect, Session, Shot, Tick, Weapon, WeaponId};
+use jostle::{
+    Body, Error, Event, Motion, ObjectId, Reaction, Rect, Session, Shot, Tick, Weapon, WeaponId,
+};
 
 use super::recording::{Recording, Sample};
 use super::scene::{Both, Cue, LENGTH, Role, Scene, Script};
@@ -27,6 +29,12 @@ fn slowed(speed: f32) -> f32 {
     speed - speed.clamp(-FRICTION * DT, FRICTION * DT)
 }
 
+/// The next tick of a body that has been knocked.
+fn slide_on(motion: Motion) -> Motion {
+    let ([x, y], [speed, _]) = (motion.position(), motion.velocity());
+    motion.with_position([x + speed * DT, y]).with_velocity([slowed(speed), 0.0])
+}
+
 pub struct FlatGround;
 
 impl jostle::Game for FlatGround {
@@ -40,6 +48,7 @@ impl jostle::Game for FlatGround {
 pub struct ScriptedPeer {
     role: Role,
     script: Script,
+    predict_reactions: bool,
     body: Option<ObjectId>,
     centre: Vec2,
     fall_speed: f32,
@@ -48,11 +57,12 @@ pub struct ScriptedPeer {
 }
 
 impl ScriptedPeer {
-    pub fn new(scene: Scene, role: Role, gap: Pixels) -> Self {
+    pub fn new(scene: Scene, role: Role, gap: Pixels, predict_reactions: bool) -> Self {
         let x = if role == Role::Leader { gap.0 } else { 0.0 };
         Self {
             role,
             script: Script::new(scene, role),
+            predict_reactions,
             body: None,
             centre: Vec2::new(x, STANDING),
             fall_speed: 0.0,
@@ -134,7 +144,15 @@ impl ScriptedPeer {
                 }
                 (Event::Contact { .. }, Some(tick)) => self.script.contact_began(tick),
                 (Event::Suspended { cause, .. }, Some(_)) => self.recording.suspensions.push(cause),
-                (Event::HitPredicted { .. }, _) => {
+                (Event::HitPredicted { shot, target, .. }, _) => {
+                    if self.predict_reactions {
+                        net.set_predictor(|motion, _| slide_on(motion));
+                        net.predict_reaction(
+                            target,
+                            shot,
+                            Reaction::new().launch([KNOCKBACK, 0.0]),
+                        )?;
+                    }
                     self.recording.saw_hit = self.recording.samples.len().checked_sub(1);
                 }
                 (Event::Hit(hit), _) if Some(hit.target) == self.body => {

@@ -6,6 +6,7 @@ use jostle::{Motion, ObjectId, Side, Tick};
 
 use super::arena::{FLOOR, Ledge, SIZE, WALL};
 use super::controls::Controls;
+use super::grab::DRAG_SPEED;
 use super::lift::Lift;
 use super::pose::Pose;
 use super::terrain::Terrain;
@@ -32,7 +33,7 @@ const DASH_COOLDOWN: i64 = 45;
 const PARRY_TICKS: i64 = 18;
 const PARRY_COOLDOWN: i64 = 60;
 /// How long a knocked fighter has little grip, so that a knockback cannot be run against.
-const HITSTUN_TICKS: i64 = 12;
+pub const HITSTUN_TICKS: i64 = 12;
 /// Gravity is this many times as strong on the way up once the jump button is let go.
 const JUMP_CUT_GRAVITY: f32 = 2.5;
 /// Feet this far below a surface still land on it, which absorbs rounding.
@@ -98,7 +99,7 @@ impl Movement {
     }
 
     pub fn knock(&mut self, by: Vec2, now: Tick) {
-        self.velocity = Vec2::new(by.x, (self.velocity.y + by.y).max(-JUMP_SPEED));
+        self.velocity = knocked(self.velocity, by);
         (self.hitstun, self.dash) = (Timer::until(now + HITSTUN_TICKS), Timer::default());
         self.jumping = false;
     }
@@ -106,7 +107,7 @@ impl Movement {
     /// Returns the step towards the place where a holder has the fighter.
     pub fn dragged(&mut self, holder: ObjectId, place: Vec2) -> Vec2 {
         (self.holder, self.pose, self.velocity) = (Some(holder), Pose::Held, Vec2::ZERO);
-        (place - self.centre).clamp_length_max(DASH_SPEED * DT)
+        (place - self.centre).clamp_length_max(DRAG_SPEED * DT)
     }
 
     /// Follows the controls, and returns the step that the fighter wants to take.
@@ -215,12 +216,18 @@ impl Movement {
     }
 }
 
-/// The next tick of a remote fighter, for the predicted view: it keeps its sideways speed, and
+/// A fighter's velocity after a knockback. Knocks in a row lift it no faster than a jump does.
+pub fn knocked(velocity: Vec2, by: Vec2) -> Vec2 {
+    Vec2::new(by.x, (velocity.y + by.y).max(-JUMP_SPEED))
+}
+
+/// The next tick of a remote fighter, as this peer guesses it: it keeps its sideways speed, and
 /// falls until it lands.
 pub fn predict(motion: Motion, terrain: &Terrain) -> Motion {
     let mut movement = Movement::at(motion.position().into());
     movement.velocity = motion.velocity().into();
-    if motion.platform().is_none() && motion.pose() != Some(Pose::Dashing.id()) {
+    let rides = motion.platform().is_some() && movement.velocity.y == 0.0;
+    if !rides && motion.pose() != Some(Pose::Dashing.id()) {
         movement.velocity.y = (movement.velocity.y + GRAVITY * DT).min(TOP_FALL_SPEED);
     }
     movement.take_step(movement.velocity * DT, None, terrain);

@@ -5,7 +5,6 @@ use crate::brawl::controls::Switch;
 use crate::brawl::lift::Lift;
 use crate::brawl::options::MatchChanges;
 use crate::brawl::weapons::WeaponKind;
-use crate::units::DT;
 
 #[test]
 fn an_enemy_blocks_a_run_but_not_a_dash() {

@@ -1,55 +1,11 @@
 //! What the full game adds.
 
-use glam::Vec2;
-
 use super::*;
 use crate::brawl::blocks::Block;
 use crate::brawl::controls::Switch;
 use crate::brawl::fighter::STOMP;
-use crate::brawl::match_state::Edition;
 use crate::brawl::pose::Pose;
 use crate::brawl::weapons::WeaponKind;
-use crate::units::DT;
-
-impl Match {
-    fn full() -> Self {
-        Self::full_with(Options::default())
-    }
-
-    fn full_with(options: Options) -> Self {
-        Self::of_two(Options { edition: Edition::Full, anticipation: true, ..options })
-    }
-
-    fn at(&self, of: usize, screen: usize) -> Vec2 {
-        self.fighter(of, screen).position().into()
-    }
-
-    fn ball(&self, screen: usize) -> Option<Vec2> {
-        Some(self.net(screen).objects().find(|it| *it.state() == State::Ball)?.position().into())
-    }
-
-    /// Returns how many ticks it took.
-    #[track_caller]
-    fn play_until(&mut self, done: impl Fn(&Self) -> bool) -> usize {
-        let mut ticks = 0;
-        while !done(self) {
-            assert!(ticks < 600, "it did not happen within ten seconds");
-            self.play(DT);
-            ticks += 1;
-        }
-        ticks
-    }
-
-    /// The guest jumps over the ball, and runs up to the host.
-    fn bring_together(&mut self) {
-        self.hold(1, &[LEFT]);
-        self.play_until(|game| game.at(1, 1).x < 410.0);
-        self.hold(1, &[LEFT, Button::Jump]);
-        self.play_until(|game| game.at(1, 1).distance(game.at(0, 1)) < 50.0);
-        self.hold(1, &[]);
-        self.play(1.0);
-    }
-}
 
 #[test]
 fn the_classic_game_has_no_ball_no_blocks_and_no_grab() {

@@ -2,19 +2,22 @@
 
 mod classic;
 mod full;
+mod reactions;
 
 use std::time::Duration;
 
+use glam::Vec2;
 use jostle::sim::{Seat, Sim};
 use jostle::{Event, Lag, Object, PeerId, Prize, Side};
 
 use super::controls::Button;
 use super::health::Health;
+use super::match_state::Edition;
 use super::options::Options;
 use super::peer::{Input, Peer, Progress};
 use super::state::State;
 use super::{Brawl, Net};
-use crate::units::BODY;
+use crate::units::{BODY, DT};
 
 const RIGHT: Button = Button::Run(Side::Right);
 const LEFT: Button = Button::Run(Side::Left);
@@ -24,6 +27,7 @@ struct Player {
     peer: Peer,
     input: Input,
     grants: Vec<(Prize, PeerId)>,
+    hits_seen: usize,
 }
 
 /// A match at 150 ms.
@@ -49,14 +53,20 @@ impl Match {
             None => self.sim.host(self.options.config()),
         };
         let (seat, peer) = (seat.unwrap(), Peer::new(self.options));
-        self.players.push(Player { seat, peer, input: Input::default(), grants: Vec::new() });
+        self.players.push(Player {
+            seat,
+            peer,
+            input: Input::default(),
+            grants: Vec::new(),
+            hits_seen: 0,
+        });
         self.play(2.0);
     }
 
     /// Lets go of a player's buttons, and holds these.
     fn hold(&mut self, player: usize, buttons: &[Button]) {
         let input = &mut self.players[player].input;
-        *input = Input::default();
+        (input.gamepads, input.bots_play) = Default::default();
         buttons.iter().for_each(|&button| input.gamepads[0].set(button, true));
     }
 
@@ -66,11 +76,13 @@ impl Match {
 
     fn play(&mut self, seconds: f32) {
         let frame = |seat: Seat, net: &mut Net| {
-            let Player { peer, input, grants, .. } = &mut self.players[seat.index()];
-            peer.frame(net, input, |_, progress| {
-                if let Progress::Event(&Event::Granted { prize, winner, .. }) = progress {
-                    grants.push((prize, winner));
+            let Player { peer, input, grants, hits_seen, .. } = &mut self.players[seat.index()];
+            peer.frame(net, input, |_, progress| match progress {
+                Progress::Event(&Event::Granted { prize, winner, .. }) => {
+                    grants.push((prize, winner))
                 }
+                Progress::Event(Event::HitPredicted { .. }) => *hits_seen += 1,
+                _ => {}
             })
         };
         self.sim.run(Duration::from_secs_f32(seconds), frame).unwrap();
@@ -93,5 +105,39 @@ impl Match {
 
     fn host_has_passed_guest(&self) -> bool {
         self.fighter(0, 0).position()[0] > self.fighter(1, 1).position()[0] + BODY.x
+    }
+
+    fn full() -> Self {
+        Self::of_two(Options { edition: Edition::Full, anticipation: true, ..Options::default() })
+    }
+
+    fn at(&self, of: usize, screen: usize) -> Vec2 {
+        self.fighter(of, screen).position().into()
+    }
+
+    fn ball(&self, screen: usize) -> Option<Vec2> {
+        Some(self.net(screen).objects().find(|it| *it.state() == State::Ball)?.position().into())
+    }
+
+    /// Returns how many ticks it took.
+    #[track_caller]
+    fn play_until(&mut self, done: impl Fn(&Self) -> bool) -> usize {
+        let mut ticks = 0;
+        while !done(self) {
+            assert!(ticks < 600, "it did not happen within ten seconds");
+            self.play(DT);
+            ticks += 1;
+        }
+        ticks
+    }
+
+    /// The guest jumps over the ball, and runs up to the host.
+    fn bring_together(&mut self) {
+        self.hold(1, &[LEFT]);
+        self.play_until(|game| game.at(1, 1).x < 410.0);
+        self.hold(1, &[LEFT, Button::Jump]);
+        self.play_until(|game| game.at(1, 1).distance(game.at(0, 1)) < 50.0);
+        self.hold(1, &[]);
+        self.play(1.0);
     }
 }

@@ -113,6 +113,11 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint("7", "lag compensation").now(on_off(snapshot.lag_compensation)),
         hint("8", "view").now(view),
         hint("C", "anticipation").now(on_off(snapshot.anticipation)),
+        hint("R", "reactions").now(if snapshot.predict_reactions {
+            "predicted"
+        } else {
+            "confirmed"
+        }),
         hint("Tab", "network overlay"),
         hint("H", "combat overlay"),
     ];

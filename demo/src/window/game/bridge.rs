@@ -10,8 +10,8 @@ use super::keys::Command;
 use super::killcam::Recorder;
 use super::snapshot::Snapshot;
 use super::traffic::Traffic;
-use crate::brawl::controls::{Button, Gamepad};
-use crate::brawl::peer::{Peer, change_settings};
+use crate::brawl::controls::Button;
+use crate::brawl::peer::{Input, Peer, change_settings};
 use crate::brawl::state::LocalPlayer;
 use crate::brawl::{Brawl, Net};
 use crate::units::{Millis, Percent};
@@ -63,21 +63,21 @@ impl Bridge {
     }
 
     /// Passes buttons on to the gamepads, and carries out the other keys' commands.
-    pub fn read_keys(&mut self, net: &mut Net, gamepads: &mut [Gamepad; 2]) -> Result<(), Error> {
+    pub fn read_keys(&mut self, net: &mut Net, game: &mut Input) -> Result<(), Error> {
         while let Ok(input) = self.inputs.try_recv() {
             match input {
                 WindowInput::Button { player, button, down } => {
                     // A lone player may use either set of keys.
                     let player = if self.couch { player } else { LocalPlayer::First };
-                    gamepads[player as usize].set(button, down);
+                    game.gamepads[player as usize].set(button, down);
                 }
                 WindowInput::Command(command) if net.status() == Status::Joined => {
-                    obey(net, command)?
+                    obey(net, game, command)?
                 }
                 WindowInput::Command(_) => {}
                 // A key that is let go in another window would otherwise stay down in this one.
                 WindowInput::Focus(gained) => {
-                    (self.focused, *gamepads) = (gained, Default::default())
+                    (self.focused, game.gamepads) = (gained, Default::default())
                 }
             }
         }
@@ -93,7 +93,7 @@ impl Bridge {
     }
 
     /// Leaves a snapshot of this frame for the window.
-    pub fn show(&mut self, net: &Net, peer: &Peer) {
+    pub fn show(&mut self, net: &Net, peer: &Peer, game: &Input) {
         // With two players at one window, a killcam would blind the one who is still up.
         let knockout =
             peer.fighters().next().and_then(|own| own.knockout()).filter(|_| !self.couch);
@@ -101,7 +101,7 @@ impl Bridge {
         let killcam =
             knockout.and_then(|knockout| self.recorder.replay(net, &self.effects, knockout));
         let links = self.traffic.links(net);
-        self.mailbox.swap(Some(Snapshot::take(net, &self.effects, killcam, links)));
+        self.mailbox.swap(Some(Snapshot::take(net, game, &self.effects, killcam, links)));
     }
 }
 
@@ -110,7 +110,7 @@ fn step_up<T: Copy + Default + PartialOrd>(steps: &[T], from: T) -> T {
     steps.iter().copied().find(|&step| step > from).unwrap_or_default()
 }
 
-fn obey(net: &mut Net, command: Command) -> Result<(), Error> {
+fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> {
     let mut settings = net.match_state().settings();
     let conditions = &mut settings.conditions;
     match command {
@@ -124,6 +124,7 @@ fn obey(net: &mut Net, command: Command) -> Result<(), Error> {
         Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
         Command::View => net.set_view(View::Predicted),
         Command::Anticipation => net.set_anticipation(!net.anticipation()),
+        Command::Reactions => game.predict_reactions ^= true,
         Command::Rule => {
             let next = Rule::ALL.iter().skip_while(|&&rule| rule != net.rule()).nth(1);
             net.set_rule(next.or(Rule::ALL.first()).copied().unwrap_or_default())?;

@@ -19,6 +19,7 @@ pub enum Command {
     LagCompensation,
     View,
     Anticipation,
+    Reactions,
     Bots,
 }
 
@@ -68,6 +69,7 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::Digit7 => Action::Command(Command::LagCompensation),
         KeyCode::Digit8 => Action::Command(Command::View),
         KeyCode::KeyC => Action::Command(Command::Anticipation),
+        KeyCode::KeyR => Action::Command(Command::Reactions),
         KeyCode::KeyB => Action::Command(Command::Bots),
         KeyCode::Tab => Action::NetworkOverlay,
         KeyCode::KeyH => Action::CombatOverlay,

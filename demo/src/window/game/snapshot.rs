@@ -8,6 +8,7 @@ use super::traffic::Link;
 use super::world::{DrawnObject, World};
 use crate::brawl::Net;
 use crate::brawl::match_state::Settings;
+use crate::brawl::peer::Input;
 use crate::brawl::state::State;
 use crate::brawl::weapons::WeaponKind;
 use crate::units::DT;
@@ -66,13 +67,20 @@ pub struct Snapshot {
     pub rule: Rule,
     pub view: View,
     pub anticipation: bool,
+    pub predict_reactions: bool,
     pub lag_compensation: bool,
     /// The weapon of each of this peer's fighters.
     pub weapons: Vec<WeaponKind>,
 }
 
 impl Snapshot {
-    pub fn take(net: &Net, effects: &Effects, killcam: Option<Killcam>, links: Vec<Link>) -> Self {
+    pub fn take(
+        net: &Net,
+        input: &Input,
+        effects: &Effects,
+        killcam: Option<Killcam>,
+        links: Vec<Link>,
+    ) -> Self {
         let world = World::present(net, effects);
         let entry = |object: &DrawnObject| {
             let score = net.match_state().scores().get(&object.id).copied().unwrap_or(0);
@@ -93,6 +101,7 @@ impl Snapshot {
             settings: net.match_state().settings(),
             rule: net.rule(),
             view: net.view(),
+            predict_reactions: input.predict_reactions,
             anticipation: net.anticipation(),
             lag_compensation: net.lag_compensation(),
         }
