@@ -14,7 +14,7 @@ const COUNT: u8 = 3;
 const FIRST: Vec2 = Vec2::new(arena::SIZE.x / 2.0 - SIZE.x * 1.5, 330.0);
 /// A break is announced this many ticks ahead, so that every peer has heard by then, at round trips
 /// of up to about 300 ms. The block shakes meanwhile.
-pub const WARNING: i64 = 24;
+pub const WARNING: i64 = 30;
 /// An impact is reported this close to its surface, in pixels, whatever the shot's radius.
 const SLACK: f32 = 5.0;
 const GONE_FOR: i64 = 8 * TICK_RATE;

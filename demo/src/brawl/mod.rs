@@ -15,6 +15,7 @@ pub mod lift;
 pub mod match_state;
 mod movement;
 pub mod options;
+mod parry;
 pub mod peer;
 pub mod pickup;
 pub mod pose;

@@ -12,7 +12,7 @@ use super::options::{MatchChanges, Options};
 use super::reactions::Reactions;
 use super::state::State;
 use super::terrain::Terrain;
-use super::{Brawl, Net, ball, lift, movement};
+use super::{Brawl, Net, ball, lift, movement, parry};
 
 /// All that steers the game from outside.
 #[derive(Debug, Default)]
@@ -121,7 +121,11 @@ impl Peer {
             Event::Announced { from, message, .. } => net.match_state_mut().apply(from, message),
             Event::Started(start) if net.match_state_mut().begin(Round(start.tick)) => {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
+                if net.match_state().is_full_game() {
+                    net.clear_shots(start.tick)?;
+                }
             }
+            Event::HitProposed { hit, .. } => parry::answer(net, &hit)?,
             Event::Hit(hit) => {
                 fighters.try_for_each(|fighter| fighter.apply_hit(net, &hit))?;
                 self.creep.apply_hit(net, &hit)?;

@@ -26,16 +26,16 @@ impl Terrain {
     pub fn ledges(&self) -> impl Iterator<Item = Ledge> {
         LEDGES.into_iter().chain(self.standing(self.now).map(Block::ledge))
     }
-
-    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        let blocks: Vec<_> = self.standing(tick).map(Block::rect).collect();
-        let surfaces = LEVEL.trace(from, to).into_iter().chain(blocks.trace(from, to));
-        surfaces.min_by(|a, b| a.fraction().total_cmp(&b.fraction()))
-    }
 }
 
 impl Level for Terrain {
     fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         self.trace_at(self.now, from, to)
+    }
+
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        let blocks: Vec<_> = self.standing(tick).map(Block::rect).collect();
+        let surfaces = LEVEL.trace(from, to).into_iter().chain(blocks.trace(from, to));
+        surfaces.min_by(|a, b| a.fraction().total_cmp(&b.fraction()))
     }
 }

@@ -85,27 +85,41 @@ impl WeaponKind {
         }
     }
 
+    /// How fast its shots leave, in px/s. A rocket is slow enough to be jumped over.
+    pub fn speed(self) -> f32 {
+        match self {
+            Self::Rocket => 380.0,
+            Self::Grenade => 430.0,
+            Self::Arrow => 760.0,
+            Self::Punch | Self::Laser | Self::Grab | Self::Kick => f32::INFINITY,
+        }
+    }
+
     pub fn weapon(self) -> Weapon {
         let seconds = Duration::from_secs_f32;
         let weapon = match self {
-            Self::Punch | Self::Grab | Self::Kick => Weapon::melee(PUNCH_REACH, 10.0),
+            Self::Punch | Self::Kick => Weapon::melee(PUNCH_REACH, 10.0),
+            // Two grabs that meet cancel out, so two fighters never hold each other.
+            Self::Grab => Weapon::melee(PUNCH_REACH, 10.0).active(seconds(0.1)).clashes(true),
             Self::Laser => Weapon::trace(640.0).radius(1.0),
-            Self::Rocket => Weapon::projectile(380.0, seconds(2.0))
+            Self::Rocket => Weapon::projectile(self.speed(), seconds(2.0))
                 .radius(4.0)
                 .splash(SPLASH_RADIUS)
                 .on_blast(BlastResponse::Detonate),
-            Self::Grenade => Weapon::projectile(430.0, seconds(1.6))
+            Self::Grenade => Weapon::projectile(self.speed(), seconds(1.6))
                 .radius(4.0)
                 .gravity([0.0, 1000.0])
                 .bounces(12, 0.55)
                 .splash(SPLASH_RADIUS)
                 .on_blast(BlastResponse::Push(450.0)),
-            Self::Arrow => Weapon::projectile(760.0, seconds(2.0))
+            Self::Arrow => Weapon::projectile(self.speed(), seconds(2.0))
                 .radius(2.0)
                 .gravity([0.0, 420.0])
                 .drag(0.15)
                 .sticks(seconds(2.5)),
         };
+        // Nothing steers a shot here, but only one that can be steered can be reflected.
+        let weapon = if self.is_projectile() { weapon.redirects(seconds(1.0)) } else { weapon };
         weapon.judge(self.judge()).cooldown(seconds(self.cooldown() as f32 / TICK_RATE as f32))
     }
 

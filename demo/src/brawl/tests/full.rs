@@ -100,3 +100,33 @@ fn a_landing_on_a_head_hurts_once_and_the_stomper_rides_along() {
     assert!(game.at(1, 1).x > start.x + 50.0);
     assert_eq!([game.health(0), game.health(1)], [Health::FULL.minus(STOMP), Health::FULL]);
 }
+
+#[test]
+fn a_parry_sends_a_rocket_back_at_its_shooter() {
+    for parries in [true, false] {
+        let mut game = Match::full();
+        game.hold(0, &[Button::Attack]);
+        game.play(2.0 * DT);
+        game.hold(0, &[]);
+        let near = |game: &Match| game.net(1).projectiles().any(|it| it.position[0] > 420.0);
+        game.play_until(near);
+        game.hold(1, if parries { &[Button::Parry] } else { &[] });
+        game.play(2.0);
+        assert_eq!([0, 1].map(|player| game.health(player) < Health::FULL), [parries, !parries]);
+    }
+}
+
+#[test]
+fn a_parry_stops_a_punch_but_not_a_grab() {
+    let punch = [Button::Switch(Switch::To(WeaponKind::Punch)), Button::Attack];
+    for (attack, hurts) in [(&punch[..], false), (&[Button::Grab], true)] {
+        let mut game = Match::full();
+        game.bring_together();
+        game.hold(0, &[Button::Parry]);
+        game.hold(1, attack);
+        game.play(2.0 * DT);
+        game.hold(1, &[]);
+        game.play(1.0);
+        assert_eq!(game.health(0) < Health::FULL, hurts);
+    }
+}

@@ -49,6 +49,7 @@ pub fn draw(sketch: &mut Sketch, &DrawnEffect { kind, at, progress }: &DrawnEffe
     match kind {
         Kind::Wound { damage, .. } => float(format!("-{}", damage.0), GOLD),
         Kind::Heal(health) => float(format!("+{}", health.0), GOOD),
+        Kind::Word(word) => float(word.into(), BEAM),
         Kind::Denied(reason) => float(format!("{reason:?}"), MUTED),
         Kind::Beam { from } => {
             sketch.line(from, at, 9.0 * left + 1.0, fade(BEAM, 0.3 * left));

@@ -14,14 +14,26 @@ use crate::units::DT;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    Beam { from: Vec2 },
-    Swing { direction: Vec2 },
+    Beam {
+        from: Vec2,
+    },
+    Swing {
+        direction: Vec2,
+    },
     Blast,
     Spark,
-    Wound { target: ObjectId, damage: Health },
+    Wound {
+        target: ObjectId,
+        damage: Health,
+    },
     Heal(Health),
     Denied(Denial),
-    Rewind { hitbox: Rect, age: Duration },
+    /// A word that floats up, such as "parried".
+    Word(&'static str),
+    Rewind {
+        hitbox: Rect,
+        age: Duration,
+    },
 }
 
 impl Kind {
@@ -31,7 +43,7 @@ impl Kind {
             Self::Swing { .. } | Self::Spark => 0.2,
             Self::Beam { .. } => 0.3,
             Self::Blast => 0.45,
-            Self::Wound { .. } | Self::Heal(_) | Self::Denied(_) => 0.8,
+            Self::Wound { .. } | Self::Heal(_) | Self::Denied(_) | Self::Word(_) => 0.8,
             Self::Rewind { .. } => 1.2,
         }
     }
@@ -116,6 +128,13 @@ fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
         }
         Event::Landed { lower, .. } => {
             (Kind::Wound { target: lower, damage: STOMP }, net.object(lower)?.position())
+        }
+        Event::HitRefused { target, .. } | Event::ShotTaken { by: target, .. } => {
+            (Kind::Word("parry!"), net.object(target)?.position())
+        }
+        Event::Clash { point, .. } => (Kind::Word("clash!"), point),
+        Event::HitDenied { reason: Denial::Refused | Denial::Taken | Denial::Clashed, .. } => {
+            return None;
         }
         Event::HitDenied { target, reason, .. } => {
             (Kind::Denied(reason), net.object(target)?.position())
