@@ -296,6 +296,6 @@ impl<D: Data> Combat<D> {
         self.shots.forget_old(now);
         self.shooter.trigger.cooldowns.forget_before(stale);
         self.target.forget_before(stale);
-        self.verdicts.forget_before(stale, now);
+        self.verdicts.forget_before(stale, now, &self.shots);
     }
 }

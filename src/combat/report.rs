@@ -20,6 +20,8 @@ pub struct Fired<D> {
     pub tick: Tick,
     /// Where it starts.
     pub origin: [f32; 2],
+    /// `shot` again, unless this is a reflection: then the id that it was first fired with.
+    pub original: ShotId,
     /// The unit vector that it starts along.
     pub direction: [f32; 2],
     /// The game's data.

@@ -4,6 +4,7 @@ mod lag;
 mod levels;
 mod melee;
 mod script;
+mod steering;
 mod takes;
 mod weapons;
 mod wrap;

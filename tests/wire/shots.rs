@@ -2,6 +2,7 @@
 
 use jostle::{Event, ObjectId, Tick, WeaponId};
 
+use crate::bodies::samples;
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
 use crate::forge::{redirect, shot};
 use crate::model::brawl::{GUN, GUN_SPEED, MISSILE};
@@ -123,4 +124,18 @@ fn a_redirect_is_rejected_if_it_is_too_soon_too_fast_too_far_or_not_the_weapons(
             ]
         });
     }
+}
+
+#[test]
+fn the_fuzzers_start_from_traffic_with_every_change_to_a_shot() {
+    let recorded = Vec::from_iter(samples::recordings(GUEST).flat_map(|(.., faults)| faults));
+    // A spawn with extras, a redirect, an early end and a catch.
+    for variant in [7, 9, 10, 11] {
+        let sent = |fault: &Fault| matches!(fault, Fault::Event(bytes) if bytes.starts_with(&[0, variant]));
+        assert!(recorded.iter().any(sent), "no combat message {variant}");
+    }
+    assert!(
+        recorded.iter().any(|fault| matches!(fault, Fault::Deed(bytes) if bytes[0] == 5)),
+        "no ruling"
+    );
 }

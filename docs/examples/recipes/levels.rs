@@ -1,4 +1,4 @@
-//! A tile map with a door and breakable blocks, and another map for the next round.
+//! A tile map with a door and breakable blocks, another map for the next round, and wrap-around.
 
 use jostle::{
     Ending, Error, Event, Level, ObjectId, Rect, Surface, Tick, Tile, TileMap, Weapon, WeaponId,
@@ -100,5 +100,12 @@ pub fn check() -> Result<(), Error> {
     let rounds = Rounds { last: map, next: load(&[" "])?, start: Tick::new(600) };
     let blocked = |tick| rounds.trace_at(Tick::new(tick), [0.0; 2], [150.0, 0.0]).is_some();
     assert!(blocked(599) && !blocked(600));
+
+    let config = config().wrap_x(0.0..640.0);
+
+    let mut ring = Stage::new(config.weapon(GUN, Weapon::trace(200.0)), [600.0, 0.0])?;
+    ring.fire(0, GUN, [-1.0, 0.0])?;
+    ring.play(1000, [&mut (), &mut ()])?;
+    assert_eq!(ring.hits().len(), 1);
     Ok(())
 }

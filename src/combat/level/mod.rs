@@ -6,7 +6,7 @@ pub(crate) mod tiles;
 use glam::Vec2;
 
 use crate::values::{Rect, Step, Tick, Wrap, vector};
-use boxes::FirstBox;
+use boxes::{FirstBox, ROUNDING};
 
 /// The game's level. It is implemented for [`TileMap`](crate::TileMap), for lists of [`Rect`], and
 /// for `()`, which is empty.
@@ -109,6 +109,12 @@ impl LevelAt<'_> {
         }
         // The game's level is only asked about the pieces between the world's edges.
         let (way, mut start, mut done) = (to - from, self.wrap.inside(from), 0.0);
+        for (axis, span) in self.wrap.0.iter().enumerate() {
+            // The edge is a seam too, so a segment right along it counts as just inside.
+            if let Some(span) = span.filter(|span| way[axis] == 0.0 && start[axis] == span.start) {
+                start[axis] += 2.0 * ROUNDING * (span.start.abs() + span.length);
+            }
+        }
         for _ in 0..MOST_CROSSINGS {
             let edges = self.wrap.0.iter().enumerate().filter_map(|(axis, span)| {
                 let span = span.filter(|_| way[axis] != 0.0)?;

@@ -7,7 +7,7 @@ use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
 use crate::combat::message::Steer;
 use crate::combat::scene::Scene;
-use crate::values::{Data, ObjectId, Step, Tick};
+use crate::values::{BlastResponse, Data, ObjectId, Step, Tick};
 
 /// How long another peer's shot waits at a body for word of it, in seconds. That word takes a round
 /// trip and a held verdict, and never comes if a third peer was wrongly thought to be in the way.
@@ -81,17 +81,32 @@ impl<D: Data> TrackedShot<D> {
         self.weapon.redirects.is_some() && (self.next_steer..=self.last_age).contains(&age)
     }
 
-    /// Whether a steer keeps to the weapon's rate and speed, and starts where the shot can be.
-    pub(crate) fn allows(&self, steer: &Steer) -> bool {
-        let (step, last) = (self.config.step, self.trail.last_turn());
-        let time = steer.age.saturating_sub(last.age) as f32 * self.config.rate.dt();
+    /// The most speed that it can have at `age`, if it can have got to `position` by then.
+    fn reaches(&self, age: u32, position: Vec2) -> Option<f32> {
+        let (config, last) = (&self.config, self.trail.last_turn());
+        let legs = age.saturating_sub(last.age) as f32;
+        let time = legs * config.rate.dt();
         let speed = last.velocity().length() + Vec2::from(self.weapon.gravity).length() * time;
-        // Each bounce moves it a step out of the surface.
-        let reach = speed * time * SPEED_ROUNDING + step.0 * (2.0 + time / self.config.rate.dt());
+        // Each leg may be moved a step out of a surface, and is rounded to floats.
+        let rounding = config.step.0 + position.abs().max_element() * f32::EPSILON;
+        let reach = speed * time * SPEED_ROUNDING + rounding * (2.0 + legs);
+        let flown = config.wrap.shortest(position - last.position()).length();
+        (age <= self.last_age && flown <= reach).then_some(speed)
+    }
+
+    /// Whether a steer keeps to the weapon's rate and speed, and starts where the shot can be.
+    pub(crate) fn allows_steer(&self, steer: &Steer) -> bool {
+        let step = self.config.step;
         self.may_steer(steer.age)
             && within_speed(step.for_speed().float(steer.velocity), self.weapon.power, step)
-            && self.config.wrap.shortest(step.float(steer.position) - last.position()).length()
-                <= reach
+            && self.reaches(steer.age, step.float(steer.position)).is_some()
+    }
+
+    /// Whether one blast can have pushed it into this flight.
+    pub(crate) fn allows_push(&self, flight: &Flight) -> bool {
+        let BlastResponse::Push(push) = self.weapon.on_blast else { return false };
+        (self.reaches(flight.age, flight.position()))
+            .is_some_and(|speed| within_speed(flight.velocity(), speed + push, self.config.step))
     }
 
     /// Turns it as its owner's game asks. `then` has the bounces that it had used by that age.

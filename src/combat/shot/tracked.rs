@@ -105,6 +105,7 @@ impl<D: Data> TrackedShot<D> {
             shooter: self.spawn.shooter,
             weapon: self.spawn.weapon,
             tick: self.born,
+            original: self.original(),
             origin: self.origin().into(),
             direction: self.config.step.float(self.spawn.velocity).normalize_or_zero().into(),
             data: self.spawn.data.clone(),

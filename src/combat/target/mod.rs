@@ -22,7 +22,7 @@ use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use super::verdicts::{Verdicts, takes};
 use crate::object::Objects;
-use crate::values::{BlastResponse, Config, Data, Departure, Limit, PeerId, ShotId, Tick};
+use crate::values::{Config, Data, Departure, Limit, PeerId, ShotId, Tick};
 use admit::{Admission, MOST_SHOTS, Rejection};
 use occlusion::Occlusion;
 use sweep::Sweep;
@@ -120,16 +120,14 @@ impl<D: Data> Target<D> {
         scene: &Scene<'_, S>,
         out: &mut Outbox<D>,
     ) {
-        let pushable = matches!(shot.weapon.on_blast, BlastResponse::Push(_));
         match *message {
             Message::Blast(blast) => splash::receive(shot, blast, scene, out),
             Message::End { .. } => shot.remove(scene.objects),
-            Message::Redirect { flight, .. } if pushable && flight.age <= shot.last_age => {
-                shot.redirect(flight);
-            }
+
             // It waits at a body, and so no longer follows its owner's flight.
-            Message::Steer(_) if shot.state.held_at().is_some() || !shot.state.is_open() => {}
-            Message::Steer(steer) if shot.allows(&steer) => {
+            _ if shot.state.held_at().is_some() || !shot.state.is_open() => {}
+            Message::Redirect { flight, .. } if shot.allows_push(&flight) => shot.redirect(flight),
+            Message::Steer(steer) if shot.allows_steer(&steer) => {
                 let flown = shot.replay(shot.flight.age, scene).filter(|_| shot.weapon.bounces > 0);
                 let then = flown.take_while(|(_, flight)| flight.age <= steer.age).last();
                 shot.steer(&steer, then.map_or(shot.flight, |(_, flight)| flight));

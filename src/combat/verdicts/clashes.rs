@@ -80,6 +80,11 @@ impl Clashes {
         }
     }
 
+    pub(super) fn forget_gone<D: Data>(&mut self, shots: &ShotStore<D>) {
+        self.fresh.retain(|&id| shots.peek(id).is_some());
+        self.own.retain(|&id| shots.peek(id).is_some());
+    }
+
     /// Tells everyone of each clash in which the earlier swing is this peer's.
     pub(super) fn rule<S: Data, D: Data>(
         &mut self,
@@ -87,7 +92,6 @@ impl Clashes {
         shots: &ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
-        self.own.retain(|&id| shots.peek(id).is_some());
         self.fresh.retain(|&id| {
             let Some(second) = shots.peek(id) else { return false };
             if !has_passed(second, second.born, scene) {

@@ -77,7 +77,12 @@ impl<D: Data> Verdicts<D> {
         self.predictions.query_overdue(scene.tick(), out);
         self.clashes.rule(scene, shots, out);
         let denied = self.proposals.release(scene, out, |hit| {
-            let Some(shot) = shots.peek(hit.shot) else { return Release::Deny(Denial::Gone) };
+            let Some(shot) = shots.peek(hit.shot) else {
+                // Its shooter has left. A swing still lands, but a reflection may never be granted.
+                let swing =
+                    scene.config.weapons.get(&hit.weapon).is_some_and(|w| w.kind == Kind::Melee);
+                return if swing { Release::Propose } else { Release::Deny(Denial::Gone) };
+            };
             if shot.weapon.kind == Kind::Melee {
                 return self.clashes.release(shot, hit.target, scene, shots);
             }
@@ -188,7 +193,7 @@ impl<D: Data> Verdicts<D> {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
             let offset = shot.state.offset_on(target).unwrap_or(point - position);
             shot.state.judge(target, Outcome::Struck);
-            shot.hold(target, offset, Some(objects.tick()));
+            return shot.hold(target, offset, Some(objects.tick()));
         } else if reason == Denial::Missed && shot.weapon.judge == Judge::Target {
             shot.state.judge(target, Outcome::Missed);
         } else if waits_for_verdict(shot) {
@@ -202,7 +207,9 @@ impl<D: Data> Verdicts<D> {
         shot.state.fall_off(target);
     }
 
-    pub(super) fn forget_before(&mut self, stale: Tick, now: Tick) {
+    pub(super) fn forget_before(&mut self, stale: Tick, now: Tick, shots: &ShotStore<D>) {
+        self.clashes.forget_gone(shots);
+        self.takes.forget_gone(shots);
         while self.early.pop_front_if(|verdict| verdict.tick.near(now) < stale).is_some() {}
     }
 }

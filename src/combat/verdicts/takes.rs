@@ -78,6 +78,11 @@ impl Takes {
         }
     }
 
+    /// Reflections only grow old here in a game that never steps its projectiles.
+    pub(super) fn forget_gone<D: Data>(&mut self, shots: &ShotStore<D>) {
+        self.arrived.retain(|&id| shots.peek(id).is_some());
+    }
+
     /// Puts each new reflection in the place of the shot before it.
     pub(crate) fn hand_over<S: Data, D: Data>(
         &mut self,

@@ -190,3 +190,13 @@ fn every_peer_agrees_on_hit_parry_or_clash_in_a_thousand_exchanges() {
     println!("swings by their fate: {totals:?}");
     assert!(totals.len() == 3 && totals.values().all(|&count| count > 100), "{totals:?}");
 }
+
+#[test]
+fn a_swing_lands_even_if_its_shooter_leaves_before_it_is_drawn() {
+    let (mut game, [a, b]) = Match::standing(1, clean(0), [0.0, 50.0]);
+    game.fire(a, PUNCH, RIGHT);
+    game.until("the swing", |game| !seen!(game[a], Event::HitPredicted { .. } => ()).is_empty());
+    game.sim[a].leave();
+    game.wait(1000);
+    assert_eq!(game[b].hits().len(), 1);
+}

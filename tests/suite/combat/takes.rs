@@ -1,21 +1,22 @@
-//! Shots that are reflected, caught, steered and ended early.
+//! Shots that are reflected, caught and picked up.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
-use jostle::{Config, Error, Event, Judge, Rect, Shot, ShotId, Weapon};
+use jostle::{Body, Config, Event, FakeLag, Judge, Session, Shot, ShotId, Udp, Weapon};
 
-use super::script::{Cue, ROUND_TRIPS, play, play_in};
-use super::{RIGHT, denials};
+use super::RIGHT;
+use super::script::{Cue, ROUND_TRIPS, play};
 use crate::support::*;
 
-const SPEED: f32 = 500.0;
-const JUDGES: [Judge; 2] = [Judge::Shooter, Judge::Target];
+pub const SPEED: f32 = 500.0;
+pub const JUDGES: [Judge; 2] = [Judge::Shooter, Judge::Target];
 
-fn orb(judge: Judge) -> Weapon {
+pub fn orb(judge: Judge) -> Weapon {
     Weapon::projectile(SPEED, ms(4000)).radius(4.0).judge(judge).redirects(ms(100))
 }
 
-fn with(weapon: Weapon) -> Config {
+pub fn with(weapon: Weapon) -> Config {
     config().weapon(ORB, weapon)
 }
 
@@ -149,140 +150,86 @@ fn one_peer_gets_a_stuck_arrow_and_a_late_joiner_sees_the_others() {
     assert!([a, b, c, late].iter().all(|&seat| drawn(&game, seat).is_empty()));
 }
 
-#[derive(Default)]
-struct Volley {
-    hits: u32,
-    /// How far from its victim's box a missile was drawn when it hit, at worst.
-    furthest: f32,
-    /// The same for the tick before, which shows that it did not jump there.
-    before: f32,
-    bytes_sent: f64,
-    seconds_in_flight: f64,
-}
-
-/// A shooter that stands still, so that each redirect needs datagrams of its own, fires fifty
-/// missiles. They turn towards a roaming victim every `interval` ticks, if there is one.
-fn home(round_trip: u64, interval: Option<u32>) -> Volley {
-    let missile = Weapon::projectile(400.0, ms(3000)).radius(4.0).judge(Judge::Target);
-    let game = Match::with(with(missile.redirects(ms(100))), round_trip, 2, rough(round_trip));
-    let (mut game, [a, b]) = game.stand([0.0, 700.0]);
-    game.walls = [500.0, 1100.0].map(|x| Rect::new([x, 0.0], [20.0, 900.0])).into();
-    let (victim, before) = (game.fighter(b).id, game.sim[a].stats().bytes_sent);
-    let (mut dice, mut volley) = (Dice::new(1), Volley::default());
-    let floor = [Rect::from_corners([-1e4, 0.0], [1e4, 50.0])];
-    for _ in 0..50 {
-        let (shot, mut gaps) = (game.fire(a, ORB, [1.0, -0.6]), [f32::MAX; 2]);
-        play_in(&mut game, &[&floor], 4000, |Turn { seat, net, player }, cue| {
-            let body = net.object(victim).unwrap().position();
-            let missile = net.projectiles().find(|p| p.shot == shot).map(|p| (p.position, p.age));
-            match (cue, missile) {
-                (Cue::Act, _) if seat == b => {
-                    player.fighters[0].roam(net.current_tick(), &mut dice)
-                }
-                (Cue::Act, Some((at, age))) => {
-                    volley.seconds_in_flight += 1.0 / 60.0;
-                    if interval.is_some_and(|interval| age % interval == 0) {
-                        let scale = 400.0 / distance(body, at).max(1.0);
-                        net.redirect(shot, [0, 1].map(|i| (body[i] - at[i]) * scale)).unwrap();
-                    }
-                }
-                (Cue::Look, missile) if seat == b => {
-                    let at = missile.map_or([f32::MAX; 2], |(at, _)| at);
-                    let outside =
-                        [0, 1].map(|i| ((at[i] - body[i]).abs() - SIZE[i] / 2.0).max(0.0));
-                    gaps = [distance(outside, [0.0; 2]), gaps[0]];
-                }
-                (Cue::Read(Event::HitProposed { .. }), _) => {
-                    volley.hits += 1;
-                    volley.furthest = volley.furthest.max(gaps[0]);
-                    volley.before = volley.before.max(gaps[1]);
-                }
-                _ => {}
-            }
-        });
-    }
-    assert_eq!(game.sim[b].stats().shots_rejected, 0);
-    Volley { bytes_sent: (game.sim[a].stats().bytes_sent - before) as f64, ..volley }
-}
-
 #[test]
-fn a_homing_shot_is_drawn_at_its_victim_when_it_hits_and_costs_little() {
-    for (round_trip, interval) in ROUND_TRIPS.into_iter().flat_map(|t| [(t, 15), (t, 6)]) {
-        let (Volley { hits, furthest, before, bytes_sent, seconds_in_flight }, plain) =
-            (home(round_trip, Some(interval)), home(round_trip, None));
-        let cost = (bytes_sent - plain.bytes_sent) / seconds_in_flight;
-        println!(
-            "{round_trip} ms, every {interval} ticks: {hits} hits, from {furthest:.1} px and {before:.1} a tick before, {cost:.0} B/s"
-        );
-        assert!(
-            hits >= 20
-                && furthest <= 16.0
-                && before <= 32.0
-                && cost < 500.0 * 15.0 / f64::from(interval)
-        );
-    }
-}
-
-#[test]
-fn a_boomerang_hits_on_its_way_back() {
+fn an_arrow_that_would_stick_can_be_caught_instead() {
     for judge in JUDGES {
-        let (mut game, [a, b]) =
-            Match::with(with(orb(judge)), 1, 2, rough(300)).stand([0.0, -300.0]);
-        let shot = game.fire(a, ORB, RIGHT);
-        game.wait(500);
-        game.sim[a].redirect(shot, [-SPEED, 0.0]).unwrap();
-        game.wait(3000);
-        assert_eq!(seen!(game[b], Event::Hit(hit) => hit.direction), [[-1.0, 0.0]], "{judge:?}");
-        assert_eq!((denials(&game, a), game.sim[b].stats().shots_rejected), (vec![], 0));
-    }
-}
-
-#[test]
-fn a_redirect_that_others_would_reject_is_an_error() {
-    let (mut game, [a, b]) =
-        Match::with(with(orb(Judge::Target)), 1, 2, clean(20)).stand([0.0, -300.0]);
-    let [shot, plain] = [ORB, BULLET].map(|weapon| game.fire(a, weapon, RIGHT));
-    game.wait(200);
-    let id = game.fighter(b).id;
-    assert!(matches!(game.sim[b].redirect(shot, RIGHT), Err(Error::UnknownShot(_))));
-    assert!(matches!(game.sim[b].end_shot(shot), Err(Error::UnknownShot(_))));
-    assert!(matches!(game.sim[b].catch(plain, id), Err(Error::NotRedirectable(BULLET))));
-    let net = &mut game.sim[a];
-    assert!(matches!(net.redirect(plain, RIGHT), Err(Error::NotRedirectable(BULLET))));
-    assert!(matches!(net.redirect(shot, [501.0, 0.0]), Err(Error::OutOfRange { .. })));
-    assert!(matches!(net.redirect(shot, [f32::NAN, 0.0]), Err(Error::NotFinite { .. })));
-    net.redirect(shot, [0.0; 2]).unwrap();
-    assert!(matches!(net.redirect(shot, RIGHT), Err(Error::CoolingDown(ORB))));
-}
-
-#[test]
-fn a_shot_that_its_owner_ends_is_gone_for_everyone_and_hits_nothing() {
-    for (weapon, after) in [BULLET, ORB, ROCKET].into_iter().flat_map(|w| [(w, 0), (w, 200)]) {
-        let (mut game, [a, b]) = Match::standing(1, rough(100), [0.0, 600.0]);
-        let shot = game.fire(a, weapon, RIGHT);
-        game.wait(after);
-        (0..2).for_each(|_| game.sim[a].end_shot(shot).unwrap());
-        game.wait(300);
-        assert!([a, b].iter().all(|&seat| game.sim[seat].projectiles().count() == 0));
-        game.wait(3000);
-        assert!(seen!(game[b], Event::Hit(_) | Event::Impact(_) => ()).is_empty());
-    }
-}
-
-#[test]
-fn last_rounds_shots_hit_nobody_in_the_next_even_if_they_are_still_on_their_way() {
-    for (weapon, early) in
-        [BULLET, LASER, ORB, ROCKET, ARROW].into_iter().flat_map(|w| [(w, 1), (w, 4)])
-    {
-        let (mut game, [a, b]) = Match::standing(1, rough(300), [0.0, 150.0]);
-        let (round, mut next) = (game.sim[a].current_tick() + 30, None);
-        [a, b].into_iter().for_each(|seat| game.sim[seat].clear_shots(round).unwrap());
-        game.play(3000, |Turn { seat, net, player }| {
-            let (Fighter { id, at, .. }, tick) = (&player.fighters[0], net.current_tick());
-            if seat == a && (tick == round - early || tick == round) {
-                next = Some(net.fire(*id, Shot::new(weapon, *at, RIGHT)).unwrap());
+        let arrow = Weapon::projectile(SPEED, ms(2000)).judge(judge).sticks(ms(9000));
+        let (mut game, seats) =
+            Match::with(with(arrow), 1, 3, rough(200)).stand([0.0, 300.0, -300.0]);
+        let (shot, catcher) = (game.fire(seats[0], ORB, RIGHT), game.fighter(seats[1]).id);
+        play(&mut game, 2000, |Turn { net, .. }, cue| {
+            if let Cue::Read(Event::HitProposed { hit, .. }) = cue {
+                net.catch(hit.shot, hit.target).unwrap();
             }
         });
-        assert_eq!(seen!(game[b], Event::Hit(hit) => Some(hit.shot)), [next], "weapon {weapon}");
+        for seat in seats {
+            assert_eq!(
+                seen!(game[seat], Event::ShotTaken { shot, by, .. } => (*shot, *by)),
+                [(shot, catcher)]
+            );
+            assert_eq!((game[seat].hits().len(), game.sim[seat].projectiles().count()), (0, 0));
+        }
     }
+}
+
+#[test]
+fn a_reflection_is_removed_if_the_shots_owner_crashes_before_it_can_rule() {
+    let game = Match::with(with(orb(Judge::Target)).timeout(ms(1000)), 1, 3, clean(100));
+    let (mut game, [a, b, c]) = game.stand([0.0, 300.0, 900.0]);
+    game.fire(a, ORB, RIGHT);
+    game.wait(200);
+    game.sim.crash(a).unwrap();
+    let mut reflected = 0;
+    play(&mut game, 5000, |Turn { net, .. }, cue| {
+        if let Cue::Read(Event::HitProposed { hit, .. }) = cue {
+            reflected += usize::from(net.reflect(hit, [SPEED, 0.0]).is_ok());
+        }
+    });
+    assert_eq!(reflected, 1);
+    for seat in [b, c] {
+        assert!(seen!(game[seat], Event::Hit(_) | Event::ShotTaken { .. } => ()).is_empty());
+        assert_eq!(game.sim[seat].projectiles().count(), 0);
+    }
+}
+
+#[test]
+fn two_peers_keep_up_a_rally_over_real_sockets() {
+    let sockets = [(); 2].map(|()| Udp::bind("127.0.0.1:0").unwrap());
+    let (address, config) = (sockets[0].local_addr(), with(orb(Judge::Target)));
+    let [host, guest] = sockets.map(|udp| FakeLag::new(udp, rough(60), 1).unwrap());
+    let mut nets = [Net::host(host, config.clone()), Session::join(guest, address, config)]
+        .map(Result::unwrap);
+    let (start, mut served, mut returns, mut hits) =
+        (Instant::now(), false, [0; 2], [vec![], vec![]]);
+    while hits.iter().any(Vec::is_empty) {
+        assert!(start.elapsed() < ms(60_000), "gave up after {returns:?} returns");
+        for (side, net) in nets.iter_mut().enumerate() {
+            net.receive(start.elapsed()).unwrap();
+            for _ in 0..net.ticks_due() {
+                net.tick();
+                let own = net.objects().find(|body| body.is_own()).map(|body| body.id());
+                if let Some(me) = own.filter(|_| side == 0 && !served && net.objects().count() == 2)
+                {
+                    served = net.fire(me, Shot::new(ORB, [0.0; 2], RIGHT)).is_ok();
+                }
+                net.step_projectiles(&());
+            }
+            while let Some(event) = net.next_event() {
+                match event {
+                    Event::Joined { .. } => drop(
+                        net.spawn(Body::new([side as f32 * 150.0, 0.0], SIZE), &vec![]).unwrap(),
+                    ),
+                    Event::HitProposed { hit, .. } if returns[side] < 2 => {
+                        net.reflect(&hit, hit.direction.map(|part| -part * SPEED)).unwrap();
+                        returns[side] += 1;
+                    }
+                    Event::Hit(hit) => hits[side].push(hit),
+                    _ => {}
+                }
+            }
+            net.send().unwrap();
+        }
+        std::thread::sleep(ms(2));
+    }
+    assert_eq!((returns, hits[0].len(), &hits[0]), ([2, 2], 1, &hits[1]));
 }

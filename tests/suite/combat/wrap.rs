@@ -106,3 +106,11 @@ fn hits_on_a_target_that_wraps_every_three_seconds_are_confirmed() {
         assert!(hits > 500 && share >= 99.0 && game.sim[b].stats().shots_rejected == 0);
     }
 }
+
+#[test]
+fn no_shot_passes_along_the_edge_itself() {
+    let (mut game, [a]) = Match::with(ring(), 1, 1, clean(0)).stand([0.0]);
+    game.fire(a, LASER, [0.0, 1.0]);
+    play_in(&mut game, &[&[Rect::from_corners([0.0; 2], [WIDTH, 16.0])]], 100, |_, _| {});
+    assert!(matches!(seen!(game[a], Event::Impact(i) => i.ending)[..], [Ending::Level { .. }]));
+}
