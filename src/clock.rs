@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::values::{ClockReading, Error, MatchTime, Tick, TickRate};
+use crate::values::{ClockReading, Error, MatchTime, Pauses, SendTimes, Tick, TickRate};
 
 /// The most ticks that are run to catch up after a stall. The rest are skipped.
 const MAX_CATCH_UP: i64 = 8;
@@ -44,7 +44,7 @@ pub(crate) struct Clock {
     now: Duration,
     /// `now` in ticks.
     local: f64,
-    /// Match time minus local time, in ticks.
+    /// Wall time minus local time, in ticks.
     offset: f64,
     /// Where the arbiter's samples say that `offset` should be.
     target: f64,
@@ -52,6 +52,9 @@ pub(crate) struct Clock {
     variance: Option<f64>,
     /// By how many standard deviations the latest readings missed `target`.
     bias: f64,
+    pauses: Pauses,
+    /// The match time when `pauses` last changed, which it must not fall back behind.
+    floor: MatchTime,
     tick: Tick,
     /// The tick that the game should reach in this frame.
     goal: Tick,
@@ -69,6 +72,8 @@ impl Clock {
             target: 0.0,
             variance: None,
             bias: 0.0,
+            pauses: Pauses::default(),
+            floor: MatchTime::from_ticks(f64::MIN),
             tick: Tick::default(),
             goal: Tick::default(),
             skipped: 0,
@@ -149,14 +154,15 @@ impl Clock {
         }
     }
 
-    /// Steps to the arbiter's time, if it is known. This is only done on joining.
-    pub(crate) fn adopt_match_time(&mut self) -> bool {
-        if self.variance.is_some() {
-            self.offset = self.target;
-            self.tick = self.time().tick();
-            (self.goal, self.skipped) = (self.tick, 0);
-        }
+    pub(crate) fn knows_match_time(&self) -> bool {
         self.variance.is_some()
+    }
+
+    /// Steps to the arbiter's time. This is only done on joining.
+    pub(crate) fn adopt_match_time(&mut self, pauses: Pauses) {
+        (self.offset, self.pauses) = (self.target, pauses);
+        self.tick = self.time().tick();
+        (self.goal, self.skipped) = (self.tick, 0);
     }
 
     /// Stops following a departed arbiter, so that the clock carries on as it stands.
@@ -169,8 +175,29 @@ impl Clock {
         self.now
     }
 
-    pub(crate) fn time(&self) -> MatchTime {
+    /// The time since the host started, pauses included.
+    pub(crate) fn wall_time(&self) -> MatchTime {
         MatchTime::from_ticks(self.local + self.offset)
+    }
+
+    pub(crate) fn send_times(&self) -> SendTimes {
+        let (tick, wall_time) = (self.tick, self.wall_time());
+        SendTimes { tick, wall_tick: tick + (wall_time - self.time()).round() as i64, wall_time }
+    }
+
+    pub(crate) fn time(&self) -> MatchTime {
+        let time = self.pauses.match_time(self.wall_time());
+        if time < self.floor { self.floor } else { time }
+    }
+
+    pub(crate) fn set_pauses(&mut self, pauses: Pauses) {
+        (self.floor, self.pauses) = (self.time(), pauses);
+    }
+
+    /// Whether a pause holds the clock, and the game has run every tick before it.
+    pub(crate) fn is_standing(&self) -> bool {
+        let later = self.pauses.match_time(self.wall_time() + 1.0);
+        later <= self.time() && self.tick >= self.time().tick()
     }
 
     pub(crate) fn tick(&self) -> Tick {

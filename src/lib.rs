@@ -8,7 +8,7 @@
 //!
 //! ```no_run
 //! use std::time::{Duration, Instant};
-//! use jostle::{Body, Config, Event, Motion, Rect, Session, Shot, Udp, Weapon, WeaponId};
+//! use jostle::{Body, Config, Event, Motion, Rect, Session, Shot, Status, Udp, Weapon, WeaponId};
 //!
 //! struct Brawl;
 //! impl jostle::Game for Brawl {
@@ -32,7 +32,8 @@
 //!     net.receive(started.elapsed())?;
 //!     for _ in 0..net.ticks_due() {
 //!         net.tick();
-//!         if let Some(me) = me {
+//!         // A kick can end the match in any `receive`, before its event has been read.
+//!         if let Some(me) = me.filter(|_| net.status() == Status::Joined) {
 //!             let [step, _] = net.collide(me, [stick() * 5.0, 0.0])?.step();
 //!             at[0] += step; // the game's own physics goes here
 //!             net.update(me, Motion::new(at, [step * 60.0, 0.0]), &health)?;
@@ -123,7 +124,8 @@ pub use values::geometry::{Rect, Side, Up};
 pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Team, WeaponId};
 pub use values::key::RoomKey;
 pub use values::limits::{Limit, MAX_DATAGRAM};
+pub use values::player::{JoinRequest, PlayerId, PlayerKey};
 pub use values::reasons::{Departure, Refusal};
-pub use values::settings::{Rule, View};
+pub use values::settings::{Rule, Setting, View};
 pub use values::time::{MatchTime, Tick};
 pub use values::weapon::{BlastResponse, Judge, Weapon};

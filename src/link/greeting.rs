@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Malformed, PeerId, Refusal, Token, WeaponId, encode, take};
+use crate::values::{
+    ConfigDigest, Malformed, PeerId, PlayerId, Refusal, Token, WeaponId, encode, take,
+};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
 pub const WIRE_VERSION: u16 = 2;
@@ -128,5 +130,7 @@ pub(crate) struct Answer {
     pub(crate) peer: PeerId,
     /// Whether the hello came through another member.
     pub(crate) forwarded: bool,
+    /// For a joiner: a fresh public key, against which it proves its own.
+    pub(crate) challenge: Option<PlayerId>,
     pub(crate) salt: [u8; 4],
 }

@@ -65,6 +65,11 @@ impl SendStream {
         self.unsent.len()
     }
 
+    /// Those of them that are not bulk.
+    pub(crate) fn live_backlog(&self) -> usize {
+        self.unsent.len().min((self.pushed - self.bulk_until) as usize)
+    }
+
     /// Bytes that have not been acknowledged yet.
     pub(crate) fn outstanding(&self) -> usize {
         (self.pushed - self.acked) as usize

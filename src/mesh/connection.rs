@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::application::Candidacy;
 use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
@@ -29,6 +30,8 @@ pub(super) enum Relation {
     Host,
     Applicant,
     Member(PeerId),
+    /// It has been kicked, and is being sent what was queued for it before the goodbye.
+    Draining(PeerId),
     Parting {
         peer: Option<PeerId>,
         farewell: Farewell,
@@ -55,6 +58,7 @@ pub(super) struct Connection {
     pub(super) state: LinkState,
     /// The name of the dial that was accepted here.
     pub(super) dial: Option<Token>,
+    pub(super) candidacy: Candidacy,
     pub(super) streams: Streams,
     pub(super) routing: Routing,
     pub(super) forwarded: ForwardQueue,
@@ -91,6 +95,7 @@ impl Connection {
             address,
             state: LinkState::Awaited,
             dial: None,
+            candidacy: Candidacy::None,
             streams: Streams::default(),
             routing: Routing::default(),
             forwarded: ForwardQueue::default(),
@@ -118,7 +123,11 @@ impl Connection {
 
     /// The peer's id, also while it is being told goodbye.
     pub(super) fn peer(&self) -> Option<PeerId> {
-        if let Relation::Parting { peer, .. } = self.relation { peer } else { self.member() }
+        match self.relation {
+            Relation::Parting { peer, .. } => peer,
+            Relation::Draining(peer) => Some(peer),
+            _ => self.member(),
+        }
     }
 
     pub(super) fn confirmed(&self) -> Option<&Link> {
@@ -134,8 +143,9 @@ impl Connection {
     }
 
     pub(super) fn part(&mut self, farewell: Farewell, now: Duration) {
-        self.relation = Relation::Parting { peer: self.member(), farewell, since: now };
-        self.streams = Streams::default();
+        self.relation = Relation::Parting { peer: self.peer(), farewell, since: now };
+        (self.streams, self.last_words) = Default::default();
+        self.candidacy = Candidacy::None;
     }
 
     pub(super) fn round_trip(&self) -> Duration {

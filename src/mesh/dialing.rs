@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use super::Mesh;
+use super::application::{Application, Candidacy};
 use super::connection::{Connection, LinkState, Relation};
 use super::notice::Notice;
 use super::routing::{Route, Source};
@@ -104,6 +105,11 @@ impl Mesh {
                 connection.routing.take(route, now);
                 if joining {
                     connection.relation = Relation::Member(answer.peer);
+                    connection.candidacy = Candidacy::Sending(Application::new(
+                        &self.config,
+                        self.token,
+                        answer.challenge,
+                    ));
                 }
             }
             Some(DialOutcome::Refused(refusal, weapon)) if joining => {

@@ -1,5 +1,6 @@
 //! The listening side of the mesh: turns hellos into connections, or sends their callers on.
 
+use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::notice::Notice;
 use super::routing::{Route, Source};
@@ -8,7 +9,7 @@ use super::{Membership, Mesh};
 use crate::link::greeting::{Answer, Greeting, Purpose};
 use crate::link::listener::{VerifiedHello, refuse};
 use crate::transport::address::Address;
-use crate::values::{Departure, Limit, Refusal, Token, WeaponId};
+use crate::values::{Departure, Limit, PlayerKey, Refusal, Token, WeaponId};
 
 /// How many refused dials are remembered.
 const REFUSALS_KEPT: usize = 64;
@@ -144,7 +145,10 @@ impl Mesh {
         membership: Membership,
     ) -> Option<Vec<u8>> {
         let forwarded = matches!(self.connections[index].routing.route, Route::ToJoiner(..));
+        let joins = self.connections[index].relation == Relation::Applicant;
+        let secret = joins.then(|| PlayerKey::from_bytes(self.random.bytes()));
         let answer = Answer {
+            challenge: secret.as_ref().map(PlayerKey::id),
             link: self.unused_link_id(),
             peer: membership.me,
             forwarded,
@@ -153,6 +157,7 @@ impl Mesh {
         let (link, accept) = hello.accept(dial, &answer)?;
         let connection = &mut self.connections[index];
         connection.dial = Some(dial);
+        connection.candidacy = secret.map_or(Candidacy::None, Candidacy::Challenged);
         connection.state = LinkState::Offered { link, accept: accept.clone() };
         Some(accept)
     }

@@ -1,6 +1,7 @@
 //! Takes datagrams from the transport and sorts what is in them.
 
 use super::Mesh;
+use super::application::Candidacy;
 use super::connection::LinkState;
 use super::notice::{Notice, ReceivedDatagram};
 use super::routing::Source;
@@ -9,7 +10,7 @@ use crate::link::greeting::{Greeting, LinkId};
 use crate::link::{Link, Receipt};
 use crate::values::{
     ClockReading, Departure, DropCause, Error, Limit, MAX_DATAGRAM, Malformed, MatchTime, PeerId,
-    Tick, take,
+    Tick, plain_text, take,
 };
 
 /// Clock readings beyond this (a century at any tick rate) would lose precision in an `f64`.
@@ -133,7 +134,7 @@ impl Mesh {
                     received.states.extend_from_slice(std::mem::take(&mut body))
                 }
                 (Section::Chunk(chunk), Some(_)) => {
-                    connection.owes_ack = true;
+                    (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
                     connection.streams.receive(&chunk)?;
                 }
                 (Section::ArrivalTime(time), _) => {
@@ -165,6 +166,15 @@ impl Mesh {
                         }
                         Farewell::Refused(_) => Notice::Lost(peer, Departure::Malformed),
                     })
+                }
+                (Section::Application(application), _) => {
+                    let token = connection.token;
+                    if let Err(refusal) = connection.candidacy.receive(token, application) {
+                        self.turn_away(token, refusal, None);
+                    }
+                }
+                (Section::Declined(reason), Some(_)) if self.membership.is_none() => {
+                    self.notices.push_back(Notice::Declined(plain_text(reason)))
                 }
                 (Section::Farewell(_), None) => {
                     self.connections.remove(index);

@@ -1,5 +1,7 @@
 //! All links as one: who is reached how, and how often.
 
+mod applicants;
+pub(crate) mod application;
 mod connection;
 mod connections;
 mod dialing;
@@ -27,12 +29,10 @@ use crate::link::listener::Listener;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{
-    Config, ConfigDigest, Departure, Limit, Malformed, PeerId, Random, Refusal, Token,
-};
+use crate::values::{Config, ConfigDigest, Departure, Limit, Malformed, PeerId, Random, Token};
 use connection::{Connection, Relation};
 use connections::Connections;
-use notice::{Applicant, Notice};
+use notice::Notice;
 use packer::Packer;
 use proxy::Proxy;
 use routing::Source;
@@ -144,11 +144,15 @@ impl Mesh {
         self.connections.push(connection);
     }
 
-    /// Ends a member's link for good, and tells it why.
+    /// Ends a member's link for good, and tells it why. One that this peer has kicked first gets
+    /// all that was sent to it.
     pub(crate) fn part(&mut self, peer: PeerId, reason: Departure) {
-        let now = self.now;
-        if let Some(connection) = self.connections.member_mut(peer) {
-            connection.part(Farewell::Dropped(reason), now);
+        let kicked =
+            reason == Departure::Kicked && self.membership.is_some_and(|m| m.me == m.arbiter);
+        match self.connections.member_mut(peer) {
+            Some(connection) if kicked => connection.relation = Relation::Draining(peer),
+            Some(connection) => connection.part(Farewell::Dropped(reason), self.now),
+            None => {}
         }
     }
 
@@ -165,30 +169,6 @@ impl Mesh {
     /// Whether there is nobody left to talk to, or to say goodbye to.
     pub(crate) fn is_empty(&self) -> bool {
         self.connections.is_empty()
-    }
-
-    pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
-        let waiting =
-            |c: &&Connection| c.relation == Relation::Applicant && c.confirmed().is_some();
-        self.connections.iter().filter(waiting).map(|applicant| Applicant {
-            address: applicant.address.clone(),
-            token: applicant.token,
-            replaces: self
-                .connections
-                .members()
-                .find(|(_, c)| c.address == applicant.address)
-                .map(|(peer, _)| peer),
-            all_present: self.connections.members().all(|(_, c)| c.last_acked > applicant.opened),
-        })
-    }
-
-    pub(crate) fn turn_away(&mut self, applicant: Applicant, refusal: Refusal) {
-        for connection in self.connections.iter_mut() {
-            if connection.relation == Relation::Applicant && connection.token == applicant.token {
-                connection.part(Farewell::Refused(refusal), self.now);
-            }
-        }
-        self.notices.push_back(Notice::TurnedAway(applicant.address, refusal, None));
     }
 
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {
@@ -227,13 +207,11 @@ impl Mesh {
             .is_none_or(|c| c.streams.sending(stream).backlog() + size <= stream.capacity())
     }
 
-    /// Whether an event that the game could do without still leaves room for those that it cannot.
-    pub(crate) fn has_room_to_spare(&self, peer: PeerId, size: usize) -> bool {
-        self.has_room(
-            peer,
-            Stream::Events,
-            size + Stream::Events.capacity() - Limit::QueuedBytes.max(),
-        )
+    /// Whether more of the events that the game could do without would crowd out those that it cannot.
+    pub(crate) fn is_backlogged(&self) -> bool {
+        self.connections.members().any(|(_, connection)| {
+            connection.streams.sending(Stream::Events).live_backlog() >= Limit::QueuedBytes.max()
+        })
     }
 
     pub(crate) fn peek(&self, peer: PeerId, stream: Stream) -> Result<Option<&[u8]>, Malformed> {
@@ -260,9 +238,9 @@ impl Mesh {
         }
     }
 
-    /// Whether every member has acknowledged what was queued before that.
+    /// Whether every peer has acknowledged what was queued before that.
     pub(crate) fn delivered_last_words(&self) -> bool {
-        self.connections.members().all(|(_, c)| {
+        self.connections.iter().all(|c| {
             c.streams
                 .outgoing
                 .iter()

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::application::Screening;
 use crate::transport::address::Address;
 use crate::values::{
-    ClockReading, Departure, PacketNumber, PeerId, Refusal, Tick, Token, WeaponId,
+    ClockReading, Departure, PacketNumber, PeerId, Profile, Refusal, Tick, Token, WeaponId,
 };
 
 /// Something that the rest of the session must act on.
@@ -16,6 +17,8 @@ pub(crate) enum Notice {
     Expelled(PeerId, Departure),
     /// This peer's own join failed.
     Refused(Refusal, Option<WeaponId>),
+    /// The same, by the choice of the arbiter's game and with its reason.
+    Declined(Option<String>),
     /// This peer turned a joiner away.
     TurnedAway(Address, Refusal, Option<WeaponId>),
     Stalled(PeerId),
@@ -27,6 +30,8 @@ pub(crate) enum Notice {
 pub(crate) struct Applicant {
     pub(crate) address: Address,
     pub(crate) token: Token,
+    pub(crate) profile: Profile,
+    pub(crate) screening: Screening,
     /// The member at the same address, which must have restarted.
     pub(crate) replaces: Option<PeerId>,
     /// Whether every member has been heard from since it applied, so none has just crashed.

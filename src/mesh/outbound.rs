@@ -9,7 +9,7 @@ use super::routing::Route;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
 use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
-use crate::values::{MatchTime, PeerId, Tick};
+use crate::values::{MatchTime, PeerId, SendTimes};
 
 /// Often enough to follow a drifting clock, and to find a relay within a second.
 const BEACON_INTERVAL: Duration = Duration::from_millis(250);
@@ -21,9 +21,9 @@ impl Mesh {
     }
 
     /// Sends each peer at most one datagram for this tick.
-    pub(crate) fn send(&mut self, tick: Tick, time: MatchTime, payload: &mut impl StatePayload) {
+    pub(crate) fn send(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
         let (now, count) = (self.now, self.connections.len());
-        self.scheduler.begin_round(&mut self.connections, tick, now);
+        self.scheduler.begin_round(&mut self.connections, times.wall_tick, now);
         let first = self.next_turn;
         // Forwarded links go first, so that they catch this tick's datagram to their relay.
         for relayed in [true, false] {
@@ -37,8 +37,8 @@ impl Mesh {
                 if let Some(grant) =
                     self.scheduler.grant(connection, relay, now, |peer| payload.has_news(peer))
                 {
-                    let slot = SendSlot { now, tick, rate: self.config.rate, grant };
-                    self.send_datagram(index, slot, time, payload);
+                    let slot = SendSlot { now, tick: times.tick, rate: self.config.rate, grant };
+                    self.send_datagram(index, slot, times, payload);
                 } else if connection.last_sent.is_none() {
                     self.send_greeting(index);
                 }
@@ -47,15 +47,10 @@ impl Mesh {
     }
 
     /// Sends the goodbyes now, for a session that will not get another tick.
-    pub(crate) fn send_goodbyes(
-        &mut self,
-        tick: Tick,
-        time: MatchTime,
-        payload: &mut impl StatePayload,
-    ) {
+    pub(crate) fn send_goodbyes(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
         self.connections.iter_mut().for_each(|connection| connection.last_sent = None);
         self.connections.retain(|connection| connection.confirmed().is_some());
-        self.send(tick, time, payload);
+        self.send(times, payload);
     }
 
     fn send_greeting(&mut self, index: usize) {
@@ -75,10 +70,10 @@ impl Mesh {
         &mut self,
         index: usize,
         slot: SendSlot,
-        time: MatchTime,
+        times: SendTimes,
         payload: &mut impl StatePayload,
     ) {
-        let (now, beacon) = (self.now, self.beacon(index, time));
+        let (now, beacon) = (self.now, self.beacon(index, times.wall_time));
         let connection = &mut self.connections[index];
         if connection.routing.route != Route::Direct {
             connection.forwarded.clear();
@@ -92,7 +87,7 @@ impl Mesh {
             connection.next_beacon = now + BEACON_INTERVAL;
         }
         let Some(packed) = self.packer.pack(connection, slot, beacon, payload) else { return };
-        (connection.last_sent, connection.owes_ack) = (Some((now, slot.tick)), false);
+        (connection.last_sent, connection.owes_ack) = (Some((now, times.wall_tick)), false);
         if packed.bulk > 0 {
             // The next link in line has the first call on the next round's spare bytes.
             (connection.last_bulk, self.next_turn) = (now, index + 1);

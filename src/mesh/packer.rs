@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
 use super::scheduler::Grant;
@@ -74,10 +75,13 @@ impl Packer {
         let number = link.begin(out, slot.now, slot.tick, grant.interval);
         let direct = connection.routing.route == Route::Direct;
         let end = if direct { MAX_DATAGRAM } else { MAX_FORWARDED } - SEAL_SIZE;
-        if let Relation::Parting { farewell, .. } = connection.relation {
-            put(out, &Section::Farewell(farewell));
-        } else if let Some(beacon) = beacon {
-            put(out, &beacon);
+        match (connection.relation, &connection.candidacy) {
+            (_, Candidacy::Declined(reason)) => put(out, &Section::Declined(reason)),
+            (Relation::Parting { farewell, .. }, _) => put(out, &Section::Farewell(farewell)),
+            (_, Candidacy::Sending(application)) => {
+                put(out, &Section::Application(application.clone()))
+            }
+            _ => beacon.iter().for_each(|beacon| put(out, beacon)),
         }
         if let Some(time) = link.report_arrival(slot.now) {
             put(out, &Section::ArrivalTime(time.to_le_bytes()));
@@ -90,7 +94,7 @@ impl Packer {
         }
 
         let mut bulk = 0;
-        if let Relation::Member(peer) = connection.relation {
+        if let Relation::Member(peer) | Relation::Draining(peer) = connection.relation {
             let slack = slot.rate.duration(f64::from(grant.interval) + ACK_SLACK);
             let resend_after = link.round_trip() + 2 * link.jitter() + slack;
             let carrier = Carrier { number, now: slot.now, resend_after };
@@ -118,7 +122,9 @@ impl Packer {
             let starving = number.0 % MESSAGE_TURN == 0 && has_messages;
             let room = left(out).saturating_sub(1 + if starving { CHUNK_ROOM } else { 0 });
             self.states.clear();
-            payload.write(peer, number, least(room, STATE_ROOM), &mut self.states);
+            if connection.relation == Relation::Member(peer) {
+                payload.write(peer, number, least(room, STATE_ROOM), &mut self.states);
+            }
             fill(Stream::Messages, left(out).saturating_sub(self.states.len() + 1), out);
             if !self.states.is_empty() {
                 put(out, &Section::States);

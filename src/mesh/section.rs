@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::application::Application;
 use crate::link::chunk::Chunk;
 use crate::transport::address::Address;
 use crate::values::{Departure, PeerId, Refusal, Token};
@@ -35,6 +36,9 @@ pub(crate) enum Section<'a> {
     FromJoiner(Token, Option<Address>, #[serde(with = "serde_bytes")] &'a [u8]),
     /// The arbiter's datagram for such a joiner.
     ToJoiner(Token, #[serde(with = "serde_bytes")] &'a [u8]),
+    Application(Application),
+    /// In place of a farewell: the arbiter's game has turned the receiver down, for this reason.
+    Declined(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Mesh;
 use super::connection::Relation;
 use super::notice::Notice;
+use super::section::Farewell;
 use crate::values::{Departure, PeerId, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
@@ -48,9 +49,12 @@ impl Mesh {
     /// Whether `peer` has lately been silent and `other` has not, so that a link that broke between
     /// the two is the fault of `peer`.
     pub(crate) fn is_to_blame(&self, peer: PeerId, other: PeerId) -> bool {
-        let absence = |peer| self.connections.member(peer).map(|c| c.absence.0);
+        let absence =
+            |peer| self.connections.member(peer).filter(|c| c.established).map(|c| c.absence.0);
         let least = self.config.stall_after.min(self.config.timeout / 2);
-        absence(peer).zip(absence(other)).is_some_and(|(own, other)| own > least.max(2 * other))
+        absence(peer)
+            .zip(absence(other).filter(|_| !self.is_stalled(other)))
+            .is_some_and(|(own, other)| own > least.max(2 * other))
     }
 
     /// Gives the links that have not opened their full time again, as the arbiter changes.
@@ -83,6 +87,12 @@ impl Mesh {
                 }
                 Relation::Host => true,
                 Relation::Applicant => silence <= config.timeout,
+                Relation::Draining(_) => {
+                    if connection.streams.outgoing.iter().all(|stream| stream.outstanding() == 0) {
+                        connection.part(Farewell::Dropped(Departure::Kicked), now);
+                    }
+                    silence <= config.timeout
+                }
                 Relation::Parting { since, .. } => {
                     connection.confirmed().is_some() && now < since + PARTING_TIME
                 }

@@ -21,6 +21,8 @@ pub(crate) enum EventMessage<D> {
     Ask(ObjectId),
     Welcome(Box<Welcome>),
     Landing(LandingClaim),
+    /// The sender's game has read the receiver's request for this object.
+    Heard(ObjectId),
 }
 
 /// The start of a message on the game's stream. The game's bytes follow.

@@ -5,4 +5,5 @@ pub(crate) mod holdback;
 pub(crate) mod journal;
 pub(crate) mod message;
 pub(crate) mod parts;
+pub(crate) mod requests;
 pub(crate) mod welcome;

@@ -1,10 +1,11 @@
 //! Making a decree, and what each does to the ledger.
 
-use super::ledger::{Change, Decree, Epoch};
+use super::Roster;
+use super::ledger::{Change, Decree, Epoch, Member};
 use super::log::Progress;
 use super::message::{Queued, Request, Urgent};
-use super::{Roster, RosterOutput};
-use crate::values::{Limit, Malformed, PeerId};
+use super::output::RosterOutput;
+use crate::values::{Departure, Limit, Malformed, PeerId};
 
 impl Roster {
     /// Makes a decree as the arbiter.
@@ -28,18 +29,20 @@ impl Roster {
                     return Err(Malformed);
                 }
                 self.ledger.next_peer = PeerId(peer.0.checked_add(1).ok_or(Malformed)?);
+                let was = member.profile.player.and_then(|player| self.ledger.seats.recall(player));
+                let member = Member { was, ..member.clone() };
                 self.ledger.members.insert(peer, member.clone());
                 self.log.progress.insert(peer, Progress { epoch, ..Progress::default() });
-                let (member, admitted_here) = (member.clone(), self.is_arbiter());
+                let admitted_here = self.is_arbiter();
                 self.outputs.push_back(RosterOutput::Joined { peer, member, admitted_here });
                 self.catch_up(peer);
             }
-            Decree::Leave { peers, tail } => {
+            Decree::Leave { peers, tail, seats_held_until } => {
                 if peers.keys().any(|&peer| peer == self.me || !self.ledger.has(peer)) {
                     return Err(Malformed);
                 }
                 self.apply_tail(tail)?;
-                self.remove(peers);
+                self.remove(peers, *seats_held_until);
             }
             Decree::Transfer { from, to, object, tail } => {
                 if !self.ledger.has(*to) {
@@ -68,6 +71,7 @@ impl Roster {
                     }
                     Change::Rule(rule) => self.ledger.settings.rule = rule,
                     Change::LagCompensation(on) => self.ledger.settings.lag_compensation = on,
+                    Change::Paused(_) => return Err(Malformed),
                 }
                 self.answered(by, |request| *request == Request::Change(change));
                 self.outputs.push_back(RosterOutput::Changed(by, change));
@@ -77,11 +81,39 @@ impl Roster {
                 self.ledger.members.values_mut().for_each(|member| member.ready = false);
                 self.outputs.push_back(RosterOutput::Starting(start));
             }
-            &Decree::Open(open) => self.ledger.open = open,
+            &Decree::Open(open) => {
+                self.ledger.open = open;
+                self.outputs.push_back(RosterOutput::Opened(self.ledger.arbiter(), open));
+            }
+            Decree::Kick { peer, reason, ban } => {
+                let bans = &mut self.ledger.seats.bans;
+                if reason.len() > Limit::ReasonSize.max()
+                    || bans.len() + ban.iter().len() > Limit::Bans.max()
+                {
+                    return Err(Malformed);
+                }
+                self.ledger.members.get_mut(peer).ok_or(Malformed)?.kicked = Some(reason.clone());
+                bans.extend(ban.clone());
+                self.lose(*peer, Departure::Kicked);
+            }
+            &Decree::Forget(peer) => self.ledger.seats.forget(peer),
+            &Decree::Pause { by, pauses } => {
+                self.answered(by, |request| {
+                    matches!(request, Request::Change(Change::Paused(_)) | Request::SkipTo(_))
+                });
+                let toggled =
+                    std::mem::replace(&mut self.ledger.pauses, pauses).stop() != pauses.stop();
+                self.outputs
+                    .push_back(RosterOutput::Paused { pauses, toggled_by: toggled.then_some(by) });
+            }
+            Decree::Announce { by, message } => {
+                self.answered(*by, |request| matches!(request, Request::Announce(_)));
+                self.outputs.push_back(RosterOutput::Announced(*by, message.clone()));
+            }
         }
         self.ledger.epoch = epoch;
         let left = matches!(decree, Decree::Leave { .. });
-        self.log.decrees.push_back((epoch, decree));
+        self.log.keep_decree(epoch, decree);
         if left {
             self.ask_again();
         }

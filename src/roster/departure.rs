@@ -8,12 +8,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::Roster;
 use super::flush::{Departures, Flush, LostPeers};
+use super::ledger::Member;
 use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
-use super::{Roster, RosterOutput};
+use super::output::RosterOutput;
 use crate::mesh::Mesh;
-use crate::values::{Departure, Limit, Malformed, PeerId};
+use crate::values::{Departure, Limit, Malformed, PeerId, Tick, plain_text};
 
 impl Roster {
     pub(super) fn coordinator(&self) -> PeerId {
@@ -197,16 +199,28 @@ impl Roster {
                 }
             }
             let tail = self.log.entries.drain(..).collect();
-            self.decree(Decree::Leave { peers: gone, tail });
+            let seats_held_until =
+                self.tick + self.config.rate.whole_ticks(self.config.admission.seat_hold);
+            self.decree(Decree::Leave { peers: gone, tail, seats_held_until });
         }
     }
 
     /// Carries out a decree of departure.
-    pub(super) fn remove(&mut self, peers: &LostPeers) {
-        let before = self.ledger.arbiter();
+    pub(super) fn remove(&mut self, peers: &LostPeers, seats_held_until: Tick) {
+        let (before, mut left) = (self.ledger.arbiter(), Vec::new());
         for (&peer, &reason) in peers {
             self.lose(peer, reason);
-            self.ledger.members.remove(&peer);
+            let Some(Member { profile, kicked, .. }) = self.ledger.members.remove(&peer) else {
+                continue;
+            };
+            // A kick stands, even if its arbiter was lost before it could finish it.
+            let reason = if kicked.is_some() { Departure::Kicked } else { reason };
+            if let Some(player) = profile.player {
+                let holds = !profile.spectator
+                    && matches!(reason, Departure::TimedOut | Departure::Restarted);
+                self.ledger.seats.remember(player, peer, holds.then_some(seats_held_until));
+            }
+            left.push((peer, reason, kicked.as_deref().and_then(plain_text)));
             self.log.forget(peer);
             self.departures.gone.remove(&peer);
         }
@@ -216,7 +230,7 @@ impl Roster {
             self.took_over = self.now;
         }
         self.outputs.push_back(RosterOutput::Left {
-            peers: peers.clone(),
+            peers: left,
             arbiter,
             new_arbiter: arbiter != before,
         });

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use crate::mesh::Mesh;
 use crate::values::{Departure, PeerId};
 
 pub(super) type LostPeers = BTreeMap<PeerId, Departure>;
@@ -36,6 +37,11 @@ impl Departures {
 
     pub(super) fn reason(&self, peer: PeerId) -> Option<Departure> {
         self.gone.get(&peer).copied()
+    }
+
+    /// Whether this peer's flush waits for a survivor that has gone quiet.
+    pub(super) fn is_held_up(&self, mesh: &Mesh) -> bool {
+        self.flush.iter().flat_map(|flush| &flush.waiting).any(|&peer| mesh.is_stalled(peer))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::seats::{Ban, Seats};
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
-use crate::values::{Bytes, Departure, PeerId, Prize, Rule, Settings, Tick, Token};
+use crate::values::{
+    Bytes, Departure, Pauses, PeerId, Prize, Profile, Rule, Settings, Tick, Token,
+};
 
 /// Counts the decrees of a match, whichever arbiter made them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,6 +37,17 @@ pub(crate) struct Member {
     /// Where the arbiter first heard from it.
     pub(crate) address: Address,
     pub(crate) ready: bool,
+    pub(crate) profile: Profile,
+    /// The id that the same player had before.
+    pub(crate) was: Option<PeerId>,
+    /// The reason that it was given, once it has been kicked.
+    pub(crate) kicked: Option<String>,
+}
+
+impl Member {
+    pub(super) fn new(token: Token, address: Address, profile: Profile) -> Self {
+        Self { token, address, ready: false, profile, was: None, kicked: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +59,8 @@ pub(crate) struct Ledger {
     pub(crate) open: bool,
     pub(crate) settings: Settings,
     pub(crate) start: Option<Start>,
+    pub(crate) seats: Seats,
+    pub(crate) pauses: Pauses,
     /// Each item's latest round that has been granted, and its winner.
     pub(super) granted: BTreeMap<u16, (u32, PeerId)>,
 }
@@ -63,6 +79,7 @@ pub(crate) enum Change {
     Ready(bool),
     Rule(Rule),
     LagCompensation(bool),
+    Paused(bool),
 }
 
 /// A decree that ends a peer's say over something carries a `tail`: the journal entries that some
@@ -70,18 +87,26 @@ pub(crate) enum Change {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Decree {
     Join(Member),
-    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<LogEntry> },
+    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<LogEntry>, seats_held_until: Tick },
     Transfer { from: PeerId, to: PeerId, object: ObjectRecord, tail: Vec<LogEntry> },
     Grant { prize: Prize, winner: PeerId },
     Change { by: PeerId, change: Change },
     Start(Start),
     Open(bool),
+    Kick { peer: PeerId, reason: String, ban: Option<Ban> },
+    Forget(PeerId),
+    Pause { by: PeerId, pauses: Pauses },
+    Announce { by: PeerId, message: Bytes },
 }
 
 impl Ledger {
     /// The longest-standing member.
     pub(crate) fn arbiter(&self) -> PeerId {
         self.members.keys().next().copied().unwrap_or(PeerId::HOST)
+    }
+
+    pub(super) fn players(&self) -> impl Iterator<Item = &Member> {
+        self.members.values().filter(|member| !member.profile.spectator)
     }
 
     pub(crate) fn has(&self, peer: PeerId) -> bool {

@@ -37,13 +37,31 @@ pub(super) struct RetainedLog {
     pub(super) decrees: VecDeque<(Epoch, Decree)>,
     /// What each other member has last reported.
     pub(super) progress: BTreeMap<PeerId, Progress>,
+    /// What the entries and decrees cost to keep, counting those dropped since the last trim.
+    pub(super) weight: usize,
 }
 
 fn weight(entry: &LogEntry) -> usize {
     entry.body.len() + OVERHEAD
 }
 
+fn decree_weight(decree: &Decree) -> usize {
+    OVERHEAD
+        + match decree {
+            Decree::Leave { tail, .. } | Decree::Transfer { tail, .. } => {
+                tail.iter().map(weight).sum()
+            }
+            Decree::Announce { message, .. } => message.len(),
+            _ => 0,
+        }
+}
+
 impl RetainedLog {
+    pub(super) fn keep_decree(&mut self, epoch: Epoch, decree: Decree) {
+        self.weight += decree_weight(&decree);
+        self.decrees.push_back((epoch, decree));
+    }
+
     pub(super) fn count(&self, origin: PeerId) -> u64 {
         self.applied.get(&origin).copied().unwrap_or(0)
     }
@@ -55,6 +73,7 @@ impl RetainedLog {
             Some(1) => {
                 self.applied.insert(entry.origin, entry.number);
                 self.entries.push_back(entry.clone());
+                self.weight += weight(entry);
                 Ok(true)
             }
             Some(_) => Err(Malformed),
@@ -73,6 +92,12 @@ impl RetainedLog {
         self.entries
             .retain(|entry| !others.iter().all(|(&peer, p)| peer == entry.origin || p.has(entry)));
         self.decrees.retain(|(epoch, _)| others.values().any(|progress| progress.epoch < *epoch));
+        self.weight = self
+            .entries
+            .iter()
+            .map(weight)
+            .chain(self.decrees.iter().map(|(_, decree)| decree_weight(decree)))
+            .sum();
     }
 
     /// The member that has left most unreported, if that is more than `most` bytes.
@@ -80,14 +105,7 @@ impl RetainedLog {
         let owed = |peer: PeerId, progress: &Progress| -> usize {
             let entries = self.entries.iter().filter(|e| e.origin != peer && !progress.has(e));
             let decrees = self.decrees.iter().filter(|(epoch, _)| *epoch > progress.epoch);
-            let tails = decrees.map(|(_, decree)| match decree {
-                Decree::Leave { tail, .. } | Decree::Transfer { tail, .. } => {
-                    tail.iter().map(weight).sum()
-                }
-                _ => 0,
-            });
-            entries.map(weight).sum::<usize>()
-                + tails.map(|tail: usize| tail + OVERHEAD).sum::<usize>()
+            entries.map(weight).chain(decrees.map(|(_, decree)| decree_weight(decree))).sum()
         };
         let worst =
             self.progress.iter().map(|(&peer, progress)| (owed(peer, progress), peer)).max();

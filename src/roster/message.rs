@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
 use super::log::{Counts, Progress};
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Bytes, Departure, PeerId, Prize, ShortTick};
+use crate::values::{Bytes, Departure, PeerId, Prize, ShortTick, Tick};
 
 /// A message that is acted on in its turn, once all that it depends on has arrived.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,15 +42,24 @@ pub(crate) enum Urgent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Request {
     Change(Change),
-    Claim { prize: Prize, tick: ShortTick },
-    Give { to: PeerId, object: ObjectRecord },
+    Claim {
+        prize: Prize,
+        tick: ShortTick,
+    },
+    Give {
+        to: PeerId,
+        object: ObjectRecord,
+    },
+    Announce(Bytes),
+    /// The sender heard of a pause late and ran on to this tick, from which it cannot go back.
+    SkipTo(Tick),
 }
 
 /// The roster's share of a welcome.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RosterSnapshot {
     pub(super) you: PeerId,
-    pub(super) ledger: Ledger,
+    pub(crate) ledger: Ledger,
     pub(super) applied: Counts,
     /// Applied entries that some member may lack. The joiner may be the only one left to have them.
     pub(super) kept: VecDeque<LogEntry>,

@@ -1,5 +1,6 @@
 //! Joining, leaving, the arbiter, ready-up, ownership and claims.
 
+pub(crate) mod admission;
 mod contest;
 mod decree;
 mod departure;
@@ -7,59 +8,35 @@ mod flush;
 pub(crate) mod ledger;
 pub(crate) mod log;
 pub(crate) mod message;
+pub(crate) mod output;
 mod request;
+mod seats;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::clock::Clock;
 use crate::mesh::Mesh;
-use crate::mesh::notice::Applicant;
-use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Limit, Malformed, PeerId, Prize, Random, Refusal, Tick, Token,
+    Bytes, Config, Departure, Error, Limit, Malformed, PeerId, Random, Tick, Token,
 };
 use contest::Contests;
 use flush::Departures;
-use ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member, Start};
+use ledger::{Decree, Epoch, Ledger, LogEntry, Member, Start};
 use log::{Progress, RetainedLog};
 use message::{Queued, Request, RosterSnapshot, Urgent};
+use output::RosterOutput;
 
 /// How often a peer reports what it has applied. Only memory depends on it.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+/// What word may take beyond the slowest member's trip: a wait for a frame and two losses.
+const NOTICE_MARGIN: Duration = Duration::from_millis(90);
+/// One member's bad link delays every pickup and pause by at most this much.
+const LONGEST_NOTICE: Duration = Duration::from_millis(400);
 /// The most bytes that are kept for a member that does not report having them.
 const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
-
-/// Something for the session to send or to carry out, in order.
-#[derive(Debug)]
-pub(crate) enum RosterOutput {
-    Queued(PeerId, Queued),
-    Urgent(PeerId, Urgent),
-    /// A journal entry, this peer's own included.
-    Apply(PeerId, Bytes),
-    Joined {
-        peer: PeerId,
-        member: Member,
-        admitted_here: bool,
-    },
-    /// The link to a member must end. Its departure follows once the survivors agree.
-    Cut(PeerId, Departure),
-    Left {
-        peers: BTreeMap<PeerId, Departure>,
-        arbiter: PeerId,
-        new_arbiter: bool,
-    },
-    Transfer {
-        from: PeerId,
-        to: PeerId,
-        object: ObjectRecord,
-    },
-    Granted(Prize, PeerId),
-    Denied(Prize),
-    Changed(PeerId, Change),
-    Starting(Start),
-}
 
 pub(crate) struct Roster {
     config: Arc<Config>,
@@ -77,6 +54,9 @@ pub(crate) struct Roster {
     random: Random,
     now: Duration,
     tick: Tick,
+    wall: Tick,
+    /// How long word takes to get between this peer and every member.
+    notice: Duration,
     reported: (Duration, Progress),
     outputs: VecDeque<RosterOutput>,
 }
@@ -84,7 +64,7 @@ pub(crate) struct Roster {
 impl Roster {
     pub(crate) fn host(config: Arc<Config>, token: Token, random: Random) -> Self {
         // Joiners already have a link to the host, so its address is never needed.
-        let host = Member { token, address: Address::none(), ready: false };
+        let host = Member::new(token, Address::none(), config.admission.profile.clone());
         let ledger = Ledger {
             epoch: Epoch::default(),
             members: BTreeMap::from([(PeerId::HOST, host)]),
@@ -93,6 +73,8 @@ impl Roster {
             open: true,
             settings: config.settings,
             start: None,
+            seats: Default::default(),
+            pauses: Default::default(),
             granted: BTreeMap::new(),
         };
         let (applied, kept) = Default::default();
@@ -132,6 +114,8 @@ impl Roster {
             random,
             now: Duration::ZERO,
             tick: Tick::default(),
+            wall: Tick::default(),
+            notice: Duration::ZERO,
             reported: (Duration::ZERO, Progress::default()),
             outputs: VecDeque::new(),
         }
@@ -230,25 +214,6 @@ impl Roster {
         Ok(())
     }
 
-    /// What the arbiter should answer a joiner with. `None` means that it must wait.
-    pub(crate) fn judge_applicant(&mut self, applicant: &Applicant) -> Option<Result<(), Refusal>> {
-        if let Some(old_self) = applicant.replaces {
-            self.lose(old_self, Departure::Restarted);
-        }
-        let full = self.ledger.members.len() >= self.ledger.max_peers;
-        match () {
-            () if !self.ledger.open => Some(Err(Refusal::Closed)),
-            () if !self.departures.is_empty() => None,
-            // It may be a member that has restarted, and its old self is about to time out.
-            () if full => applicant.all_present.then_some(Err(Refusal::Full)),
-            () => Some(Ok(())),
-        }
-    }
-
-    pub(crate) fn admit(&mut self, Applicant { address, token, .. }: Applicant) {
-        self.decree(Decree::Join(Member { token, address: address.exported(None), ready: false }));
-    }
-
     pub(crate) fn snapshot(&self, you: PeerId, mesh: &Mesh) -> RosterSnapshot {
         let mut ledger = self.ledger.clone();
         for (&peer, member) in &mut ledger.members {
@@ -267,15 +232,27 @@ impl Roster {
         }
     }
 
-    pub(crate) fn set_time(&mut self, now: Duration, tick: Tick) {
-        (self.now, self.tick) = (now, tick);
+    pub(crate) fn set_time(&mut self, clock: &Clock) {
+        (self.now, self.tick) = (clock.now(), clock.tick());
+        self.wall = clock.wall_time().tick();
+    }
+
+    /// Fails if so much waits for other members to report having it that more could get one dropped.
+    pub(crate) fn check_backlog(&self) -> Result<(), Error> {
+        if self.log.weight < MAX_UNREPORTED / 2 {
+            Ok(())
+        } else {
+            Err(Error::Limit(Limit::QueuedBytes))
+        }
     }
 
     /// Does what has become due with time, or with what has arrived.
     pub(crate) fn advance(&mut self, mesh: &Mesh) {
+        self.notice = (mesh.worst_round_trip() / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
         self.settle_departures(mesh);
+        self.make_up_for_missed_pause();
         if self.is_arbiter() {
-            self.close_contests(mesh);
+            self.close_contests();
             self.start_if_ready();
         }
         if self.now >= self.reported.0 + REPORT_INTERVAL {
@@ -292,8 +269,9 @@ impl Roster {
     }
 
     fn start_if_ready(&mut self) {
-        let members = &self.ledger.members;
-        if members.len() >= self.config.min_ready && members.values().all(|member| member.ready) {
+        if self.ledger.players().all(|player| player.ready)
+            && self.ledger.players().count() >= self.config.min_ready
+        {
             let tick = self.tick + self.config.rate.whole_ticks(self.config.countdown);
             let seed = self.random.number();
             self.decree(Decree::Start(Start { tick, seed }));

@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
+use super::Roster;
 use super::ledger::{Change, Decree};
 use super::message::{Queued, Request};
-use super::{Roster, RosterOutput};
-use crate::mesh::Mesh;
-use crate::values::{Departure, Error, Limit, PeerId, Prize};
+use super::output::RosterOutput;
+use crate::values::{Departure, Error, Limit, Pauses, PeerId, Prize};
 
-/// What a claim's window allows beyond the slowest member's trip: a wait for a frame and two losses.
-const WINDOW_MARGIN: Duration = Duration::from_millis(90);
-/// One member's bad link delays every pickup by at most this much.
-const LONGEST_WINDOW: Duration = Duration::from_millis(400);
+/// A peer that ran past a pause by less than this waits for the others, which is hardly noticed.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 impl Roster {
     pub(crate) fn check_room(&self) -> Result<(), Error> {
@@ -56,6 +54,7 @@ impl Roster {
             Change::Ready(_) => {
                 Change::Ready(self.ledger.members.get(&self.me).is_some_and(|me| me.ready))
             }
+            Change::Paused(_) => Change::Paused(self.ledger.pauses.stop().is_some()),
             Change::Rule(_) => Change::Rule(self.ledger.settings.rule),
             Change::LagCompensation(_) => {
                 Change::LagCompensation(self.ledger.settings.lag_compensation)
@@ -83,6 +82,19 @@ impl Roster {
         }
     }
 
+    /// Asks the others to catch up, if play has gone on well short of this peer's tick.
+    pub(super) fn make_up_for_missed_pause(&mut self) {
+        let pauses = self.ledger.pauses;
+        let lead = self.tick - pauses.match_time(self.wall.into()).tick();
+        if pauses != Pauses::default()
+            && pauses.stop().is_none()
+            && lead > self.config.rate.whole_ticks(LONGEST_WAIT)
+            && !self.pending.iter().any(|request| matches!(request, Request::SkipTo(_)))
+        {
+            let _ = self.request(Request::SkipTo(self.tick));
+        }
+    }
+
     /// Closes the first pending request that a decree for `by` answers.
     pub(super) fn answered(&mut self, by: PeerId, matches: impl Fn(&Request) -> bool) {
         if let Some(index) = self.pending.iter().position(matches).filter(|_| by == self.me) {
@@ -104,6 +116,25 @@ impl Roster {
     pub(super) fn arbitrate(&mut self, from: PeerId, request: Request) -> Result<(), Departure> {
         match request {
             _ if !self.is_arbiter() => return Err(Departure::Malformed),
+            Request::Change(Change::Paused(paused)) => {
+                // It takes effect once every member can have heard of it, so that all stop on one tick.
+                let (pauses, wall) =
+                    (self.ledger.pauses, self.wall + self.config.rate.whole_ticks(self.notice));
+                let pauses = match (paused, pauses.stop()) {
+                    (true, None) => pauses.paused(wall),
+                    (true, Some(_)) => pauses,
+                    (false, _) => pauses.resumed(wall),
+                };
+                self.decree(Decree::Pause { by: from, pauses });
+            }
+            Request::SkipTo(tick) => self.decree(Decree::Pause {
+                by: from,
+                pauses: self.ledger.pauses.skipped_to(tick, self.wall),
+            }),
+            Request::Announce(message) if message.len() > Limit::AnnouncementSize.max() => {
+                return Err(Departure::OverLimit(Limit::AnnouncementSize));
+            }
+            Request::Announce(message) => self.decree(Decree::Announce { by: from, message }),
             Request::Change(change) => self.decree(Decree::Change { by: from, change }),
             Request::Claim { prize, .. } if self.ledger.is_decided(prize) => {}
             Request::Claim { prize, tick } => {
@@ -119,12 +150,12 @@ impl Roster {
         Ok(())
     }
 
-    pub(super) fn close_contests(&mut self, mesh: &Mesh) {
+    pub(super) fn close_contests(&mut self) {
         if self.contests.is_empty() {
             return;
         }
         let alone = self.ledger.members.len() == 1;
-        let window = (mesh.worst_round_trip() / 2 + WINDOW_MARGIN).min(LONGEST_WINDOW);
+        let window = self.notice;
         // A claim that a departed arbiter never answered is old, so it may close a contest at once.
         // The wait since the takeover gives the other members' claims their time to come again.
         if alone || self.now >= self.took_over + 2 * window {

@@ -6,7 +6,8 @@ use crate::object::handover::Handover;
 use crate::roster::ledger::Start;
 use crate::transport::address::Address;
 use crate::values::{
-    Departure, Game, ObjectId, Part, PeerId, Prize, Refusal, ShotId, Side, WeaponId,
+    Departure, Game, JoinRequest, ObjectId, Part, PeerId, PlayerId, Prize, Refusal, Setting,
+    ShotId, Side, Tick, WeaponId,
 };
 
 /// Something that has happened; see [`Session::next_event`](crate::Session::next_event).
@@ -21,6 +22,9 @@ pub enum Event<G: Game> {
     Joined {
         /// This peer's id.
         me: PeerId,
+        /// The id that the same player had before, if it has come back with its
+        /// [key](crate::Config::player_key).
+        was: Option<PeerId>,
     },
     /// This peer could not join, and the session is closed.
     #[non_exhaustive]
@@ -29,12 +33,16 @@ pub enum Event<G: Game> {
         reason: Refusal,
         /// With [`Refusal::Weapons`], the first weapon that differs, if it could be told.
         weapon: Option<WeaponId>,
+        /// The reason that the arbiter's game gave for declining, without control characters.
+        note: Option<String>,
     },
     /// This peer is out of the match, and the session is closed.
     #[non_exhaustive]
     Closed {
         /// Why.
         reason: Departure,
+        /// The reason that the arbiter's game gave for a kick, without control characters.
+        note: Option<String>,
     },
     /// This peer turned a joiner away.
     #[non_exhaustive]
@@ -51,6 +59,9 @@ pub enum Event<G: Game> {
     PeerJoined {
         /// The peer.
         peer: PeerId,
+        /// The id that the same player had before, if it has come back with its
+        /// [key](crate::Config::player_key).
+        was: Option<PeerId>,
     },
     /// Another peer is out of the match. All survivors get this, after the same hits and grants.
     #[non_exhaustive]
@@ -59,6 +70,8 @@ pub enum Event<G: Game> {
         peer: PeerId,
         /// Why.
         reason: Departure,
+        /// The reason that the arbiter's game gave for a kick, without control characters.
+        note: Option<String>,
     },
     /// A peer has gone quiet. Its bodies stop blocking until it resumes or leaves.
     #[non_exhaustive]
@@ -270,5 +283,49 @@ pub enum Event<G: Game> {
         by: ObjectId,
         /// The shot that flies on in its place, if it was reflected.
         reflected: Option<ShotId>,
+    },
+    /// With [`Config::screen_joiners`](crate::Config::screen_joiners), a joiner that could have a
+    /// place waits for [`accept`](crate::Session::accept) or [`decline`](crate::Session::decline).
+    #[non_exhaustive]
+    JoinRequested {
+        /// What to answer.
+        request: JoinRequest,
+        /// Its join data, which may be any bytes.
+        data: Vec<u8>,
+        /// Who it has proved to be, if it has a key.
+        player: Option<PlayerId>,
+        /// Whether it only wants to watch.
+        spectator: bool,
+        /// Where it calls from.
+        address: Address,
+    },
+    /// The match is being paused. A joiner gets this too, if it is.
+    #[non_exhaustive]
+    Paused {
+        /// The peer that asked, or for a joiner the arbiter.
+        by: PeerId,
+        /// The last tick before the pause, which is usually a few ticks away still.
+        tick: Tick,
+    },
+    /// Play is about to go on.
+    #[non_exhaustive]
+    Unpaused {
+        /// The peer that asked.
+        by: PeerId,
+    },
+    /// A peer, possibly this one, has changed a setting of the match.
+    #[non_exhaustive]
+    SettingChanged {
+        /// The peer.
+        by: PeerId,
+        /// The setting, as it is now.
+        setting: Setting,
+    },
+    /// An object that this peer [asked for](crate::Session::request) was gone before any owner's
+    /// game had heard of the request.
+    #[non_exhaustive]
+    RequestRefused {
+        /// The object.
+        object: ObjectId,
     },
 }

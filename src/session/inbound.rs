@@ -36,7 +36,7 @@ impl<G: Game> Session<G> {
         self.events.check_room()?;
         self.mesh.advance(self.clock.now());
         if let Some(roster) = &mut self.roster {
-            roster.set_time(self.clock.now(), self.clock.tick());
+            roster.set_time(&self.clock);
             self.route(|session| session.combat.confirm_read(session.clock.tick()));
             // The game has had its turn to read events, so its match state is up to date.
             self.admit();
@@ -67,6 +67,14 @@ impl<G: Game> Session<G> {
         if self.roster.is_some() {
             self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
             self.release_held();
+            self.renew_requests();
+            if self.is_paused() {
+                // The picture stands still, and would not reach the tick of a spawn.
+                self.reveal(|_| true);
+            }
+        }
+        if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {
+            self.expel(roster.ledger().arbiter(), Departure::Kicked);
         }
         if self.clock.now() >= self.next_survey {
             self.next_survey = self.clock.now() + SURVEY_INTERVAL;
@@ -96,6 +104,7 @@ impl<G: Game> Session<G> {
             // This datagram's tick was read against the clock of before the join.
             return self.read_events(peer);
         }
+
         for &(number, tick) in &self.received.delivered {
             self.objects.delivered(peer, number, tick);
             self.contacts.delivered(peer, number);
@@ -110,10 +119,11 @@ impl<G: Game> Session<G> {
             self.objects.note_dropped(peer);
         }
         let received = &self.received;
-        // While the clocks disagree, a datagram's age says nothing about the network.
+        // While the clocks disagree or stand still, a datagram's age says nothing about the network.
         let (slack, round_trip) =
             (self.config.rate.ticks(TRANSIT_SLACK), self.config.rate.ticks(received.round_trip));
-        let plausible = (-slack..round_trip + slack).contains(&transit);
+        let plausible =
+            (-slack..round_trip + slack).contains(&transit) && !self.clock.is_standing();
         if received.timely && plausible && !received.states.is_empty() {
             self.objects.time_arrival(peer, received.tick, received.interval, self.clock.time());
         }
@@ -167,10 +177,9 @@ impl<G: Game> Session<G> {
             EventMessage::Landing(claim) => {
                 self.contacts.landings.receive(peer, claim, &self.objects);
             }
-            EventMessage::Ask(object) if self.objects.get_own(object).is_ok() => {
-                self.events.push(Event::Requested { object, by: peer });
-            }
-            EventMessage::Ask(_) | EventMessage::After(_) => {}
+            EventMessage::Ask(object) => self.events.push(Event::Requested { object, by: peer }),
+            EventMessage::Heard(object) => self.requests.heard(object, peer),
+            EventMessage::After(_) => {}
             EventMessage::Urgent(_) | EventMessage::Welcome(_) => return Err(Departure::Malformed),
         }
         Ok(())
@@ -233,7 +242,7 @@ impl<G: Game> Session<G> {
                 Departure::Left => Refusal::Closed,
                 _ => Refusal::NoAnswer,
             };
-            self.close(Event::JoinFailed { reason, weapon: None });
+            self.close(Event::JoinFailed { reason, weapon: None, note: None });
         }
     }
 
@@ -244,13 +253,16 @@ impl<G: Game> Session<G> {
                 Notice::Expelled(by, reason) => {
                     // Only the arbiter ends this peer's match. Otherwise just a link is over.
                     if reason != Departure::TimedOut && self.arbiter() == Some(by) {
-                        self.close(Event::Closed { reason });
+                        self.expel(by, reason);
                     } else {
                         self.lose(by, Departure::TimedOut);
                     }
                 }
                 Notice::Refused(reason, weapon) if self.status == Status::Joining => {
-                    self.close(Event::JoinFailed { reason, weapon })
+                    self.close(Event::JoinFailed { reason, weapon, note: None })
+                }
+                Notice::Declined(note) if self.status == Status::Joining => {
+                    self.close(Event::JoinFailed { reason: Refusal::Declined, weapon: None, note })
                 }
                 Notice::TurnedAway(address, reason, weapon)
                     if self.events.len() < REFUSALS_UNTIL =>

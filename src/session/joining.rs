@@ -1,18 +1,14 @@
-//! A session's way into a match and out of it, and the arbiter's letting others in.
+//! A session's way into a match and out of it.
 
 use super::event::Event;
 use super::{Session, Status};
 use crate::link::chunk::Stream;
-use crate::mesh::notice::Applicant;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
 use crate::replication::message::EventMessage;
-use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::{
-    Departure, Error, Game, Limit, Malformed, PeerId, Refusal, decode, encode_game, read_back,
-};
+use crate::values::{Departure, Game, Malformed, PeerId, decode, plain_text};
 
 impl<G: Game> Session<G> {
     /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session
@@ -48,7 +44,7 @@ impl<G: Game> Session<G> {
             self.shut_down();
         }
         if self.roster.is_none() && self.mesh.is_empty() {
-            self.close(Event::Closed { reason: Departure::Left });
+            self.close(Event::Closed { reason: Departure::Left, note: None });
         }
     }
 
@@ -58,6 +54,14 @@ impl<G: Game> Session<G> {
         self.contacts.end_all();
         self.report_contacts();
         self.mesh.close();
+    }
+
+    /// Closes the session as the arbiter has decided, after the last messages that it sent.
+    pub(super) fn expel(&mut self, arbiter: PeerId, reason: Departure) {
+        let _ = self.read_messages(arbiter, true);
+        let me = self.roster.as_ref().and_then(|roster| roster.ledger().members.get(&roster.me()));
+        let note = me.and_then(|me| plain_text(me.kicked.as_ref()?));
+        self.close(Event::Closed { reason, note });
     }
 
     pub(super) fn close(&mut self, last: Event<G>) {
@@ -75,9 +79,9 @@ impl<G: Game> Session<G> {
         let (me, ledger) = (roster.me(), roster.ledger().clone());
         self.objects.enter(me, self.clock.tick(), snapshot)?;
         self.mesh.set_place(me, ledger.arbiter());
-        roster.set_time(self.clock.now(), self.clock.tick());
+        roster.set_time(&self.clock);
         (self.roster, self.status) = (Some(roster), Status::Joined);
-        self.events.push(Event::Joined { me });
+        self.events.push(Event::Joined { me, was: ledger.members.get(&me).and_then(|me| me.was) });
         for (&peer, member) in ledger.members.iter().filter(|(peer, _)| **peer != me) {
             self.add_peer(peer, member);
             self.introduce(peer);
@@ -89,13 +93,16 @@ impl<G: Game> Session<G> {
             self.events.push(Event::Starting(start));
             self.countdown = Some(start);
         }
+        if let Some(tick) = ledger.pauses.stop() {
+            self.events.push(Event::Paused { by: ledger.arbiter(), tick });
+        }
         Ok(())
     }
 
     pub(super) fn add_peer(&mut self, peer: PeerId, member: &Member) {
         self.parts().add_peer(peer, member);
         self.next_survey = self.clock.now();
-        self.events.push(Event::PeerJoined { peer });
+        self.events.push(Event::PeerJoined { peer, was: member.was });
         if member.ready {
             self.events.push(Event::Ready { peer, ready: true });
         }
@@ -106,56 +113,17 @@ impl<G: Game> Session<G> {
         self.post(peer, &EventMessage::Combat(resume));
     }
 
-    /// Answers the joiners that wait, if this peer is the arbiter.
-    pub(super) fn admit(&mut self) {
-        let applicants: Vec<_> = self.mesh.applicants().collect();
-        for applicant in applicants {
-            self.route(|session| session.answer(applicant));
-        }
-    }
-
-    fn answer(&mut self, applicant: Applicant) {
-        let Some(roster) = self.roster.as_mut().filter(|_| self.status == Status::Joined) else {
-            return;
-        };
-        let Some(answer) = roster.judge_applicant(&applicant) else { return };
-        let fits = |()| {
-            let mut bytes = Vec::new();
-            let encoded = encode_game(&mut bytes, &self.state, Limit::MatchSize);
-            encoded.and_then(|()| read_back::<G::Match>(&bytes).map(drop)).map_err(|error| {
-                match error {
-                    Error::Limit(limit) => Refusal::OverLimit(limit),
-                    _ => Refusal::MatchState,
-                }
-            })
-        };
-        match answer.and_then(fits) {
-            Ok(()) => roster.admit(applicant),
-            Err(refusal) => self.mesh.turn_away(applicant, refusal),
-        }
-    }
-
-    pub(super) fn welcome(&mut self, peer: PeerId) {
-        let Some(roster) = &self.roster else { return };
-        let mut state = Vec::new();
-        // It was checked a moment ago, when the peer was admitted.
-        let _ = encode_game(&mut state, &self.state, Limit::MatchSize);
-        let welcome =
-            Welcome::new(peer, roster, &self.mesh, &self.objects, state, self.events.unread());
-        self.post(peer, &EventMessage::Welcome(Box::new(welcome)));
-        self.mesh.mark_welcome(peer);
-    }
-
     /// Joins, if the host's welcome has arrived and its clock is known.
     pub(super) fn take_welcome(&mut self, host: PeerId) -> Result<(), Malformed> {
         let Some(bytes) = self.mesh.peek(host, Stream::Events)? else { return Ok(()) };
-        if !self.clock.adopt_match_time() {
+        if !self.clock.knows_match_time() {
             return Ok(());
         }
         let EventMessage::<G::Shot>::Welcome(welcome) = decode(bytes)? else {
             return Err(Malformed);
         };
         self.mesh.pop(host, Stream::Events);
+        self.clock.adopt_match_time(welcome.roster.ledger.pauses);
         let replayed = welcome.replay(self.clock.tick(), &self.config)?;
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
         self.state = decode(&welcome.state)?;

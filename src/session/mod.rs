@@ -1,5 +1,6 @@
 //! The facade. It routes calls and messages between the parts, and holds no rules of its own.
 
+mod admitting;
 mod calls;
 pub(crate) mod event;
 #[cfg(any(test, fuzzing))]
@@ -23,12 +24,14 @@ use crate::mesh::notice::ReceivedDatagram;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
+use crate::replication::message::EventMessage;
 use crate::replication::parts::Parts;
+use crate::replication::requests::OpenRequests;
 use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{Config, Error, Game, Random, Tick};
+use crate::values::{Config, Error, Game, Limit, Random, Tick};
 use event::Event;
 use queue::EventQueue;
 
@@ -81,6 +84,7 @@ pub struct Session<G: Game> {
     state: G::Match,
     events: EventQueue<G>,
     holdback: Holdback<G::Shot>,
+    requests: OpenRequests,
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When a leaving session stops waiting for all but what it had accepted.
@@ -129,6 +133,7 @@ impl<G: Game> Session<G> {
             state: G::Match::default(),
             events: EventQueue::new(),
             holdback: Holdback::new(),
+            requests: OpenRequests::default(),
             countdown: None,
             leave_by: Duration::ZERO,
             next_survey: Duration::ZERO,
@@ -167,8 +172,12 @@ impl<G: Game> Session<G> {
     /// Begins the next tick: remote objects move on to where they are drawn in it.
     ///
     /// An engine with a fixed step of its own calls this from there, ignores
-    /// [`ticks_due`](Self::ticks_due), and follows [`rate_hint`](Self::rate_hint).
+    /// [`ticks_due`](Self::ticks_due), and follows [`rate_hint`](Self::rate_hint). While the match
+    /// [is paused](Self::is_paused), the tick stays the same.
     pub fn tick(&mut self) -> Tick {
+        if self.is_paused() {
+            return self.clock.tick();
+        }
         let tick = self.clock.next_tick();
         self.contacts.begin_tick();
         self.report_contacts();
@@ -187,7 +196,7 @@ impl<G: Game> Session<G> {
         self.objects.begin_tick(tick);
         self.report_cues();
         if let Some(roster) = &mut self.roster {
-            roster.set_time(self.clock.now(), tick);
+            roster.set_time(&self.clock);
         }
         if let Some(start) = self.countdown.take_if(|start| start.tick <= tick) {
             self.events.push(Event::Started(start));
@@ -196,11 +205,19 @@ impl<G: Game> Session<G> {
 
     /// The oldest event that the game has not read.
     pub fn next_event(&mut self) -> Option<Event<G>> {
-        // A proposal that has been withdrawn since could not be refused, so the game never sees it.
-        let event = std::iter::from_fn(|| self.events.pop()).find(|event| match event {
-            Event::HitProposed { hit, .. } => self.combat.proposal_read(hit.shot, hit.target),
-            _ => true,
-        })?;
+        let event = loop {
+            // The game never sees a proposal or a request that it could no longer act on.
+            match self.events.pop()? {
+                Event::HitProposed { hit, .. }
+                    if !self.combat.proposal_read(hit.shot, hit.target) => {}
+                Event::Requested { object, by }
+                    if self.objects.get_own(object).is_err() || !self.holdback.has_peer(by) => {}
+                event => break event,
+            }
+        };
+        if let Event::Requested { object, by } = event {
+            self.post(by, &EventMessage::Heard(object));
+        }
         self.note_read(&event);
         Some(event)
     }
@@ -214,6 +231,23 @@ impl<G: Game> Session<G> {
     fn playing(&mut self) -> Result<&mut Roster, Error> {
         self.events.check_room()?;
         self.roster.as_mut().filter(|_| self.status == Status::Joined).ok_or(Error::NotInMatch)
+    }
+
+    /// The same, for a call that queues events for other peers. It fails while they have much to
+    /// catch up on, well before that would get one of them dropped.
+    fn queueing(&mut self) -> Result<&mut Roster, Error> {
+        self.playing()?.check_backlog()?;
+        if self.mesh.is_backlogged() {
+            Err(Error::Limit(Limit::QueuedBytes))
+        } else {
+            self.playing()
+        }
+    }
+
+    /// The config that the session was made with. What has been changed since, such as the
+    /// [`rule`](Self::rule), has a method of its own.
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 }
 

@@ -1,12 +1,13 @@
 //! Hands the parts' messages and states to the mesh.
 
 use super::Session;
+use super::event::Event;
 use crate::contact::Contacts;
 use crate::mesh::packer::StatePayload;
 use crate::object::Objects;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
-use crate::values::{Bytes, Data, Error, Game, PacketNumber, PeerId, encode};
+use crate::values::{Bytes, Data, Error, Game, ObjectId, PacketNumber, PeerId, encode};
 
 /// Below this there is no room for both counts and a contact record.
 const LEAST_ROOM: usize = 64;
@@ -42,7 +43,7 @@ impl<G: Game> Session<G> {
         let in_match = self.roster.is_some();
         let mut states =
             States { objects: &mut self.objects, contacts: &mut self.contacts, in_match };
-        self.mesh.send(self.clock.tick(), self.clock.time(), &mut states);
+        self.mesh.send(self.clock.send_times(), &mut states);
         Ok(())
     }
 
@@ -50,6 +51,21 @@ impl<G: Game> Session<G> {
     pub(super) fn post(&mut self, peer: PeerId, message: &EventMessage<G::Shot>) {
         if let Some(roster) = &self.roster {
             self.holdback.send(&mut self.mesh, peer, roster.ledger().epoch, message);
+        }
+    }
+
+    pub(super) fn ask_owner(&mut self, object: ObjectId, owner: PeerId) {
+        self.requests.asked(object, owner);
+        self.post(owner, &EventMessage::Ask(object));
+    }
+
+    pub(super) fn renew_requests(&mut self) {
+        for (object, owner) in self.requests.take_stale(|id| Some(self.objects.get(id)?.owner)) {
+            match owner {
+                Some(owner) if Some(owner) == self.me() => {}
+                Some(owner) => self.ask_owner(object, owner),
+                None => self.events.push(Event::RequestRefused { object }),
+            }
         }
     }
 
@@ -66,6 +82,6 @@ impl<G: Game> Drop for Session<G> {
         self.mesh.close();
         let mut states =
             States { objects: &mut self.objects, contacts: &mut self.contacts, in_match: false };
-        self.mesh.send_goodbyes(self.clock.tick(), self.clock.time(), &mut states);
+        self.mesh.send_goodbyes(self.clock.send_times(), &mut states);
     }
 }

@@ -1,16 +1,16 @@
 //! Carries out what the parts have decided.
 
-use std::collections::BTreeMap;
-
 use super::Session;
 use super::event::Event;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
+use crate::replication::journal::JournalEvent;
 use crate::replication::journal::{Applied, Replay};
 use crate::replication::message::EventMessage;
+use crate::roster::Roster;
 use crate::roster::ledger::Change;
-use crate::roster::{Roster, RosterOutput};
-use crate::values::{Departure, Game, PeerId};
+use crate::roster::output::RosterOutput;
+use crate::values::{Departure, Game, PeerId, Setting, encode};
 
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
@@ -70,9 +70,10 @@ impl<G: Game> Session<G> {
                 self.parts().cut_peer(peer, reason);
             }
             RosterOutput::Left { peers, arbiter, new_arbiter } => {
-                self.remove_peers(&peers, arbiter, new_arbiter)
+                self.remove_peers(peers, arbiter, new_arbiter)
             }
             RosterOutput::Transfer { from, to, object } => {
+                self.requests.handed_over(object.id);
                 if self.objects.transfer(from, to, &object) {
                     self.report_owner(object.id, to);
                 }
@@ -84,8 +85,31 @@ impl<G: Game> Session<G> {
             RosterOutput::Changed(peer, Change::Ready(ready)) => {
                 self.events.push(Event::Ready { peer, ready })
             }
-            RosterOutput::Changed(_, Change::Rule(_)) => self.contacts.end_all(),
-            RosterOutput::Changed(_, Change::LagCompensation(_)) => {}
+            RosterOutput::Changed(by, Change::Rule(rule)) => {
+                self.contacts.end_all();
+                self.events.push(Event::SettingChanged { by, setting: Setting::Rule(rule) });
+            }
+            RosterOutput::Changed(by, Change::LagCompensation(on)) => self
+                .events
+                .push(Event::SettingChanged { by, setting: Setting::LagCompensation(on) }),
+            RosterOutput::Changed(_, Change::Paused(_)) => {}
+            RosterOutput::Opened(by, open) => {
+                self.events.push(Event::SettingChanged { by, setting: Setting::Open(open) })
+            }
+            RosterOutput::Paused { pauses, toggled_by } => {
+                self.clock.set_pauses(pauses);
+                if let Some(by) = toggled_by {
+                    self.events.push(
+                        pauses
+                            .stop()
+                            .map_or(Event::Unpaused { by }, |tick| Event::Paused { by, tick }),
+                    );
+                }
+            }
+            RosterOutput::Announced(by, message) => {
+                let body = encode(&JournalEvent::<G::Shot>::Announcement(message));
+                self.roster_output(RosterOutput::Apply(by, body.into()));
+            }
             RosterOutput::Starting(start) => {
                 self.countdown = Some(start);
                 self.events.push(Event::Starting(start));
@@ -111,18 +135,18 @@ impl<G: Game> Session<G> {
 
     fn remove_peers(
         &mut self,
-        peers: &BTreeMap<PeerId, Departure>,
+        peers: Vec<(PeerId, Departure, Option<String>)>,
         arbiter: PeerId,
         new_arbiter: bool,
     ) {
-        for (&peer, &reason) in peers {
+        let timed_out = peers.iter().filter(|(_, reason, _)| *reason == Departure::TimedOut);
+        let lost: Vec<_> = timed_out.map(|(peer, ..)| *peer).collect();
+        for (peer, reason, note) in peers {
             let adopted = self.parts().remove_peer(peer, arbiter);
             self.report_cues();
             adopted.into_iter().for_each(|object| self.report_owner(object, arbiter));
-            self.events.push(Event::PeerLeft { peer, reason });
+            self.events.push(Event::PeerLeft { peer, reason, note });
         }
-        let timed_out = peers.iter().filter(|(_, reason)| **reason == Departure::TimedOut);
-        let lost: Vec<_> = timed_out.map(|(&peer, _)| peer).collect();
         if !lost.is_empty() {
             self.events.push(Event::Split { lost });
         }

@@ -46,6 +46,13 @@ impl Address {
         Some(SocketAddrV6::new((*v6).into(), port, 0, scope).into())
     }
 
+    /// What a ban holds on to: the IP without its port. Players on this machine share an IP, and
+    /// other transports have none, so for those it is the whole address.
+    pub(crate) fn host(&self) -> Self {
+        let elsewhere = self.to_socket().map(|socket| socket.ip()).filter(|ip| !ip.is_loopback());
+        elsewhere.map_or_else(|| self.clone(), |ip| SocketAddr::new(ip, 0).into())
+    }
+
     pub(crate) fn with_scope(self, scope: u32) -> Self {
         match self.to_socket() {
             Some(SocketAddr::V6(v6)) => {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::admission::Admission;
 use super::error::{Error, require};
 use super::geometry::{Rect, Step};
 use super::ids::{Part, PoseId, WeaponId};
@@ -36,6 +37,7 @@ pub struct Config {
     muzzle_reach: Option<f32>,
     pub(crate) key: Option<RoomKey>,
     pub(crate) max_peers: usize,
+    pub(crate) admission: Admission,
     pub(crate) min_ready: usize,
     pub(crate) countdown: Duration,
     pub(crate) timeout: Duration,
@@ -67,6 +69,7 @@ impl Config {
             muzzle_reach: None,
             key: None,
             max_peers: Limit::Peers.max(),
+            admission: Admission::default(),
             min_ready: 2,
             countdown: Duration::from_secs(3),
             timeout: Duration::from_secs(10),
@@ -176,12 +179,13 @@ impl Config {
         Self { key: key.into(), ..self }
     }
 
-    /// How many peers the match holds, 1 to 16. The host's value counts. Default 16.
+    /// How many players the match holds, 1 to 16. Spectators do not count.
+    /// The host's value counts. Default 16.
     pub fn max_peers(self, peers: usize) -> Self {
         Self { max_peers: peers, ..self }
     }
 
-    /// The countdown begins once everyone is ready and there are at least this many peers. The
+    /// The countdown begins once everyone is ready and there are at least this many players. The
     /// arbiter's value counts. Default 2, so that a host does not start alone.
     pub fn min_peers(self, peers: usize) -> Self {
         Self { min_ready: peers, ..self }
@@ -280,6 +284,11 @@ impl Config {
         require(within(self.history, 0, 60_000), "history must be at most 60 s")?;
         require(self.packet_budget > 0, "packet_budget must be above zero")?;
         require(self.cull_distance.is_none_or(|d| d > 0.0), "cull_distance must be above zero")?;
+        Limit::JoinData.check(self.admission.profile.data.len())?;
+        require(
+            within(self.admission.seat_hold, 0, 3_600_000),
+            "seat_hold must be at most an hour",
+        )?;
         for (id, weapon) in &self.weapons {
             weapon.validate(&format!("weapon {id}"), self.step)?;
         }

@@ -48,14 +48,18 @@ impl FromStr for RoomKey {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = without_paste_marks(text);
-        let digits = text.strip_prefix("0x").unwrap_or(&text);
-        let bytes = HEXLOWER_PERMISSIVE.decode(digits.as_bytes()).ok();
-        bytes
-            .and_then(|bytes| bytes.try_into().ok())
-            .map(Self)
-            .ok_or(Error::Parse { what: "room key", problem: "it must be 64 hex digits" })
+        parse_secret(text, "room key").map(Self)
     }
+}
+
+/// Reads 64 pasted hex digits.
+pub(super) fn parse_secret(text: &str, what: &'static str) -> Result<[u8; 32], Error> {
+    let text = without_paste_marks(text);
+    let digits = text.strip_prefix("0x").unwrap_or(&text);
+    let bytes = HEXLOWER_PERMISSIVE.decode(digits.as_bytes()).ok();
+    bytes
+        .and_then(|bytes| bytes.try_into().ok())
+        .ok_or(Error::Parse { what, problem: "it must be 64 hex digits" })
 }
 
 /// Drops what chat programs, mail and shells put around and inside a pasted word.

@@ -43,6 +43,14 @@ pub enum Limit {
     Nesting,
     /// Elements in a value's lists and maps beyond one per encoded byte, as in a `Vec<()>`.
     Elements,
+    /// Bytes in [`Config::join_data`](crate::Config::join_data).
+    JoinData,
+    /// Bytes in the reason for a kick, a ban or a declined join.
+    ReasonSize,
+    /// Bans in a match.
+    Bans,
+    /// Players that have left and that the match would know again.
+    FormerPlayers,
 }
 
 impl Limit {
@@ -61,6 +69,8 @@ impl Limit {
             Self::Events => 65_536,
             Self::AddressSize => 255,
             Self::Nesting => 128,
+            Self::JoinData | Self::ReasonSize | Self::Bans => 256,
+            Self::FormerPlayers => 64,
             Self::Elements => 4096,
         }
     }
@@ -82,6 +92,10 @@ impl fmt::Display for Limit {
             Self::Requests => "requests waiting for the arbiter",
             Self::Events => "unread events (is next_event being called?)",
             Self::AddressSize => "bytes in an address",
+            Self::JoinData => "bytes of join data",
+            Self::ReasonSize => "bytes in a reason",
+            Self::Bans => "bans",
+            Self::FormerPlayers => "former players",
             Self::Nesting => "levels of nesting in a value",
             Self::Elements => "empty elements in a value",
         };

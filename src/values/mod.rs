@@ -1,8 +1,11 @@
 //! Plain values that every other part shares. Nothing here keeps match state.
 
+mod admission;
 mod bounded;
 pub(crate) mod codec;
 pub(crate) mod config;
+mod config_admission;
+mod config_getters;
 pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod game;
@@ -10,6 +13,8 @@ pub(crate) mod geometry;
 pub(crate) mod ids;
 pub(crate) mod key;
 pub(crate) mod limits;
+pub(crate) mod pauses;
+pub(crate) mod player;
 pub(crate) mod random;
 pub(crate) mod reasons;
 pub(crate) mod settings;
@@ -20,4 +25,6 @@ pub(crate) mod wrap;
 pub(crate) use {
     codec::*, config::*, digest::*, error::*, game::*, geometry::*, ids::*, key::*, limits::*,
 };
-pub(crate) use {random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*};
+pub(crate) use {
+    pauses::*, player::*, random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*,
+};

@@ -67,6 +67,15 @@ pub enum Refusal {
     /// The host's [`Game::Match`](crate::Game::Match) does not survive its own encoding.
     #[error("postcard cannot carry the host's match state")]
     MatchState,
+    /// The arbiter's game has turned the joiner down. The event has its reason.
+    #[error("the host declined")]
+    Declined,
+    /// The joiner's player key or address is banned from the match.
+    #[error("the player is banned from the match")]
+    Banned,
+    /// The joiner could not prove its player key, or has the arbiter's own.
+    #[error("the player key is not the joiner's, or is in use by the host")]
+    PlayerKey,
 }
 
 /// Why a peer is no longer in the match.
@@ -91,6 +100,9 @@ pub enum Departure {
     /// It went past a limit.
     #[error("went over the limit of {0}")]
     OverLimit(Limit),
+    /// It was a spectator in a match with no room left, and a player came.
+    #[error("made room for a player")]
+    Displaced,
 }
 
 impl From<super::codec::Malformed> for Departure {
@@ -115,4 +127,12 @@ pub(crate) enum DropCause {
     Malformed,
     /// It was to be forwarded, and there is no direct path or no room.
     NotForwarded,
+}
+
+/// A reason from the wire as the game is given it: none if it is empty, and otherwise with nothing
+/// that could steer a terminal or turn the text around.
+pub(crate) fn plain_text(reason: &str) -> Option<String> {
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (!reason.is_empty()).then(|| reason.replace(steers, " "))
 }

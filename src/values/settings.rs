@@ -74,6 +74,18 @@ pub enum View {
     Predicted,
 }
 
+/// A choice that holds for the whole match, with its new value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The collision rule.
+    Rule(Rule),
+    /// Whether hits are judged by what the shooter saw.
+    LagCompensation(bool),
+    /// Whether the match takes joiners.
+    Open(bool),
+}
+
 /// The choices that all peers of a match share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Settings {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// A fixed step of the match. Tick 0 is the moment that the host started; it never wraps.
+/// A fixed step of the match. Tick 0 is the moment that the host started. It never wraps, and
+/// stands still during a pause.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -116,6 +117,14 @@ pub(crate) struct ClockReading {
     pub(crate) transit: Duration,
     /// How much longer it may have taken, if that is known: what queues added to its round trip.
     pub(crate) queued: Option<Duration>,
+}
+
+/// The clock as a round of sending needs it. Wall time runs on through a pause.
+#[derive(Clone, Copy)]
+pub(crate) struct SendTimes {
+    pub(crate) tick: Tick,
+    pub(crate) wall_tick: Tick,
+    pub(crate) wall_time: MatchTime,
 }
 
 /// Ticks per second.

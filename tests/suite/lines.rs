@@ -146,7 +146,6 @@ fn one_peers_slow_downlink_slows_only_what_is_sent_to_it() {
 }
 
 #[test]
-#[ignore = "the view delay comes down too slowly"]
 fn a_download_that_fills_the_queue_drops_nobody_and_is_forgotten_in_three_seconds() {
     for (victim, down) in [(0, true), (1, true), (0, false), (1, false)] {
         let mut fight = Skirmish::new(victim as u64, 4, clean(60));

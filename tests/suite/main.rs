@@ -3,6 +3,7 @@
 //! Tests named `case_N_…` restate faults that users of other netcode libraries have reported.
 //! The long sweeps are ignored by default; `docs/testing.md` has their commands.
 
+mod admission;
 mod anticipation;
 mod claims;
 mod combat;
@@ -13,6 +14,7 @@ mod departures;
 mod diagnostics;
 mod effects;
 mod flight;
+mod floods;
 mod joining;
 mod lifetimes;
 mod limits;
@@ -20,10 +22,14 @@ mod lines;
 mod messages;
 mod misuse;
 mod objects;
+mod ordered;
 mod ownership;
 mod patience;
+mod pauses;
 mod plot;
 mod reactions;
+mod restarts;
+mod returning;
 mod riders;
 mod routers;
 mod sleep;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use jostle::sim::{Network, Socket};
-use jostle::{Address, Event, Limit, MAX_DATAGRAM, Refusal, Session, Transport};
+use jostle::{Address, Event, Limit, MAX_DATAGRAM, PlayerKey, Refusal, Session, Transport};
 
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
 use crate::model::brawl::{Brawl, Mood, config};
-use crate::model::format::{Greeting, encode};
+use crate::model::format::{Greeting, Packet, Section, encode, seal};
 use crate::model::party::Party;
 
 const KNOCK_SIZE: usize = 32;
@@ -196,4 +196,41 @@ fn with_a_key_a_recorded_hello_gets_neither_a_link_nor_the_arbiters_address() {
             Some(Greeting::Refuse { dial, refusal: Refusal::WrongKey, weapon: None })
         );
     }
+}
+
+#[test]
+fn nothing_that_a_player_sent_gets_another_peer_its_seat() {
+    let mut party = calm(0, None);
+    let player = party.join(HOST, config().player_key(PlayerKey::from_bytes([1; 32])));
+    party.play(SECOND);
+    let mut sections = party
+        .traffic
+        .iter()
+        .filter_map(|tapped| Packet::parse(&tapped.bytes))
+        .flat_map(|packet| packet.sections);
+    let recorded = sections
+        .find(|section| matches!(section, Section::Application { proof: Some(_), .. }))
+        .unwrap();
+    let keyless =
+        Section::Application { data: vec![], player: None, spectator: false, proof: None };
+    let mut unproven = recorded.clone();
+    if let Section::Application { proof, .. } = &mut unproven {
+        *proof = None;
+    }
+
+    // The last shows that an application made by hand is otherwise taken.
+    for (name, application) in [(1, recorded), (2, unproven), (3, keyless)] {
+        let mut thief = Stranger::new(&party, HOST, name);
+        let hello = sized(&thief.hello(&mut party, 0), HELLO_SIZE);
+        let accept = thief.ask(&mut party, &hello).unwrap();
+        let Greeting::Accept { answer, .. } = &accept else { panic!("got {accept:?}") };
+        let head = [&[0x44], &answer[1..3], &[1, 0], &[0, 0, 1, 0, 0, 0, 0]].concat();
+        let packet = Packet { head, sections: vec![application], cargo: vec![] };
+        thief.socket.send(&thief.to, &seal(packet.unsealed(), accept.salt().unwrap())).unwrap();
+        party.play(SECOND / 2);
+        assert_eq!(party.net(HOST).peers().count(), if name == 3 { 5 } else { 4 });
+    }
+    let refused = |e: &_| matches!(e, &Event::PeerRefused { reason: Refusal::PlayerKey, .. });
+    assert_eq!(party.count(HOST, refused), 2);
+    assert_eq!(party.net(player).status(), jostle::Status::Joined);
 }

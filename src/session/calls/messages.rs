@@ -3,6 +3,7 @@
 use crate::link::chunk::Stream;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::Envelope;
+use crate::roster::message::Request;
 use crate::session::Session;
 use crate::values::{Bytes, Error, Game, Limit, ObjectId, PeerId, encode, encode_game, read_back};
 
@@ -68,16 +69,19 @@ impl<G: Game> Session<G> {
     /// counts it. It is in order with this peer's hits and spawns, not with its other messages.
     pub fn announce(&mut self, message: &G::Message) -> Result<(), Error> {
         let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
-        if !self
-            .holdback
-            .peers()
-            .into_iter()
-            .all(|peer| self.mesh.has_room_to_spare(peer, bytes.len()))
-        {
-            return Err(Error::Limit(Limit::QueuedBytes));
-        }
+        self.queueing()?;
         self.route(|session| session.publish(&JournalEvent::Announcement(Bytes::from(bytes))));
         Ok(())
+    }
+
+    /// Like [`announce`](Self::announce), but all such announcements of all peers arrive in one
+    /// order everywhere, so "the first to say it" means the same on every peer. They go through the
+    /// arbiter, so they take a round trip to come back, and wait while it is silent.
+    ///
+    /// They are in order with grants, starts, joins and departures, and not with hits or spawns.
+    pub fn announce_ordered(&mut self, message: &G::Message) -> Result<(), Error> {
+        let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
+        self.route(|session| session.queueing()?.request(Request::Announce(bytes.into())))
     }
 
     /// This peer's copy of what a late joiner must be told, such as the score.

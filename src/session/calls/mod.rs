@@ -1,5 +1,6 @@
 //! The game's calls, by topic.
 
+mod admission;
 mod combat;
 mod contacts;
 mod messages;

@@ -7,7 +7,6 @@ use crate::object::handle::Object;
 use crate::object::owned::Relocation;
 use crate::object::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
-use crate::replication::message::EventMessage;
 use crate::roster::message::Request;
 use crate::session::Session;
 use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, ShotId, Team, View, vector};
@@ -16,7 +15,7 @@ use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, ShotId, Te
 impl<G: Game> Session<G> {
     /// Makes an object that this peer owns and simulates.
     pub fn spawn(&mut self, body: Body, state: &G::State) -> Result<ObjectId, Error> {
-        self.playing()?;
+        self.queueing()?;
         let record = self.objects.describe(body, state)?;
         let id = record.id;
         self.route(|session| session.publish(&JournalEvent::Spawn(record)));
@@ -114,7 +113,7 @@ impl<G: Game> Session<G> {
     /// [`Event::OwnerChanged`](crate::Event::OwnerChanged). If that peer has left by then, the
     /// event hands it back.
     pub fn give(&mut self, object: ObjectId, to: PeerId) -> Result<(), Error> {
-        self.playing()?.check_room()?;
+        self.queueing()?.check_room()?;
         self.check_peer(to)?;
         self.wind_up(object, Denial::Gone)?;
         let object = self.objects.release(object)?;
@@ -123,11 +122,15 @@ impl<G: Game> Session<G> {
     }
 
     /// Asks an object's owner for it. That peer's game gets
-    /// [`Event::Requested`](crate::Event::Requested), and may give it or not.
+    /// [`Event::Requested`](crate::Event::Requested), and may give it or not. If the object
+    /// changes hands first, its new owner is asked. If it is gone first,
+    /// [`Event::RequestRefused`](crate::Event::RequestRefused) follows.
     pub fn request(&mut self, object: ObjectId) -> Result<(), Error> {
-        self.playing()?;
+        self.queueing()?;
         let owner = self.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
-        self.post(owner, &EventMessage::Ask(object));
+        if self.objects.get_own(object).is_err() {
+            self.ask_owner(object, owner);
+        }
         Ok(())
     }
 

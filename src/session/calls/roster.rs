@@ -5,11 +5,11 @@ use crate::roster::Roster;
 use crate::roster::ledger::{Change, Ledger, Start};
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::values::{Departure, Error, Game, PeerId, Prize, Settings};
+use crate::values::{Error, Game, PeerId, Prize, Settings};
 
 /// # The match
 impl<G: Game> Session<G> {
-    fn ledger(&self) -> Option<&Ledger> {
+    pub(super) fn ledger(&self) -> Option<&Ledger> {
         self.roster.as_ref().map(Roster::ledger)
     }
 
@@ -23,10 +23,10 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn change(&mut self, change: Change) -> Result<(), Error> {
-        self.route(|session| session.playing()?.change(change))
+        self.route(|session| session.queueing()?.change(change))
     }
 
-    fn arbitrating(&mut self) -> Result<&mut Roster, Error> {
+    pub(super) fn arbitrating(&mut self) -> Result<&mut Roster, Error> {
         Some(self.playing()?).filter(|roster| roster.is_arbiter()).ok_or(Error::NotArbiter)
     }
 
@@ -50,7 +50,7 @@ impl<G: Game> Session<G> {
         self.roster.as_ref().is_some_and(Roster::is_arbiter)
     }
 
-    /// Says whether this peer is ready. Once all are, spectators included, the countdown begins.
+    /// Says whether this peer is ready. Once all players are, the countdown begins.
     pub fn set_ready(&mut self, ready: bool) -> Result<(), Error> {
         self.change(Change::Ready(ready))
     }
@@ -75,16 +75,8 @@ impl<G: Game> Session<G> {
 
     /// Opens the match to joiners, or closes it. Only the arbiter may.
     pub fn set_open(&mut self, open: bool) -> Result<(), Error> {
+        self.queueing()?;
         self.route(|session| session.arbitrating().map(|roster| roster.set_open(open)))
-    }
-
-    /// Removes a peer from the match. Only the arbiter may. It can join again unless the match
-    /// is closed.
-    pub fn kick(&mut self, peer: PeerId) -> Result<(), Error> {
-        self.arbitrating()?;
-        self.check_peer(peer)?;
-        self.lose(peer, Departure::Kicked);
-        Ok(())
     }
 
     /// Claims a prize in this tick. The arbiter waits about as long as the slowest peer's claim
@@ -92,7 +84,7 @@ impl<G: Game> Session<G> {
     /// Check [`last_grant`](Self::last_grant) first: each claim to a prize that another has won is
     /// denied again.
     pub fn claim(&mut self, prize: Prize) -> Result<(), Error> {
-        self.route(|session| session.playing()?.claim(prize))
+        self.route(|session| session.queueing()?.claim(prize))
     }
 
     /// The latest round of an item that has been granted, and its winner.

@@ -1,7 +1,8 @@
-//! Reading the match clock.
+//! Reading the match clock, and pausing it.
 
+use crate::roster::ledger::Change;
 use crate::session::Session;
-use crate::values::{Game, MatchTime, Tick};
+use crate::values::{Error, Game, MatchTime, Tick};
 
 /// # Time
 impl<G: Game> Session<G> {
@@ -14,6 +15,20 @@ impl<G: Game> Session<G> {
     /// agrees with the other peers' to within a tick and never goes back.
     pub fn match_time(&self) -> MatchTime {
         self.clock.time()
+    }
+
+    /// Pauses the whole match or lets it go on, by way of the arbiter. Any member may.
+    ///
+    /// Every peer stops after the same tick. Match time stands still, so no tick is due, and shots,
+    /// cooldowns, claims and countdowns wait. Keep calling `receive` and `send`: messages,
+    /// announcements and joins go on.
+    pub fn set_paused(&mut self, paused: bool) -> Result<(), Error> {
+        self.change(Change::Paused(paused))
+    }
+
+    /// Whether a pause has stopped play here.
+    pub fn is_paused(&self) -> bool {
+        self.clock.is_standing()
     }
 
     /// The moment that this tick's picture shows of this peer's own bodies. It is the current tick,

@@ -25,6 +25,8 @@ pub enum Note {
     Blob(Vec<u8>),
     /// Only ever announced. It scores for its sender.
     Point,
+    /// Only ever announced in order.
+    Ranked(u32),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +34,7 @@ pub struct Score {
     pub hits: BTreeMap<PeerId, u32>,
     pub points: BTreeMap<PeerId, u32>,
     pub prizes: Vec<(u16, u32, PeerId)>,
+    pub ranked: Vec<(PeerId, u32)>,
 }
 
 pub const BULLET: WeaponId = WeaponId::new(0);
@@ -50,6 +53,11 @@ pub const REACHING: PoseId = PoseId::new(2);
 pub const TORSO: Part = Part::new(0);
 pub const HEAD: Part = Part::new(1);
 pub const ARM: Part = Part::new(2);
+
+/// The config of a player that has a key.
+pub fn known_as(name: u8, config: &Config) -> Config {
+    config.clone().player_key(jostle::PlayerKey::from_bytes([name; 32]))
+}
 
 pub fn config() -> Config {
     let torso = (TORSO, Rect::from_corners([-16.0, -10.0], [16.0, 24.0]));

@@ -35,6 +35,9 @@ impl Player {
                 Event::Announced { from, message: Note::Point, .. } => {
                     *score.points.entry(*from).or_default() += 1;
                 }
+                Event::Announced { from, message: Note::Ranked(number), .. } => {
+                    score.ranked.push((*from, *number))
+                }
                 Event::Granted { prize, winner, .. } => {
                     score.prizes.push((prize.item(), prize.round(), *winner));
                 }
@@ -107,6 +110,15 @@ impl Match {
     pub fn dial_with(&mut self, through: Seat, config: Config) -> Seat {
         let seat = self.sim.join(through, config).unwrap();
         self.add(seat)
+    }
+
+    /// Adds a machine that joins through the oldest member, and plays until it is in or has been refused.
+    pub fn try_join(&mut self, config: Config) -> Result<Seat, jostle::Refusal> {
+        let through = self.sim.seats().find(|&seat| self.sim[seat].status() == Status::Joined);
+        let seat = self.dial_with(through.unwrap(), config);
+        self.until("an answer", |game| game.sim[seat].status() != Status::Joining);
+        self.wait(500);
+        seen!(self[seat], Event::JoinFailed { reason, .. } => *reason).pop().map_or(Ok(seat), Err)
     }
 
     pub fn restart(&mut self, seat: Seat, through: Seat) -> Seat {

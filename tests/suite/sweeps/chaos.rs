@@ -1,9 +1,9 @@
-//! Joins, leaves, crashes, stalls, sleeps, slow lines, routers and outages at random, at 20% loss.
+//! Joins, returns, bans, pauses, crashes, sleeps, slow lines, routers and outages, at 20% loss.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use jostle::sim::Seat;
-use jostle::{Body, Departure, Event, Orphan, Prize, Shot};
+use jostle::{Body, Departure, Event, Orphan, Prize, Refusal, Shot};
 
 use super::disturbances::{Disturbances, playing};
 use crate::support::*;
@@ -16,6 +16,11 @@ struct Tally {
     handovers: usize,
     messages: usize,
     splits: usize,
+    returns: usize,
+    refusals: usize,
+    bans: usize,
+    pauses: usize,
+    ordered: usize,
     /// Pairs that had a working path throughout, and so had to stay together.
     kept_pairs: usize,
 }
@@ -61,6 +66,7 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
         25..27 if !creeps.is_empty() && !peers.is_empty() => {
             net.give(dice.pick(&creeps).0, dice.pick(&peers)).unwrap();
         }
+        28..31 => net.announce_ordered(&Note::Ranked(post.sent)).unwrap(),
         27 if creeps.len() > 2 => net.despawn(dice.pick(&creeps).0).unwrap(),
         _ => {}
     }
@@ -70,15 +76,33 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
 fn view(game: &Match, seat: Seat) -> impl PartialEq + std::fmt::Debug {
     let net = &game.sim[seat];
     let owners = Vec::from_iter(net.objects().map(|object| (object.id(), object.owner())));
-    (game.roster(seat), net.arbiter(), owners, net.match_state().clone())
+    let seats = (
+        Vec::from_iter(net.held_seats()),
+        Vec::from_iter(net.peers().map(|peer| net.player(peer))),
+    );
+    (
+        game.roster(seat),
+        net.arbiter(),
+        owners,
+        net.match_state().clone(),
+        seats,
+        Vec::from_iter(net.bans()),
+    )
 }
 
 fn chaos(seed: u64, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
     let timeout = ms(dice.pick(&[4000, 10_000]));
-    let config = config().timeout(timeout);
+    let config =
+        config().timeout(timeout).seat_hold(ms(3_600_000)).screen_joiners(true).join_data([1]);
     let lag = clean(dice.pick(&[30, 100, 250])).jitter(ms(15)).loss(0.2).duplication(0.02);
-    let mut game = Match::with(config.clone(), seed, 3, clean(50));
+    let mut game = Match::with(config.clone(), seed, 1, clean(50));
+    for _ in 0..2 {
+        game.dial();
+        game.wait(500);
+        Disturbances::screen(&mut game);
+        game.wait(1500);
+    }
     game.sim.set_lag(lag).unwrap();
     let mut posts = BTreeMap::<Seat, Post>::new();
     let mut disturbances = Disturbances::new(config, timeout);
@@ -91,6 +115,7 @@ fn chaos(seed: u64, tally: &mut Tally) {
     for _ in 0..30 {
         disturbances.disturb(&mut game, &mut dice);
         roll_call(&mut game, 0);
+        Disturbances::screen(&mut game);
         let time = dice.pick(&[30, 200, 1000, 2500]);
         game.play(time, |turn| {
             let post = posts.entry(turn.seat).or_default();
@@ -99,16 +124,32 @@ fn chaos(seed: u64, tally: &mut Tally) {
     }
     disturbances.heal(&mut game, |_| true);
     game.seats.clone().into_iter().for_each(|seat| game[seat].fighters.clear());
-    game.wait(35_000);
+    for _ in 0..7 {
+        Disturbances::screen(&mut game);
+        game.wait(5000);
+    }
 
     let seats = playing(&game);
     for &seat in &game.seats {
+        let refused = seen!(game[seat], Event::JoinFailed { reason, .. } => *reason);
+        tally.refusals += usize::from(matches!(refused[..], [Refusal::Declined | Refusal::Banned]));
         let offence = |reason| matches!(reason, Departure::Malformed | Departure::OverLimit(_));
         let left = seen!(game[seat], Event::PeerLeft { reason, .. } => *reason);
         let ends = seen!(game[seat], Event::Closed { reason, .. } => *reason);
-        assert!(ends.iter().all(|&end| end == Departure::Left), "{seat:?} {ends:?}, seed {seed}");
+        assert!(
+            disturbances.removed.contains(&seat) || ends.iter().all(|&end| end == Departure::Left),
+            "{seat:?} {ends:?}, seed {seed}"
+        );
         assert!(!left.into_iter().any(offence), "an honest peer was blamed, seed {seed}");
     }
+    let stopped = |seat: Seat| {
+        game.sim[seat]
+            .is_paused()
+            .then(|| seen!(game[seat], Event::Paused { tick, .. } => *tick).pop())
+    };
+    let stopped = BTreeMap::from_iter(seats.iter().map(|&seat| (seat, stopped(seat))));
+    // An object that was despawned stays in a paused picture.
+    seats.iter().for_each(|&seat| game.sim[seat].set_paused(false).unwrap());
     roll_call(&mut game, 1);
     game.wait(5000);
     for &seat in &seats {
@@ -123,6 +164,7 @@ fn chaos(seed: u64, tally: &mut Tally) {
         assert_eq!(mates.len() + 1, game.roster(seat).len(), "{seat:?}, seed {seed}");
         for mate in mates {
             assert_eq!(view(&game, seat), view(&game, mate), "{seat:?}, {mate:?}, seed {seed}");
+            assert_eq!(stopped[&seat], stopped[&mate], "{seat:?}, {mate:?}, seed {seed}");
             let (sender, post) = (game.peer(mate), posts.entry(mate).or_default());
             let heard = seen!(game[seat],
                 Event::Message { from, message: Note::Number(n), .. } if *from == sender => *n);
@@ -140,6 +182,10 @@ fn chaos(seed: u64, tally: &mut Tally) {
         let rounds = BTreeSet::from_iter(prizes.iter().map(|prize| (prize.0, prize.1)));
         assert_eq!(rounds.len(), prizes.len(), "a prize was won twice, seed {seed}");
         tally.survivors += 1;
+        tally.returns += seen!(player, Event::PeerJoined { was: Some(_), .. } => ()).len();
+        tally.bans += net.bans().count();
+        tally.pauses += seen!(player, Event::Paused { .. } => ()).len();
+        tally.ordered += net.match_state().ranked.len();
         tally.grants += prizes.len();
         tally.arbiter_changes += seen!(player, Event::ArbiterChanged { .. } => ()).len();
         tally.handovers += seen!(player, Event::OwnerChanged { .. } => ()).len();
@@ -154,6 +200,11 @@ fn run(seeds: u64) {
     println!("{seeds} seeds, as the survivors counted: {tally:?}");
     let counts = [tally.arbiter_changes, tally.grants, tally.handovers, tally.messages];
     assert!(counts.iter().all(|&count| count as u64 > seeds));
+    assert!(
+        [tally.returns, tally.refusals, tally.bans, tally.pauses, tally.ordered]
+            .iter()
+            .all(|&count| count as u64 > seeds / 20)
+    );
     assert!(tally.kept_pairs as u64 > seeds && tally.splits < tally.survivors / 2);
 }
 

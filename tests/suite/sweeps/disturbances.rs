@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jostle::sim::{Router, Seat};
-use jostle::{Config, Line, Status};
+use jostle::{Config, Event, Line, Status};
 
 use crate::support::*;
 
@@ -21,29 +21,36 @@ pub struct Disturbances {
     /// The machines for which that lasted half the timeout.
     unreachable: BTreeSet<Seat>,
     behind_routers: BTreeSet<Seat>,
+    /// The key of each machine that has one.
+    players: BTreeMap<Seat, u8>,
+    /// The machines that were banned, or whose player came back on another.
+    pub removed: BTreeSet<Seat>,
 }
 
 impl Disturbances {
     pub fn new(config: Config, timeout: Duration) -> Self {
-        let (since, cuts, unreachable, behind_routers) = Default::default();
-        Self { config, timeout, since, cuts, unreachable, behind_routers }
+        let (since, cuts, unreachable, behind_routers, players, removed) = Default::default();
+        Self { config, timeout, since, cuts, unreachable, behind_routers, players, removed }
     }
 
     /// Whether two machines could reach each other throughout, short outages aside.
     pub fn had_a_path(&self, pair: [Seat; 2]) -> bool {
-        !pair.iter().any(|seat| self.unreachable.contains(seat))
+        !pair.iter().any(|seat| self.unreachable.contains(seat) || self.removed.contains(seat))
             && !pair.iter().all(|seat| self.behind_routers.contains(seat))
     }
 
     pub fn disturb(&mut self, game: &mut Match, dice: &mut Dice) {
         let (seats, now) = (playing(game), game.sim.now());
+        if seats.is_empty() {
+            return;
+        }
         let (one, other) = (dice.pick(&seats), dice.pick(&seats));
         let arbiter =
             seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
         let line = Line::new(dice.pick(&[256_000, 1_000_000])).queue(ms(500));
         let line = line.competing(dice.pick(&[0, 0, 11 * line.bits_per_second() / 10]));
-        match dice.below(19) {
-            0..4 if seats.len() < 7 => self.dial(game, one, dice),
+        match dice.below(26) {
+            0..4 if seats.len() < 7 => self.dial_as(game, one, game.seats.len() as u8, dice),
             4 if seats.len() > 2 => game.sim[one].leave(),
             5 if seats.len() > 2 => game.sim.crash(one).unwrap(),
             // Claims are always under way, so this falls in mid-grant.
@@ -66,18 +73,69 @@ impl Disturbances {
             12 => game.sim.set_uplink(one, line).unwrap(),
             13 => game.sim.set_downlink(one, line).unwrap(),
             14 => game.sim[one].broadcast(&Note::Blob(vec![0; 30_000])).unwrap(),
-            _ => self.heal(game, |_| dice.chance(0.6)),
+            15 | 16 => {
+                // A player comes back from a new address, perhaps while its old self still runs.
+                if let Some(&key) =
+                    self.players.get(&dice.pick(&game.seats)).filter(|_| seats.len() < 7)
+                {
+                    self.dial_as(game, one, key, dice);
+                }
+            }
+            17 if seats.len() > 2 && other != arbiter && game.sim[arbiter].is_arbiter() => {
+                let peer = game.peer(other);
+                self.removed.extend(game.sim[arbiter].ban(peer, "chaos").is_ok().then_some(other));
+            }
+            18 | 19 => game.sim[one].set_paused(dice.chance(0.4)).unwrap(),
+            _ => return self.heal(game, |_| dice.chance(0.6)),
+        }
+        if seats.len() > 2 && dice.chance(0.04) {
+            // Whatever was just begun is half done.
+            game.wait(dice.pick(&[20, 150, 400]));
+            if playing(game).len() > 2 {
+                game.sim.crash(arbiter).unwrap();
+            }
         }
     }
 
-    fn dial(&mut self, game: &mut Match, through: Seat, dice: &mut Dice) {
-        let seat = game.dial_with(through, self.config.clone());
+    fn dial_as(&mut self, game: &mut Match, through: Seat, key: u8, dice: &mut Dice) {
+        let ticket = [u8::from(dice.chance(0.8))];
+        let seat = game.dial_with(through, known_as(key, &self.config).join_data(ticket));
+        self.removed
+            .extend(self.players.iter().filter(|(_, theirs)| **theirs == key).map(|(&old, _)| old));
+        // Of two that apply with one key, either may be admitted last.
+        if self
+            .players
+            .iter()
+            .any(|(&old, &theirs)| theirs == key && game.sim[old].status() == Status::Joining)
+        {
+            self.removed.insert(seat);
+        }
+        self.players.insert(seat, key);
         if dice.chance(0.3) {
             let router =
                 dice.pick(&[Router::cone(), Router::symmetric()]).mapping_timeout(ms(2000));
             let lan = game.sim.add_router(router);
             game.sim.set_lan(seat, lan).unwrap();
             self.behind_routers.insert(seat);
+        }
+    }
+
+    /// Answers the joiners that have asked since the last step: those with a ticket get in.
+    pub fn screen(game: &mut Match) {
+        for seat in game.seats.clone() {
+            for event in Vec::from_iter(
+                game[seat].events.extract_if(.., |e| matches!(e, Event::JoinRequested { .. })),
+            ) {
+                match event {
+                    Event::JoinRequested { request, data, .. } if data == [1] => {
+                        game.sim[seat].accept(request)
+                    }
+                    Event::JoinRequested { request, .. } => {
+                        game.sim[seat].decline(request, "no ticket").unwrap()
+                    }
+                    _ => {}
+                }
+            }
         }
     }
 

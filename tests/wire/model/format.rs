@@ -63,6 +63,14 @@ pub enum Section {
     ForwardedFrom(u32, Vec<u8>),
     Farewell,
     ArrivalTime([u8; 2]),
+    FromJoiner([u8; 8], Option<Address>, Vec<u8>),
+    ToJoiner([u8; 8], Vec<u8>),
+    Application {
+        data: Vec<u8>,
+        player: Option<[u8; 32]>,
+        spectator: bool,
+        proof: Option<[u8; 32]>,
+    },
 }
 
 /// A datagram on an open link, taken apart.

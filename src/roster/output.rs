@@ -1,0 +1,44 @@
+//! What the roster has decided.
+
+use super::ledger::{Change, Member, Start};
+use super::message::{Queued, Urgent};
+use crate::object::lifecycle::ObjectRecord;
+use crate::values::{Bytes, Departure, Pauses, PeerId, Prize};
+
+/// Something for the session to send or to carry out, in order.
+#[derive(Debug)]
+pub(crate) enum RosterOutput {
+    Queued(PeerId, Queued),
+    Urgent(PeerId, Urgent),
+    /// A journal entry, this peer's own included.
+    Apply(PeerId, Bytes),
+    Joined {
+        peer: PeerId,
+        member: Member,
+        admitted_here: bool,
+    },
+    /// The link to a member must end. Its departure follows once the survivors agree.
+    Cut(PeerId, Departure),
+    Left {
+        /// Each with the reason that it was given, if it was kicked.
+        peers: Vec<(PeerId, Departure, Option<String>)>,
+        arbiter: PeerId,
+        new_arbiter: bool,
+    },
+    Transfer {
+        from: PeerId,
+        to: PeerId,
+        object: ObjectRecord,
+    },
+    Granted(Prize, PeerId),
+    Denied(Prize),
+    Changed(PeerId, Change),
+    Starting(Start),
+    Opened(PeerId, bool),
+    Paused {
+        pauses: Pauses,
+        toggled_by: Option<PeerId>,
+    },
+    /// An announcement in the order that all peers share.
+    Announced(PeerId, Bytes),
+}

@@ -1,0 +1,80 @@
+//! Who the members are, and letting them in or putting them out.
+
+use crate::mesh::application::Screening;
+use crate::session::Session;
+use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, Profile, Refusal};
+
+/// # Players
+impl<G: Game> Session<G> {
+    fn profile(&self, peer: PeerId) -> Option<&Profile> {
+        self.ledger()?.members.get(&peer).map(|member| &member.profile)
+    }
+
+    /// The [join data](crate::Config::join_data) of a member. It may be any bytes, so check a name
+    /// before showing it.
+    pub fn join_data(&self, peer: PeerId) -> Option<&[u8]> {
+        self.profile(peer).map(|profile| profile.data.as_slice())
+    }
+
+    /// Who a member has proved to be, if it has a [key](crate::Config::player_key).
+    pub fn player(&self, peer: PeerId) -> Option<PlayerId> {
+        self.profile(peer)?.player
+    }
+
+    /// Whether a member joined as a [spectator](crate::Config::spectator).
+    pub fn is_spectator(&self, peer: PeerId) -> bool {
+        self.profile(peer).is_some_and(|profile| profile.spectator)
+    }
+
+    /// Lets in the joiner of an [`Event::JoinRequested`](crate::Event::JoinRequested), if it still
+    /// waits and there still is a place.
+    pub fn accept(&mut self, request: JoinRequest) {
+        self.mesh.screen(request.0, Screening::Accepted);
+    }
+
+    /// Turns that joiner away, and tells it why in up to 256 bytes.
+    pub fn decline(&mut self, request: JoinRequest, reason: &str) -> Result<(), Error> {
+        Limit::ReasonSize.check(reason.len())?;
+        self.mesh.turn_away(request.0, Refusal::Declined, Some(reason));
+        Ok(())
+    }
+
+    /// Removes a peer from the match. Only the arbiter may. The peer first gets all that the arbiter
+    /// has sent it. It can join again unless the match is closed.
+    pub fn kick(&mut self, peer: PeerId) -> Result<(), Error> {
+        self.kick_with(peer, "")
+    }
+
+    /// Like [`kick`](Self::kick), with a reason of up to 256 bytes that everyone is told.
+    pub fn kick_with(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
+        self.arbitrating()?;
+        self.check_peer(peer)?;
+        self.route(|session| session.arbitrating()?.kick(peer, reason))
+    }
+
+    /// Like [`kick_with`](Self::kick_with), and refuses the peer's player key from then on. It also
+    /// refuses its IP address, except to players that the match already knows by another key.
+    pub fn ban(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
+        self.arbitrating()?;
+        self.check_peer(peer)?;
+        let address = self.mesh.address(peer).cloned();
+        self.route(|session| session.arbitrating()?.ban(peer, reason, address))
+    }
+
+    /// The former peers that are banned, oldest first.
+    pub fn bans(&self) -> impl Iterator<Item = PeerId> {
+        self.ledger().into_iter().flat_map(|ledger| ledger.seats.bans.iter().map(|ban| ban.peer))
+    }
+
+    /// The former peers whose seats are [held](crate::Config::seat_hold), and who they are.
+    pub fn held_seats(&self) -> impl Iterator<Item = (PeerId, PlayerId)> {
+        self.ledger().into_iter().flat_map(|ledger| ledger.seats.held(self.clock.tick()))
+    }
+
+    /// Lifts the ban on a former peer, or gives up the seat that is held for it. If it joins again,
+    /// it is a stranger. Only the arbiter may.
+    pub fn forget(&mut self, peer: PeerId) -> Result<(), Error> {
+        self.queueing()?;
+        self.route(|session| session.arbitrating().map(|roster| roster.forget(peer)))
+    }
+}

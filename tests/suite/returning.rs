@@ -1,0 +1,103 @@
+//! A player with a key comes back to its seat.
+
+use jostle::sim::Seat;
+use jostle::{Config, Departure, Event, Limit, PlayerKey, Refusal};
+
+use crate::support::*;
+
+/// A full match of a host, a guest, and a player with the key 1.
+fn full_match(config: &Config) -> (Match, [Seat; 3]) {
+    let mut game = Match::with(config.clone().max_peers(3), 0, 2, rough(150));
+    game.try_join(known_as(1, config)).unwrap();
+    let seats = game.first();
+    (game, seats)
+}
+
+#[test]
+fn a_player_gets_its_seat_back_at_once_from_any_address_in_a_full_and_closed_match() {
+    for gone_for in [0, 15_000] {
+        let (mut game, [host, guest, player]) = full_match(&config());
+        let (old, start) = (game.peer(player), game.sim.now() + ms(gone_for));
+        game.sim[host].set_open(false).unwrap();
+        game.sim.crash(player).unwrap();
+        game.wait(gone_for);
+        let back = game.try_join(known_as(1, &config())).unwrap();
+        assert!(game.sim.now() - start < ms(2000));
+        assert_eq!(seen!(game[back], Event::Joined { was, .. } => *was), [Some(old)]);
+        assert_eq!(
+            seen!(game[guest], Event::PeerJoined { was, .. } => *was).pop(),
+            Some(Some(old))
+        );
+        assert_eq!(
+            game.sim[guest].player(game.peer(back)),
+            Some(PlayerKey::from_bytes([1; 32]).id())
+        );
+        assert_eq!(game.sim[guest].held_seats().count(), 0);
+    }
+}
+
+#[test]
+fn a_seat_is_held_against_others_until_it_expires_or_is_given_up() {
+    for given_up in [false, true] {
+        let config = config().timeout(ms(2000)).seat_hold(ms(20_000));
+        let (mut game, [host, guest, player]) = full_match(&config);
+        let old = game.peer(player);
+        game.sim.crash(player).unwrap();
+        game.wait(3000);
+        assert!(game.sim[guest].held_seats().map(|(peer, _)| peer).eq([old]));
+        assert_eq!(game.try_join(known_as(2, &config)), Err(Refusal::Full));
+        if given_up {
+            game.sim[host].forget(old).unwrap()
+        } else {
+            game.wait(20_000)
+        }
+        game.try_join(known_as(2, &config)).unwrap();
+        assert_eq!(game.try_join(known_as(1, &config)), Err(Refusal::Full));
+    }
+}
+
+#[test]
+fn a_player_that_left_is_known_again_but_holds_no_seat() {
+    let (mut game, [_, guest, player]) = full_match(&config());
+    game.sim[player].leave();
+    game.wait(2000);
+    assert_eq!(game.sim[guest].held_seats().count(), 0);
+    let back = game.try_join(known_as(1, &config())).unwrap();
+    assert_eq!(seen!(game[back], Event::Joined { was, .. } => *was), [Some(game.peer(player))]);
+}
+
+#[test]
+fn a_crashed_host_comes_back_through_a_member_and_its_key_is_no_use_while_it_lives() {
+    let config = config().timeout(ms(2000));
+    let mut game = Match::with(known_as(1, &config), 0, 1, clean(150));
+    let ([host], guest) = (game.first(), game.try_join(config.clone()).unwrap());
+    assert_eq!(game.try_join(known_as(1, &config)), Err(Refusal::PlayerKey));
+    game.sim.crash(host).unwrap();
+    let back = game.try_join(known_as(1, &config)).unwrap();
+    assert_eq!(seen!(game[back], Event::Joined { was, .. } => *was), [Some(game.peer(host))]);
+    assert!(
+        !seen!(game[guest], Event::PeerLeft { reason, .. } => *reason).contains(&Departure::Left)
+    );
+}
+
+#[test]
+fn beyond_the_limit_the_player_that_left_first_is_forgotten() {
+    let mut game = Match::new(0, 1, clean(0));
+    let mut visit = |name| {
+        let seat = game.try_join(known_as(name, &config())).unwrap();
+        game.sim[seat].leave();
+        game.wait(300);
+        game.sim.crash(seat).unwrap();
+        seen!(game[seat], Event::Joined { was, .. } => was.is_some())[0]
+    };
+    assert!((0..=Limit::FormerPlayers.max() as u8).all(|name| !visit(name)));
+    assert!(visit(1) && !visit(0));
+}
+
+#[test]
+fn a_player_key_prints_and_parses_and_debug_hides_it() {
+    let key = PlayerKey::generate().unwrap();
+    assert_eq!(format!(" {key}\n").parse::<PlayerKey>().unwrap(), key);
+    assert!("abc".parse::<PlayerKey>().is_err());
+    assert!(!format!("{:?}", config().player_key(key.clone())).contains(&key.to_string()));
+}
