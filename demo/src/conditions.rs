@@ -19,16 +19,16 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// What each direction suffers.
+    /// What each direction suffers. A value that another peer has got wrong counts as none.
     pub fn lag(self) -> Lag {
         Lag::round_trip(self.rtt.duration())
             .jitter(self.jitter.duration())
-            .loss(self.loss.0 / 100.0)
+            .loss(Some(self.loss.0 / 100.0).filter(|it| (0.0..=1.0).contains(it)).unwrap_or(0.0))
     }
 }
 
 /// New values for some of the conditions.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ConditionChanges {
     pub rtt: Option<Millis>,
     pub jitter: Option<Millis>,

@@ -45,6 +45,11 @@ impl Millis {
     /// Beyond this a handshake no longer fits in the session's timeout.
     const MOST: f64 = 2000.0;
 
+    /// The sum, kept within what the command line takes.
+    pub fn plus(self, step: Self) -> Self {
+        Self((self.0 + step.0).clamp(0.0, Self::MOST))
+    }
+
     /// A value from another peer is not checked on arrival, so a bad one counts as none.
     pub fn duration(self) -> Duration {
         Duration::try_from_secs_f64(self.0.min(Self::MOST) / 1000.0).unwrap_or_default()

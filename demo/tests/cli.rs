@@ -30,6 +30,9 @@ fn a_bad_flag_is_named_in_one_line() {
         ("sim --seed -1", "--seed"),
         ("host --headless --key abc", "64 hex digits"),
         ("join", "ADDR"),
+        ("host --headless --name thirteenchars", "--name"),
+        ("host --headless --spectate --bot", "--spectate"),
+        ("host --headless --bind 127.0.0.1:0 --player-file no/such/folder", "player file"),
         ("join 127.0.0.1:1 --game full", "--game"),
         ("slide --anticipation maybe", "--anticipation"),
     ] {

@@ -105,3 +105,27 @@ fn an_uplink_too_slow_for_the_game_fills_its_queue() {
     let [free, slow] = matches.map(|[_host, guest]| number(&guest.report()["rtt_ms"]));
     assert!(slow > free + 300.0, "{slow} ms against {free}");
 }
+
+#[test]
+fn a_spectator_sees_the_players_by_name_and_has_no_fighter() {
+    let (_host, door) = Process::host("--headless --bot --name Åsa");
+    let flags = "--headless --json --seconds 4 --spectate --name =1+1 --trace watcher.csv";
+    let report = Process::start(&format!("join {} {flags}", door.invite)).report();
+    assert_eq!(report["names"], json!({ "0": "Åsa", "1": "=1+1" }));
+    let rows = support::trace("watcher.csv");
+    assert!(rows.iter().any(|row| row.object == "0.0") && rows.iter().all(|row| !row.own));
+    assert!(!std::fs::read_to_string(support::scratch("watcher.csv")).unwrap().contains('='));
+}
+
+#[test]
+fn a_killed_player_is_back_within_two_seconds_and_its_old_self_is_gone() {
+    let _ = std::fs::remove_file(support::scratch("returning.key"));
+    let (_host, door) = Process::host("--headless --rtt 150");
+    let join = format!("join {} {BOT} --rtt 150 --player-file returning.key", door.invite);
+    let first = Process::start(&join);
+    sleep(Duration::from_secs(3));
+    drop(first);
+    // The roster is read a second before the end.
+    let report = Process::start(&format!("{join} --seconds 3")).report();
+    assert_eq!(report["roster"], json!([0, 2]));
+}

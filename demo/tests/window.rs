@@ -102,6 +102,17 @@ fn keys_in_one_window_are_seen_by_the_other_peer() {
     window.keyboard("keyup d key 6");
     eventually("the rule has changed", || seen("0.0").filter(|now| now.rule == "aligned"));
 
+    // The trace is written in blocks, of which a running match fills one every second.
+    let stands_still = || {
+        let before = seen("0.0").map(|row| row.tick);
+        sleep(Duration::from_secs(3));
+        seen("0.0").map(|row| row.tick) == before
+    };
+    window.keyboard("key p");
+    eventually("the guest has paused", || stands_still().then_some(()));
+    window.keyboard("key p");
+    eventually("the guest plays on", || (!stands_still()).then_some(()));
+
     assert_eq!(seen("1.0").unwrap().y, guest_start.y);
     window.keyboard("key b");
     let jumps = |row: &Row| row.object == "1.0" && row.y < guest_start.y - 50.0;

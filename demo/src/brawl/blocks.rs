@@ -13,7 +13,7 @@ pub const SIZE: Vec2 = Vec2::new(32.0, 28.0);
 const COUNT: u8 = 3;
 const FIRST: Vec2 = Vec2::new(arena::SIZE.x / 2.0 - SIZE.x * 1.5, 330.0);
 /// A break is announced this many ticks ahead, so that every peer has heard by then, at round trips
-/// of up to about 300 ms. The block shakes meanwhile.
+/// of up to about 300 ms and by way of the arbiter. The block shakes meanwhile.
 pub const WARNING: i64 = 30;
 /// An impact is reported this close to its surface, in pixels, whatever the shot's radius.
 const SLACK: f32 = 5.0;

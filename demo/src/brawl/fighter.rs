@@ -10,6 +10,7 @@ use super::controls::Controls;
 use super::grab::Grab;
 use super::health::Health;
 use super::lift::Lift;
+use super::match_state::Announcement;
 use super::movement::Movement;
 use super::pose::Pose;
 use super::state::{LocalPlayer, State};
@@ -188,8 +189,8 @@ impl Fighter {
         self.health = self.health.minus(damage);
         if !self.health.is_alive() {
             self.knockout = Some(Knockout { by, tick: net.current_tick() });
-            if net.object(by).is_some_and(|attacker| attacker.state().is_fighter()) {
-                net.announce(&net.match_state().knockout(by))?;
+            if let Some(scorer) = net.object(by).and_then(|it| it.state().contestant(by)) {
+                net.announce_ordered(&Announcement::Knockout(scorer, net.current_tick()))?;
             }
         }
         Ok(())

@@ -1,17 +1,18 @@
-//! The match state: the score and the demo's settings. Every peer changes its own copy as
-//! announcements arrive. Those of different peers come in any order, so no change depends on order.
+//! The match state: the score, the blocks and the demo's settings. Every peer changes its own copy
+//! as announcements arrive. They are all ordered, so every copy goes through the same changes.
 
 use std::collections::BTreeMap;
 
-use jostle::{ObjectId, PeerId, Tick};
+use jostle::{PeerId, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, Breaks};
-use crate::conditions::Conditions;
+use super::state::{Contestant, LocalPlayer};
+use crate::conditions::{ConditionChanges, Conditions};
+use crate::units::Millis;
 
-/// A round is named by its first tick. The warm-up is the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Round(pub Tick);
+/// How many knockouts win a round of the full game.
+pub const WINNING_SCORE: u32 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Edition {
@@ -33,32 +34,30 @@ pub struct Settings {
     pub bots_when_unfocused: bool,
 }
 
-/// Of two changes, the one with the higher revision stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Revision(u32);
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Announcement {
-    /// The victim's owner credits a fighter with a knockout.
-    Knockout {
-        round: Round,
-        by: ObjectId,
-    },
-    Settings(Revision, Settings),
+    /// The victim's owner credits a knockout that it saw in this tick.
+    Knockout(Contestant, Tick),
+    /// The sender is the player who had this id before, and takes its score along.
+    Returned(PeerId),
     /// A shooter has seen its shot meet a block, which is to break in this tick.
     Break(Block, Tick),
+    Conditions(ConditionChanges),
+    /// A step from wherever the round trip is, so that quick presses of a key add up.
+    AddRoundTrip(Millis),
+    StartTeams,
+    ToggleBots,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatchState {
     /// The host sets it before anyone joins.
     pub edition: Edition,
-    round: Round,
-    knockouts: BTreeMap<ObjectId, u32>,
+    /// The first tick of the latest round. It is zero during the warm-up.
+    round: Tick,
+    knockouts: BTreeMap<Contestant, u32>,
     breaks: Breaks,
     settings: Settings,
-    /// The peer breaks a tie between two changes made at once.
-    revision: (Revision, Option<PeerId>),
 }
 
 impl MatchState {
@@ -75,44 +74,48 @@ impl MatchState {
         self.is_full_game().then_some(self.breaks)
     }
 
-    /// Each fighter that has scored in this round, whether or not it is still here.
-    pub fn scores(&self) -> &BTreeMap<ObjectId, u32> {
+    /// Everyone who has scored in this round, whether or not they are still here.
+    pub fn scores(&self) -> &BTreeMap<Contestant, u32> {
         &self.knockouts
     }
 
-    pub fn knockout(&self, by: ObjectId) -> Announcement {
-        Announcement::Knockout { round: self.round, by }
+    /// The score stands still once there is a winner, so there is never a second.
+    pub fn winner(&self) -> Option<Contestant> {
+        let (&winner, _) = self.knockouts.iter().find(|&(_, &score)| score >= WINNING_SCORE)?;
+        self.is_full_game().then_some(winner)
     }
 
-    pub fn change(&self, settings: Settings) -> Announcement {
-        Announcement::Settings(Revision(self.revision.0.0.saturating_add(1)), settings)
-    }
-
-    /// Clears the score if the round is a new one, and says whether it is.
-    pub fn begin(&mut self, round: Round) -> bool {
-        let new = round > self.round;
-        if new {
-            self.round = round;
+    /// Clears the score for a round that is to start in this tick, unless that has been done.
+    pub fn begin(&mut self, round: Tick) {
+        if std::mem::replace(&mut self.round, round) != round {
             self.knockouts.clear();
         }
-        new
     }
 
     pub fn apply(&mut self, from: PeerId, announcement: Announcement) {
+        let conditions = self.settings.conditions;
         match announcement {
-            Announcement::Knockout { round, by } => {
-                self.begin(round);
-                if round == self.round {
-                    let score = self.knockouts.entry(by).or_default();
-                    *score = score.saturating_add(1);
+            Announcement::Knockout(by, tick) if tick >= self.round && self.winner().is_none() => {
+                let score = self.knockouts.entry(by).or_default();
+                *score = score.saturating_add(1);
+            }
+            Announcement::Knockout(..) => {}
+            Announcement::Returned(was) => {
+                for player in [LocalPlayer::First, LocalPlayer::Second] {
+                    if let Some(score) = self.knockouts.remove(&Contestant { peer: was, player }) {
+                        self.knockouts.insert(Contestant { peer: from, player }, score);
+                    }
                 }
             }
             Announcement::Break(block, tick) => self.breaks.record(block, tick),
-            Announcement::Settings(revision, settings) => {
-                if (revision, Some(from)) > self.revision {
-                    (self.revision, self.settings) = ((revision, Some(from)), settings);
-                }
+            Announcement::Conditions(changes) => {
+                self.settings.conditions = changes.applied_to(conditions)
             }
+            Announcement::AddRoundTrip(step) => {
+                self.settings.conditions.rtt = conditions.rtt.plus(step)
+            }
+            Announcement::StartTeams => self.settings.teams = true,
+            Announcement::ToggleBots => self.settings.bots_when_unfocused ^= true,
         }
     }
 }

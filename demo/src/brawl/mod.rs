@@ -14,6 +14,7 @@ pub mod health;
 pub mod lift;
 pub mod match_state;
 mod movement;
+pub mod name;
 pub mod options;
 mod parry;
 pub mod peer;
@@ -27,7 +28,11 @@ mod tests;
 mod timer;
 pub mod weapons;
 
-use jostle::{Object, Session};
+use std::collections::BTreeMap;
+
+use jostle::{Object, PeerId, Session};
+
+use name::Name;
 
 #[derive(Debug)]
 pub struct Brawl;
@@ -46,4 +51,11 @@ pub fn is_enemy(own: &Object<'_, Brawl>, other: &Object<'_, Brawl>) -> bool {
     other.id() != own.id()
         && other.state().is_live_fighter()
         && (own.team().is_none() || own.team() != other.team())
+}
+
+/// The peers that have brought a name.
+pub fn names(net: &Net) -> BTreeMap<PeerId, Name> {
+    net.peers()
+        .filter_map(|peer| Some((peer, Name::from_join_data(net.join_data(peer)?)?)))
+        .collect()
 }

@@ -14,6 +14,7 @@ use crate::units::PUSH_SPEED;
 pub struct Options {
     /// Whether two players share this peer's keyboard.
     pub couch: bool,
+    pub spectate: bool,
     /// Only that of the host counts.
     pub edition: Edition,
     pub view: View,
@@ -39,6 +40,7 @@ impl Options {
         let mut config = Config::new("jostle-demo", env!("CARGO_PKG_VERSION"))
             .push_speed(PUSH_SPEED)
             .push_limit(!self.no_push_limit)
+            .spectator(self.spectate)
             .view(self.view)
             .anticipation(self.anticipation)
             .history(KILLCAM_HISTORY);
@@ -52,6 +54,10 @@ impl Options {
     }
 
     pub fn players(&self) -> &'static [LocalPlayer] {
-        if self.couch { &[LocalPlayer::First, LocalPlayer::Second] } else { &[LocalPlayer::First] }
+        match (self.spectate, self.couch) {
+            (true, _) => &[],
+            (false, false) => &[LocalPlayer::First],
+            (false, true) => &[LocalPlayer::First, LocalPlayer::Second],
+        }
     }
 }

@@ -7,12 +7,13 @@ use super::bot::Bot;
 use super::controls::Gamepad;
 use super::creep::Creep;
 use super::fighter::{Fighter, Step};
-use super::match_state::{Announcement, Round, Settings};
+use super::match_state::Announcement;
 use super::options::{MatchChanges, Options};
 use super::reactions::Reactions;
 use super::state::State;
 use super::terrain::Terrain;
 use super::{Brawl, Net, ball, lift, movement, parry};
+use crate::conditions::ConditionChanges;
 
 /// All that steers the game from outside.
 #[derive(Debug, Default)]
@@ -117,9 +118,15 @@ impl Peer {
     fn handle(&mut self, net: &mut Net, event: Event<Brawl>) -> Result<(), Error> {
         let mut fighters = self.fighters.iter_mut().map(|(fighter, _)| fighter);
         match event {
-            Event::Joined { me, .. } => self.enter(net, me)?,
+            Event::Joined { me, was, .. } => {
+                self.enter(net, me)?;
+                if let Some(was) = was {
+                    net.announce_ordered(&Announcement::Returned(was))?;
+                }
+            }
             Event::Announced { from, message, .. } => net.match_state_mut().apply(from, message),
-            Event::Started(start) if net.match_state_mut().begin(Round(start.tick)) => {
+            Event::Starting(start) => net.match_state_mut().begin(start.tick),
+            Event::Started(start) => {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
                 if net.match_state().is_full_game() {
                     net.clear_shots(start.tick)?;
@@ -184,7 +191,7 @@ fn break_block(net: &mut Net, impact: &Impact) -> Result<(), Error> {
         && let Some(block) = Block::nearest(impact.point.into())
         && net.match_state().blocks().is_some_and(|breaks| breaks.can_break(block, tick))
     {
-        net.announce(&Announcement::Break(block, tick))?;
+        net.announce_ordered(&Announcement::Break(block, tick))?;
     }
     Ok(())
 }
@@ -196,22 +203,19 @@ fn change_match(net: &mut Net, changes: MatchChanges) -> Result<(), Error> {
     if changes.no_lag_compensation {
         net.set_lag_compensation(false)?;
     }
-    let mut settings = net.match_state().settings();
-    settings.conditions = changes.conditions.applied_to(settings.conditions);
-    settings.teams |= changes.teams;
-    change_settings(net, settings)
-}
-
-pub fn change_settings(net: &mut Net, settings: Settings) -> Result<(), Error> {
-    if settings == net.match_state().settings() {
-        return Ok(());
+    if changes.conditions != ConditionChanges::default() {
+        net.announce_ordered(&Announcement::Conditions(changes.conditions))?;
     }
-    net.announce(&net.match_state().change(settings))
+    if changes.teams {
+        net.announce_ordered(&Announcement::StartTeams)?;
+    }
+    Ok(())
 }
 
 /// Keeps a peer with no player at it from holding up a round: it is ready for the first, and for
-/// a later one as soon as another peer is.
+/// a later one as soon as the last is won or another peer is ready.
 pub fn ready_up_unattended(net: &mut Net) -> Result<(), Error> {
-    let wanted = net.start().is_none() || net.peers().any(|peer| net.is_ready(peer));
+    let is_over = net.start().is_none() || net.match_state().winner().is_some();
+    let wanted = is_over || net.peers().any(|peer| net.is_ready(peer));
     if wanted && net.status() == Status::Joined { net.set_ready(true) } else { Ok(()) }
 }

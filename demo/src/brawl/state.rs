@@ -1,6 +1,6 @@
 //! The state that travels with each object. It is small and rarely changes, so it is rarely sent.
 
-use jostle::PeerId;
+use jostle::{ObjectId, PeerId};
 use serde::{Deserialize, Serialize};
 
 use super::health::Health;
@@ -19,6 +19,12 @@ impl State {
         matches!(self, Self::Fighter { .. })
     }
 
+    /// Who plays the object that has this state, if it is a fighter.
+    pub fn contestant(self, object: ObjectId) -> Option<Contestant> {
+        let Self::Fighter { player, .. } = self else { return None };
+        Some(Contestant { peer: object.creator(), player })
+    }
+
     pub fn is_live_fighter(self) -> bool {
         matches!(self, Self::Fighter { health, .. } if health.is_alive())
     }
@@ -28,7 +34,7 @@ impl State {
 const SECOND_PLAYERS_SLOT: u32 = 4;
 
 /// Which of the players at one keyboard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LocalPlayer {
     First,
     Second,
@@ -40,4 +46,11 @@ impl LocalPlayer {
     pub fn slot(self, peer: PeerId) -> u32 {
         peer.number().wrapping_add(SECOND_PLAYERS_SLOT * self as u32)
     }
+}
+
+/// One player of the match, who has a score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Contestant {
+    pub peer: PeerId,
+    pub player: LocalPlayer,
 }

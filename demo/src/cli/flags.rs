@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use jostle::{Line, RoomKey, Rule, View};
 
 use crate::brawl::match_state::Edition;
+use crate::brawl::name::Name;
 use crate::brawl::options::{MatchChanges, Options};
 use crate::conditions::{ConditionChanges, Conditions};
 use crate::units::{Millis, Percent, Seconds};
@@ -154,6 +155,7 @@ impl BrawlFlags {
     pub fn options(&self) -> Options {
         Options {
             couch: self.couch,
+            spectate: false,
             edition: self.game.map_or(Edition::Classic, Edition::from),
             view: self.view.into(),
             anticipation: self.rules.anticipates(),
@@ -195,6 +197,15 @@ pub struct PeerFlags {
     /// A bot plays
     #[arg(long)]
     pub bot: bool,
+    /// What the others see this player as
+    #[arg(long)]
+    pub name: Option<Name>,
+    /// Watches, with no fighter
+    #[arg(long, conflicts_with_all = ["bot", "couch"])]
+    pub spectate: bool,
+    /// Keeps a secret in this file, by which the player gets its seat and score back
+    #[arg(long, value_name = "FILE")]
+    pub player_file: Option<PathBuf>,
     /// Leaves after this long
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     pub seconds: Option<Seconds>,
@@ -205,4 +216,10 @@ pub struct PeerFlags {
     pub brawl: BrawlFlags,
     #[command(flatten)]
     pub output: OutputFlags,
+}
+
+impl PeerFlags {
+    pub fn options(&self) -> Options {
+        Options { spectate: self.spectate, ..self.brawl.options() }
+    }
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::brawl::name::Name;
 use crate::output;
 use crate::slide::scene::Scene;
 use crate::units::{Pixels, Seconds};
@@ -44,6 +45,9 @@ pub struct Play {
     #[arg(long, value_name = "N", default_value_t = 2, allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u8).range(1..=8))]
     pub players: u8,
+    /// The name of the player in the first window
+    #[arg(long)]
+    pub name: Option<Name>,
     /// Bots play in every window
     #[arg(long)]
     pub bot: bool,

@@ -1,11 +1,12 @@
 //! From the flags to a session that hosts or joins.
 
 use anyhow::{Result, bail};
-use jostle::{FakeLag, Invite, LagControl, RoomKey, Session, Transport};
+use jostle::{Config, FakeLag, Invite, LagControl, RoomKey, Session, Transport};
 
 use super::endpoint::{Listener, Target};
-use super::{iroh, udp};
+use super::{iroh, player_file, udp};
 use crate::brawl::Net;
+use crate::brawl::name::Name;
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
 use crate::conditions::Conditions;
@@ -21,6 +22,12 @@ fn lagged(transport: Box<dyn Transport>, flags: &PeerFlags, seed: u64) -> Result
     let lagged = FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?;
     lagged.control().set_uplink(flags.brawl.uplink)?;
     Ok(lagged)
+}
+
+fn config(flags: &PeerFlags) -> Result<Config> {
+    let key = flags.player_file.as_deref().map(player_file::read_or_create).transpose()?;
+    let name = flags.name.as_ref().map(Name::join_data).unwrap_or_default();
+    Ok(flags.options().config().player_key(key).join_data(name))
 }
 
 /// Opens a match, and returns an invite for each address that it can be reached at.
@@ -40,7 +47,7 @@ pub fn host(Host { peer: flags, no_key, public }: &Host) -> Result<(Connection, 
     let invites = listener.addresses.iter().map(|to| Invite::new(to, key.clone())).collect();
     let transport = lagged(listener.transport, flags, flags.brawl.lag.seed)?;
     let lag = transport.control();
-    let net = Session::host(transport, flags.brawl.options().config().key(key))?;
+    let net = Session::host(transport, config(flags)?.key(key))?;
     Ok((Connection { net, lag }, invites))
 }
 
@@ -60,6 +67,6 @@ pub fn join(Join { address, peer: flags }: &Join) -> Result<Connection> {
     // With the host's seed, both directions would lose the same datagrams.
     let transport = lagged(transport, flags, !flags.brawl.lag.seed)?;
     let lag = transport.control();
-    let config = flags.brawl.options().config().key(flags.key.clone().or(invited));
+    let config = config(flags)?.key(flags.key.clone().or(invited));
     Ok(Connection { net: Session::join(transport, host, config)?, lag })
 }

@@ -10,6 +10,7 @@ use super::connect::Connection;
 use crate::brawl::peer::{Input, Peer, Progress, ready_up_unattended};
 use crate::brawl::{Brawl, Net};
 use crate::cli::flags::PeerFlags;
+use crate::conditions::Conditions;
 use crate::measure::report::Report;
 use crate::measure::{self, Meter};
 use crate::output::trace::Trace;
@@ -33,8 +34,9 @@ pub fn run(
     stop: &Stop,
 ) -> Result<Option<Report>> {
     let (started, length) = (Instant::now(), flags.seconds.map_or(Duration::MAX, |s| s.0));
-    let (mut peer, mut meter) = (Peer::new(flags.brawl.options()), Meter::default());
+    let (mut peer, mut meter) = (Peer::new(flags.options()), Meter::default());
     let (mut input, mut left, mut failure) = (Input::default(), length, None);
+    let mut applied = Conditions::default();
     input.predict_reactions = flags.brawl.rules.predicts_reactions();
     while !left.is_zero() {
         let now = started.elapsed();
@@ -64,8 +66,10 @@ pub fn run(
         }
         meter.read_standing(&net, left);
 
-        if net.status() == Status::Joined {
-            lag.set(net.match_state().settings().conditions.lag())?;
+        // Until the match has any, the lag of this peer's own flags holds.
+        let conditions = net.match_state().settings().conditions;
+        if std::mem::replace(&mut applied, conditions) != conditions {
+            lag.set(conditions.lag())?;
         }
         net.send()?;
         thread::sleep(FRAME_SLEEP);
@@ -82,9 +86,16 @@ pub fn run(
 }
 
 fn failure_in(event: &Event<Brawl>) -> Option<anyhow::Error> {
+    // A note is another peer's text, so all but plain characters are escaped.
+    let quote =
+        |note: &Option<String>| note.as_ref().map_or(String::new(), |it| format!(": {it:?}"));
     match event {
-        Event::JoinFailed { reason, .. } => Some(anyhow!("cannot join: {reason}")),
-        Event::Closed { reason, .. } => Some(anyhow!("out of the match: this peer {reason}")),
+        Event::JoinFailed { reason, note, .. } => {
+            Some(anyhow!("cannot join: {reason}{}", quote(note)))
+        }
+        Event::Closed { reason, note, .. } => {
+            Some(anyhow!("out of the match: this peer {reason}{}", quote(note)))
+        }
         _ => None,
     }
 }

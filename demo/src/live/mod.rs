@@ -4,6 +4,7 @@ pub mod connect;
 mod endpoint;
 mod frame_loop;
 mod iroh;
+mod player_file;
 mod udp;
 
 use std::thread;

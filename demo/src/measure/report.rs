@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::attacks::AttackCounts;
 use super::contacts::ContactCounts;
-use crate::brawl::Net;
+use crate::brawl::name::Name;
+use crate::brawl::{self, Net};
 use crate::output;
 use crate::units::{Millis, Seconds};
 
@@ -23,15 +24,21 @@ pub struct Standing {
     rtt_ms: Millis,
     /// Everyone in the roster, and those that scored and left.
     scores: BTreeMap<PeerId, u64>,
+    winner: Option<PeerId>,
+    names: BTreeMap<PeerId, Name>,
 }
 
 impl Standing {
+    fn label(&self, peer: PeerId) -> String {
+        self.names.get(&peer).map_or(peer.to_string(), |name| format!("{peer} {name}"))
+    }
+
     pub fn read(net: &Net) -> Option<Self> {
         let links: Vec<_> = net.peers().filter_map(|peer| net.peer_stats(peer)).collect();
         let round_trips: Duration = links.iter().map(|link| link.round_trip).sum();
         let mut scores: BTreeMap<_, _> = net.peers().map(|peer| (peer, 0)).collect();
-        for (fighter, &score) in net.match_state().scores() {
-            *scores.entry(fighter.creator()).or_default() += u64::from(score);
+        for (contestant, &score) in net.match_state().scores() {
+            *scores.entry(contestant.peer).or_default() += u64::from(score);
         }
         Some(Self {
             peer: net.me()?,
@@ -39,6 +46,8 @@ impl Standing {
             arbiter: net.arbiter()?,
             rtt_ms: round_trips.checked_div(links.len() as u32).unwrap_or_default().into(),
             scores,
+            winner: net.match_state().winner().map(|winner| winner.peer),
+            names: brawl::names(net),
         })
     }
 }
@@ -91,7 +100,7 @@ impl Report {
         let row =
             |PeerReport { standing, contacts, attacks, bytes_per_second, .. }: &PeerReport| {
                 [
-                    standing.peer.to_string(),
+                    standing.label(standing.peer),
                     standing.scores.get(&standing.peer).unwrap_or(&0).to_string(),
                     standing.rtt_ms.to_string(),
                     contacts.contacts.to_string(),
@@ -105,6 +114,11 @@ impl Report {
                 ]
             };
         output::print(output::table(header, self.peers.iter().map(row)))?;
+        if let Some(PeerReport { standing, .. }) = self.peers.first()
+            && let Some(winner) = standing.winner
+        {
+            output::print(format_args!("\nPeer {} has won the round.", standing.label(winner)))?;
+        }
         if self.peers.len() > 1 { output::print(self.agreement()) } else { Ok(()) }
     }
 

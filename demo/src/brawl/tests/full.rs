@@ -1,9 +1,12 @@
 //! What the full game adds.
 
+use jostle::PlayerKey;
+
 use super::*;
 use crate::brawl::blocks::Block;
 use crate::brawl::controls::Switch;
 use crate::brawl::fighter::STOMP;
+use crate::brawl::match_state::{Announcement, WINNING_SCORE};
 use crate::brawl::pose::Pose;
 use crate::brawl::weapons::WeaponKind;
 
@@ -129,4 +132,48 @@ fn a_parry_stops_a_punch_but_not_a_grab() {
         game.play(1.0);
         assert_eq!(game.health(0) < Health::FULL, hurts);
     }
+}
+
+#[test]
+fn of_two_fifth_knockouts_at_once_every_peer_counts_the_same_one() {
+    let mut game = Match::full();
+    game.add();
+    for player in [1, 2] {
+        let fighter = game.fighter(player, player);
+        let scorer = fighter.state().contestant(fighter.id()).unwrap();
+        let net = &mut game.sim[game.players[player].seat];
+        for _ in 0..WINNING_SCORE + 1 {
+            net.announce_ordered(&Announcement::Knockout(scorer, net.current_tick())).unwrap();
+        }
+    }
+    game.play(1.0);
+    let state = game.net(0).match_state().clone();
+    assert!(state.winner().is_some() && (1..3).all(|it| *game.net(it).match_state() == state));
+    assert_eq!(
+        state.scores().values().filter(|&&score| score >= WINNING_SCORE).collect::<Vec<_>>(),
+        [&5]
+    );
+
+    game.sim.seats().for_each(|seat| game.sim[seat].set_ready(true).unwrap());
+    game.play(4.0);
+    assert!((0..3).all(|screen| game.net(screen).match_state().winner().is_none()));
+}
+
+#[test]
+fn a_player_who_comes_back_has_its_score() {
+    let mut game = Match::of_two(Options::default());
+    let config = game.options.config().player_key(PlayerKey::generate().unwrap());
+    game.add_with(config.clone());
+    game.hand_to_bots();
+    game.play(90.0);
+    (0..3).for_each(|player| game.hold(player, &[]));
+    game.play(4.0);
+    let score = |game: &Match, player| {
+        let fighter = game.fighter(player, 0);
+        game.net(0).match_state().scores().get(&fighter.state().contestant(fighter.id())?).copied()
+    };
+    let before = score(&game, 2);
+    game.sim.crash(game.players[2].seat).unwrap();
+    game.add_with(config);
+    assert!(before.is_some() && score(&game, 3) == before, "{before:?}");
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 use jostle::sim::{Seat, Sim};
-use jostle::{Event, Lag, Object, PeerId, Prize, Side};
+use jostle::{Config, Event, Lag, Object, PeerId, Prize, Side};
 
 use super::controls::Button;
 use super::health::Health;
@@ -48,9 +48,13 @@ impl Match {
     }
 
     fn add(&mut self) {
+        self.add_with(self.options.config());
+    }
+
+    fn add_with(&mut self, config: Config) {
         let seat = match self.players.first() {
-            Some(host) => self.sim.join(host.seat, self.options.config()),
-            None => self.sim.host(self.options.config()),
+            Some(host) => self.sim.join(host.seat, config),
+            None => self.sim.host(config),
         };
         let (seat, peer) = (seat.unwrap(), Peer::new(self.options));
         self.players.push(Player {

@@ -1,10 +1,9 @@
 //! What tells one fighter from another.
 
 use ggez::graphics::Color;
-use jostle::ObjectId;
 
 use super::palette::FIGHTERS;
-use crate::brawl::state::LocalPlayer;
+use crate::brawl::state::Contestant;
 
 /// A name, a colour and a headdress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,8 +14,8 @@ impl Costume {
         Self(number as usize % FIGHTERS.len())
     }
 
-    pub fn of(fighter: ObjectId, player: LocalPlayer) -> Self {
-        Self::nth(player.slot(fighter.creator()))
+    pub fn of(Contestant { peer, player }: Contestant) -> Self {
+        Self::nth(player.slot(peer))
     }
 
     pub fn name(self) -> &'static str {

@@ -79,7 +79,8 @@ pub fn footer(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint(weapon, "weapon").now(held.join("|")),
         hint("F1", "all keys"),
     ];
-    centred_row(sketch, FLOOR + 23.0, &hints);
+    let watching = [hint("Tab", "network"), hint("H", "hitboxes"), hint("F1", "all keys")];
+    centred_row(sketch, FLOOR + 23.0, if held.is_empty() { &watching } else { &hints });
     let status = format!("{}, rule {}", snapshot.settings.conditions, snapshot.rule);
     sketch.text(status, [SIZE.x / 2.0, FLOOR + 46.0], 12.5, Align::Centre, fade(MUTED, 0.8));
 }
@@ -99,6 +100,7 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
     ];
     let game = [
         hint("Enter", "ready for a round"),
+        hint("P", "pause"),
         hint("B", "bots in other windows").now(on_off(settings.bots_when_unfocused)),
         hint("Esc", "close"),
     ];

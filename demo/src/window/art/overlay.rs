@@ -8,6 +8,7 @@ use super::costume::Costume;
 use super::palette::*;
 use crate::brawl::arena;
 use crate::brawl::pose::HEAD;
+use crate::brawl::state::{Contestant, LocalPlayer};
 use crate::slide::outcome::cause_name;
 use crate::units::{BODY, Millis};
 use crate::window::game::effects::Kind;
@@ -36,10 +37,12 @@ fn contact_colour(contact: &Contact) -> Color {
 /// Each link's measurements, and each contact's sides and state.
 pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
     let world = &snapshot.world;
-    let name = |id: ObjectId| world.object(id).and_then(|f| f.costume()).map_or("?", Costume::name);
+    let contestant = |id: ObjectId| world.object(id)?.contestant();
+    let name = |id| contestant(id).map_or("?".into(), |who| snapshot.name(who));
     let mut lines = Vec::new();
     for link in &snapshot.links {
-        let (costume, stats) = (Costume::nth(link.peer.number()), link.stats);
+        let who = Contestant { peer: link.peer, player: LocalPlayer::First };
+        let (costume, stats) = (Costume::of(who), link.stats);
         let state = match stats.forwarded_by {
             _ if stats.stalled => " stalled",
             Some(_) => " forwarded",
@@ -51,7 +54,7 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
         };
         let text = format!(
             "{:5} {:3.0} ms ±{:<2.0} loss {:2.0}%  ↑{:.1} ↓{:.1} kB/s{queue}{state}",
-            costume.name(),
+            snapshot.name(who),
             Millis::from(stats.round_trip).0,
             Millis::from(stats.jitter).0,
             stats.loss * 100.0,

@@ -11,14 +11,15 @@ use super::killcam::Recorder;
 use super::snapshot::Snapshot;
 use super::traffic::Traffic;
 use crate::brawl::controls::Button;
-use crate::brawl::peer::{Input, Peer, change_settings};
+use crate::brawl::match_state::Announcement;
+use crate::brawl::peer::{Input, Peer};
 use crate::brawl::state::LocalPlayer;
 use crate::brawl::{Brawl, Net};
+use crate::conditions::ConditionChanges;
 use crate::units::{Millis, Percent};
 
 /// What the keys step the fake lag through. Round trips are in milliseconds.
 const LAG_STEP: f64 = 50.0;
-const MOST_LAG: f64 = 1000.0;
 const JITTERS: [Millis; 3] = [Millis(10.0), Millis(20.0), Millis(50.0)];
 const LOSSES: [Percent; 4] = [Percent(1.0), Percent(5.0), Percent(10.0), Percent(20.0)];
 
@@ -111,14 +112,27 @@ fn step_up<T: Copy + Default + PartialOrd>(steps: &[T], from: T) -> T {
 }
 
 fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> {
-    let mut settings = net.match_state().settings();
-    let conditions = &mut settings.conditions;
+    let (conditions, unchanged) =
+        (net.match_state().settings().conditions, ConditionChanges::default());
     match command {
-        Command::LessLag => conditions.rtt = Millis((conditions.rtt.0 - LAG_STEP).max(0.0)),
-        Command::MoreLag => conditions.rtt = Millis((conditions.rtt.0 + LAG_STEP).min(MOST_LAG)),
-        Command::Jitter => conditions.jitter = step_up(&JITTERS, conditions.jitter),
-        Command::Loss => conditions.loss = step_up(&LOSSES, conditions.loss),
-        Command::Bots => settings.bots_when_unfocused ^= true,
+        Command::LessLag => net.announce_ordered(&Announcement::AddRoundTrip(Millis(-LAG_STEP)))?,
+        Command::MoreLag => net.announce_ordered(&Announcement::AddRoundTrip(Millis(LAG_STEP)))?,
+        Command::Jitter => {
+            let jitter = Some(step_up(&JITTERS, conditions.jitter));
+            net.announce_ordered(&Announcement::Conditions(ConditionChanges {
+                jitter,
+                ..unchanged
+            }))?;
+        }
+        Command::Loss => {
+            let loss = Some(step_up(&LOSSES, conditions.loss));
+            net.announce_ordered(&Announcement::Conditions(ConditionChanges {
+                loss,
+                ..unchanged
+            }))?;
+        }
+        Command::Bots => net.announce_ordered(&Announcement::ToggleBots)?,
+        Command::Pause => net.set_paused(!net.is_paused())?,
         Command::Ready => net.set_ready(net.me().is_some_and(|me| !net.is_ready(me)))?,
         Command::LagCompensation => net.set_lag_compensation(!net.lag_compensation())?,
         Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
@@ -130,5 +144,5 @@ fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> 
             net.set_rule(next.or(Rule::ALL.first()).copied().unwrap_or_default())?;
         }
     }
-    change_settings(net, settings)
+    Ok(())
 }

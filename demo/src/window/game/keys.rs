@@ -11,6 +11,7 @@ use crate::brawl::weapons::WeaponKind;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
     Ready,
+    Pause,
     LessLag,
     MoreLag,
     Jitter,
@@ -70,6 +71,7 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::Digit8 => Action::Command(Command::View),
         KeyCode::KeyC => Action::Command(Command::Anticipation),
         KeyCode::KeyR => Action::Command(Command::Reactions),
+        KeyCode::KeyP => Action::Command(Command::Pause),
         KeyCode::KeyB => Action::Command(Command::Bots),
         KeyCode::Tab => Action::NetworkOverlay,
         KeyCode::KeyH => Action::CombatOverlay,

@@ -8,7 +8,7 @@ use super::effects::Effects;
 use super::world::{DrawnObject, DrawnProjectile, World};
 use crate::brawl::Net;
 use crate::brawl::fighter::{DOWN_TICKS, Knockout};
-use crate::window::art::costume::Costume;
+use crate::brawl::state::Contestant;
 
 /// The fall is seen live for this many ticks. The replay then runs to as long after the blow.
 const LIVE: i64 = 24;
@@ -18,7 +18,7 @@ const BEHIND: i64 = DOWN_TICKS - LIVE;
 pub struct Killcam {
     pub world: World,
     /// None for a knockout that was no fighter's doing.
-    pub by: Option<Costume>,
+    pub by: Option<Contestant>,
 }
 
 /// The session keeps the history of bodies. That of shots is kept here.
@@ -43,7 +43,8 @@ impl Recorder {
             self.0.range(..=time.tick()).next_back().map(|(_, projectiles)| projectiles.clone());
         let world =
             World::new(net, effects, time, objects.collect(), projectiles.unwrap_or_default());
-        let by = net.object(knockout.by).and_then(|shooter| DrawnObject::of(shooter).costume());
+        let by =
+            net.object(knockout.by).and_then(|shooter| shooter.state().contestant(knockout.by));
         Some(Killcam { world, by })
     }
 }

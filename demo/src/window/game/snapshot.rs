@@ -1,16 +1,19 @@
 //! All that the window needs for one frame.
 
-use jostle::{Contact, Rule, Status, View};
+use std::collections::BTreeMap;
+
+use jostle::{Contact, PeerId, Rule, Status, View};
 
 use super::effects::Effects;
 use super::killcam::Killcam;
 use super::traffic::Link;
 use super::world::{DrawnObject, World};
-use crate::brawl::Net;
 use crate::brawl::match_state::Settings;
+use crate::brawl::name::Name;
 use crate::brawl::peer::Input;
-use crate::brawl::state::State;
+use crate::brawl::state::{Contestant, LocalPlayer, State};
 use crate::brawl::weapons::WeaponKind;
+use crate::brawl::{self, Net};
 use crate::units::DT;
 use crate::window::art::costume::Costume;
 
@@ -37,8 +40,9 @@ pub enum Phase {
 
 impl Phase {
     fn of(net: &Net) -> Self {
+        let players = || net.peers().filter(|&peer| !net.is_spectator(peer));
         let (ready, peers) =
-            (net.peers().filter(|&peer| net.is_ready(peer)).count(), net.peers().count());
+            (players().filter(|&peer| net.is_ready(peer)).count(), players().count());
         match net.start().map(|start| (net.current_tick() - start.tick) as f32 * DT) {
             _ if net.status() == Status::Joining => Self::Joining { progress: net.join_progress() },
             None => Self::WarmUp { ready, peers },
@@ -50,7 +54,7 @@ impl Phase {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Score {
-    pub costume: Costume,
+    pub contestant: Contestant,
     pub is_own: bool,
     pub score: u32,
 }
@@ -61,6 +65,10 @@ pub struct Snapshot {
     pub killcam: Option<Killcam>,
     pub phase: Phase,
     pub scores: Vec<Score>,
+    pub winner: Option<Contestant>,
+    pub names: BTreeMap<PeerId, Name>,
+    pub is_full_game: bool,
+    pub is_paused: bool,
     pub links: Vec<Link>,
     pub contacts: Vec<Contact>,
     pub settings: Settings,
@@ -74,6 +82,12 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// A peer's name is that of its first player. One with no name is called after its costume.
+    pub fn name(&self, who: Contestant) -> String {
+        let given = self.names.get(&who.peer).filter(|_| who.player == LocalPlayer::First);
+        given.map_or(Costume::of(who).name().into(), Name::to_string)
+    }
+
     pub fn take(
         net: &Net,
         input: &Input,
@@ -83,8 +97,9 @@ impl Snapshot {
     ) -> Self {
         let world = World::present(net, effects);
         let entry = |object: &DrawnObject| {
-            let score = net.match_state().scores().get(&object.id).copied().unwrap_or(0);
-            Some(Score { costume: object.costume()?, is_own: object.is_own, score })
+            let contestant = object.contestant()?;
+            let score = net.match_state().scores().get(&contestant).copied().unwrap_or(0);
+            Some(Score { contestant, is_own: object.is_own, score })
         };
         let own_weapon = |object: &DrawnObject| match object.state {
             State::Fighter { weapon, .. } if object.is_own => Some(weapon),
@@ -96,6 +111,10 @@ impl Snapshot {
             world,
             killcam,
             phase: Phase::of(net),
+            winner: net.match_state().winner(),
+            names: brawl::names(net),
+            is_full_game: net.match_state().is_full_game(),
+            is_paused: net.is_paused(),
             links,
             contacts: net.contacts().collect(),
             settings: net.match_state().settings(),

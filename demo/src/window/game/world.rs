@@ -6,11 +6,10 @@ use jostle::{MatchTime, Object, ObjectId, Part, Rect, Side, Team};
 use super::effects::{DrawnEffect, Effects};
 use crate::brawl::blocks::Block;
 use crate::brawl::pose::Pose;
-use crate::brawl::state::State;
+use crate::brawl::state::{Contestant, State};
 use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, Net, pickup};
 use crate::units::{DT, TICK_RATE};
-use crate::window::art::costume::Costume;
 
 /// Animations repeat after this many seconds, before an `f32` gets too coarse for them.
 const CLOCK_WRAP: f64 = 3600.0;
@@ -45,9 +44,8 @@ impl DrawnObject {
     }
 
     /// Only fighters have one.
-    pub fn costume(&self) -> Option<Costume> {
-        let State::Fighter { player, .. } = self.state else { return None };
-        Some(Costume::of(self.id, player))
+    pub fn contestant(&self) -> Option<Contestant> {
+        self.state.contestant(self.id)
     }
 }
 
