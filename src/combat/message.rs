@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::report::{Denial, Ending, Hit};
 use super::shot::flight::Flight;
 use crate::values::{
-    Config, Eighths, Fixed, ObjectId, Part, PeerId, ShortTick, ShotId, Tick, WeaponId,
+    Config, Eighths, Fixed, ObjectId, Part, PeerId, ShortTick, ShotId, Step, Tick, WeaponId,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,6 +62,12 @@ pub(crate) struct ShotSpawn<D> {
     /// How far in the past the shooter draws the receiver's objects. Zero if the shooter judges.
     pub(super) view_delay: Eighths,
     pub(super) data: D,
+}
+
+impl<D> ShotSpawn<D> {
+    pub(super) fn flight(&self, step: Step) -> Flight {
+        Flight::new(step.float(self.origin), step.for_speed().float(self.velocity))
+    }
 }
 
 /// What few shots need, and a plain one does not pay for.

@@ -67,9 +67,10 @@ impl<D: Data> TrackedShot<D> {
                 self.expect_correction();
             }
             self.state.fly_on();
-            self.trail.turn(&mut self.flight, turn);
+            let (trail, flight) = self.trail_mut();
+            trail.turn(flight, turn);
             if !flew {
-                self.trail.skip_to_turn(&mut self.flight);
+                trail.skip_to_turn(flight);
                 let kept = self.config.rate.whole_ticks(self.config.timeout);
                 self.forget_at = self.forget_at.max(self.tick_at(self.last_age) + kept);
             }
@@ -83,7 +84,7 @@ impl<D: Data> TrackedShot<D> {
 
     /// The most speed that it can have at `age`, if it can have got to `position` by then.
     fn reaches(&self, age: u32, position: Vec2) -> Option<f32> {
-        let (config, last) = (&self.config, self.trail.last_turn());
+        let (config, last) = (&self.config, self.last_turn());
         let legs = age.saturating_sub(last.age) as f32;
         let time = legs * config.rate.dt();
         let speed = last.velocity().length() + Vec2::from(self.weapon.gravity).length() * time;

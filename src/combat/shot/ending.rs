@@ -14,8 +14,8 @@ use crate::combat::scene::Scene;
 use crate::object::Objects;
 use crate::values::{Data, Eighths, Rect, Tick};
 
-/// How long an ended shot is kept, for the messages about it that are still on their way. Another
-/// peer's is kept for the rewind cap on top, by which its flight here may run ahead.
+/// How long an ended shot is kept, for the messages about it that are still on their way. A flight
+/// that runs ahead here is kept for that much longer.
 const KEPT: Duration = Duration::from_millis(1300);
 /// How much longer for a shot that its owner may have to rule on, after a round trip and a hold.
 const KEPT_FOR_RULING: Duration = Duration::from_secs(2);
@@ -160,7 +160,7 @@ impl<D: Data> TrackedShot<D> {
         });
         let until = objects.tick() + rate.whole_ticks(sticks.unwrap_or_default());
         self.state.land(anchor, until);
-        self.keep_after(until, objects);
+        self.keep_after(until);
         if !matches!(end.cause, Cause::Body(body) if self.state.was_shown_on(body)) {
             self.show_impact(end, out);
         }
@@ -169,24 +169,19 @@ impl<D: Data> TrackedShot<D> {
     /// Ends it with no impact. Claims that its shooter has already made still count.
     pub(super) fn finish<S: Data>(&mut self, objects: &Objects<S>) {
         self.state.end();
-        self.keep_after(objects.tick(), objects);
+        self.keep_after(objects.tick());
     }
 
     /// Takes it out of play, with no impact and no blast.
     pub(crate) fn remove<S: Data>(&mut self, objects: &Objects<S>) {
         self.state.remove();
-        self.keep_after(objects.tick(), objects);
+        self.keep_after(objects.tick());
     }
 
-    pub(super) fn keep_after<S: Data>(&mut self, end: Tick, objects: &Objects<S>) {
-        let mut kept = KEPT;
-        if self.id.peer != objects.me() {
-            kept += self.config.rewind_cap;
-        }
-        if self.weapon.clashes || self.weapon.redirects.is_some() {
-            kept += KEPT_FOR_RULING;
-        }
-        self.forget_at = end + self.config.rate.whole_ticks(kept);
+    pub(super) fn keep_after(&mut self, end: Tick) {
+        let ruled_on = self.weapon.clashes || self.weapon.redirects.is_some();
+        let kept = if ruled_on { KEPT + KEPT_FOR_RULING } else { KEPT };
+        self.forget_at = end + self.config.rate.whole_ticks(kept) + self.lag as i64;
     }
 
     fn show_impact(&self, end: FlightEnd, out: &mut Outbox<D>) {

@@ -41,7 +41,7 @@ impl<D: Data> TrackedShot<D> {
             });
             let until = stuck.until.near(now).min(now + self.config.rate.whole_ticks(sticks));
             self.state.land(Some(anchor), until);
-            self.keep_after(until, objects);
+            self.keep_after(until);
         }
     }
 }

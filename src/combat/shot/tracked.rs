@@ -45,7 +45,8 @@ pub(crate) struct TrackedShot<D> {
     pub(super) lag: f64,
     /// The shooter's view delays when it fired.
     pub(super) view_delays: Arc<[(PeerId, Eighths)]>,
-    pub(super) trail: Trail,
+    /// Most flights are never bent, and do without one.
+    trail: Option<Box<Trail>>,
     pub(crate) flight: Flight,
     /// The least age at which its owner's game may redirect it again.
     pub(super) next_steer: u32,
@@ -66,8 +67,7 @@ impl<D: Data> TrackedShot<D> {
     ) -> Self {
         let NewShot { id, spawn, extras, team } = new;
         let Extras { radius, reflects, .. } = extras.as_deref().copied().unwrap_or_default();
-        let origin = config.step.float(spawn.origin);
-        let flight = Flight::new(origin, config.step.for_speed().float(spawn.velocity));
+        let flight = spawn.flight(config.step);
         let born = spawn.tick.near(now) + i64::from(spawn.delay);
         let last_age = lifetime(&weapon, &config);
         let kept = i64::from(last_age) + config.rate.whole_ticks(config.timeout);
@@ -85,10 +85,10 @@ impl<D: Data> TrackedShot<D> {
             last_age,
             lag: spawn.view_delay.ticks().min(config.rate.ticks(config.rewind_cap)),
             view_delays: Arc::default(),
-            trail: Trail::new(flight),
+            trail: None,
             flight,
             next_steer: 0,
-            previous: origin,
+            previous: flight.position(),
             blend: weapon.redirects.map(|_| Box::default()),
             first_seen: None,
             forget_at: born.max(now) + kept,
@@ -126,7 +126,8 @@ impl<D: Data> TrackedShot<D> {
 
     /// Starts the flight afresh, as if nothing had come before it.
     pub(super) fn restart(&mut self, flight: Flight) {
-        (self.trail, self.flight, self.previous) = (Trail::new(flight), flight, flight.position());
+        (self.flight, self.previous) = (flight, flight.position());
+        self.trail = Some(Box::new(Trail::new(flight)));
     }
 
     /// How many legs it should have flown by the end of `tick`.
@@ -160,12 +161,26 @@ impl<D: Data> TrackedShot<D> {
         }
         self.previous = self.flight.position();
         let mut leg = self.flight.step(&self.weapon, self.last_age, &self.config, level);
-        self.trail.record(leg, self.flight);
-        self.trail.catch_up(&mut self.flight);
-        // A wall only shortens a swing. And a turn ahead shows that its owner's flight went on.
+        // A wall only shortens a swing.
         let swings_on = swing && self.flight.age < self.last_age;
-        leg.stop.take_if(|_| swings_on || self.trail.skip_to_turn(&mut self.flight));
+        if leg.met_level || self.trail.is_some() {
+            let (trail, flight) = self.trail_mut();
+            trail.record(leg, *flight);
+            trail.catch_up(flight);
+            // A turn ahead shows that its owner's flight went on.
+            leg.stop.take_if(|_| swings_on || trail.skip_to_turn(flight));
+        }
         Some(leg)
+    }
+
+    pub(super) fn trail_mut(&mut self) -> (&mut Trail, &mut Flight) {
+        let new = || Box::new(Trail::new(self.spawn.flight(self.config.step)));
+        (self.trail.get_or_insert_with(new), &mut self.flight)
+    }
+
+    /// The newest flight that its owner has vouched for.
+    pub(super) fn last_turn(&self) -> Flight {
+        self.trail.as_ref().map_or(self.spawn.flight(self.config.step), |trail| trail.last_turn())
     }
 
     /// Where a swing starts in this tick, unless its shooter has gone or teleported.
@@ -216,7 +231,8 @@ impl<D: Data> TrackedShot<D> {
         flown: u32,
         scene: &Scene<'_, S>,
     ) -> impl Iterator<Item = (Leg, Flight)> {
-        self.trail.replay(flown, move |flight, ask_level| {
+        let launch = self.spawn.flight(self.config.step);
+        Trail::replay(self.trail.as_deref(), launch, flown, move |flight, ask_level| {
             let level = scene.level_at(self.tick_at(flight.age.saturating_add(1)));
             let level = if ask_level { level } else { LevelAt { level: &(), ..level } };
             flight.step(&self.weapon, self.last_age, &self.config, level)

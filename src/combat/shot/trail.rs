@@ -86,15 +86,17 @@ impl Trail {
     }
 
     /// Every leg with the flight after it. Those up to the age `flown` are as they happened, and
-    /// `step` is told whether it must ask the level for one.
+    /// `step` is told whether it must ask the level for one. With no trail it flies from `launch`.
     pub(super) fn replay(
-        &self,
+        trail: Option<&Self>,
+        launch: Flight,
         flown: u32,
         step: impl Fn(&mut Flight, bool) -> Leg,
     ) -> impl Iterator<Item = (Leg, Flight)> {
-        let ahead = self.ahead.iter().map(|&turn| Bend::Turn(turn));
-        let mut bends = self.bends.iter().copied().chain(ahead).peekable();
-        let mut next = Some(self.base);
+        let bends = trail.into_iter().flat_map(|trail| {
+            trail.bends.iter().copied().chain(trail.ahead.iter().map(|&turn| Bend::Turn(turn)))
+        });
+        let (mut bends, mut next) = (bends.peekable(), Some(trail.map_or(launch, |t| t.base)));
         std::iter::from_fn(move || {
             let mut flight = next?;
             while let Some(bend) = bends.next_if(|bend| bend.flight().age <= flight.age) {
