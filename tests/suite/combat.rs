@@ -3,7 +3,7 @@
 mod lag;
 mod levels;
 mod melee;
-mod script;
+pub mod script;
 mod steering;
 mod takes;
 mod weapons;

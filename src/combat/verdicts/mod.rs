@@ -186,22 +186,18 @@ impl<D: Data> Verdicts<D> {
         }
         let Some((shot, body)) = shots.get(id).zip(body) else { return };
         let Placed { position, frame } = body.seen.drawn;
-        let point = frame
-            .rect(position, shot.config.step)
-            .nearest(shot.config.wrap.nearest(shot.flight.position(), position));
+        let held = shot.state.offset_on(target).filter(|_| shot.weapon.redirects.is_some());
+        let flown = shot.config.wrap.nearest(shot.flight.position(), position);
+        // The body may have moved up to a wall since, and no point of its box is beyond that.
+        let rect = frame.rect(position, shot.config.step);
+        let point = rect.nearest(held.map_or(flown, |offset| position + offset));
         if reason == Denial::Taken {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
-            let offset = shot.state.offset_on(target).unwrap_or(point - position);
             shot.state.judge(target, Outcome::Struck);
-            return shot.hold(target, offset, Some(objects.tick()));
+            return shot.hold(target, held.unwrap_or(point - position), Some(objects.tick()));
         } else if reason == Denial::Missed && shot.weapon.judge == Judge::Target {
             shot.state.judge(target, Outcome::Missed);
         } else if waits_for_verdict(shot) {
-            let point = shot
-                .state
-                .offset_on(target)
-                .filter(|_| shot.weapon.redirects.is_some())
-                .map_or(point, |offset| position + offset);
             strike(shot, target, (point, Vec2::ZERO), objects, out);
         }
         shot.state.fall_off(target);
