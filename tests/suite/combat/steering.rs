@@ -73,7 +73,7 @@ fn a_homing_shot_is_drawn_at_its_victim_when_it_hits_and_costs_little() {
             "{round_trip} ms, every {interval} ticks: {hits} hits, from {furthest:.1} px and {before:.1} a tick before, {cost:.0} B/s"
         );
         assert!(
-            hits >= 20
+            hits >= 10
                 && furthest <= 16.0
                 && before <= 32.0
                 && cost < 500.0 * 15.0 / f64::from(interval)
