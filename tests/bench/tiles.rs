@@ -42,7 +42,7 @@ fn measure(side: u32) -> Result<Duration, Error> {
     let shooter = sim[seat].spawn(Body::new([0.0; 2], [8.0; 2]), &())?;
     let (mut watch, mut share) =
         (Stopwatch::default(), || random.next_u32() as f32 / u32::MAX as f32);
-    sim.run(Duration::from_secs(60), |_, net| {
+    sim.run(Duration::from_secs(15), |_, net| {
         for _ in 0..net.ticks_due() {
             net.tick();
             for _ in net.projectiles().count()..PROJECTILES {
@@ -60,7 +60,11 @@ fn measure(side: u32) -> Result<Duration, Error> {
 }
 
 fn main() -> Result<(), Error> {
-    let [small, large] = [measure(100)?, measure(1000)?];
+    // The two take turns, and each counts with its best run, so that a busy machine favours neither.
+    let [mut small, mut large] = [Duration::MAX; 2];
+    for _ in 0..10 {
+        (small, large) = (small.min(measure(100)?), large.min(measure(1000)?));
+    }
     println!("100 × 100 tiles: {small:.1?} a tick");
     println!(
         "1,000 × 1,000 tiles: {large:.1?} a tick, {:.2} times that",

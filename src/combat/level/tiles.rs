@@ -9,7 +9,7 @@ use super::boxes::{FirstBox, ROUNDING};
 use super::{Level, Surface};
 use crate::values::{Error, Rect, Tick, vector};
 
-/// The most tiles in a map: 8,192 by 8,192, in 128 MB.
+/// The most tiles in a map: 8,192 by 8,192, in 64 MB.
 const MOST_TILES: u64 = 1 << 26;
 /// How many of its changes a tile remembers. Shots look back for a second or so.
 const CHANGES_KEPT: usize = 64;
@@ -29,11 +29,11 @@ pub enum Tile {
     OneWay,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Cell {
-    /// What it is before its first change.
-    tile: Tile,
-    has_changes: bool,
+/// One byte, so that as much of a large map as possible stays in the processor's cache.
+#[derive(Clone, Copy, Debug)]
+enum Cell {
+    Fixed(Tile),
+    Changing,
 }
 
 /// A [`Level`] of equal tiles, which the game fills from its own map. A trace costs by its length,
@@ -58,11 +58,12 @@ pub struct TileMap {
     /// The sign of y that points up.
     up: f32,
     cells: Vec<Cell>,
-    /// By cell, in order of tick.
+    /// By cell, in order of tick. The first also holds for all the time before it.
     changes: BTreeMap<usize, Vec<(Tick, Tile)>>,
 }
 
-/// Later than every change.
+/// Earlier and later than every change.
+const FIRST: Tick = Tick::new(i64::MIN);
 const LAST: Tick = Tick::new(i64::MAX);
 
 impl TileMap {
@@ -83,7 +84,7 @@ impl TileMap {
             tile_size,
             counts: [columns, rows],
             up: -1.0,
-            cells: vec![Cell::default(); count as usize],
+            cells: vec![Cell::Fixed(Tile::Empty); count as usize],
             changes: BTreeMap::new(),
         })
     }
@@ -104,15 +105,19 @@ impl TileMap {
     /// What a cell holds in `tick`.
     pub fn get(&self, tick: Tick, cell: [u32; 2]) -> Tile {
         let Ok(index) = self.index(cell) else { return Tile::Empty };
-        let Cell { tile, has_changes } = self.cells[index];
-        let changes = if has_changes { self.changes[&index].as_slice() } else { &[] };
-        changes.iter().rfind(|(from, _)| *from <= tick).map_or(tile, |&(_, tile)| tile)
+        match self.cells[index] {
+            Cell::Fixed(tile) => tile,
+            Cell::Changing => {
+                let changes = &self.changes[&index];
+                changes.iter().rfind(|(from, _)| *from <= tick).unwrap_or(&changes[0]).1
+            }
+        }
     }
 
     /// Fills a cell for all time, as when the map is loaded.
     pub fn set(&mut self, cell: [u32; 2], tile: Tile) -> Result<(), Error> {
         let index = self.index(cell)?;
-        self.cells[index] = Cell { tile, has_changes: false };
+        self.cells[index] = Cell::Fixed(tile);
         self.changes.remove(&index);
         Ok(())
     }
@@ -122,11 +127,14 @@ impl TileMap {
     pub fn set_from(&mut self, tick: Tick, cell: [u32; 2], tile: Tile) -> Result<(), Error> {
         let index = self.index(cell)?;
         let changes = self.changes.entry(index).or_default();
+        if let Cell::Fixed(before) = std::mem::replace(&mut self.cells[index], Cell::Changing) {
+            changes.push((FIRST, before));
+        }
         changes.push((tick, tile));
         changes.sort_by_key(|&(tick, tile)| (tick, tile == Tile::Solid, tile == Tile::OneWay));
-        self.cells[index].has_changes = true;
+
         if changes.len() > CHANGES_KEPT {
-            self.cells[index].tile = changes.remove(0).1;
+            changes.remove(0);
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ impl<G: Game> Session<G> {
     /// It fails for a shot that other peers would reject: one within the weapon's cooldown, above
     /// its speed, or too far from the shooter. For a weapon with pellets it gives the first one's id.
     pub fn fire(&mut self, shooter: ObjectId, shot: Shot<G::Shot>) -> Result<ShotId, Error> {
-        self.playing()?;
+        self.queueing()?;
         let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
         self.objects.note_shot(shooter);
         Ok(id)
@@ -105,7 +105,7 @@ impl<G: Game> Session<G> {
     /// or a boomerang. It fails with [`Error::CoolingDown`] within the interval that the weapon's
     /// [`redirects`](crate::Weapon::redirects) states, and does nothing to a shot that has met a body.
     pub fn redirect(&mut self, shot: ShotId, velocity: impl Into<[f32; 2]>) -> Result<(), Error> {
-        self.playing()?;
+        self.queueing()?;
         self.route(|session| session.combat.redirect(session.objects.me(), shot, vector(velocity)))
     }
 
