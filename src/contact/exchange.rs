@@ -41,10 +41,13 @@ impl RecordExchange {
         self.current != self.sent || self.unacked_since.is_some()
     }
 
-    pub(super) fn write(&mut self, datagram: PacketNumber, room: usize, out: &mut Vec<u8>) {
+    pub(super) fn write(&mut self, datagram: PacketNumber, room: usize, out: &mut Vec<u8>) -> bool {
         if self.current != self.sent {
             self.sent.clone_from(&self.current);
             self.unacked_since = Some(datagram);
+        }
+        if self.current.is_empty() {
+            return false;
         }
         let start = out.len();
         out.push(0);
@@ -57,6 +60,7 @@ impl RecordExchange {
             }
             out[start] += 1;
         }
+        true
     }
 
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
@@ -66,9 +70,10 @@ impl RecordExchange {
     pub(super) fn read(
         &mut self,
         datagram: PacketNumber,
+        any: bool,
         input: &mut &[u8],
     ) -> Result<(), Malformed> {
-        let count: u8 = take(input)?;
+        let count: u8 = if any { take(input)? } else { 0 };
         let list = (0..count).map(|_| take(input)).collect::<Result<_, _>>()?;
         self.heard.hear(datagram, list);
         Ok(())

@@ -153,16 +153,16 @@ impl Contacts {
         self.exchanges.get(&peer).is_some_and(RecordExchange::has_news)
     }
 
-    /// Appends the records for a peer, and says whether it is one that is known here.
+    /// Appends the records for a peer, if it is known here, and says whether there are any.
     pub(crate) fn write(
         &mut self,
         peer: PeerId,
         datagram: PacketNumber,
         room: usize,
         out: &mut Vec<u8>,
-    ) -> bool {
+    ) -> Option<bool> {
         let exchange = self.exchanges.get_mut(&peer);
-        exchange.map(|exchange| exchange.write(datagram, room, out)).is_some()
+        exchange.map(|exchange| exchange.write(datagram, room, out))
     }
 
     pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
@@ -175,8 +175,9 @@ impl Contacts {
         &mut self,
         peer: PeerId,
         datagram: PacketNumber,
+        any: bool,
         input: &mut &[u8],
     ) -> Result<(), Malformed> {
-        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, input)
+        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, any, input)
     }
 }

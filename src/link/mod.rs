@@ -39,6 +39,8 @@ pub(crate) const SEAL_SIZE: usize = seal::TAG;
 const SENT_LOG: usize = 512;
 /// A new link's first datagrams go out at full pace, with beacons, to settle the clock quickly.
 const WARM_UP: u64 = 20;
+/// A link that has lost none of this many datagrams is clean. At 5% loss, one run in 700 is.
+const CLEAN_RUN: u64 = 128;
 /// An arrival time is reported after this many bytes or this long, so a busy link, which can fill a
 /// queue quickly, gets one in every datagram.
 const REPORT_BYTES: usize = 400;
@@ -56,13 +58,16 @@ impl LinkId {
     }
 }
 
+/// Set if the header is followed by a mask, in which bit `i` says that datagram `ack - 1 - i` has
+/// not arrived.
+const ANY_MISSING: u8 = 1 << 7;
+
 #[derive(Serialize, Deserialize)]
 struct Header {
     tick: ShortTick,
-    interval: u8,
+    /// The interval, and [`ANY_MISSING`].
+    pace: u8,
     ack: [u8; 2],
-    /// Bit `i` is set if datagram `ack - 1 - i` has not arrived. Inverted, it is usually one byte.
-    missing: u32,
     /// Milliseconds since datagram `ack` arrived, or `u16::MAX` if too many.
     ack_delay: u16,
 }
@@ -99,6 +104,8 @@ pub(crate) struct Link {
     /// The latest datagrams sent; the last is number `sent`.
     log: VecDeque<SentDatagram>,
     sent: u64,
+    /// What `sent` was when the other end last reported a missing datagram.
+    last_loss: u64,
     acked: AckTracker,
     round_trip: RttEstimator,
     queue_delay: QueueDelay,
@@ -117,6 +124,7 @@ impl Link {
             unacked_arrivals: 0,
             log: VecDeque::new(),
             sent: 0,
+            last_loss: 0,
             acked: AckTracker::default(),
             round_trip: RttEstimator::default(),
             queue_delay: QueueDelay::default(),
@@ -142,14 +150,15 @@ impl Link {
         out.clear();
         out.extend_from_slice(&[DATA, id_low, id_high, low, high]);
         let ack_delay = now.saturating_sub(self.newest_at).as_millis();
+        let missing = Some(self.window.missing()).filter(|&missing| missing != 0);
         let header = Header {
             tick: tick.into(),
-            interval,
+            pace: interval.min(!ANY_MISSING) | missing.map_or(0, |_| ANY_MISSING),
             ack: (self.window.newest() as u16).to_le_bytes(),
-            missing: self.window.missing(),
             ack_delay: u16::try_from(ack_delay).unwrap_or(u16::MAX),
         };
         put(out, &header);
+        missing.iter().for_each(|missing| put(out, missing));
         PacketNumber(self.sent)
     }
 
@@ -180,6 +189,9 @@ impl Link {
         self.seal.open(number, sealed, plain).map_err(|Malformed| DropCause::BadSeal)?;
         let mut body = plain.as_slice();
         let header: Header = take(&mut body).map_err(|Malformed| DropCause::Junk)?;
+        let missing = if header.pace & ANY_MISSING == 0 { Ok(0) } else { take(&mut body) };
+        let missing: u32 = missing.map_err(|Malformed| DropCause::Junk)?;
+        self.last_loss = if missing == 0 { self.last_loss } else { self.sent };
         let newest = self.window.insert(number);
         if newest {
             self.newest_at = now;
@@ -202,15 +214,13 @@ impl Link {
                 }
             }
             let ack = self.sent - u64::from(age);
-            for back in
-                self.acked.newly_acked(ack, header.missing).take_while(|&back| back <= index)
-            {
+            for back in self.acked.newly_acked(ack, missing).take_while(|&back| back <= index) {
                 let sent = &self.log[index - back];
                 delivered.push((PacketNumber(ack - back as u64), sent.tick));
                 delivered_bytes += usize::from(sent.size);
             }
         }
-        let Header { tick, interval, .. } = header;
+        let (tick, interval) = (header.tick, header.pace & !ANY_MISSING);
         Ok((
             Receipt {
                 number: PacketNumber(number),
@@ -268,6 +278,10 @@ impl Link {
     }
 
     /// The share of the peer's recent datagrams that did not arrive.
+    pub(crate) fn is_clean(&self) -> bool {
+        self.sent - self.last_loss > CLEAN_RUN
+    }
+
     pub(crate) fn loss(&self) -> f32 {
         self.window.loss()
     }

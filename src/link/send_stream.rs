@@ -8,10 +8,6 @@ use smallvec::SmallVec;
 use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
 use crate::values::PacketNumber;
 
-/// A chunk rides in this many datagrams running before it waits for a timeout. At 5% loss, a
-/// chunk in 8,000 then costs a round trip.
-const REDUNDANT_SENDS: usize = 3;
-
 #[derive(Debug)]
 struct InFlight {
     number: u16,
@@ -21,11 +17,13 @@ struct InFlight {
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
     due: Duration,
     acked: bool,
+    /// In how many datagrams running it rides before it waits for a timeout.
+    sends: usize,
 }
 
 impl InFlight {
     fn redundant(&self) -> bool {
-        !self.acked && self.carriers.len() < REDUNDANT_SENDS
+        !self.acked && self.carriers.len() < self.sends
     }
 
     fn overdue(&self, now: Duration) -> bool {
@@ -39,6 +37,9 @@ pub(crate) struct Carrier {
     pub(crate) number: PacketNumber,
     pub(crate) now: Duration,
     pub(crate) resend_after: Duration,
+    /// In how many datagrams running a new chunk rides. At 5% loss, three leave one chunk in 8,000
+    /// to wait for a round trip. A clean link needs only to be ready for its first loss.
+    pub(crate) redundant_sends: usize,
 }
 
 #[derive(Debug, Default)]
@@ -138,6 +139,7 @@ impl SendStream {
                 carriers: SmallVec::new(),
                 due: carrier.now,
                 acked: false,
+                sends: carrier.redundant_sends,
             };
             send(&mut chunk, &mut room);
             self.in_flight.push_back(chunk);

@@ -83,6 +83,8 @@ pub(super) struct Connection {
     /// Where its streams ended when this peer began to leave.
     pub(super) last_words: [u64; 2],
     pub(super) last_sent: Option<(Duration, Tick)>,
+    /// The tick of the last datagram in which all states were due.
+    pub(super) last_states: Tick,
     pub(super) next_beacon: Duration,
     pub(super) traffic: PeerStats,
 }
@@ -112,6 +114,7 @@ impl Connection {
             last_bulk: now,
             last_words: [0; 2],
             last_sent: None,
+            last_states: Tick::default(),
             next_beacon: now,
             traffic: PeerStats::default(),
         }

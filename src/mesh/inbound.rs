@@ -4,6 +4,7 @@ use super::Mesh;
 use super::application::Candidacy;
 use super::connection::LinkState;
 use super::notice::{Notice, ReceivedDatagram};
+use super::packer::STATES_MARK;
 use super::routing::Source;
 use super::section::{CLOCK_STEPS_PER_TICK, Farewell, MAX_FORWARDED, Section};
 use crate::link::greeting::{Greeting, LinkId};
@@ -127,12 +128,9 @@ impl Mesh {
     ) -> Result<(), Departure> {
         received.clock = None;
         received.states.clear();
-        while !body.is_empty() {
+        while body.first().is_some_and(|tag| tag & STATES_MARK == 0) {
             let connection = &mut self.connections[index];
             match (take(&mut body)?, connection.member()) {
-                (Section::States, _) => {
-                    received.states.extend_from_slice(std::mem::take(&mut body))
-                }
                 (Section::Chunk(chunk), Some(_)) => {
                     (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
                     connection.streams.receive(&chunk)?;
@@ -188,6 +186,7 @@ impl Mesh {
                 (_, None) => {}
             }
         }
+        received.states.extend_from_slice(body);
         Ok(())
     }
 

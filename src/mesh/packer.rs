@@ -13,6 +13,8 @@ use crate::link::chunk::{CHUNK_ROOM, Stream};
 use crate::link::send_stream::Carrier;
 use crate::values::{MAX_DATAGRAM, PacketNumber, PeerId, Tick, TickRate, put};
 
+/// The rest of a datagram is states once a section starts with this bit, which no tag has.
+pub(crate) const STATES_MARK: u8 = 1 << 7;
 /// What events leave for the states and contact records, which is room for the largest state.
 const STATE_ROOM: usize = 280;
 /// Messages take what states leave, but get room in one datagram of this many regardless.
@@ -23,8 +25,16 @@ const ACK_SLACK: f64 = 2.0;
 /// The contact records and states of a datagram, which the mesh does not look into.
 pub(crate) trait StatePayload {
     fn has_news(&mut self, peer: PeerId) -> bool;
-    /// Appends at most `room` bytes to `out`.
-    fn write(&mut self, peer: PeerId, number: PacketNumber, room: usize, out: &mut Vec<u8>);
+    /// Appends at most `room` bytes to `out`. The first has [`STATES_MARK`] set. Unless `all`, it has only the
+    /// states that events need.
+    fn write(
+        &mut self,
+        peer: PeerId,
+        number: PacketNumber,
+        room: usize,
+        all: bool,
+        out: &mut Vec<u8>,
+    );
 }
 
 /// When a datagram is sent.
@@ -97,7 +107,9 @@ impl Packer {
         if let Relation::Member(peer) | Relation::Draining(peer) = connection.relation {
             let slack = slot.rate.duration(f64::from(grant.interval) + ACK_SLACK);
             let resend_after = link.round_trip() + 2 * link.jitter() + slack;
-            let carrier = Carrier { number, now: slot.now, resend_after };
+            // A line that is full has no room for a third copy, and loses more the fuller it gets.
+            let redundant_sends = if link.is_clean() || grant.overdrawn { 2 } else { 3 };
+            let carrier = Carrier { number, now: slot.now, resend_after, redundant_sends };
             let left = |out: &Vec<u8>| end.saturating_sub(out.len());
             let least = |room: usize, needed| if grant.overdrawn { room.min(needed) } else { room };
             let messages = streams.sending(Stream::Messages);
@@ -120,18 +132,22 @@ impl Packer {
             );
 
             let starving = number.0 % MESSAGE_TURN == 0 && has_messages;
-            let room = left(out).saturating_sub(1 + if starving { CHUNK_ROOM } else { 0 });
+            let room = left(out).saturating_sub(if starving { CHUNK_ROOM } else { 0 });
             self.states.clear();
             if connection.relation == Relation::Member(peer) {
-                payload.write(peer, number, least(room, STATE_ROOM), &mut self.states);
+                payload.write(
+                    peer,
+                    number,
+                    least(room, STATE_ROOM),
+                    grant.all_states,
+                    &mut self.states,
+                );
             }
-            fill(Stream::Messages, left(out).saturating_sub(self.states.len() + 1), out);
-            if !self.states.is_empty() {
-                put(out, &Section::States);
-                out.extend_from_slice(&self.states);
-            }
+            fill(Stream::Messages, left(out).saturating_sub(self.states.len()), out);
+            out.extend_from_slice(&self.states);
         }
         link.seal(out);
+        connection.last_states = if grant.all_states { slot.tick } else { connection.last_states };
         Some(Packed { bytes: out, bulk, forwarded_bulk })
     }
 }

@@ -44,6 +44,8 @@ pub(super) struct Grant {
     pub(super) interval: u8,
     /// Whether the line is so full that states and events get only the least room that they need.
     pub(super) overdrawn: bool,
+    /// Whether states are due too. On a full line they wait for their turn, even if events go.
+    pub(super) all_states: bool,
     /// Bytes of bulk.
     pub(super) bulk: usize,
 }
@@ -175,7 +177,10 @@ impl Scheduler {
             (connection.interval, 1)
         };
         let interval = for_states.max((self.round_ticks + ROUND_UP) as u8);
-        let grant = Grant { interval, overdrawn, bulk: self.bulk_for(connection, relay, now) };
+        let waited = (self.tick - connection.last_states).unsigned_abs();
+        let all_states = !overdrawn || waited >= for_states.into();
+        let grant =
+            Grant { interval, overdrawn, all_states, bulk: self.bulk_for(connection, relay, now) };
         let Some((last_time, last_tick)) = connection.last_sent else { return Some(grant) };
         let ticks = (self.tick - last_tick).unsigned_abs();
         let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
@@ -192,7 +197,7 @@ impl Scheduler {
             now < since + KEEPALIVE
         } else {
             link.acks_pile_up()
-                || ticks >= for_states.into()
+                || (if overdrawn { waited } else { ticks }) >= for_states.into()
                     && (connection.owes_ack
                         || link.is_warming_up()
                         || live().any(|stream| stream.has_repeats(now))

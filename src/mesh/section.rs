@@ -14,8 +14,6 @@ pub(super) const CLOCK_STEPS_PER_TICK: f64 = 256.0;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Section<'a> {
-    /// The rest of the datagram is object states and contact records.
-    States,
     Chunk(#[serde(borrow)] Chunk<'a>),
     /// The sender's match clock, and the members that it cannot forward to.
     Beacon {

@@ -1,151 +1,230 @@
-//! An object's state on the wire, as its difference from one that the receiver has acknowledged.
+//! A keyframe on the wire, as its difference from what an acknowledged one predicts.
 
 use std::sync::Arc;
 
-use serde_bytes::Bytes;
 use smallvec::SmallVec;
 
 use super::frame::{Discontinuities, Frame, Ride, Shape, Stance, State};
-use super::history::Sample;
-use crate::values::{Data, Fixed, Malformed, ObjectId, put, take};
+use super::track::{Keyframe, Trend};
+use crate::values::{Config, Data, Malformed, ObjectId, PeerId, PoseId, Side, Tick, put, take};
 
-/// The oldest baseline, in ticks. Every history is at least this long.
-pub(super) const OLDEST_BASELINE: i64 = 127;
+/// The bits of the mask, in the order in which their fields follow it. The mask is a varint, so the
+/// seven commonest come first.
+const NUMBERS: [u16; 8] = [1, 1 << 1, 1 << 2, 1 << 3, 1 << 7, 1 << 4, 1 << 8, 1 << 9];
+const STANCE: u16 = 1 << 5;
+const STATE: u16 = 1 << 6;
+const SHAPE: u16 = 1 << 10;
+const DISCONTINUITIES: u16 = 1 << 11;
+const RIDE: u16 = 1 << 12;
+const AWAKE: u16 = 1 << 13;
+const CULLED: u16 = 1 << 14;
 
-/// The bits of the mask, in the order in which their fields follow it.
-const POSITION: u8 = 1;
-const VELOCITY: u8 = 1 << 1;
-const STANCE: u8 = 1 << 2;
-const SHAPE: u8 = 1 << 3;
-const LEAPS: u8 = 1 << 4;
-const RIDE: u8 = 1 << 5;
-const STATE: u8 = 1 << 6;
-const PACING: u8 = 1 << 7;
-/// Set in the baseline's byte if the game's state comes as (index, byte) pairs, not whole.
-const PATCHED: u8 = 1 << 7;
+/// In the varint that starts the game's state, or each byte of a patch to it.
+const PATCH: usize = 1;
+const PATCH_GOES_ON: usize = 2;
 
-/// How the states before and after this one are spaced out. It takes one byte.
+/// How the states around a keyframe are spaced out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pacing {
-    /// How many ticks ago the object last rested, if the receiver may not know; at most 127.
+    /// How many ticks before it the object last rested, if the receiver cannot tell.
     pub(super) awake: Option<u8>,
-    /// Whether the next state may be a second away, because the receiver is far off.
+    /// Whether the next may be a second away, however the object moves, as the receiver is far off.
     pub(super) culled: bool,
 }
 
-const CULLED: u8 = 1 << 7;
+/// The numbers that go as differences: position, velocity, acceleration and drift, x before y.
+fn numbers<'a>(frame: &'a mut Frame, trend: &'a mut Trend) -> impl Iterator<Item = &'a mut i32> {
+    let vectors =
+        [&mut frame.position, &mut frame.velocity, &mut trend.acceleration, &mut trend.drift];
+    vectors.into_iter().flat_map(|vector| &mut vector.0)
+}
 
-/// `base` is the baseline and its age in ticks.
+/// What a keyframe of `tick` is compared with.
+fn expected<S>(base: Option<&Keyframe<S>>, tick: Tick, config: &Config) -> (Frame, Trend) {
+    base.map(|base| (base.predict(tick, config), base.trend)).unwrap_or_default()
+}
+
+fn pack(stance: Stance) -> u16 {
+    let pose = stance.pose.map_or(0, |pose| u16::from(pose.number()) + 1);
+    pose << 2 | u16::from(stance.facing == Side::Left) << 1 | u16::from(stance.still)
+}
+
+fn unpack(bits: u16) -> Stance {
+    let pose = (bits >> 2).checked_sub(1).map(|pose| PoseId::new(pose as u8));
+    Stance {
+        facing: if bits & 2 == 0 { Side::Right } else { Side::Left },
+        pose,
+        still: bits & 1 == 1,
+    }
+}
+
+/// Starts an object's entry. Its creator is named only if that is not the sender.
+pub(super) fn write_id(out: &mut Vec<u8>, id: ObjectId, sender: PeerId) {
+    put(out, &(u64::from(id.serial) << 1 | u64::from(id.creator != sender)));
+    if id.creator != sender {
+        put(out, &id.creator);
+    }
+}
+
+/// Ends an entry that only names the keyframe that is in force, by its age in ticks.
+pub(super) fn write_mention(out: &mut Vec<u8>, age: i64) {
+    put(out, &((age as u64) << 1));
+}
+
+/// Ends an entry with a keyframe, for a datagram of the tick `now`.
 pub(super) fn write<S>(
     out: &mut Vec<u8>,
-    id: ObjectId,
-    sample: &Sample<S>,
-    base: Option<(&Sample<S>, u8)>,
+    now: Tick,
+    key: &Keyframe<S>,
+    base: Option<&Keyframe<S>>,
     pacing: Pacing,
+    config: &Config,
 ) {
-    let (new, old) = (&sample.frame, base.map(|(base, _)| base.frame).unwrap_or_default());
-    put(out, &id);
-    let head = out.len();
-    out.extend_from_slice(&[0, base.map_or(0, |(_, age)| age)]);
+    let ((mut old, mut old_trend), (mut new, mut trend)) =
+        (expected(base, key.tick, config), (key.frame, key.trend));
+    let mut differences = [0; NUMBERS.len()];
+    for (difference, (new, old)) in differences
+        .iter_mut()
+        .zip(numbers(&mut new, &mut trend).zip(numbers(&mut old, &mut old_trend)))
+    {
+        *difference = new.wrapping_sub(*old);
+    }
+    let old_state = base.map(|base| &*base.state.bytes);
+    let fields = [
+        (STANCE, new.stance != old.stance),
+        (STATE, old_state != Some(&key.state.bytes)),
+        (SHAPE, new.shape != old.shape),
+        (DISCONTINUITIES, new.discontinuities != old.discontinuities),
+        (RIDE, new.ride != old.ride),
+        (AWAKE, pacing.awake.is_some()),
+        (CULLED, pacing.culled),
+    ];
+    let changes =
+        NUMBERS.into_iter().zip(differences.map(|difference| difference != 0)).chain(fields);
+    let mask = changes.fold(0, |mask, (bit, changed)| if changed { mask | bit } else { mask });
+
+    let base_age = base.map_or(0, |base| (key.tick - base.tick) as u64 + 1);
+    put(out, &(((now - key.tick) as u64) << 1 | 1, base_age, mask));
+    differences
+        .iter()
+        .filter(|&&difference| difference != 0)
+        .for_each(|difference| put(out, difference));
     macro_rules! field {
-        ($bit:expr, $changed:expr, $value:expr) => {
-            if $changed {
-                out[head] |= $bit;
+        ($bit:expr, $value:expr) => {
+            if mask & $bit != 0 {
                 put(out, &$value);
             }
         };
     }
-    field!(POSITION, new.position != old.position, new.position.minus(old.position));
-    field!(VELOCITY, new.velocity != old.velocity, new.velocity.minus(old.velocity));
-    field!(STANCE, new.stance != old.stance, new.stance);
-    field!(SHAPE, new.shape != old.shape, new.shape);
-    field!(LEAPS, new.discontinuities != old.discontinuities, new.discontinuities);
-    field!(RIDE, new.ride != old.ride, new.ride);
-    let (new, old) = (&*sample.state.bytes, base.map(|(base, _)| &*base.state.bytes));
-    if old != Some(new) {
-        let patch = old.filter(|old| old.len() == new.len()).map(|old| {
-            let changed = (0..new.len()).filter(|&i| new[i] != old[i]);
-            changed.flat_map(|i| [i as u8, new[i]]).collect::<SmallVec<[u8; 32]>>()
-        });
-        let patch = patch.filter(|patch| patch.len() < new.len());
-        out[head + 1] |= if patch.is_some() { PATCHED } else { 0 };
-        field!(STATE, true, Bytes::new(patch.as_deref().unwrap_or(new)));
+    field!(STANCE, pack(new.stance));
+    field!(SHAPE, new.shape);
+    field!(DISCONTINUITIES, new.discontinuities);
+    field!(RIDE, new.ride);
+    field!(AWAKE, pacing.awake.unwrap_or(0));
+    if mask & STATE != 0 {
+        write_state(out, &key.state.bytes, old_state);
     }
-    let pacing = pacing.awake.unwrap_or(0) | if pacing.culled { CULLED } else { 0 };
-    field!(PACING, pacing != 0, pacing);
+}
+
+/// The game's state goes whole, or as the bytes that have changed if that is shorter.
+fn write_state(out: &mut Vec<u8>, new: &[u8], old: Option<&[u8]>) {
+    let old = old.filter(|old| old.len() == new.len()).unwrap_or_default();
+    let changed: SmallVec<[usize; 8]> = (0..old.len()).filter(|&i| new[i] != old[i]).collect();
+    if changed.is_empty() || 2 * changed.len() > new.len() {
+        put(out, &(new.len() << 1));
+        return out.extend_from_slice(new);
+    }
+    for (count, &index) in (1..).zip(&changed) {
+        let goes_on = if count < changed.len() { PATCH_GOES_ON } else { 0 };
+        put(out, &(index << 2 | goes_on | PATCH, new[index]));
+    }
+}
+
+/// An object's entry in a datagram: its id, the tick of its keyframe, and perhaps that keyframe.
+pub(super) fn read<'a>(
+    input: &mut &'a [u8],
+    sender: PeerId,
+    now: Tick,
+) -> Result<(ObjectId, Tick, Option<Delta<'a>>), Malformed> {
+    let id: u64 = take(input)?;
+    let creator = if id & 1 == 1 { take(input)? } else { sender };
+    let id = ObjectId { creator, serial: u32::try_from(id >> 1).map_err(|_| Malformed)? };
+    let age: u32 = take(input)?;
+    let tick = now - i64::from(age >> 1);
+    if age & 1 == 0 {
+        return Ok((id, tick, None));
+    }
+    let (base, mask): (u32, u16) = take(input)?;
+    macro_rules! field {
+        ($bit:expr) => {
+            if mask & $bit == 0 { None } else { Some(take(input)?) }
+        };
+    }
+    let mut differences = [0; NUMBERS.len()];
+    for (difference, bit) in differences.iter_mut().zip(NUMBERS) {
+        *difference = field!(bit).unwrap_or(0);
+    }
+    let mut delta = Delta {
+        tick,
+        base: base.checked_sub(1).map(|age| tick - i64::from(age)),
+        differences,
+        stance: field!(STANCE).map(unpack),
+        shape: field!(SHAPE),
+        discontinuities: field!(DISCONTINUITIES),
+        ride: field!(RIDE),
+        pacing: Pacing { awake: field!(AWAKE), culled: mask & CULLED != 0 },
+        whole_state: None,
+        patch: SmallVec::new(),
+    };
+    let mut goes_on = mask & STATE != 0;
+    while goes_on {
+        let head: usize = take(input)?;
+        goes_on = head & PATCH != 0 && head & PATCH_GOES_ON != 0;
+        if head & PATCH == 0 {
+            delta.whole_state = Some(input.split_off(..head >> 1).ok_or(Malformed)?);
+        } else {
+            delta.patch.push((head >> 2, take(input)?));
+        }
+    }
+    Ok((id, tick, Some(delta)))
 }
 
 pub(super) struct Delta<'a> {
-    pub(super) id: ObjectId,
-    /// The baseline's age in ticks.
-    pub(super) base: Option<u8>,
+    pub(super) tick: Tick,
+    /// The tick of its baseline.
+    pub(super) base: Option<Tick>,
     pub(super) pacing: Pacing,
-    position: Option<Fixed>,
-    velocity: Option<Fixed>,
+    differences: [i32; NUMBERS.len()],
     stance: Option<Stance>,
     shape: Option<Shape>,
     discontinuities: Option<Discontinuities>,
     ride: Option<Option<Ride>>,
-    state: Option<&'a [u8]>,
-    patched: bool,
+    whole_state: Option<&'a [u8]>,
+    patch: SmallVec<[(usize, u8); 2]>,
 }
 
-impl<'a> Delta<'a> {
-    pub(super) fn read(input: &mut &'a [u8]) -> Result<Self, Malformed> {
-        let (id, mask, base): (ObjectId, u8, u8) = take(input)?;
-        macro_rules! field {
-            ($bit:expr) => {
-                if mask & $bit == 0 { None } else { Some(take(input)?) }
-            };
-        }
-        Ok(Self {
-            id,
-            base: Some(base & !PATCHED).filter(|&age| age > 0),
-            patched: base & PATCHED != 0,
-            position: field!(POSITION),
-            velocity: field!(VELOCITY),
-            stance: field!(STANCE),
-            shape: field!(SHAPE),
-            discontinuities: field!(LEAPS),
-            ride: field!(RIDE),
-            state: field!(STATE),
-            pacing: field!(PACING).map_or(Pacing::default(), |byte: u8| Pacing {
-                awake: Some(byte & !CULLED).filter(|&age| age > 0),
-                culled: byte & CULLED != 0,
-            }),
-        })
-    }
-
+impl Delta<'_> {
     /// `latest` is the newest state known, which is shared if this one turns out to be the same.
     pub(super) fn apply<S: Data>(
         &self,
-        base: Option<&Sample<S>>,
+        base: Option<&Keyframe<S>>,
         latest: &Arc<State<S>>,
-    ) -> Result<(Frame, Arc<State<S>>), Malformed> {
-        let old = base.map(|base| base.frame).unwrap_or_default();
-        let frame = Frame {
-            position: old.position.plus(self.position.unwrap_or_default()),
-            velocity: old.velocity.plus(self.velocity.unwrap_or_default()),
-            stance: self.stance.unwrap_or(old.stance),
-            shape: self.shape.unwrap_or(old.shape),
-            discontinuities: self.discontinuities.unwrap_or(old.discontinuities),
-            ride: self.ride.unwrap_or(old.ride),
-        };
-        let decode = |bytes: &[u8]| {
-            if *bytes == *latest.bytes { Ok(latest.clone()) } else { State::decode(bytes) }
-        };
-        let state = match (self.state, base) {
-            (Some(whole), _) if !self.patched => decode(whole)?,
-            (Some(patch), Some(base)) => {
-                let mut bytes = SmallVec::<[u8; 64]>::from_slice(&base.state.bytes);
-                for &[index, byte] in patch.as_chunks().0 {
-                    *bytes.get_mut(usize::from(index)).ok_or(Malformed)? = byte;
-                }
-                decode(&bytes)?
-            }
-            (None, Some(base)) => base.state.clone(),
-            (_, None) => return Err(Malformed),
-        };
-        Ok((frame, state))
+        config: &Config,
+    ) -> Result<Keyframe<S>, Malformed> {
+        let (mut frame, mut trend) = expected(base, self.tick, config);
+        for (number, difference) in numbers(&mut frame, &mut trend).zip(self.differences) {
+            *number = number.wrapping_add(difference);
+        }
+        frame.stance = self.stance.unwrap_or(frame.stance);
+        frame.shape = self.shape.unwrap_or(frame.shape);
+        frame.discontinuities = self.discontinuities.unwrap_or(frame.discontinuities);
+        frame.ride = self.ride.unwrap_or(frame.ride);
+        let bytes = self.whole_state.or(base.map(|base| &*base.state.bytes)).ok_or(Malformed)?;
+        let mut bytes = SmallVec::<[u8; 64]>::from_slice(bytes);
+        for &(index, byte) in &self.patch {
+            *bytes.get_mut(index).ok_or(Malformed)? = byte;
+        }
+        let state = if *bytes == *latest.bytes { latest.clone() } else { State::decode(&bytes)? };
+        Ok(Keyframe { tick: self.tick, frame, trend, state })
     }
 }

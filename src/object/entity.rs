@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::body::Orphan;
 use super::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
-use super::feed::Delivery;
+use super::feed::Outbound;
 use super::grid::Cells;
 use super::history::History;
 use super::riding::Riding;
 use super::seen::{Placed, Seen};
+use super::track::Track;
 use crate::values::{Config, MatchTime, ObjectId, PeerId, Tick};
 
 /// Counts an object's changes of owner, so that a handover takes effect at most once.
@@ -19,25 +20,6 @@ pub(crate) struct Generation(u32);
 impl Generation {
     pub(super) fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
-    }
-}
-
-/// What only an object's owner keeps.
-#[derive(Debug)]
-pub(super) struct Own {
-    /// As the game gave it, unrounded.
-    pub(super) position: Vec2,
-    /// The last tick of its latest rest.
-    pub(super) rested_until: Option<Tick>,
-    /// When it last fired. Receivers need its state of then to check the shot.
-    pub(super) fired: Option<Tick>,
-    /// In step with `Objects::peers`.
-    pub(super) sent: Vec<Delivery>,
-}
-
-impl Own {
-    pub(super) fn new(position: Vec2, peers: usize) -> Self {
-        Self { position, rested_until: None, fired: None, sent: vec![Delivery::default(); peers] }
     }
 }
 
@@ -58,8 +40,10 @@ pub(crate) struct Entity<S> {
     /// Whether it is left out of the picture for being stale.
     pub(super) hidden: bool,
     pub(super) orphan: Orphan,
-    /// Present while this peer owns it and is not handing it over.
-    pub(super) own: Option<Own>,
+    /// Its position as the game gave it, unrounded, while this peer owns it and is not handing it over.
+    pub(super) own: Option<Vec2>,
+    pub(super) outbound: Option<Outbound>,
+    pub(super) track: Track<S>,
     pub(super) cells: Option<Cells>,
 }
 

@@ -13,15 +13,13 @@ pub(crate) struct Sample<S> {
     pub(crate) tick: Tick,
     pub(crate) frame: Frame,
     pub(crate) state: Arc<State<S>>,
-    /// Whether the present owner sent exactly this for this tick, so that a delta may build on it.
-    pub(super) baseline: bool,
     /// Whether the owner is sending it only now and then, and it was not at rest.
     pub(super) culled: bool,
 }
 
 impl<S> Sample<S> {
     pub(super) fn new(tick: Tick, frame: Frame, state: Arc<State<S>>) -> Self {
-        Self { tick, frame, state, baseline: false, culled: false }
+        Self { tick, frame, state, culled: false }
     }
 }
 
@@ -124,12 +122,16 @@ impl<S> History<S> {
     /// Makes `sample` the newest, and the start of another owner's states.
     pub(super) fn restart(&mut self, sample: Sample<S>) {
         self.samples.truncate(self.count_until(sample.tick));
-        self.samples.iter_mut().for_each(|sample| sample.baseline = false);
         if self.samples.is_empty() {
             self.samples.push_back(sample);
         } else {
             self.insert(sample);
         }
+    }
+
+    /// Notes that nothing more may be heard for a while, however the object moves.
+    pub(super) fn mark_culled(&mut self) {
+        self.samples.back_mut().into_iter().for_each(|last| last.culled = !last.frame.stance.still);
     }
 
     /// Notes that a resting object rested until `tick`, so that its next move starts there.

@@ -7,16 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::Objects;
 use super::body::{Body, Orphan};
 use super::cues::{Cue, CueKind};
-use super::delta::OLDEST_BASELINE;
-use super::entity::{Entity, Generation, Own};
+use super::entity::{Entity, Generation};
+use super::feed::Outbound;
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
 use super::riding::Riding;
 use super::seen::Seen;
+use super::track::Track;
 use crate::values::{
     Bytes, Data, Departure, Error, Limit, Malformed, MatchTime, ObjectId, PeerId, ShortTick, Tick,
 };
 
+/// Every history is at least this many ticks long, whatever the config asks for.
+const SHORTEST_HISTORY: i64 = 128;
 /// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
 const LATEST_CUE: i64 = 30;
 
@@ -77,8 +80,10 @@ impl<S: Data> Objects<S> {
             generation: record.generation,
             previous_owner: None,
             seen: Seen::new(position, &sample),
-            own: (owner == self.me).then(|| Own::new(position, self.peers.len())),
-            history: History::new(sample, length.max(OLDEST_BASELINE + 1), config.wrap),
+            own: (owner == self.me).then_some(position),
+            outbound: (owner == self.me).then(|| Outbound::new(self.peers.len())),
+            track: Track::new(),
+            history: History::new(sample, length.max(SHORTEST_HISTORY), config.wrap),
             riding: Riding::default(),
             appeared,
             despawned: false,
@@ -178,6 +183,11 @@ impl<S: Data> Objects<S> {
         self.cues = cues;
     }
 
+    /// Lets every spawn and despawn happen now, as when the picture stands still.
+    pub(crate) fn release_cues(&mut self) {
+        self.cues.release(|_| true);
+    }
+
     /// Lets the objects that `named` picks appear now, as the game is about to hear of them.
     pub(crate) fn reveal(&mut self, named: impl Fn(ObjectId) -> bool) {
         self.cues.release(|cue| cue.kind == CueKind::Spawn && named(cue.object));
@@ -201,6 +211,7 @@ impl<S: Data> Objects<S> {
         let last = entity.history.newest().clone();
         entity.seen = Seen::new(self.config.step.float(last.frame.position), &last);
         (entity.history, entity.own) = (History::new(last, 0, self.config.wrap), None);
+        (entity.outbound, entity.track) = (None, Track::new());
         self.departed.keep(entity);
         Some(cue)
     }
@@ -233,10 +244,11 @@ impl<S: Data> Objects<S> {
         entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
         entity.generation = entity.generation.next();
         sample.frame.stance.still = true;
-        (sample.baseline, sample.culled) = (false, false);
+        sample.culled = false;
         let position = self.config.step.float(sample.frame.position);
         entity.history.restart(sample.clone());
-        entity.own = mine.then(|| Own::new(position, self.peers.len()));
+        (entity.own, entity.track) = (mine.then_some(position), Track::new());
+        entity.outbound = mine.then(|| Outbound::new(self.peers.len()));
         if mine {
             entity.history.restart(Sample { tick: open_tick, ..sample });
         }
@@ -276,7 +288,7 @@ impl<S: Data> Objects<S> {
     }
 
     pub(crate) fn snapshot(&self) -> ObjectSnapshot {
-        let recent = self.tick - OLDEST_BASELINE;
+        let recent = self.tick - SHORTEST_HISTORY;
         let describe = |entity: &Entity<S>| {
             (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
         };

@@ -7,7 +7,7 @@ mod delta;
 mod departed;
 pub(crate) mod entity;
 mod extrapolation;
-mod feed;
+pub(crate) mod feed;
 pub(crate) mod frame;
 mod grid;
 pub(crate) mod handle;
@@ -19,9 +19,11 @@ mod picture;
 mod playback;
 mod reacting;
 pub(crate) mod reaction;
+mod receive;
 mod riding;
 pub(crate) mod seen;
-mod sync;
+mod send;
+mod track;
 mod view;
 
 use std::collections::BTreeMap;
@@ -52,6 +54,8 @@ struct OtherOwner {
     feed: StateFeed,
     /// The tick of its newest datagram.
     heard: Tick,
+    /// The indices of its entities.
+    objects: Vec<usize>,
     /// A box around its objects, as of the last survey.
     area: Option<Rect>,
 }
@@ -67,6 +71,8 @@ pub(crate) struct Objects<S> {
     entities: Vec<Entity<S>>,
     /// The indices of the entities that are this peer's.
     own: Vec<usize>,
+    /// The same, with those that it is handing over.
+    sending: Vec<usize>,
     peers: Vec<OtherOwner>,
     /// How many objects each member has ever spawned.
     spawned: BTreeMap<PeerId, u32>,
@@ -97,6 +103,7 @@ impl<S: Data> Objects<S> {
             ids: Vec::new(),
             entities: Vec::new(),
             own: Vec::new(),
+            sending: Vec::new(),
             peers: Vec::new(),
             spawned: BTreeMap::new(),
             area: None,
@@ -116,10 +123,12 @@ impl<S: Data> Objects<S> {
             delay,
             feed,
             heard: self.tick,
+            objects: Vec::new(),
             area: None,
         });
-        for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
-            own.sent.push(Default::default());
+        self.reindex();
+        for outbound in self.entities.iter_mut().filter_map(|entity| entity.outbound.as_mut()) {
+            outbound.sent.push(Default::default());
         }
     }
 
@@ -127,8 +136,8 @@ impl<S: Data> Objects<S> {
         self.spawned.remove(&id);
         if let Some(slot) = self.slot(id) {
             self.peers.remove(slot);
-            for own in self.entities.iter_mut().filter_map(|entity| entity.own.as_mut()) {
-                own.sent.remove(slot);
+            for outbound in self.entities.iter_mut().filter_map(|entity| entity.outbound.as_mut()) {
+                outbound.sent.remove(slot);
             }
         }
     }
@@ -231,7 +240,15 @@ impl<S: Data> Objects<S> {
     /// Brings the indices up to date after an object has come, gone or changed hands.
     fn reindex(&mut self) {
         self.own.clear();
-        self.own.extend((0..self.entities.len()).filter(|&index| self.entities[index].is_own()));
+        self.sending.clear();
+        self.peers.iter_mut().for_each(|peer| peer.objects.clear());
+        for (index, entity) in self.entities.iter().enumerate() {
+            self.own.extend(entity.is_own().then_some(index));
+            match self.peers.iter_mut().find(|peer| peer.id == entity.owner) {
+                Some(peer) => peer.objects.push(index),
+                None => self.sending.extend(entity.outbound.as_ref().map(|_| index)),
+            }
+        }
         if self.grid.is_none() && self.entities.len() > FEW {
             self.grid = Some(Grid::new(self.config.step.pixels(CELL_SIZE)));
             (0..self.entities.len()).for_each(|index| self.file_in_grid(index));

@@ -103,11 +103,7 @@ impl<S: Data> Objects<S> {
     /// Makes sure that a fresh state of a shooter travels with its shot.
     pub(crate) fn note_shot(&mut self, id: ObjectId) {
         let (Ok(index), tick) = (self.own_index(id), self.open_tick()) else { return };
-        let entity = &mut self.entities[index];
-        if let Some(own) = &mut entity.own {
-            own.fired = Some(tick);
-            entity.history.insert(Sample { tick, ..entity.history.newest().clone() });
-        }
+        self.entities[index].outbound.iter_mut().for_each(|outbound| outbound.fired = Some(tick));
     }
 
     fn write(
@@ -119,13 +115,13 @@ impl<S: Data> Objects<S> {
     ) {
         let tick = self.open_tick();
         let entity = &mut self.entities[index];
-        let Some(own) = &mut entity.own else { return };
-        own.position = position.map_or(own.position, |at| self.config.wrap.inside(at));
+        let (Some(own), Some(outbound)) = (&mut entity.own, &mut entity.outbound) else { return };
+        *own = position.map_or(*own, |at| self.config.wrap.inside(at));
         let last = entity.history.newest();
         let state = state.unwrap_or_else(|| last.state.clone());
         if frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
             if std::mem::take(&mut frame.stance.still) {
-                own.rested_until = Some(tick - 1);
+                outbound.rested_until = Some(tick - 1);
                 entity.history.rested_until(tick - 1);
             }
             entity.history.insert(Sample::new(tick, frame, state));
@@ -147,5 +143,6 @@ impl<S: Data> Objects<S> {
                 history.insert(rest);
             }
         }
+        self.make_keyframes();
     }
 }

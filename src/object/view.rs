@@ -205,7 +205,7 @@ impl<S: Data> Objects<S> {
             return;
         };
         let newest = history.newest();
-        seen.confirmed = Placed { position: own.position, frame: newest.frame };
+        seen.confirmed = Placed { position: *own, frame: newest.frame };
         seen.confirmed_time = self.tick.into();
         let (placed, sample_tick) = if self.picture.delay > 0.0 {
             let moment = history.moment(time, self.config.step);
@@ -223,7 +223,7 @@ impl<S: Data> Objects<S> {
             per_tick,
         };
         seen.show(&placement, 1.0, &self.config.wrap);
-        seen.footing = own.position;
+        seen.footing = *own;
         self.file_in_grid(index);
     }
 

@@ -9,6 +9,7 @@ use crate::link::greeting::{Answer, Greeting, Offer};
 use crate::mesh::section::Section;
 use crate::object::Objects;
 use crate::object::body::Body;
+use crate::object::feed::Preamble;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::{Envelope, EventMessage};
@@ -62,10 +63,12 @@ fn states(input: &[u8]) -> Result<(), Malformed> {
     let mut contacts = Contacts::new(config);
     contacts.add_peer(SENDER);
 
-    let (mut rest, whole) = (input, [0, 1, 0, 0x40, 0, 4, 0, 0, 0, 0]);
-    ours.read_states(SENDER, Tick::new(1), true, &whole).expect("a state with no baseline");
-    contacts.read(SENDER, PacketNumber(1), &mut rest)?;
-    ours.read_states(SENDER, Tick::new(2), true, rest).map(drop)
+    let (mut rest, whole) = (input, [0, 1, 0, 0x40, 8, 0, 0, 0, 0]);
+    ours.read_states(SENDER, Tick::new(1), true, Preamble(0), &whole)
+        .expect("a state with no baseline");
+    let preamble = Preamble(take(&mut rest)?);
+    contacts.read(SENDER, PacketNumber(1), preamble.0 & Preamble::CONTACTS != 0, &mut rest)?;
+    ours.read_states(SENDER, Tick::new(2), true, preamble, rest).map(drop)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use super::event::Event;
 use super::{Session, Status};
 use crate::link::chunk::Stream;
 use crate::mesh::notice::Notice;
+use crate::object::feed::Preamble;
 use crate::replication::holdback::has_heard_of;
 use crate::replication::message::{Envelope, EventMessage};
 use crate::values::{
@@ -69,8 +70,9 @@ impl<G: Game> Session<G> {
             self.release_held();
             self.renew_requests();
             if self.is_paused() {
-                // The picture stands still, and would not reach the tick of a spawn.
-                self.reveal(|_| true);
+                // The picture stands still, and would not reach the tick of a spawn or a despawn.
+                self.objects.release_cues();
+                self.report_cues();
             }
         }
         if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {
@@ -137,8 +139,14 @@ impl<G: Game> Session<G> {
         if states.is_empty() || !self.holdback.has_peer(peer) {
             return Ok(true);
         }
-        self.contacts.read(peer, received.number, &mut states)?;
-        self.objects.read_states(peer, received.tick, received.newest, states)
+        let preamble = Preamble(take(&mut states)?);
+        self.contacts.read(
+            peer,
+            received.number,
+            preamble.0 & Preamble::CONTACTS != 0,
+            &mut states,
+        )?;
+        self.objects.read_states(peer, received.tick, received.newest, preamble, states)
     }
 
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {

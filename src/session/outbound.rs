@@ -3,13 +3,14 @@
 use super::Session;
 use super::event::Event;
 use crate::contact::Contacts;
-use crate::mesh::packer::StatePayload;
+use crate::mesh::packer::{STATES_MARK, StatePayload};
 use crate::object::Objects;
+use crate::object::feed::Preamble;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::values::{Bytes, Data, Error, Game, ObjectId, PacketNumber, PeerId, encode};
 
-/// Below this there is no room for both counts and a contact record.
+/// Below this there is no room for the preamble and a contact record.
 const LEAST_ROOM: usize = 64;
 
 /// Contact records, then states.
@@ -24,10 +25,23 @@ impl<S: Data> StatePayload for States<'_, S> {
         self.objects.has_news(peer) || self.contacts.has_news(peer)
     }
 
-    fn write(&mut self, peer: PeerId, number: PacketNumber, room: usize, out: &mut Vec<u8>) {
-        if self.in_match && room >= LEAST_ROOM && self.contacts.write(peer, number, room / 2, out) {
-            self.objects.write_states(peer, number, room, out);
+    fn write(
+        &mut self,
+        peer: PeerId,
+        number: PacketNumber,
+        room: usize,
+        all: bool,
+        out: &mut Vec<u8>,
+    ) {
+        if !self.in_match || room < LEAST_ROOM {
+            return;
         }
+        out.push(0);
+        let Some(any) = self.contacts.write(peer, number, room / 2, out) else {
+            return out.clear();
+        };
+        let preamble = self.objects.write_states(peer, number, room, all, out);
+        out[0] = STATES_MARK | preamble.0 | if any { Preamble::CONTACTS } else { 0 };
     }
 }
 

@@ -47,6 +47,7 @@ pub struct Config {
     pub(crate) history: Duration,
     pub(crate) packet_budget: u32,
     pub(crate) cull_distance: Option<f32>,
+    position_tolerance: Option<f32>,
 }
 
 impl Config {
@@ -79,6 +80,7 @@ impl Config {
             history: Duration::from_secs(3),
             packet_budget: 240,
             cull_distance: None,
+            position_tolerance: None,
         }
     }
 
@@ -238,6 +240,17 @@ impl Config {
         Self { cull_distance: Some(distance), ..self }
     }
 
+    /// How far others' prediction of this peer's moving objects may be off before a new state is
+    /// sent. Default 4 steps, a quarter of a pixel, which nobody can see. More saves bytes on objects
+    /// that curve, and is added to the hit tolerance. A body at rest is always exact.
+    pub fn position_tolerance(self, distance: f32) -> Self {
+        Self { position_tolerance: Some(distance), ..self }
+    }
+
+    pub(crate) fn position_error(&self) -> f32 {
+        self.position_tolerance.unwrap_or(self.step.pixels(0.25))
+    }
+
     pub(crate) fn push_per_second(&self) -> f32 {
         self.push_speed.unwrap_or(self.step.pixels(120.0))
     }
@@ -270,6 +283,7 @@ impl Config {
         require(length(push) && push > 0.0, "push_speed must be above zero")?;
         require(within(self.rewind_cap, 0, 1000), "rewind_cap must be at most 1 s")?;
         require(length(self.tolerance()), "hit_tolerance must be zero or more")?;
+        require(length(self.position_error()), "position_tolerance must be zero or more")?;
         require(length(self.muzzle()), "muzzle_reach must be zero or more")?;
         require(peers.contains(&self.max_peers), "max_peers must be 1 to 16")?;
         require(peers.contains(&self.min_ready), "min_peers must be 1 to 16")?;

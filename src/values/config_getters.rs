@@ -1,5 +1,6 @@
 //! Reading a config back.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::config::Config;
@@ -45,6 +46,9 @@ impl Config {
         history get_history: Duration = config.history;
         packet_budget get_packet_budget: u32 = config.packet_budget;
         cull_distance get_cull_distance: Option<f32> = config.cull_distance;
+        position_tolerance get_position_tolerance: f32 = config.position_error();
+        wrap_x get_wrap_x: Option<Range<f32>> = config.wrap.0[0].map(Range::from);
+        wrap_y get_wrap_y: Option<Range<f32>> = config.wrap.0[1].map(Range::from);
         anticipation get_anticipation: bool = config.anticipation;
         join_data get_join_data: &[u8] = &config.admission.profile.data;
         player_key get_player_key: Option<&PlayerKey> = config.admission.player_key.as_ref();

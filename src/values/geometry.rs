@@ -155,10 +155,6 @@ impl Fixed {
     pub(crate) fn minus(self, other: Self) -> Self {
         Self([self.0[0].wrapping_sub(other.0[0]), self.0[1].wrapping_sub(other.0[1])])
     }
-
-    pub(crate) fn plus(self, other: Self) -> Self {
-        Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
-    }
 }
 
 /// The smallest distance that crosses the wire, in the game's units.

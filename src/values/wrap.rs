@@ -25,6 +25,12 @@ impl From<Range<f32>> for Span {
     }
 }
 
+impl From<Span> for Range<f32> {
+    fn from(span: Span) -> Self {
+        span.start..span.start + span.length
+    }
+}
+
 impl Wrap {
     pub(crate) fn is_on(&self) -> bool {
         self.0.iter().any(Option::is_some)

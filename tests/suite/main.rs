@@ -16,6 +16,7 @@ mod effects;
 mod flight;
 mod floods;
 mod joining;
+mod keyframes;
 mod lifetimes;
 mod limits;
 mod lines;

@@ -130,8 +130,8 @@ struct Screen {
 fn play(scene: Scene) -> Screen {
     let mut sim = Sim::<Brawl>::new(scene.seed);
     sim.set_lag(rough(scene.round_trip)).unwrap();
-    let a = sim.host(config().rewind_cap(ms(600))).unwrap();
-    let b = sim.join(a, config().rewind_cap(ms(600))).unwrap();
+    let a = sim.host(config()).unwrap();
+    let b = sim.join(a, config()).unwrap();
     let level = [
         Rect::from_corners([-1e5, 0.0], [1e5, 100.0]),
         Rect::from_corners([scene.wall, -1e3], [1e5, 0.0]),

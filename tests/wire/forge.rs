@@ -19,11 +19,12 @@ fn fixed(vector: [f32; 2], steps: f32) -> [i32; 2] {
     vector.map(|part| (part * steps) as i32)
 }
 
-/// A whole state, with no baseline, that puts an object here.
+/// A whole state, with no baseline, that puts a peer's first object here.
 pub fn place(object: ObjectId, at: [f32; 2]) -> Fault {
-    let (contacts, dropped, position_and_state, baseline) = (0_u8, 0_u8, 0b100_0001_u8, 0_u8);
-    let delta = (object, position_and_state, baseline, fixed(at, STEPS_PER_PIXEL), &[0_u8; 4][..]);
-    Fault::Cargo(encode(&(contacts, dropped, delta)))
+    let (preamble, id, age, baseline) = (0_u8, (1_u8, object.creator()), 1_u8, 0_u8);
+    let (x_y_and_state, whole_state) = (0b100_0011_u8, (4_u8 << 1, [0_u8; 4]));
+    let keyframe = (age, baseline, x_y_and_state, fixed(at, STEPS_PER_PIXEL), whole_state);
+    Fault::Cargo(encode(&(preamble, id, keyframe)))
 }
 
 /// Ends an object at the origin, with every field of its last state zero.

@@ -224,7 +224,7 @@ fn nothing_that_a_player_sent_gets_another_peer_its_seat() {
         let hello = sized(&thief.hello(&mut party, 0), HELLO_SIZE);
         let accept = thief.ask(&mut party, &hello).unwrap();
         let Greeting::Accept { answer, .. } = &accept else { panic!("got {accept:?}") };
-        let head = [&[0x44], &answer[1..3], &[1, 0], &[0, 0, 1, 0, 0, 0, 0]].concat();
+        let head = [&[0x44], &answer[1..3], &[1, 0], &[0, 0, 1, 0, 0, 0]].concat();
         let packet = Packet { head, sections: vec![application], cargo: vec![] };
         thief.socket.send(&thief.to, &seal(packet.unsealed(), accept.salt().unwrap())).unwrap();
         party.play(SECOND / 2);

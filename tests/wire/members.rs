@@ -84,12 +84,12 @@ fn only_the_arbiter_decrees() {
 
 fn malformations() -> [Fault; 5] {
     // The prefix and a header that reports no loss.
-    let first_section = 12;
+    let first_section = 11;
     [
         Fault::Event(vec![99]),
         Fault::Deed(vec![99]),
         Fault::Message(vec![0, 2, 0xff, 0xff]),
-        Fault::Cargo(vec![200]),
+        Fault::Cargo(vec![0x20, 200]),
         Fault::Datagram(Edit { at: first_section, remove: Some(0), insert: vec![99] }),
     ]
 }

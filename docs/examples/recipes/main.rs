@@ -3,12 +3,16 @@
 
 mod levels;
 mod melee;
+mod reactions;
 mod shots;
 mod stage;
+mod stomp;
 
 use jostle::Error;
 
 fn main() -> Result<(), Error> {
+    reactions::check()?;
+    stomp::check()?;
     melee::check()?;
     shots::check()?;
     levels::check()

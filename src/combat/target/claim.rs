@@ -146,7 +146,11 @@ fn check<'a, S: Data, D: Data>(
     };
     let centre = config.wrap.nearest(body.history.moment(time, config.step).position, point);
     let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config);
-    let reach = shot.radius + config.tolerance() + drift + rounding(point, config.step);
+    let reach = shot.radius
+        + config.tolerance()
+        + config.position_error()
+        + drift
+        + rounding(point, config.step);
     let (part, hitbox) = (sample.frame.hitboxes(config))
         .map(|(part, rect)| (part, rect.moved(centre)))
         .filter(|(_, rect)| rect.grown(reach).entry(from, to).is_some())

@@ -109,6 +109,13 @@ impl<G: Game> Session<G> {
         self.reshape(object, |shape| shape.size = size)
     }
 
+    /// How often an own object gets its turn when states do not all fit into a datagram, beside the
+    /// default of 1. One with the priority 4 is then sent four times as often. It lasts until the
+    /// object changes hands.
+    pub fn set_priority(&mut self, object: ObjectId, priority: f32) -> Result<(), Error> {
+        self.objects.set_priority(object, priority)
+    }
+
     /// Hands an own object to another peer. It can no longer be updated here, and rests until
     /// [`Event::OwnerChanged`](crate::Event::OwnerChanged). If that peer has left by then, the
     /// event hands it back.

@@ -18,28 +18,40 @@ const PATIENCE: u32 = 20 * TICKS_PER_SECOND;
 
 pub struct Scene {
     pub peers: usize,
-    pub round_trip: Duration,
+    pub lag: Lag,
     pub moving: bool,
     pub length: Duration,
-    /// Whether to spin between frames, which keeps the caches warm, and not to sleep.
-    pub warm: bool,
+    pub pace: Pace,
+}
+
+/// How the time between frames passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Sleep,
+    /// This keeps the caches warm.
+    Spin,
+    /// None does. GGRS reads the real clock, so only jostle can play like this.
+    Virtual,
 }
 
 #[derive(Clone, Copy)]
 pub enum Library {
     Ggrs,
+    /// With the prediction window and the input delay that suit a 300 ms round trip.
+    GgrsTuned,
     Jostle,
     JostleWithKey,
 }
 
 impl Library {
-    /// The order of turns. GGRS plays twice, so that no library finds its own code still cached
+    /// The order of turns. The two take turns, so that no library finds its own code still cached
     /// from the turn before.
-    pub const LINEUP: [Self; 4] = [Self::Ggrs, Self::Jostle, Self::Ggrs, Self::JostleWithKey];
+    pub const LINEUP: [Self; 4] = [Self::Ggrs, Self::Jostle, Self::GgrsTuned, Self::JostleWithKey];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Ggrs => "GGRS",
+            Self::GgrsTuned => "GGRS tuned",
             Self::Jostle => "jostle",
             Self::JostleWithKey => "jostle + key",
         }
@@ -52,12 +64,18 @@ pub struct Progress {
     pub advanced: bool,
     /// Steps of the game, replayed ones included.
     pub steps: u32,
+    /// Hits on the shooter's screen, and those that were confirmed.
+    pub hits: [u32; 2],
 }
 
 pub trait Peer {
     /// Whether it plays with all the others.
     fn is_playing(&self) -> bool;
     fn frame(&mut self, now: Duration, pad: &mut Pad, watch: &mut Stopwatch) -> Outcome<Progress>;
+    /// How far in the past it draws the others.
+    fn view_delay(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 /// Rates are per second, and per direction of a link.
@@ -69,6 +87,8 @@ pub struct Figures {
     /// The share of frames.
     pub stalled: f64,
     pub steps_per_tick: f64,
+    pub view_delay: Duration,
+    pub hits: [u32; 2],
 }
 
 struct Machine {
@@ -78,6 +98,9 @@ struct Machine {
     watch: Stopwatch,
     ticks: u64,
     steps: u64,
+    hits: [u32; 2],
+    /// Summed over the frames.
+    view_delay: Duration,
 }
 
 impl Machine {
@@ -87,12 +110,15 @@ impl Machine {
         self.watch.end_frame();
         self.ticks += u64::from(progress.advanced);
         self.steps += u64::from(progress.steps);
+        self.hits = [0, 1].map(|kind| self.hits[kind] + progress.hits[kind]);
+        self.view_delay += self.peer.view_delay();
         Ok(self.port.collect()?)
     }
 
     fn start_counting(&mut self) {
         (self.watch, self.ticks, self.steps) = (Stopwatch::default(), 0, 0);
         (self.port.packets_sent, self.port.bytes_sent) = (0, 0);
+        (self.hits, self.view_delay) = ([0; 2], Duration::ZERO);
     }
 }
 
@@ -103,11 +129,13 @@ fn build(library: Library, scene: &Scene, network: &Network) -> Outcome<Vec<Mach
     let machine = |(player, port): (usize, Port)| {
         let plug = port.plug.clone();
         let peer: Box<dyn Peer> = match library {
-            Library::Ggrs => Box::new(GgrsPeer::new(plug, player, &addresses)?),
+            Library::Ggrs => Box::new(GgrsPeer::new(plug, player, &addresses, false)?),
+            Library::GgrsTuned => Box::new(GgrsPeer::new(plug, player, &addresses, true)?),
             _ => Box::new(JostlePeer::new(plug, player, &addresses, key.clone())?),
         };
         let pad = Pad::new(player, scene.moving);
-        Ok(Machine { peer, port, pad, watch: Stopwatch::default(), ticks: 0, steps: 0 })
+        let (watch, view_delay) = (Stopwatch::default(), Duration::ZERO);
+        Ok(Machine { peer, port, pad, watch, ticks: 0, steps: 0, hits: [0; 2], view_delay })
     };
     ports.into_iter().enumerate().map(machine).collect()
 }
@@ -124,6 +152,8 @@ fn sum_up(machines: &[Machine], frames: u32) -> Figures {
         cpu: Stopwatch::typical_frame(machines.iter().map(|machine| &machine.watch)),
         stalled: 1.0 - mean(|m| m.ticks) / f64::from(frames),
         steps_per_tick: mean(|m| m.steps) / mean(|m| m.ticks),
+        view_delay: machines.iter().map(|m| m.view_delay / frames).sum::<Duration>().div_f64(peers),
+        hits: [0, 1].map(|kind| machines.iter().map(|m| m.hits[kind]).sum()),
     }
 }
 
@@ -131,7 +161,7 @@ struct Race {
     network: Network,
     /// In the order of the lineup.
     matches: Vec<Vec<Machine>>,
-    warm: bool,
+    pace: Pace,
     started: Instant,
     /// When the next machine's frame is due, since `started`.
     due: Duration,
@@ -144,10 +174,12 @@ impl Race {
         let (start, turns) = (self.due, libraries * peers);
         for turn in 0..turns {
             let now = start + TICK * turn as u32 / turns as u32;
-            while self.warm && self.started.elapsed() < now {
+            while self.pace == Pace::Spin && self.started.elapsed() < now {
                 std::hint::spin_loop();
             }
-            std::thread::sleep(now.saturating_sub(self.started.elapsed()));
+            if self.pace == Pace::Sleep {
+                std::thread::sleep(now.saturating_sub(self.started.elapsed()));
+            }
             self.network.advance_to(now);
             self.matches[turn % libraries][turn / libraries].frame(now)?;
         }
@@ -160,14 +192,14 @@ impl Race {
     }
 }
 
-/// The figures of each of [`Library::LINEUP`].
-pub fn run(scene: &Scene) -> Outcome<Vec<Figures>> {
+/// The figures of each library of the lineup.
+pub fn run(scene: &Scene, lineup: &[Library]) -> Outcome<Vec<Figures>> {
     let network = Network::new(0);
-    network.set_lag(Lag::round_trip(scene.round_trip))?;
-    let matches = Library::LINEUP.iter().map(|&library| build(library, scene, &network));
+    network.set_lag(scene.lag)?;
+    let matches = lineup.iter().map(|&library| build(library, scene, &network));
     let matches = matches.collect::<Outcome<_>>()?;
     let mut race =
-        Race { network, matches, warm: scene.warm, started: Instant::now(), due: Duration::ZERO };
+        Race { network, matches, pace: scene.pace, started: Instant::now(), due: Duration::ZERO };
     while !race.all_playing() {
         if race.due > TICK * PATIENCE {
             return Err("the peers did not all meet".into());

@@ -17,6 +17,9 @@
 //! - Both pay for copying datagrams to and from a buffer. Neither pays for the network, for system
 //!   calls or for the characters' movement.
 //!
+//! A second GGRS match is tuned for 300 ms. Then jostle plays alone, for ten virtual minutes at each
+//! lag, to show what it pays in place of stalls. With `-- price` only that is run.
+//!
 //! A frame is **stalled** if the game does not advance in it. GGRS's advice to wait is followed.
 
 #[path = "../common/mod.rs"]
@@ -29,7 +32,8 @@ mod with_jostle;
 use std::time::Duration;
 
 use common::Outcome;
-use harness::{Figures, Library, Scene};
+use harness::{Figures, Library, Pace, Scene};
+use jostle::Lag;
 
 fn print_row(library: Library, figures: &Figures, ggrs: &Figures) {
     let micros = |figures: &Figures| figures.cpu.as_secs_f64() * 1e6;
@@ -47,8 +51,35 @@ fn print_row(library: Library, figures: &Figures, ggrs: &Figures) {
     );
 }
 
+fn print_price() -> Outcome {
+    println!("jostle's price, with ±10 ms of jitter and 5% loss");
+    for peers in [2, 8] {
+        for round_trip in [50, 100, 200, 300, 400] {
+            let lag = Lag::round_trip(Duration::from_millis(round_trip));
+            let lag = lag.jitter(Duration::from_millis(10)).loss(0.05);
+            let length = Duration::from_secs(600);
+            let scene = Scene { peers, lag, moving: true, length, pace: Pace::Virtual };
+            let Figures { view_delay, hits: [seen, confirmed], bytes_per_link, .. } =
+                harness::run(&scene, &[Library::Jostle])?[0];
+            println!(
+                "  {peers} peers, {round_trip:>3} ms: others drawn {:>3} ms behind, {:.2}% of {seen} hits confirmed, {bytes_per_link:.0} B/s",
+                view_delay.as_millis(),
+                100.0 * f64::from(confirmed) / f64::from(seen),
+            );
+        }
+    }
+    Ok(())
+}
+
 fn main() -> Outcome {
-    let warm = std::env::args().any(|argument| argument == "warm");
+    let asks = |word| std::env::args().any(|argument| argument == word);
+    if !asks("price") {
+        compare(if asks("warm") { Pace::Spin } else { Pace::Sleep })?;
+    }
+    print_price()
+}
+
+fn compare(pace: Pace) -> Outcome {
     println!(
         "  {:<12}{:>16}{:>12}{:>12}{:>16}{:>9}{:>7}",
         "", "B/s per link", "pkt/s peer", "pkt/s link", "µs per tick", "stalled", "steps"
@@ -59,14 +90,13 @@ fn main() -> Outcome {
             println!("{peers} peers, {round_trip} ms, {doing}");
             let scene = Scene {
                 peers,
-                round_trip: Duration::from_millis(round_trip),
+                lag: Lag::round_trip(Duration::from_millis(round_trip)),
                 moving,
                 length: Duration::from_secs(seconds),
-                warm,
+                pace,
             };
-            let all = harness::run(&scene)?;
-            // The first of GGRS's two matches stands for both.
-            for turn in [0, 1, 3] {
+            let all = harness::run(&scene, &Library::LINEUP)?;
+            for turn in [0, 2, 1, 3] {
                 print_row(Library::LINEUP[turn], &all[turn], &all[0]);
             }
         }

@@ -14,6 +14,10 @@ use crate::common::stopwatch::Stopwatch;
 use crate::game::{Character, Input, Pad};
 use crate::harness::{Peer, Progress};
 
+/// In frames. Together they cover the nine frames that an input takes at 300 ms, with room to spare.
+const PREDICTION_WINDOW: usize = 12;
+const INPUT_DELAY: usize = 2;
+
 struct Types;
 
 impl ggrs::Config for Types {
@@ -56,9 +60,13 @@ pub struct GgrsPeer {
 }
 
 impl GgrsPeer {
-    pub fn new(plug: Plug, player: usize, addresses: &[Address]) -> Outcome<Self> {
+    pub fn new(plug: Plug, player: usize, addresses: &[Address], tuned: bool) -> Outcome<Self> {
         let players = addresses.len();
         let mut builder = SessionBuilder::new().with_num_players(players)?;
+        if tuned {
+            builder =
+                builder.with_max_prediction_window(PREDICTION_WINDOW).with_input_delay(INPUT_DELAY);
+        }
         for other in 0..players {
             let kind = if other == player { PlayerType::Local } else { PlayerType::Remote(other) };
             builder = builder.add_player(kind, other)?;
@@ -117,6 +125,6 @@ impl Peer for GgrsPeer {
                 }
             }
         }
-        Ok(Progress { advanced: self.session.current_frame() > before, steps })
+        Ok(Progress { advanced: self.session.current_frame() > before, steps, hits: [0; 2] })
     }
 }

@@ -76,7 +76,9 @@ impl JostlePeer {
         })
     }
 
-    fn finish_frame(&mut self) -> Result<(), Error> {
+    /// Returns how many hits this peer saw, and how many of its own were confirmed.
+    fn finish_frame(&mut self) -> Result<[u32; 2], Error> {
+        let mut hits = [0; 2];
         self.net.send()?;
         while let Some(event) = self.net.next_event() {
             match event {
@@ -87,6 +89,8 @@ impl JostlePeer {
                 Event::Hit(hit) if Some(hit.target) == self.me => {
                     self.health = self.health.checked_sub(10).unwrap_or(100);
                 }
+                Event::HitPredicted { .. } => hits[0] += 1,
+                Event::Hit(hit) if Some(hit.shooter) == self.me => hits[1] += 1,
                 _ => {}
             }
         }
@@ -96,7 +100,7 @@ impl JostlePeer {
         for shot in self.net.projectiles() {
             black_box(shot.smooth_position);
         }
-        Ok(())
+        Ok(hits)
     }
 }
 
@@ -113,7 +117,12 @@ impl Peer for JostlePeer {
                 None => drop(self.net.tick()),
             }
         }
-        watch.time(|| self.finish_frame())?;
-        Ok(Progress { advanced: steps > 0, steps })
+        let hits = watch.time(|| self.finish_frame())?;
+        Ok(Progress { advanced: steps > 0, steps, hits })
+    }
+
+    fn view_delay(&self) -> Duration {
+        let delays = self.net.peers().filter_map(|peer| self.net.peer_stats(peer));
+        delays.map(|stats| stats.view_delay).sum::<Duration>() / (self.players as u32 - 1)
     }
 }

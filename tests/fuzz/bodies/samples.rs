@@ -41,7 +41,7 @@ fn contents<'a>(traffic: impl IntoIterator<Item = &'a Tapped>) -> Vec<Fault> {
                 });
             }
         }
-        found.extend((packet.cargo.len() > 2).then_some(Fault::Cargo(packet.cargo)));
+        found.extend((packet.cargo.len() > 1).then_some(Fault::Cargo(packet.cargo)));
     }
     found
 }
@@ -78,7 +78,7 @@ fn kind(fault: &Fault) -> Vec<u8> {
         Fault::Event(decree) if decree.starts_with(&[2, 0]) => vec![0, 2, 0, decree[3]],
         Fault::Event(event) => [&[0], variants(event)].concat(),
         Fault::Deed(deed) => vec![1, deed[0]],
-        Fault::Cargo(cargo) => vec![2, cargo[0].min(1)],
+        Fault::Cargo(cargo) => vec![2, cargo[0] >> 5 & 1],
         _ => vec![3],
     }
 }

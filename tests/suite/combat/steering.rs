@@ -28,7 +28,7 @@ fn home(round_trip: u64, interval: Option<u32>) -> Volley {
     let (victim, before) = (game.fighter(b).id, game.sim[a].stats().bytes_sent);
     let (mut dice, mut volley) = (Dice::new(1), Volley::default());
     let floor = [Rect::from_corners([-1e4, 0.0], [1e4, 50.0])];
-    for _ in 0..50 {
+    for _ in 0..70 {
         let (shot, mut gaps) = (game.fire(a, ORB, [1.0, -0.6]), [f32::MAX; 2]);
         play_in(&mut game, &[&floor], 4000, |Turn { seat, net, player }, cue| {
             let body = net.object(victim).unwrap().position();

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 const DATA: u8 = 0x44;
 /// The kind, the link id and the packet number, which the checksum follows from.
 pub const PREFIX: usize = 5;
+/// Marks a header with missing datagrams, and the first byte of the states.
+const TOP_BIT: u8 = 0x80;
 pub const CHECKSUM: usize = 4;
 pub const MAX_CHUNK: usize = 256;
 
@@ -47,8 +49,6 @@ impl Greeting {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Section {
-    /// The rest of the datagram is contact records and states.
-    Cargo,
     Chunk {
         stream: u8,
         number: [u8; 2],
@@ -87,12 +87,11 @@ impl Packet {
     pub fn parse(datagram: &[u8]) -> Option<Self> {
         let (plain, _) = datagram.split_last_chunk::<CHECKSUM>()?;
         let mut rest = plain.get(PREFIX..).filter(|_| plain[0] == DATA)?;
-        let (_tick, _interval, _ack, _missing, _held): ([u8; 2], u8, [u8; 2], u32, u16) =
-            take(&mut rest)?;
+        let (_tick, pace, _ack, _delay): ([u8; 2], u8, [u8; 2], u16) = take(&mut rest)?;
+        let _missing: u32 = if pace & TOP_BIT == 0 { 0 } else { take(&mut rest)? };
         let (head, mut sections) = (plain[..plain.len() - rest.len()].to_vec(), Vec::new());
-        while !rest.is_empty() {
+        while rest.first().is_some_and(|tag| tag & TOP_BIT == 0) {
             match take(&mut rest)? {
-                Section::Cargo => break,
                 Section::Farewell => return None,
                 section => sections.push(section),
             }
@@ -104,9 +103,9 @@ impl Packet {
     pub fn unsealed(&self) -> Vec<u8> {
         let mut bytes = self.head.clone();
         bytes.extend(self.sections.iter().flat_map(encode));
-        if !self.cargo.is_empty() {
-            bytes.extend(encode(&Section::Cargo));
-            bytes.extend(&self.cargo);
+        if let Some((first, rest)) = self.cargo.split_first() {
+            bytes.push(first | TOP_BIT);
+            bytes.extend(rest);
         }
         bytes
     }

@@ -113,7 +113,7 @@ impl Link {
                 self.pass_on(stream.into(), message, habits);
             }
         }
-        for habit in habits.iter().filter(|_| packet.cargo.len() > 2).collect::<Vec<_>>() {
+        for habit in habits.iter().filter(|_| packet.cargo.len() > 1).collect::<Vec<_>>() {
             if let Fault::EveryCargo(edit) = habit {
                 edit.apply(&mut packet.cargo);
             }

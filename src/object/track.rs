@@ -1,0 +1,171 @@
+//! An object's path as a run of keyframes, each of which predicts the ticks up to the next.
+//!
+//! The owner makes a keyframe only when the last one's prediction is off by more than its tolerance.
+//! Predictions are in whole numbers, so every peer gets the same.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::frame::{Frame, State};
+use super::history::{History, Sample};
+use crate::values::{Config, Fixed, Tick};
+
+/// A keyframe predicts no more ticks than this, which keeps its sums small.
+const LONGEST_PREDICTION: i64 = 1024;
+/// A velocity may be off by as much as would use up the tolerance in a sixteenth of a second.
+const VELOCITY_TOLERANCE: f32 = 16.0;
+/// A sharper change of velocity, in default pixels a second squared, is a jump or a turn, and not
+/// an acceleration that will go on.
+const SHARPEST_ACCELERATION: f32 = 4000.0;
+/// Rounding alone can make a step differ from its velocity by this many position steps.
+const ROUNDING: i64 = 2;
+/// No more keyframes are kept. One that is older than all of them is no baseline.
+const MOST_KEPT: usize = 256;
+
+/// How an object's motion goes on, in steps of velocity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Trend {
+    /// Added to the velocity in each tick.
+    pub(super) acceleration: Fixed,
+    /// How much faster it moves than its velocity says, as when it is carried.
+    pub(super) drift: Fixed,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Keyframe<S> {
+    pub(super) tick: Tick,
+    pub(super) frame: Frame,
+    pub(super) trend: Trend,
+    pub(super) state: Arc<State<S>>,
+}
+
+/// The position steps that a sum of velocities covers, with each lasting a tick.
+fn covered(velocities: i64, config: &Config) -> i64 {
+    let rate = i64::from(config.rate.0);
+    (8 * velocities + rate).div_euclid(2 * rate)
+}
+
+impl<S> Keyframe<S> {
+    pub(super) fn predict(&self, tick: Tick, config: &Config) -> Frame {
+        let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
+        if frame.stance.still {
+            return frame;
+        }
+        for axis in 0..2 {
+            let [velocity, acceleration, drift] =
+                [frame.velocity, self.trend.acceleration, self.trend.drift]
+                    .map(|it| i64::from(it.0[axis]));
+            let sum = ticks * (velocity + drift) + acceleration * ticks * (ticks + 1) / 2;
+            frame.position.0[axis] =
+                frame.position.0[axis].wrapping_add(covered(sum, config) as i32);
+            frame.velocity.0[axis] = (velocity + acceleration * ticks) as i32;
+        }
+        if config.wrap.is_on() {
+            frame.position = config.step.fix(config.wrap.inside(config.step.float(frame.position)));
+        }
+        frame
+    }
+
+    pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample<S> {
+        Sample::new(tick, self.predict(tick, config), self.state.clone())
+    }
+}
+
+/// Whether others can go by `predicted`. A body at rest, and a velocity of zero, must be exact.
+fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
+    let tolerance = if real.stance.still { 0.0 } else { config.position_error() };
+    let off = config.step.float(predicted.position.minus(real.position));
+    let slower = config.step.for_speed().float(predicted.velocity.minus(real.velocity));
+    off.abs().max_element() <= tolerance
+        && slower.abs().max_element() <= tolerance * VELOCITY_TOLERANCE
+        && (0..2).all(|axis| real.velocity.0[axis] != 0 || predicted.velocity.0[axis] == 0)
+}
+
+/// Guesses from an object's last three ticks how its motion goes on.
+fn trend<S>(history: &History<S>, tick: Tick, config: &Config) -> Trend {
+    let [now, last, before] = [0, 1, 2].map(|age| history.at_or_oldest(tick - age).frame);
+    let mut trend = Trend::default();
+    if now.stance.still || now.discontinuities != before.discontinuities {
+        return trend;
+    }
+    let sharpest =
+        config.step.pixels(SHARPEST_ACCELERATION) * config.rate.dt() / config.step.for_speed().0;
+    for axis in 0..2 {
+        let change = now.velocity.0[axis].wrapping_sub(last.velocity.0[axis]);
+        if now.velocity.0[axis] != 0 && (change as f32).abs() <= sharpest {
+            trend.acceleration.0[axis] = change;
+        }
+        let [extra, extra_before] = [(now, last), (last, before)].map(|(to, from)| {
+            i64::from(to.position.minus(from.position).0[axis])
+                - covered(to.velocity.0[axis].into(), config)
+        });
+        if extra.abs() > ROUNDING && (extra - extra_before).abs() <= ROUNDING {
+            trend.drift.0[axis] = ((extra + extra_before) * i64::from(config.rate.0) / 8) as i32;
+        }
+    }
+    trend
+}
+
+/// The keyframes of an object's present owner that may still be a baseline, in order of tick.
+#[derive(Debug)]
+pub(super) struct Track<S> {
+    keys: VecDeque<Keyframe<S>>,
+    /// The newest keyframe that the owner has named, which may have been lost.
+    pub(super) named: Option<Tick>,
+}
+
+impl<S> Track<S> {
+    pub(super) fn new() -> Self {
+        Self { keys: VecDeque::new(), named: None }
+    }
+
+    pub(super) fn newest(&self) -> Option<&Keyframe<S>> {
+        self.keys.back()
+    }
+
+    /// The keyframe in force at `tick`.
+    pub(super) fn at(&self, tick: Tick) -> Option<&Keyframe<S>> {
+        self.keys.iter().rfind(|key| key.tick <= tick)
+    }
+
+    pub(super) fn exactly(&self, tick: Tick) -> Option<&Keyframe<S>> {
+        self.at(tick).filter(|key| key.tick == tick)
+    }
+
+    pub(super) fn insert(&mut self, key: Keyframe<S>) {
+        self.keys.insert(self.keys.partition_point(|other| other.tick < key.tick), key);
+        if self.keys.len() > MOST_KEPT {
+            self.keys.pop_front();
+        }
+    }
+
+    /// Keeps only the keyframe in force at `tick`, and later ones.
+    pub(super) fn forget_before(&mut self, tick: Tick) {
+        while self.keys.get(1).is_some_and(|second| second.tick <= tick) {
+            self.keys.pop_front();
+        }
+    }
+
+    /// Adds a keyframe for a tick that the owner has finished, if the last one will not do for it.
+    pub(super) fn follow(&mut self, history: &History<S>, tick: Tick, config: &Config) {
+        let Some(Sample { frame: real, state, .. }) = history.at(tick) else { return };
+        let (mut frame, mut kept) = (*real, None);
+        if let Some(last) = self.newest() {
+            let predicted = last.predict(tick, config);
+            if is_close(&predicted, real, config) && !last.frame.stance.still {
+                (frame.position, frame.velocity) = (predicted.position, predicted.velocity);
+                kept = Some(last.trend).filter(|_| !real.stance.still);
+            }
+            // A far peer is sent a keyframe a second, so there must be one.
+            let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
+            let is_fresh = real.stance.still || tick - last.tick < longest;
+            if last.tick >= tick
+                || (is_fresh && frame == predicted && state.bytes == last.state.bytes)
+            {
+                return;
+            }
+        }
+        let trend = kept.unwrap_or_else(|| trend(history, tick, config));
+        self.insert(Keyframe { tick, frame, trend, state: state.clone() });
+    }
+}
