@@ -4,8 +4,6 @@ mod admission;
 mod bounded;
 pub(crate) mod codec;
 pub(crate) mod config;
-mod config_admission;
-mod config_getters;
 pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod game;

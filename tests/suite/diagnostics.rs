@@ -23,7 +23,7 @@ impl io::Write for Log {
 }
 
 #[test]
-fn tracing_says_why_datagrams_joiners_and_peers_were_dropped_and_never_shows_the_key() {
+fn tracing_says_why_datagrams_hits_joiners_and_peers_were_dropped_and_never_shows_the_key() {
     let (log, key) = (Log::default(), RoomKey::from_bytes([0xab; 32]));
     let writer = log.clone();
     let subscriber = tracing_subscriber::fmt().with_max_level(tracing::Level::TRACE);
@@ -37,6 +37,13 @@ fn tracing_says_why_datagrams_joiners_and_peers_were_dropped_and_never_shows_the
             let [to, from] = [host, guest].map(|seat| game.sim.address(seat).unwrap().clone());
             game.sim.network().inject(&from, &to, b"junk");
             game.dial_with(host, config());
+            [host, guest]
+                .into_iter()
+                .for_each(|seat| _ = game.spawn(seat, 100.0 * seat.index() as f32));
+            game[guest].shielded = true;
+            game.wait(1000);
+            game.fire(host, LASER, [1.0, 0.0]);
+            game.wait(1000);
             game.sim.crash(guest).unwrap();
             game.wait(11_000);
         },
@@ -45,6 +52,7 @@ fn tracing_says_why_datagrams_joiners_and_peers_were_dropped_and_never_shows_the
     for said in [
         "cause=Junk",
         "cause=Replayed",
+        "denied a hit",
         "dropped a peer peer=1 reason=timed out",
         "the room key is wrong",
     ] {

@@ -179,3 +179,25 @@ fn a_loopback_address_or_a_scope_id_is_never_handed_to_another_machine() {
     }
     assert_eq!(Invite::new(ip("[fe80::1%4]:1"), None).address(), &ip("[fe80::1]:1"));
 }
+
+#[test]
+fn guests_that_need_forwarding_find_each_other_through_relays_with_full_queues() {
+    for seed in 0..6 {
+        let mut game = Match::new(seed, 2, clean(50));
+        game.sim
+            .set_lag(clean([30, 100, 250][seed as usize % 3]).jitter(ms(15)).loss(0.2))
+            .unwrap();
+        for seat in game.seats.clone() {
+            game.sim
+                .set_downlink(seat, jostle::Line::new(256_000).queue(ms(500)).competing(281_600))
+                .unwrap();
+        }
+        for _ in 0..2 {
+            let (seat, lan) =
+                (game.dial_with(game.seats[1], config()), game.sim.add_router(Router::symmetric()));
+            game.sim.set_lan(seat, lan).unwrap();
+        }
+        game.wait(40_000);
+        assert_eq!(game.roster(game.seats[0]), [0, 1, 2, 3], "seed {seed}");
+    }
+}

@@ -124,7 +124,8 @@ fn chaos(seed: u64, tally: &mut Tally) {
     }
     disturbances.heal(&mut game, |_| true);
     game.seats.clone().into_iter().for_each(|seat| game[seat].fighters.clear());
-    for _ in 0..7 {
+    // Each of several failures in a row can take its own timeout to settle.
+    for _ in 0..11 {
         Disturbances::screen(&mut game);
         game.wait(5000);
     }

@@ -83,7 +83,10 @@ impl Disturbances {
             }
             17 if seats.len() > 2 && other != arbiter && game.sim[arbiter].is_arbiter() => {
                 let peer = game.peer(other);
-                self.removed.extend(game.sim[arbiter].ban(peer, "chaos").is_ok().then_some(other));
+                if game.sim[arbiter].ban(peer, "chaos").is_ok() {
+                    // After a partition, the arbiter's peer of that id may be another machine.
+                    self.removed.extend(seats.iter().filter(|&&seat| game.peer(seat) == peer));
+                }
             }
             18 | 19 => game.sim[one].set_paused(dice.chance(0.4)).unwrap(),
             _ => return self.heal(game, |_| dice.chance(0.6)),

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::config::Config;
-use super::player::PlayerKey;
+use super::Config;
+use crate::values::player::PlayerKey;
 
 /// # Joining and coming back
 impl Config {

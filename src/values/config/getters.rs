@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::config::Config;
-use super::geometry::Rect;
-use super::ids::{Part, PoseId, WeaponId};
-use super::key::RoomKey;
-use super::player::PlayerKey;
-use super::settings::{Rule, View};
-use super::weapon::Weapon;
+use super::Config;
+use crate::values::geometry::Rect;
+use crate::values::ids::{Part, PoseId, WeaponId};
+use crate::values::key::RoomKey;
+use crate::values::player::PlayerKey;
+use crate::values::settings::{Rule, View};
+use crate::values::weapon::Weapon;
 
 macro_rules! getters {
     ($config:ident; $($setter:ident $getter:ident: $type:ty = $value:expr;)*) => {$(
