@@ -115,6 +115,11 @@ impl Packer {
             let messages = streams.sending(Stream::Messages);
             let has_messages =
                 messages.outstanding() > 0 && (!messages.is_bulk() || grant.bulk > 0);
+            // A joiner has no use for states until it has the whole welcome.
+            let events = streams.sending(Stream::Events);
+            let wants_states = connection.relation == Relation::Member(peer)
+                && events.backlog() == events.live_backlog();
+            let kept = if wants_states { STATE_ROOM } else { 0 };
             let mut fill = |stream, room: usize, out: &mut Vec<u8>| {
                 let (is_bulk, start) = (streams.sending(stream).is_bulk(), out.len());
                 let room = if is_bulk {
@@ -127,14 +132,14 @@ impl Packer {
             };
             fill(
                 Stream::Events,
-                left(out).saturating_sub(STATE_ROOM).max(CHUNK_ROOM).min(left(out)),
+                left(out).saturating_sub(kept).max(CHUNK_ROOM).min(left(out)),
                 out,
             );
 
             let starving = number.0 % MESSAGE_TURN == 0 && has_messages;
             let room = left(out).saturating_sub(if starving { CHUNK_ROOM } else { 0 });
             self.states.clear();
-            if connection.relation == Relation::Member(peer) {
+            if wants_states {
                 payload.write(
                     peer,
                     number,

@@ -98,3 +98,19 @@ fn leaving_gives_up_on_a_peer_that_is_silent_for_the_timeout() {
     game.sim[guest].leave();
     assert!(game.until("the end", |game| game.sim[guest].status() == Status::Closed) < 12_000);
 }
+
+#[test]
+fn a_welcome_with_thousands_of_objects_fills_its_datagrams() {
+    let mut game = Match::new(0, 3, clean(60));
+    for (seat, index) in
+        game.seats.clone().into_iter().flat_map(|seat| (0..1000).map(move |n| (seat, n)))
+    {
+        let body = Body::new([40.0 * index as f32, 200.0 * seat.index() as f32], SIZE);
+        game.sim[seat].spawn(body, &vec![7; 100]).unwrap();
+    }
+    game.wait(5000);
+    let joiner = game.dial();
+    // That is about 420 kB, at up to 58 kB/s.
+    assert!(game.until("the join", |game| game.sim[joiner].status() == Status::Joined) < 10_000);
+    assert_eq!(game.sim[joiner].objects().count(), 3000);
+}
