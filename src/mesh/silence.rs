@@ -15,6 +15,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
 const PARTING_TIME: Duration = Duration::from_secs(1);
 /// How long a silence is held against a peer: until any dispute that it caused has been settled.
+/// Two timeouts are added, since that may first have to wait for a lost arbiter and its successor.
 const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
 const OPENING_GRACE: u32 = 3;
@@ -98,7 +99,8 @@ impl Mesh {
                 }
                 Relation::Member(peer) => {
                     let absence = if connection.established { silence } else { Duration::ZERO };
-                    if absence > connection.absence.0 || now > connection.absence.1 + ABSENCE_MEMORY
+                    if absence > connection.absence.0
+                        || now > connection.absence.1 + ABSENCE_MEMORY + 2 * config.timeout
                     {
                         connection.absence = (absence, now);
                     }

@@ -60,6 +60,24 @@ fn a_peer_that_is_away_for_about_the_timeout_gets_no_other_dropped() {
 }
 
 #[test]
+fn a_peer_that_was_away_is_still_the_one_to_go_when_the_arbiter_has_crashed_meanwhile() {
+    for seed in 0..12 {
+        let mut game = Match::new(seed, 4, clean(60));
+        let [host, away, a, b] = game.first();
+        game.sim.set_paused(away, true).unwrap();
+        game.wait(8500);
+        game.sim.crash(host).unwrap();
+        game.wait(1350 + 20 * seed);
+        game.sim.set_paused(away, false).unwrap();
+        game.wait(25_000);
+        assert!(
+            game.roster(a).ends_with(&[2, 3]) && game.roster(a) == game.roster(b),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
 #[ignore = "long"]
 fn a_thousand_outages() {
     run(1000);
