@@ -78,6 +78,9 @@ impl Mesh {
         // Without an arbiter, the other end of a link that has not opened may not know of this peer yet.
         let has_arbiter =
             self.membership.is_none_or(|m| m.arbiter == m.me || !self.is_stalled(m.arbiter));
+        // Then only the successor's links time out, so that it decides before the others give up.
+        let me = self.membership.map(|membership| membership.me);
+        let successor = self.connections.members().map(|(peer, _)| peer).chain(me).min();
         let (now, config, notices) = (self.now, &self.config, &mut self.notices);
         self.connections.retain_mut(|connection| {
             let silence = now.saturating_sub(connection.last_acked);
@@ -110,7 +113,12 @@ impl Mesh {
                         let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
                         notices.push_back(notice(peer));
                     }
-                    if silence > config.timeout * if has_arbiter { 1 } else { grace } {
+                    let decides = [me, Some(peer)].contains(&successor);
+                    if silence > config.timeout
+                        && (connection.established
+                            || has_arbiter
+                            || (decides && silence > config.timeout * grace))
+                    {
                         notices.push_back(Notice::Lost(peer, Departure::TimedOut));
                     }
                     true
