@@ -100,6 +100,10 @@ impl Anticipation {
         Self { on, bodies: BTreeMap::new(), near: Vec::new() }
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        !self.on && self.bodies.is_empty()
+    }
+
     pub(super) fn includes(&self, body: ObjectId) -> bool {
         self.bodies.get(&body).is_some_and(Option::is_some)
     }

@@ -127,11 +127,14 @@ impl Contacts {
 
     /// The body that `id` has been found to stand on in this tick.
     pub(crate) fn support(&self, id: ObjectId) -> Option<ObjectId> {
-        self.stacks.support(id)
+        if self.stacks.is_empty() { None } else { self.stacks.support(id) }
     }
 
     /// Counts as much of this tick's push as really moved the body, which is now at `x`.
     pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
+        if self.live.is_empty() {
+            return;
+        }
         for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
             if let Some(PendingPush { unpushed, push }) = live.pending.take() {
                 let moved = self.config.wrap.shortest(Vec2::X * (x - unpushed)).x;

@@ -76,6 +76,10 @@ impl Landings {
         self.taken.get(&key).is_some_and(|&(_, until)| now <= until)
     }
 
+    pub(crate) fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && self.made.is_empty() && self.taken.is_empty()
+    }
+
     /// Answers the claims of ticks that are over on this peer.
     pub(crate) fn judge<S: Data>(&mut self, objects: &Objects<S>) {
         let now = objects.tick();

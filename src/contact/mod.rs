@@ -83,7 +83,7 @@ impl Contacts {
 
     /// `ends` is also told whether the body has collided in this tick.
     fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut bool) -> bool) {
-        self.unlisted |= self.stacks.end_where(&mut ends);
+        self.unlisted |= !self.stacks.is_empty() && self.stacks.end_where(&mut ends);
         if !self.live.is_empty() {
             let ended = self.live.extract_if(.., |key, live| ends(key, &mut live.current));
             self.changes.extend(ended.map(|(key, _)| (key, ContactEvent::Ended)));
@@ -109,7 +109,9 @@ impl Contacts {
 
     /// Draws the bodies that are closing in on this peer's where they are now.
     pub(crate) fn anticipate<S: Data>(&mut self, objects: &mut Objects<S>, rule: Rule) {
-        self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
+        if !self.anticipation.is_idle() {
+            self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
+        }
     }
 
     pub(crate) fn collides<S: Data>(&self, objects: &Objects<S>, a: ObjectId, b: ObjectId) -> bool {

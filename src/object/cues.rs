@@ -32,6 +32,10 @@ pub(super) struct Cues {
 }
 
 impl Cues {
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     pub(super) fn push(&mut self, cue: Cue) {
         self.waiting.push(cue);
     }

@@ -36,7 +36,9 @@ impl<S> Departed<S> {
 
     /// The game has moved on from the events that it read.
     pub(crate) fn end_frame(&mut self) {
-        while let Some((id, last)) = self.named.pop_first() {
+        while !self.named.is_empty()
+            && let Some((id, last)) = self.named.pop_first()
+        {
             if last {
                 self.kept.remove(&id);
             }

@@ -15,11 +15,24 @@ pub(crate) struct Picture<S> {
     /// Other peers' objects that are on a platform in this tick or glide off one, by platform.
     pub(super) riders: Vec<(Option<ObjectId>, ObjectId)>,
     pub(super) reactions: BTreeMap<ObjectId, Playback>,
+    /// Whether anything has been drawn ahead of its states in this tick.
+    pub(crate) has_shifts: bool,
 }
 
 impl<S> Picture<S> {
     pub(super) fn new(view: View) -> Self {
-        Self { view, predictor: None, delay: 0.0, riders: Vec::new(), reactions: BTreeMap::new() }
+        Self {
+            view,
+            predictor: None,
+            delay: 0.0,
+            riders: Vec::new(),
+            reactions: BTreeMap::new(),
+            has_shifts: false,
+        }
+    }
+
+    pub(crate) fn has_reactions(&self) -> bool {
+        !self.reactions.is_empty()
     }
 
     pub(crate) fn view(&self) -> View {

@@ -106,8 +106,8 @@ impl<S: Data> Objects<S> {
             let waiting = self.sending.iter().filter(|&&index| needs(index) != (false, false));
             let mut turns =
                 Vec::from_iter(waiting.map(|&index| (self.urgency(index, slot), index)));
-            turns.retain(|&(urgency, _)| all || urgency.is_infinite());
-            turns.sort_by(|a, b| b.0.total_cmp(&a.0));
+            turns.retain(|&((is_shooter, _), _)| all || is_shooter);
+            turns.sort_by(|(a, _), (b, _)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
             written = turns.into_iter().map_while(|(_, index)| write(index, out)).collect();
         }
         for (index, offer) in written {
@@ -120,13 +120,11 @@ impl<S: Data> Objects<S> {
         Preamble(complete | self.peers[slot].feed.dropped & Preamble::DROPPED)
     }
 
-    /// How long an object has waited for its turn, weighed by its priority.
-    fn urgency(&self, index: usize, slot: usize) -> f32 {
-        match &self.entities[index].outbound {
-            Some(outbound) if self.just_fired(outbound) => f32::INFINITY,
-            Some(outbound) => (self.tick - outbound.sent[slot].last) as f32 * outbound.priority,
-            None => 0.0,
-        }
+    /// Whether an object has just fired, and how long it has waited, weighed by its priority.
+    fn urgency(&self, index: usize, slot: usize) -> (bool, f32) {
+        self.entities[index].outbound.as_ref().map_or((false, 0.0), |it| {
+            (self.just_fired(it), (self.tick - it.sent[slot].last) as f32 * it.priority)
+        })
     }
 
     fn write_entry(&self, entity: &Entity<S>, slot: usize, out: &mut Vec<u8>) -> Option<Offer> {

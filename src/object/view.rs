@@ -31,8 +31,11 @@ impl<S: Data> Objects<S> {
         (self.tick, self.sealed) = (tick, false);
         self.peers.iter_mut().for_each(|peer| peer.delay.advance());
         self.move_sync();
-        self.advance_cues();
+        if !self.cues.is_empty() {
+            self.advance_cues();
+        }
         self.picture.riders.clear();
+        self.picture.has_shifts = false;
         let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
         let (mut delay, mut any_stale) = ((self.me, 0.0), false);
         for index in 0..self.entities.len() {
@@ -49,7 +52,9 @@ impl<S: Data> Objects<S> {
             self.place_remote(index, delay.1, keep);
             any_stale |= self.entities[index].seen.stale;
         }
-        self.seat_all_riders();
+        if !self.picture.riders.is_empty() {
+            self.seat_all_riders();
+        }
         if any_stale {
             self.hide_stale();
         }
@@ -177,6 +182,7 @@ impl<S: Data> Objects<S> {
     /// Draws another peer's object this far from where its states put it, or back there.
     pub(crate) fn shift(&mut self, id: ObjectId, shift: Option<Vec2>) {
         let Some(index) = self.index(id) else { return };
+        self.picture.has_shifts = true;
         self.entities[index].seen.set_shift(shift, &self.config.wrap);
         self.moved_in_picture(index);
     }

@@ -182,10 +182,14 @@ impl<G: Game> Session<G> {
         self.contacts.begin_tick();
         self.report_contacts();
         self.enter_tick();
-        self.objects.play_reactions();
+        if self.objects.picture.has_reactions() {
+            self.objects.play_reactions();
+        }
         let rule = self.rule();
         self.contacts.anticipate(&mut self.objects, rule);
-        self.route(|session| session.contacts.landings.judge(&session.objects));
+        if !self.contacts.landings.is_idle() {
+            self.route(|session| session.contacts.landings.judge(&session.objects));
+        }
         tick
     }
 

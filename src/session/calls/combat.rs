@@ -43,8 +43,11 @@ impl<G: Game> Session<G> {
     /// game with weapons calls it once per tick, after updating its objects, with the same level.
     pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
         let tick = self.objects.tick();
-        self.objects
-            .confine(&|from, to| Some(level.trace_at(tick, from.into(), to.into())?.fraction()));
+        if self.objects.picture.has_shifts {
+            self.objects.confine(&|from, to| {
+                Some(level.trace_at(tick, from.into(), to.into())?.fraction())
+            });
+        }
         self.route(|session| {
             let Some(roster) = &session.roster else { return };
             session.combat.step(&Scene {
