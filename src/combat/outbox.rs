@@ -24,6 +24,7 @@ pub(crate) enum CombatOutput<D> {
     Impact(Impact),
     Predicted {
         shot: ShotId,
+        shooter: ObjectId,
         weapon: WeaponId,
         target: ObjectId,
         part: Part,

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::live::PairKey;
+use crate::object::frame::Discontinuities;
 use crate::object::{Entity, Objects};
 use crate::values::{Data, MatchTime, ObjectId, PeerId, ShortTick, Tick};
 
@@ -30,7 +31,7 @@ pub(crate) struct LandingClaim {
 
 pub(crate) enum LandingOutput {
     Claim(PeerId, LandingClaim),
-    Agreed { upper: ObjectId, lower: ObjectId },
+    Agreed { upper: ObjectId, lower: ObjectId, life: u32 },
 }
 
 #[derive(Default)]
@@ -49,10 +50,10 @@ impl Landings {
         let (upper, lower, tick) = (own.id, on.id, objects.tick());
         self.made.push_back((PairKey { own: upper, other: lower }, tick));
         let view_delay = (MatchTime::from(tick) - on.seen.confirmed_time).ceil() as u8;
-        let teleports = on.seen.drawn.frame.discontinuities.teleports;
+        let Discontinuities { teleports, life } = on.seen.drawn.frame.discontinuities;
         let claim = LandingClaim { upper, lower, tick: tick.into(), view_delay, teleports };
         self.outputs.push_back(match on.is_own() {
-            true => LandingOutput::Agreed { upper, lower },
+            true => LandingOutput::Agreed { upper, lower, life },
             false => LandingOutput::Claim(on.owner, claim),
         });
     }
@@ -106,7 +107,8 @@ impl Landings {
                 pair == key && (own, lower) < (tick, upper) && tick - own <= echo
             };
             if !self.made.iter().any(came_first) {
-                self.outputs.push_back(LandingOutput::Agreed { upper, lower });
+                let life = frame.discontinuities.life;
+                self.outputs.push_back(LandingOutput::Agreed { upper, lower, life });
             }
         }
     }

@@ -304,6 +304,12 @@ impl<S: Data> Objects<S> {
         snapshot: ObjectSnapshot,
     ) -> Result<(), Malformed> {
         (self.me, self.tick, self.spawned) = (me, tick, snapshot.spawned);
-        snapshot.objects.iter().try_for_each(|(owner, record)| self.insert(*owner, record, true))
+        snapshot
+            .objects
+            .iter()
+            .try_for_each(|(owner, record)| self.insert(*owner, record, true))?;
+        // No tick may follow for a while, as in a pause.
+        self.begin_tick(tick);
+        Ok(())
     }
 }

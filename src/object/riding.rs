@@ -47,6 +47,8 @@ pub(super) struct Riding {
     glide: Glide,
     /// Whether it has changed platforms in this tick, and has yet to be seated.
     stepping_on: bool,
+    /// Whether it has been drawn before. One that appears on a platform does not step on.
+    is_known: bool,
     /// A body that has teleported from under it. Its owner has yet to see that.
     left_behind_by: Option<ObjectId>,
 }
@@ -56,7 +58,8 @@ impl Riding {
     pub(super) fn begin(&mut self, seen: &mut Seen, seat: Option<Seat>) {
         let platform = seat.map(|seat| seat.platform);
         self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);
-        self.last_platform = self.seat.map(|seat| seat.platform);
+        let was_known = std::mem::replace(&mut self.is_known, true);
+        self.last_platform = if was_known { self.seat.map(|seat| seat.platform) } else { platform };
         self.seat = seat.filter(|_| self.left_behind_by.is_none());
         self.in_world = seen.unshifted;
         seen.rides = self.seat.is_some() || self.off != Vec2::ZERO;

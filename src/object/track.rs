@@ -6,6 +6,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::frame::{Frame, State};
 use super::history::{History, Sample};
 use crate::values::{Config, Fixed, Tick};
@@ -64,6 +66,22 @@ impl<S> Keyframe<S> {
             frame.position = config.step.fix(config.wrap.inside(config.step.float(frame.position)));
         }
         frame
+    }
+
+    /// How far short of a straight line an object falls in `ticks` after `frame`, if it is slowing
+    /// down. Extrapolation then does not overshoot the top of a jump.
+    pub(super) fn slowing(&self, frame: &Frame, ticks: f64, config: &Config) -> Vec2 {
+        let speeds = config.step.for_speed();
+        let (velocity, change) =
+            (speeds.float(frame.velocity), speeds.float(self.trend.acceleration));
+        Vec2::from_array([0, 1].map(|axis| {
+            let (speed, change, ticks) = (velocity[axis], change[axis], ticks as f32);
+            let moving =
+                if speed * change < 0.0 { ticks.min(-speed / change) } else { return 0.0 };
+            let way = speed * moving + change * moving * (moving + 1.0) / 2.0;
+            (way.clamp((speed * ticks).min(0.0), (speed * ticks).max(0.0)) - speed * ticks)
+                * config.rate.dt()
+        }))
     }
 
     pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample<S> {

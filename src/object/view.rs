@@ -100,7 +100,7 @@ impl<S: Data> Objects<S> {
 
     fn place_remote(&mut self, index: usize, delay: f64, keep: f32) {
         let (config, now) = (&*self.config, MatchTime::from(self.tick));
-        let Entity { id, history, seen, riding, hidden, previous_owner, .. } =
+        let Entity { id, history, track, seen, riding, hidden, previous_owner, .. } =
             &mut self.entities[index];
         // What this peer has just given away waits where it was, rather than going back in time.
         let given = previous_owner.filter(|&(peer, _)| peer == self.me);
@@ -116,7 +116,15 @@ impl<S: Data> Objects<S> {
             seen.blend_next |= moment.sample.tick != seen.sample_tick;
             extrapolate(&moment, time, LONGEST_PREDICTION, predictor, config)
         } else {
-            extrapolate(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config)
+            let mut placement =
+                extrapolate(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config);
+            if moment.next.is_none()
+                && let Some(key) = track.at(moment.sample.tick)
+            {
+                placement.placed.position +=
+                    key.slowing(&moment.sample.frame, placement.extrapolated_ticks, config);
+            }
+            placement
         };
         let seat = placement.seat.filter(|seat| self.ids.binary_search(&seat.platform).is_ok());
         seen.blend_next &= seat.is_none();

@@ -16,7 +16,7 @@ pub(crate) enum JournalEvent<D> {
     Spawn(ObjectRecord),
     Despawn(ObjectRecord),
     Announcement(Bytes),
-    Landing { upper: ObjectId, lower: ObjectId },
+    Landing { upper: ObjectId, lower: ObjectId, life: u32 },
     Ruling(Ruling),
 }
 
@@ -31,6 +31,7 @@ pub(crate) enum Applied<G: Game> {
     Landed {
         upper: ObjectId,
         lower: ObjectId,
+        life: u32,
     },
 }
 

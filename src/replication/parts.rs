@@ -59,7 +59,9 @@ impl<G: Game> Parts<'_, G> {
                 self.objects.despawn(origin, &record)?;
                 Ok(Applied::Cued)
             }
-            JournalEvent::Landing { upper, lower } => Ok(Applied::Landed { upper, lower }),
+            JournalEvent::Landing { upper, lower, life } => {
+                Ok(Applied::Landed { upper, lower, life })
+            }
             JournalEvent::Verdict(verdict) => {
                 let hit = verdict.hit(origin, tick, config);
                 self.combat.confirmed(origin, verdict, self.objects)?;

@@ -153,6 +153,8 @@ pub enum Event<G: Game> {
         upper: ObjectId,
         /// The body that it landed on.
         lower: ObjectId,
+        /// How many times that body had respawned; see [`Hit::life`].
+        life: u32,
     },
     /// An object has been handed over or adopted. Its new owner simulates it from now on.
     #[non_exhaustive]
@@ -225,6 +227,8 @@ pub enum Event<G: Game> {
     HitPredicted {
         /// The shot.
         shot: ShotId,
+        /// The object that fired it.
+        shooter: ObjectId,
         /// Its weapon.
         weapon: WeaponId,
         /// The body that it met.

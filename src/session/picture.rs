@@ -45,7 +45,7 @@ impl<G: Game> Session<G> {
             Event::Hit(hit) | Event::HitProposed { hit, .. } => {
                 self.reveal(|id| id == hit.shooter || id == hit.target);
             }
-            Event::Landed { upper, lower } => self.reveal(|id| id == *upper || id == *lower),
+            Event::Landed { upper, lower, .. } => self.reveal(|id| id == *upper || id == *lower),
             Event::Announced { from, .. } | Event::Message { from, .. } => {
                 self.reveal(|id| id.creator() == *from);
             }

@@ -181,8 +181,8 @@ fn play(scene: Scene) -> Screen {
         }
         while let Some(event) = net.next_event() {
             match event {
-                Event::HitPredicted { shot, target, .. } if scene.predicts => {
-                    net.predict_reaction(target, shot, scene.mechanic.reaction(attacker))?;
+                Event::HitPredicted { shot, shooter, target, .. } if scene.predicts => {
+                    net.predict_reaction(target, shot, scene.mechanic.reaction(shooter))?;
                 }
                 Event::HitProposed { hit, .. } if scene.denied => net.refuse(&hit)?,
                 Event::Hit(_) if seat == b => victim.age = Some(0),

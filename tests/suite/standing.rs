@@ -23,7 +23,7 @@ fn standable<const N: usize>(
 }
 
 fn landings(game: &Match, seat: Seat) -> Vec<(ObjectId, ObjectId)> {
-    seen!(game[seat], Event::Landed { upper, lower, .. } => (*upper, *lower))
+    seen!(game[seat], Event::Landed { upper, lower, life: 0, .. } => (*upper, *lower))
 }
 
 #[test]
@@ -161,4 +161,24 @@ fn two_that_land_on_each_other_both_come_down_and_one_landing_counts() {
         assert!(first.len() == 1 && game.seats.iter().all(|&seat| landings(&game, seat) == first));
     }
     assert!(cross_jump(Rule::Naive).2 > 300.0, "without the agreement they climb");
+}
+
+#[test]
+fn a_joiner_draws_a_moving_stack_in_one_piece_from_the_start_even_in_a_pause() {
+    for paused in [false, true] {
+        let (mut game, [(a, lower), (_, upper)]) =
+            standable(config(), 2, rough(200), [[0.0, STANDING], [0.0, -200.0]]);
+        game.fighter(a).run = 150.0;
+        game.wait(1000);
+        game.sim[a].set_paused(paused).unwrap();
+        game.wait(500);
+        let joiner = game.dial();
+        game.until("the join", |game| game.sim[joiner].objects().count() == 2);
+        for _ in 0..100 {
+            let [low, high] =
+                [lower, upper].map(|id| game.sim[joiner].object(id).unwrap().position());
+            assert!(distance(high, [low[0], low[1] - 48.0]) < 0.5, "{low:?} {high:?}");
+            game.wait(10);
+        }
+    }
 }

@@ -108,6 +108,7 @@ impl Script for Mover {
         }
         self.at = [0, 1].map(|axis| self.at[axis] + velocity[axis] / 60.0);
 
+        self.held_by.take_if(|holder| net.object(*holder).is_none());
         if let Some(holder) = self.held_by.and_then(|holder| net.object(holder)) {
             self.at = [0, 1].map(|axis| holder.position()[axis] + HAND[axis]);
         }

@@ -33,10 +33,18 @@ impl Predictions {
         out: &mut Outbox<D>,
     ) {
         let point = shot.config.wrap.inside(touch.point).into();
-        let (weapon, shot, target) = (shot.spawn.weapon, shot.id, body.id);
+        let (shooter, weapon) = (shot.spawn.shooter, shot.spawn.weapon);
+        let (shot, target) = (shot.id, body.id);
         self.0.push(Prediction { shot, target, judge: body.owner, query_at });
 
-        out.push(CombatOutput::Predicted { shot, weapon, target, part: touch.part, point });
+        out.push(CombatOutput::Predicted {
+            shot,
+            shooter,
+            weapon,
+            target,
+            part: touch.part,
+            point,
+        });
     }
 
     pub(super) fn awaits(&self, shot: ShotId, target: ObjectId, judge: PeerId) -> bool {

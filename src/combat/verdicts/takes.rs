@@ -131,13 +131,16 @@ impl Takes {
         objects: &Objects<S>,
         shots: &mut ShotStore<D>,
     ) {
+        // A reflection has usually taken its place by now, but not for a peer that joined in between.
+        let arriving = take.reflected.is_some_and(|id| self.arrived.contains(&id));
+        if let Some(shot) =
+            shots.get(take.shot).filter(|it| granted && !arriving && !it.state.is_removed())
+        {
+            shot.remove(objects);
+        }
         match take.reflected {
-            None => shots
-                .get(take.shot)
-                .filter(|_| granted)
-                .into_iter()
-                .for_each(|shot| shot.remove(objects)),
-            Some(id) if shots.peek(id).is_some() && !self.arrived.contains(&id) => {
+            None => {}
+            Some(id) if shots.peek(id).is_some() && !arriving => {
                 settle(take, granted, objects, shots);
             }
             Some(_) => {

@@ -168,8 +168,8 @@ impl<G: Game> Session<G> {
             CombatOutput::Refused { shot, target } => Event::HitRefused { shot, target },
             CombatOutput::Fired(fired) => Event::Fired(fired),
             CombatOutput::Impact(impact) => Event::Impact(impact),
-            CombatOutput::Predicted { shot, weapon, target, part, point } => {
-                Event::HitPredicted { shot, weapon, target, part, point }
+            CombatOutput::Predicted { shot, shooter, weapon, target, part, point } => {
+                Event::HitPredicted { shot, shooter, weapon, target, part, point }
             }
             CombatOutput::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
             CombatOutput::Denied { shot, target, reason } => {

@@ -233,3 +233,26 @@ fn two_peers_keep_up_a_rally_over_real_sockets() {
     }
     assert_eq!((returns, hits[0].len(), &hits[0]), ([2, 2], 1, &hits[1]));
 }
+
+#[test]
+fn a_reflected_shot_does_not_fly_on_for_a_peer_that_joins_just_then() {
+    for (seed, wait) in (0..).zip((100..700).step_by(25)) {
+        let game = Match::with(with(orb(Judge::Target)), seed, 2, rough(200));
+        let (mut game, [a, b]) = game.stand([0.0, 500.0]);
+        let shot = game.fire(a, ORB, RIGHT);
+        let mut script = |Turn { seat, net, .. }: Turn<'_>, cue: Cue<'_>| match cue {
+            Cue::Read(Event::HitProposed { hit, .. }) if seat == b => {
+                net.reflect(hit, [-SPEED, 0.0]).unwrap();
+            }
+            Cue::Read(Event::Joined { .. }) => {
+                net.spawn(Body::new([1400.0, STANDING], SIZE), &vec![]).unwrap();
+            }
+            _ => {}
+        };
+        play(&mut game, wait, &mut script);
+        game.dial();
+        play(&mut game, 4000, &mut script);
+        let hits = game[a].hits();
+        assert!(hits.len() == 1 && hits[0].shot != shot, "seed {seed}: {hits:?}");
+    }
+}
