@@ -95,6 +95,11 @@ impl<D: Data> ShotStore<D> {
         Some(&mut shots[index])
     }
 
+    /// Whether a shot's spawn is still to come. A joiner gets no spawn of one that was fired before.
+    pub(crate) fn awaits(&self, id: ShotId) -> bool {
+        self.peers.get(&id.peer).is_some_and(|shots| id.number >= shots.next)
+    }
+
     pub(crate) fn of(&mut self, peer: PeerId) -> &mut PeerShots<D> {
         self.peers.entry(peer).or_insert_with(PeerShots::new)
     }

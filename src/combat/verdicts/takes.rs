@@ -131,8 +131,9 @@ impl Takes {
         objects: &Objects<S>,
         shots: &mut ShotStore<D>,
     ) {
-        // A reflection has usually taken its place by now, but not for a peer that joined in between.
-        let arriving = take.reflected.is_some_and(|id| self.arrived.contains(&id));
+        // A reflection's spawn removes the shot before it, but a joiner may never get that spawn.
+        let arriving =
+            take.reflected.is_some_and(|id| self.arrived.contains(&id) || shots.awaits(id));
         if let Some(shot) =
             shots.get(take.shot).filter(|it| granted && !arriving && !it.state.is_removed())
         {
