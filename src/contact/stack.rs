@@ -17,6 +17,8 @@ use crate::values::{Config, Data, ObjectId, PeerId, Rule};
 /// Feet this far below a top, as a share of the shorter body's height, still stand on it. The top
 /// of another peer's body does not move as evenly as a floor.
 const FOOTHOLD: f32 = 0.25;
+/// A body that moves further than this in a tick, in default pixels, carries nobody along.
+const LONGEST_CARRY: f32 = 256.0;
 
 #[derive(Debug)]
 struct Stacked {
@@ -187,7 +189,10 @@ impl<S: Data> Step<'_, S> {
         let just_moved = other.seen.drawn.position - other.seen.previous;
         let other_was = stacked.as_ref().map_or(other.seen.footing - just_moved, |it| it.other_was);
         let meeting = self.meeting(other, other_was);
-        let meeting = meeting.filter(|_| can_touch(self.objects, own, other))?;
+        let longest = self.config.step.pixels(LONGEST_CARRY);
+        let meeting = meeting.filter(|it| {
+            it.other_step.length() <= longest && can_touch(self.objects, own, other)
+        })?;
         let will_ride = other.history.newest().frame.ride.is_some_and(|it| it.platform == own.id);
         let is_ridden = will_ride || self.objects.rides_on(other, own.id);
 

@@ -14,6 +14,18 @@ pub(super) const LONGEST_PREDICTION: f64 = 0.5;
 
 pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
 
+/// The predictor's next tick, unless that is one that the game could not give to `update`.
+pub(super) fn predicted<S>(
+    predict: &Predictor<S>,
+    motion: Motion,
+    state: &S,
+    config: &Config,
+) -> Option<Motion> {
+    let (next, step) = (predict(motion, state), config.step);
+    let is_within = |value: Vec2, step: Step| value.abs().cmple(Vec2::splat(step.range())).all();
+    (is_within(next.position, step) && is_within(next.velocity, step.for_speed())).then_some(next)
+}
+
 fn seat<S>(moment: &Moment<'_, S>, step: Step) -> Option<Seat> {
     let ride = moment.sample.frame.ride?;
     let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
@@ -51,10 +63,7 @@ pub(super) fn extrapolate<S>(
         (target.sample_time, target.extrapolated_ticks) = (sample.tick.into(), ahead.min(most));
         let mut rest = target.extrapolated_ticks as f32;
         while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
-            let next = predict(motion, &sample.state.value);
-            if !(next.position.is_finite() && next.velocity.is_finite()) {
-                break;
-            }
+            let Some(next) = predicted(predict, motion, &sample.state.value, config) else { break };
             (motion, rest) = (next, rest - 1.0);
         }
         target.placed.position = motion.position + motion.velocity * dt * rest;

@@ -1,5 +1,6 @@
 //! Owned and remote objects, their history, and the view of them.
 
+mod appearing;
 pub(crate) mod body;
 pub(crate) mod cues;
 mod delay;

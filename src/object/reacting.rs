@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use super::Objects;
 use super::body::Motion;
+use super::extrapolation::predicted;
 use super::playback::{Playback, Timing};
 use super::reaction::{Physics, Reaction};
 use crate::values::{Data, Error, ObjectId, PeerId, Rect, ShotId, Step};
@@ -82,12 +83,9 @@ impl<S: Data> Objects<S> {
         let (entity, config) = (&self.entities[index], &*self.config);
         let (timing, dt) = (self.timing(entity.owner), config.rate.dt());
         let coast = |motion: Motion| {
-            let predicted = self
-                .picture
-                .predictor
-                .as_ref()
-                .map(|it| it(motion, &entity.history.newest().state.value));
-            let sound = predicted.filter(|it| it.position.is_finite() && it.velocity.is_finite());
+            let (predictor, state) =
+                (self.picture.predictor.as_ref(), &entity.history.newest().state);
+            let sound = predictor.and_then(|it| predicted(it, motion, &state.value, config));
             sound.unwrap_or(motion.with_position(motion.position + motion.velocity * dt))
         };
         // An own leader has yet to take this tick's step.

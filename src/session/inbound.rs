@@ -71,8 +71,7 @@ impl<G: Game> Session<G> {
             self.renew_requests();
             if self.is_paused() {
                 // The picture stands still, and would not reach the tick of a spawn or a despawn.
-                self.objects.release_cues();
-                self.report_cues();
+                self.release_cues();
             }
         }
         if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {

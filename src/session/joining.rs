@@ -65,6 +65,7 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn close(&mut self, last: Event<G>) {
+        self.release_cues();
         if std::mem::replace(&mut self.status, Status::Closed) != Status::Closed {
             self.shut_down();
             self.events.push(last);

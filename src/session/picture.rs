@@ -18,6 +18,12 @@ impl<G: Game> Session<G> {
         }
     }
 
+    /// Reports every spawn and despawn now, as the picture will not reach them.
+    pub(super) fn release_cues(&mut self) {
+        self.objects.release_cues();
+        self.report_cues();
+    }
+
     pub(super) fn report_owner(&mut self, object: ObjectId, owner: PeerId) {
         self.reveal(|id| id == object);
         self.end_contacts(object);

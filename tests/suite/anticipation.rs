@@ -1,6 +1,6 @@
 //! With anticipation, bodies meet as if there were no lag. All figures come from drawn positions.
 
-use jostle::{Config, Event, Lag, Rule, Shot, View};
+use jostle::{Config, Event, Lag, Reaction, Rule, Shot, View};
 
 use crate::support::*;
 
@@ -116,4 +116,23 @@ fn a_shot_at_an_anticipated_body_counts_and_the_picture_eases_back_when_it_is_sw
         assert!(seat != a || (2.0..5.5).contains(&(std::mem::replace(&mut last, x) - x)));
     });
     assert_eq!(seen!(game[a], Event::Hit(hit) => hit.target), [target]);
+}
+
+#[test]
+fn a_predictor_that_gives_nonsense_is_ignored() {
+    for (view, wild) in [View::Interpolated, View::Predicted]
+        .into_iter()
+        .flat_map(|view| [(view, f32::NAN), (view, f32::MAX)])
+    {
+        let game = Match::with(config().anticipation(true).view(view), 3, 2, rough(200));
+        let (mut game, [a, b]) = game.stand([0.0, 300.0]);
+        game.sim[a].set_predictor(move |motion, _| {
+            motion.with_position([wild; 2]).with_velocity([-wild; 2])
+        });
+        let id = game.fighter(b).id;
+        game.fighter(b).run = -300.0;
+        game.wait(300);
+        game.sim[a].predict_reaction(id, None, Reaction::new().launch([100.0, 0.0])).unwrap();
+        game.play(2000, |turn| assert!(turn.net.object(id).unwrap().position()[0].abs() < 400.0));
+    }
 }

@@ -144,3 +144,15 @@ fn a_handover_keeps_its_motion_and_state_even_if_the_new_owner_updates_before_re
         assert_eq!(last, [(motion, vec![7])]);
     }
 }
+
+#[test]
+fn no_spawn_or_despawn_is_reported_after_the_session_has_closed() {
+    let mut game = Match::new(6, 2, clean(100).jitter(ms(40)));
+    let [a, b] = game.first();
+    let (peer, id) = (game.peer(b), game.spawn(a, 0.0));
+    game.sim[a].despawn(id).unwrap();
+    game.sim[a].kick(peer).unwrap();
+    game.wait(3000);
+    assert_eq!(story(&game[b], id), ["spawned", "despawned"]);
+    assert!(matches!(game[b].events.last(), Some(Event::Closed { .. })));
+}

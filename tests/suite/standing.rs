@@ -182,3 +182,12 @@ fn a_joiner_draws_a_moving_stack_in_one_piece_from_the_start_even_in_a_pause() {
         }
     }
 }
+
+#[test]
+fn a_body_that_leaps_without_teleporting_carries_nobody_along() {
+    let (mut game, [(a, _), (b, _)]) =
+        standable(config(), 2, clean(0), [[0.0, STANDING], [0.0, -200.0]]);
+    game.fighter(a).at[0] = 500_000.0;
+    game.wait(1000);
+    assert_eq!(game.fighter(b).at, [0.0, STANDING]);
+}

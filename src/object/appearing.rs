@@ -1,0 +1,61 @@
+//! Lets objects into the picture and out of it as their cues come due.
+
+use super::Objects;
+use super::cues::{Cue, CueKind};
+use super::history::History;
+use super::seen::Seen;
+use super::track::Track;
+use crate::values::{Data, MatchTime, ObjectId, PeerId, ShortTick};
+
+/// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
+const LATEST_CUE: i64 = 30;
+
+impl<S: Data> Objects<S> {
+    pub(super) fn cue(&mut self, kind: CueKind, owner: PeerId, object: ObjectId, tick: ShortTick) {
+        let tick = tick.near(self.tick).min(self.tick + LATEST_CUE);
+        self.cues.push(Cue { kind, object, owner, tick });
+        let reached = MatchTime::from(self.tick) - self.view_delay(owner) >= tick.into();
+        if owner == self.me || (reached && kind == CueKind::Spawn) {
+            self.cues.release(|cue| cue.object == object);
+        }
+    }
+
+    pub(super) fn advance_cues(&mut self) {
+        let mut cues = std::mem::take(&mut self.cues);
+        cues.advance(|owner| MatchTime::from(self.tick) - self.view_delay(owner));
+        self.cues = cues;
+    }
+
+    /// Lets every spawn and despawn happen now, as when the picture stands still.
+    pub(crate) fn release_cues(&mut self) {
+        self.cues.release(|_| true);
+    }
+
+    /// Lets the objects that `named` picks appear now, as the game is about to hear of them.
+    pub(crate) fn reveal(&mut self, named: impl Fn(ObjectId) -> bool) {
+        self.cues.release(|cue| cue.kind == CueKind::Spawn && named(cue.object));
+    }
+
+    /// Lets the next object that is due appear in the picture or leave it.
+    pub(crate) fn next_cue(&mut self) -> Option<Cue> {
+        let cue = self.cues.next_due()?;
+        let index = self.index(cue.object)?;
+        if cue.kind == CueKind::Spawn {
+            self.entities[index].appeared = true;
+            self.file_in_grid(index);
+            return Some(cue);
+        }
+        self.ids.remove(index);
+        let mut entity = self.entities.remove(index);
+        if let Some(grid) = &mut self.grid {
+            grid.place(entity.id, &mut entity.cells, None);
+        }
+        self.reindex();
+        let last = entity.history.newest().clone();
+        entity.seen = Seen::new(self.config.step.float(last.frame.position), &last);
+        (entity.history, entity.own) = (History::new(last, 0, self.config.wrap), None);
+        (entity.outbound, entity.track) = (None, Track::new());
+        self.departed.keep(entity);
+        Some(cue)
+    }
+}
