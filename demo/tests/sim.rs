@@ -32,15 +32,14 @@ fn sixteen_peers_on_a_bad_network_agree_on_scores_and_shots() {
 
 #[test]
 fn so_do_teams_shared_keyboards_and_the_predicted_view() {
-    for flags in [
-        "--teams",
-        "--couch",
-        "--view predicted",
-        "--no-lag-compensation",
-        "--game full --anticipation on",
-    ] {
+    for flags in ["--teams", "--couch", "--view predicted", "--no-lag-compensation"] {
         assert_agree(&format!("--players 4 --seconds 60 --rtt 200ms --loss 5% {flags}"));
     }
+}
+
+#[test]
+fn so_does_the_full_game_before_a_win_resets_the_scores() {
+    assert_agree("--players 4 --seconds 30 --rtt 200ms --loss 5% --game full --anticipation on");
 }
 
 #[test]
@@ -115,7 +114,7 @@ fn the_trace_shows_each_object_as_each_peer_sees_it() {
 fn on_a_slow_uplink_peers_send_less_and_still_agree() {
     let args = "--players 6 --seconds 40 --rtt 100";
     let sent = |uplink| number(&peers(&format!("{args} {uplink}"))[0]["bytes_per_second"]);
-    let (free, held) = (sent(""), sent("--uplink 96kbit"));
+    let (free, held) = (sent(""), sent("--uplink 80kbit"));
     assert!(held < 0.9 * free, "{held} B/s against {free}");
-    assert_agree(&format!("{args} --uplink 96kbit"));
+    assert_agree(&format!("{args} --uplink 80kbit"));
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jostle::sim::{Seat, Sim};
-use jostle::{Error, Lag, Session};
+use jostle::{Error, Lag, Session, Status};
 
 use crate::bot;
 use crate::offline::Pad;
@@ -60,5 +60,17 @@ fn two_fighters_that_run_at_each_other_do_not_pass() -> Result<(), Error> {
         .play(5, |net| Pad { run: if net.is_arbiter() { 1.0 } else { -1.0 }, ..Pad::default() })?;
     let x = |seat: usize| party.peers[seat].player.as_ref().map(|player| player.mover.centre.x);
     assert!(x(0) > Some(200.0) && x(0) < x(1));
+    Ok(())
+}
+
+#[test]
+fn a_player_who_is_kicked_in_the_middle_of_a_fight_ends_without_an_error() -> Result<(), Error> {
+    let mut party = Party::new(7)?;
+    let (host, guest) = (party.seats[0], party.seats[1]);
+    party.play(5, bot)?;
+    let kicked = party.sim[guest].me().ok_or(Error::NotInMatch)?;
+    party.sim[host].kick(kicked)?;
+    party.play(3, bot)?;
+    assert_eq!(party.sim[guest].status(), Status::Closed);
     Ok(())
 }
