@@ -1,6 +1,5 @@
 //! The crate's behaviour, through its public API.
 //!
-//! Tests named `case_N_…` restate faults that users of other netcode libraries have reported.
 //! The long sweeps are ignored by default; `docs/testing.md` has their commands.
 
 mod admission;
