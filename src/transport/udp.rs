@@ -4,8 +4,6 @@ use std::fmt::Debug;
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
-use socket2::{Domain, Socket, Type};
-
 use super::Transport;
 use super::address::Address;
 use crate::values::Error;
@@ -14,7 +12,7 @@ use crate::values::Error;
 /// one expired on its way (WSAENETRESET).
 const WINDOWS_DATAGRAM_ERRORS: [i32; 2] = [10040, 10052];
 
-/// A non-blocking UDP socket, IPv4 or IPv6.
+/// A non-blocking UDP socket, IPv4 or IPv6. In a browser, binding one fails.
 #[derive(Debug)]
 pub struct Udp {
     socket: UdpSocket,
@@ -41,7 +39,16 @@ fn look_up(address: &(impl ToSocketAddrs + Debug)) -> io::Result<Vec<SocketAddr>
     Ok(clean.trim().to_socket_addrs()?.collect())
 }
 
+#[cfg(target_family = "wasm")]
+fn open(_: SocketAddr) -> io::Result<Udp> {
+    let problem = "WebAssembly has no UDP sockets, so use the `WebRtc` transport";
+    Err(io::Error::new(io::ErrorKind::Unsupported, problem))
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn open(address: SocketAddr) -> io::Result<Udp> {
+    use socket2::{Domain, Socket, Type};
+
     let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
     if address.is_ipv6() {
         // Whether IPv6 includes IPv4 differs by system. One that cannot do both still does IPv6.

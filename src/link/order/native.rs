@@ -1,5 +1,4 @@
-//! laminar's ordered streams, which number the reliable chunks, put them back in order and drop
-//! repeats. This is the only module that knows laminar's header.
+//! laminar's ordered streams. This is the only module that knows laminar's header.
 //!
 //! Of that 16-byte header only the order number crosses the wire. laminar's own acks ride only on
 //! reliable packets and it has no resend timer, so the datagram's acks are used instead. Because
@@ -42,7 +41,7 @@ impl ConnectionMessenger<SocketEvent> for HeaderSink {
     }
 }
 
-pub(super) struct Order {
+pub(in crate::link) struct LaminarOrder {
     connection: VirtualConnection,
     sink: HeaderSink,
     /// laminar wants a time too. Its timers are never run, so one instant serves for good.
@@ -50,9 +49,9 @@ pub(super) struct Order {
     packet: Vec<u8>,
 }
 
-impl Order {
+impl LaminarOrder {
     /// Allocates nearly 2 MB, so it is only made for a peer that is in the match.
-    pub(super) fn new() -> Self {
+    pub(in crate::link) fn new() -> Self {
         let (config, instant) = (laminar::Config::default(), Instant::now());
         let mut order = Self {
             connection: VirtualConnection::new(LABEL, &config, instant),
@@ -66,7 +65,7 @@ impl Order {
     }
 
     /// The order number of the stream's next chunk.
-    pub(super) fn number(&mut self, stream: u8) -> u16 {
+    pub(in crate::link) fn number(&mut self, stream: u8) -> u16 {
         self.send(stream);
         u16::from_be_bytes([self.sink.header[ORDER.start], self.sink.header[ORDER.start + 1]])
     }
@@ -85,7 +84,7 @@ impl Order {
     }
 
     /// Hands `deliver` every chunk that this one's arrival puts in order.
-    pub(super) fn arrange(
+    pub(in crate::link) fn arrange(
         &mut self,
         stream: u8,
         number: u16,
@@ -112,7 +111,7 @@ mod tests {
 
     #[test]
     fn laminars_header_has_the_layout_that_is_read_here() {
-        let mut order = Order::new();
+        let mut order = LaminarOrder::new();
         let numbers = [EVENTS, MESSAGES, MESSAGES].map(|s| order.number(s));
         assert_eq!(numbers, [0, 0, 1]);
         let header = order.sink.header;
@@ -123,7 +122,7 @@ mod tests {
 
     #[test]
     fn laminar_keeps_few_packets_however_many_are_numbered() {
-        let mut order = Order::new();
+        let mut order = LaminarOrder::new();
         for count in 0..70_000_u32 {
             assert_eq!(order.number(EVENTS), count as u16);
             assert!(order.connection.packets_in_flight() < ACKED_AT_ONCE);
@@ -132,7 +131,7 @@ mod tests {
 
     #[test]
     fn chunks_come_out_once_and_in_order() {
-        let (mut order, mut out) = (Order::new(), Vec::new());
+        let (mut order, mut out) = (LaminarOrder::new(), Vec::new());
         for number in [2, 1, 2, 0, 0, 3] {
             order.arrange(EVENTS, number, &[number as u8], |chunk| out.push(chunk[0]));
         }
