@@ -117,6 +117,8 @@ pub use transport::iroh::{Iroh, IrohPath, IrohPaths, options::IrohOptions};
 pub use transport::lag::Lag;
 pub use transport::line::Line;
 pub use transport::udp::Udp;
+#[cfg(feature = "webrtc")]
+pub use transport::webrtc::{WebRtc, WebRtcMonitor, WebRtcStatus, options::WebRtcOptions};
 pub use values::config::Config;
 pub use values::error::Error;
 pub use values::game::{Data, Game};

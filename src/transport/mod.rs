@@ -8,6 +8,8 @@ pub(crate) mod iroh;
 pub(crate) mod lag;
 pub(crate) mod line;
 pub(crate) mod udp;
+#[cfg(feature = "webrtc")]
+pub(crate) mod webrtc;
 
 use std::io;
 use std::time::Duration;
