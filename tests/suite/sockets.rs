@@ -1,10 +1,13 @@
 //! Real UDP on loopback, fake lag, and transports that fail.
 
 use std::io;
+use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
 use jostle::sim::{Network, Socket};
-use jostle::{Address, Body, Departure, Error, Event, FakeLag, Lag, Session, Transport, Udp};
+use jostle::{
+    Address, Body, Departure, Error, Event, FakeLag, Lag, MAX_DATAGRAM, Session, Transport, Udp,
+};
 
 use crate::support::*;
 
@@ -27,20 +30,29 @@ fn run<const N: usize>(
     }
 }
 
-fn play_over(bind: &str, host_name: &str) {
-    let sockets = [(); 3].map(|()| Udp::bind(bind).unwrap());
-    let name = format!("{host_name}:{}", sockets[0].local_addr().port());
-    let address = sockets[1].resolve(name).unwrap();
-    let [a, b, c] = sockets.map(|udp| FakeLag::new(udp, rough(40), 1).unwrap());
-    let join = |transport| Session::join(transport, &address, config()).unwrap();
-    let (start, mut nets) =
-        (Instant::now(), [Session::host(a, config()).unwrap(), join(b), join(c)]);
+/// Starts a match in which all three see each other's bodies. Each guest is given as the address
+/// that it binds, and its name for the host.
+fn meet(start: Instant, host: &str, guests: [(&str, &str); 2]) -> [Net; 3] {
+    let host = Udp::bind(host).unwrap();
+    let port = host.local_addr().port();
+    let lagged = |udp| FakeLag::new(udp, rough(40), 1).unwrap();
+    let [b, c] = guests.map(|(bind, host_name)| {
+        let udp = Udp::bind(bind).unwrap();
+        let address = udp.resolve(format!("{host_name}:{port}")).unwrap();
+        Session::join(lagged(udp), address, config()).unwrap()
+    });
+    let mut nets = [Session::host(lagged(host), config()).unwrap(), b, c];
     run(start, &mut nets, |nets, _| nets.iter().all(|net| net.peers().count() == 3));
     for net in &mut nets {
         net.spawn(Body::new([0.0, 0.0], SIZE), &vec![1]).unwrap();
     }
     run(start, &mut nets, |nets, _| nets.iter().all(|net| net.objects().count() == 3));
+    nets
+}
 
+fn play_over(bind: &str, host_name: &str) {
+    let start = Instant::now();
+    let mut nets = meet(start, bind, [(bind, host_name); 2]);
     nets[0].leave();
     run(start, &mut nets, |_, events| {
         let left = |e: &_| matches!(e, Event::PeerLeft { reason: Departure::Left, .. });
@@ -62,6 +74,34 @@ fn three_peers_play_by_host_name() {
 #[test]
 fn three_peers_play_over_ipv6() {
     play_over("[::1]:0", "[::1]");
+}
+
+#[test]
+fn a_dual_stack_host_brings_an_ipv4_and_an_ipv6_guest_together() {
+    let guests = [("127.0.0.1:0", "127.0.0.1"), ("[::1]:0", "[::1]")];
+    let [host, ..] = meet(Instant::now(), "[::]:0", guests);
+    let sockets = host.peers().filter_map(|peer| host.peer_address(peer)?.to_socket());
+    let mut ips = Vec::from_iter(sockets.map(|socket| socket.ip().to_string()));
+    ips.sort();
+    assert_eq!(ips, ["127.0.0.1", "::1"]);
+}
+
+/// Linux cuts such a datagram short, and Windows reports an error in its place.
+#[test]
+fn oversized_datagrams_are_counted_and_do_not_stop_a_host() {
+    const COUNT: u64 = 600;
+    let [host, guest] = [(); 2].map(|()| Udp::bind("127.0.0.1:0").unwrap());
+    let (address, stranger) = (host.local_addr(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (start, mut nets) = (Instant::now(), [Session::host(host, config()).unwrap()]);
+    run(start, &mut nets, |[host], _| {
+        // As many as the socket's buffer takes.
+        (0..COUNT).for_each(|_| _ = stranger.send_to(&[7; MAX_DATAGRAM + 100], address));
+        host.stats().packets_dropped + host.stats().transport_errors >= COUNT
+    });
+
+    let [host] = nets;
+    let mut nets = [host, Session::join(guest, address, config()).unwrap()];
+    run(start, &mut nets, |nets, _| nets.iter().all(|net| net.peers().count() == 2));
 }
 
 #[test]
