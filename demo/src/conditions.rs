@@ -1,8 +1,9 @@
 //! The fake lag that a run suffers.
 
 use std::fmt;
+use std::str::FromStr;
 
-use jostle::Lag;
+use jostle::{Error, Lag, Line};
 use serde::{Deserialize, Serialize};
 
 use crate::units::{Millis, Percent};
@@ -48,5 +49,20 @@ impl ConditionChanges {
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "round trip {}, jitter ±{}, loss {}", self.rtt, self.jitter, self.loss)
+    }
+}
+
+/// A slow line, and the text that it was given as, which `play` passes on to its guests.
+#[derive(Clone, Debug)]
+pub struct Uplink {
+    pub line: Line,
+    pub text: String,
+}
+
+impl FromStr for Uplink {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Ok(Self { line: text.parse()?, text: text.into() })
     }
 }

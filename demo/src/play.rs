@@ -39,7 +39,7 @@ impl Guests {
             .args(["join", &invite.to_string(), "--tile", &tile.to_string()])
             .args(["--seed", &args.brawl.lag.seed.wrapping_add(tile.number.into()).to_string()])
             .args(switches.into_iter().filter_map(|(on, flag)| on.then_some(flag)))
-            .args(args.brawl.uplink.map(|line| format!("--uplink={}bit", line.bits_per_second())))
+            .args(args.brawl.uplink.iter().map(|uplink| format!("--uplink={}", uplink.text)))
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .spawn()?;
@@ -79,7 +79,7 @@ pub fn run(args: &Play) -> Result<()> {
         player_file: None,
         seconds: None,
         tile: None,
-        brawl: args.brawl,
+        brawl: args.brawl.clone(),
         output: OutputFlags::default(),
     };
     let host = Host { no_key: false, public: None, peer };

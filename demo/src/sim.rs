@@ -21,7 +21,7 @@ const JOIN_DEADLINE: Duration = Duration::from_secs(30);
 
 pub fn run(args: &cli::Sim) -> Result<()> {
     let mut trace = Trace::create(args.output.trace.as_deref())?;
-    let (flags, players) = (args.brawl, usize::from(args.players));
+    let (flags, players) = (&args.brawl, usize::from(args.players));
     let conditions = flags.lag.over(Conditions::default());
     let options = flags.options();
     let config = options.config().min_peers(players);
@@ -32,7 +32,7 @@ pub fn run(args: &cli::Sim) -> Result<()> {
         sim.join(host, config.clone())?;
     }
     for seat in sim.seats() {
-        sim.set_uplink(seat, flags.uplink)?;
+        sim.set_uplink(seat, flags.uplink.as_ref().map(|uplink| uplink.line))?;
     }
 
     let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();

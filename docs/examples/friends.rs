@@ -39,8 +39,10 @@ fn config(name: &str, key: PlayerKey) -> Config {
 fn lobby(net: &mut Session<Friends>, event: &Event<Friends>) -> Result<(), Error> {
     match *event {
         Event::JoinRequested { request, ref data, .. } => match str::from_utf8(data) {
-            Ok(name) if !name.is_empty() && !name.contains(char::is_control) => net.accept(request),
-            _ => net.decline(request, "that name cannot be shown")?,
+            Ok(name) if !name.is_empty() && !name.contains(char::is_control) => {
+                net.accept_joiner(request)?
+            }
+            _ => net.decline_joiner(request, "that name cannot be shown")?,
         },
         Event::Announced { message: Call::Pick { player, character }, .. } => {
             let characters = &mut net.match_state_mut().characters;
@@ -71,7 +73,7 @@ fn rounds(table: &mut Table, event: &Event<Friends>) {
 fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId, &Table) -> Vec<Call>) -> Result<(), Error> {
     for seat in sim.seats() {
         let net = &mut sim[seat];
-        if let Some(player) = net.me().and_then(|me| net.player(me)) {
+        if let Some(player) = net.me().and_then(|me| net.player_id(me)) {
             call(player, net.match_state())
                 .iter()
                 .try_for_each(|call| net.announce_ordered(call))?;

@@ -29,6 +29,8 @@ pub(crate) enum CombatOutput<D> {
         target: ObjectId,
         part: Part,
         point: [f32; 2],
+        direction: [f32; 2],
+        data: D,
     },
     Proposed(Hit<D>, Rewind),
     Denied {

@@ -8,7 +8,7 @@ use super::live::{PairKey, PendingPush, can_collide};
 use super::pair::Suspension;
 use super::push::{self, Meeting};
 use super::report::{Allowed, ContactEvent};
-use super::stack::Step;
+use super::stack::Mover;
 use super::{Contacts, anticipation};
 use crate::object::Objects;
 use crate::values::{Data, Error, ObjectId, PeerId, Settings};
@@ -48,10 +48,10 @@ impl Contacts {
         if own.seen.confirmed.frame.shape.standable.is_some() || !self.stacks.is_empty() {
             self.unlisted |= !self.stacks.is_empty();
             let Self { config, live, exchanges, landings, next, .. } = self;
-            let step = Step { objects, own, wanted, rule: settings.rule, config, exchanges };
+            let mover = Mover { objects, own, wanted, rule: settings.rule, config, exchanges };
             let apart =
                 near.iter().filter(|&&other| !live.contains_key(&PairKey { own: id, other }));
-            (allowed.step, allowed.standing_on) = self.stacks.step(&step, apart, next, landings);
+            (allowed.step, allowed.standing_on) = self.stacks.step(&mover, apart, next, landings);
             allowed.touching = self.stacks.others(id).next().is_some();
             self.unlisted |= allowed.touching;
         }

@@ -31,7 +31,7 @@ pub(crate) struct LandingClaim {
 
 pub(crate) enum LandingOutput {
     Claim(PeerId, LandingClaim),
-    Agreed { upper: ObjectId, lower: ObjectId, life: u32 },
+    Agreed { upper: ObjectId, by: PeerId, lower: ObjectId, life: u32 },
 }
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Landings {
         let Discontinuities { teleports, life } = on.seen.drawn.frame.discontinuities;
         let claim = LandingClaim { upper, lower, tick: tick.into(), view_delay, teleports };
         self.outputs.push_back(match on.is_own() {
-            true => LandingOutput::Agreed { upper, lower, life },
+            true => LandingOutput::Agreed { upper, by: own.owner, lower, life },
             false => LandingOutput::Claim(on.owner, claim),
         });
     }
@@ -108,7 +108,7 @@ impl Landings {
             };
             if !self.made.iter().any(came_first) {
                 let life = frame.discontinuities.life;
-                self.outputs.push_back(LandingOutput::Agreed { upper, lower, life });
+                self.outputs.push_back(LandingOutput::Agreed { upper, by: from, lower, life });
             }
         }
     }

@@ -35,7 +35,7 @@ struct Stacked {
 }
 
 /// An own body that is about to take a step.
-pub(super) struct Step<'a, S> {
+pub(super) struct Mover<'a, S> {
     pub(super) objects: &'a Objects<S>,
     pub(super) own: &'a Entity<S>,
     pub(super) wanted: Vec2,
@@ -45,7 +45,7 @@ pub(super) struct Step<'a, S> {
 }
 
 /// That step and another body, with y turned so that it points up.
-struct Meeting {
+struct Approach {
     /// From the other's centre to the own one before either moved in this tick.
     before: Vec2,
     own_step: Vec2,
@@ -56,7 +56,7 @@ struct Meeting {
     slack: f32,
 }
 
-impl Meeting {
+impl Approach {
     fn after(&self) -> Vec2 {
         self.before + self.own_step - self.other_step
     }
@@ -130,41 +130,41 @@ impl Stacks {
     /// The step that `others` leave a body, and the highest of them that it then stands on.
     pub(super) fn step<'a, S: Data>(
         &mut self,
-        step: &Step<'_, S>,
+        mover: &Mover<'_, S>,
         others: impl Iterator<Item = &'a ObjectId>,
         next: &mut ContactNumber,
         landings: &mut Landings,
     ) -> (Vec2, Option<ObjectId>) {
         let mut best: Option<(Vec2, PairKey)> = None;
         for &other in others {
-            let key = PairKey { own: step.own.id, other };
+            let key = PairKey { own: mover.own.id, other };
             let stacked = self.0.remove(&key);
-            let Some(other) = step.objects.get(other) else { continue };
-            let Some((stacked, carried)) = step.follow(other, stacked, next, landings) else {
+            let Some(other) = mover.objects.get(other) else { continue };
+            let Some((stacked, carried)) = mover.follow(other, stacked, next, landings) else {
                 continue;
             };
             let higher = |carried: &Vec2| best.is_none_or(|(best, _)| carried.y > best.y);
             best = carried.filter(higher).map(|carried| (carried, key)).or(best);
             self.0.insert(key, stacked);
         }
-        let best = best.zip(step.own.seen.confirmed.frame.shape.standable);
-        let Some(((carried, key), up)) = best else { return (step.wanted, None) };
-        if let Some((stacked, other)) = self.0.get_mut(&key).zip(step.objects.get(key.other)) {
+        let best = best.zip(mover.own.seen.confirmed.frame.shape.standable);
+        let Some(((carried, key), up)) = best else { return (mover.wanted, None) };
+        if let Some((stacked, other)) = self.0.get_mut(&key).zip(mover.objects.get(key.other)) {
             stacked.stands = true;
             if !std::mem::replace(&mut stacked.landed, true) {
-                landings.claim(step.objects, step.own, other);
+                landings.claim(mover.objects, mover.own, other);
             }
         }
         (carried * Vec2::new(1.0, up.sign()), Some(key.other))
     }
 }
 
-impl<S: Data> Step<'_, S> {
-    fn meeting(&self, other: &Entity<S>, other_was: Vec2) -> Option<Meeting> {
+impl<S: Data> Mover<'_, S> {
+    fn approach(&self, other: &Entity<S>, other_was: Vec2) -> Option<Approach> {
         let (own, seen, config) = (&self.own.seen.confirmed, &other.seen, self.config);
         let flip = Vec2::new(1.0, own.frame.shape.stacks_on(&seen.drawn.frame.shape)?.sign());
         let sizes = [own.frame, seen.drawn.frame].map(|frame| config.step.float(frame.shape.size));
-        Some(Meeting {
+        Some(Approach {
             before: config.wrap.shortest(own.position - other_was) * flip,
             own_step: self.wanted * flip,
             other_step: config.wrap.shortest(seen.footing - other_was) * flip,
@@ -188,9 +188,9 @@ impl<S: Data> Step<'_, S> {
         let stacked = stacked.filter(|stacked| stacked.identity == identity);
         let just_moved = other.seen.drawn.position - other.seen.previous;
         let other_was = stacked.as_ref().map_or(other.seen.footing - just_moved, |it| it.other_was);
-        let meeting = self.meeting(other, other_was);
+        let approach = self.approach(other, other_was);
         let longest = self.config.step.pixels(LONGEST_CARRY);
-        let meeting = meeting.filter(|it| {
+        let approach = approach.filter(|it| {
             it.other_step.length() <= longest && can_touch(self.objects, own, other)
         })?;
         let will_ride = other.history.newest().frame.ride.is_some_and(|it| it.platform == own.id);
@@ -199,7 +199,7 @@ impl<S: Data> Step<'_, S> {
         let mut pair = match &stacked {
             Some(stacked) => stacked.pair,
             None if is_ridden => return None,
-            None => Pair::begin(next.advance(), meeting.landing()?, own.id < other.id),
+            None => Pair::begin(next.advance(), approach.landing()?, own.id < other.id),
         };
         let above = pair.record.side == Face::Above;
         let theirs = self.exchanges.get(&other.owner).and_then(|exchange| exchange.theirs(key));
@@ -210,11 +210,11 @@ impl<S: Data> Step<'_, S> {
             pair.suspend();
         }
 
-        let carried = meeting.carried_step(stacked.is_none()).filter(|_| above && pair.is_solid());
+        let carried = approach.carried_step(stacked.is_none()).filter(|_| above && pair.is_solid());
         let holds = match (pair.is_solid(), above) {
-            (false, _) => meeting.overlaps(),
+            (false, _) => approach.overlaps(),
             (true, true) => carried.is_some(),
-            (true, false) => meeting.stays_below() && !is_ridden,
+            (true, false) => approach.stays_below() && !is_ridden,
         };
         let landed = stacked.is_some_and(|stacked| stacked.landed);
         let (other_owner, other_was) = (other.owner, other.seen.footing);

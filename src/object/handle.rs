@@ -140,7 +140,7 @@ impl<'a, G: Game> Object<'a, G> {
         blend(&moment.sample.state.value, &next.state.value, share)
     }
 
-    /// The newest motion known, with no delay or blending. A new owner carries on from this.
+    /// The newest motion known, with no delay or blending.
     pub fn latest_motion(&self) -> Motion {
         self.entity.history.newest().frame.motion(self.config.step)
     }

@@ -16,7 +16,7 @@ pub(crate) enum JournalEvent<D> {
     Spawn(ObjectRecord),
     Despawn(ObjectRecord),
     Announcement(Bytes),
-    Landing { upper: ObjectId, lower: ObjectId, life: u32 },
+    Landing { upper: ObjectId, by: PeerId, lower: ObjectId, life: u32 },
     Ruling(Ruling),
 }
 
@@ -30,6 +30,7 @@ pub(crate) enum Applied<G: Game> {
     Granted(Prize, PeerId),
     Landed {
         upper: ObjectId,
+        by: PeerId,
         lower: ObjectId,
         life: u32,
     },

@@ -59,8 +59,8 @@ impl<G: Game> Parts<'_, G> {
                 self.objects.despawn(origin, &record)?;
                 Ok(Applied::Cued)
             }
-            JournalEvent::Landing { upper, lower, life } => {
-                Ok(Applied::Landed { upper, lower, life })
+            JournalEvent::Landing { upper, by, lower, life } => {
+                Ok(Applied::Landed { upper, by, lower, life })
             }
             JournalEvent::Verdict(verdict) => {
                 let hit = verdict.hit(origin, tick, config);

@@ -49,8 +49,8 @@ impl Welcome {
                 JournalEvent::Verdict(verdict) => Ok(Applied::Hit(verdict.hit(from, tick, config))),
                 JournalEvent::Ruling(ruling) => Ok(Applied::Ruled(ruling.report(config))),
                 JournalEvent::Announcement(bytes) => Ok(Applied::Announced(from, decode(&bytes)?)),
-                JournalEvent::Landing { upper, lower, life } => {
-                    Ok(Applied::Landed { upper, lower, life })
+                JournalEvent::Landing { upper, by, lower, life } => {
+                    Ok(Applied::Landed { upper, by, lower, life })
                 }
                 JournalEvent::Spawn(_) | JournalEvent::Despawn(_) => Err(Malformed),
             },

@@ -95,8 +95,12 @@ impl Roster {
         Ok(())
     }
 
-    pub(crate) fn forget(&mut self, peer: PeerId) {
-        self.decree(Decree::Forget(peer));
+    pub(crate) fn unban(&mut self, peer: PeerId) {
+        self.decree(Decree::Unban(peer));
+    }
+
+    pub(crate) fn release_seat(&mut self, peer: PeerId) {
+        self.decree(Decree::ReleaseSeat(peer));
     }
 
     /// Whether this peer has been kicked, and has no arbiter left to say so when all is delivered.

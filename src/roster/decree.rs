@@ -96,7 +96,8 @@ impl Roster {
                 bans.extend(ban.clone());
                 self.lose(*peer, Departure::Kicked);
             }
-            &Decree::Forget(peer) => self.ledger.seats.forget(peer),
+            &Decree::Unban(peer) => self.ledger.seats.bans.retain(|ban| ban.peer != peer),
+            &Decree::ReleaseSeat(peer) => self.ledger.seats.release(peer),
             &Decree::Pause { by, pauses } => {
                 self.answered(by, |request| {
                     matches!(request, Request::Change(Change::Paused(_)) | Request::SkipTo(_))

@@ -94,9 +94,10 @@ pub(crate) enum Decree {
     Start(Start),
     Open(bool),
     Kick { peer: PeerId, reason: String, ban: Option<Ban> },
-    Forget(PeerId),
+    Unban(PeerId),
     Pause { by: PeerId, pauses: Pauses },
     Announce { by: PeerId, message: Bytes },
+    ReleaseSeat(PeerId),
 }
 
 impl Ledger {

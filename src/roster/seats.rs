@@ -19,7 +19,7 @@ struct FormerPlayer {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ban {
     pub(crate) peer: PeerId,
-    pub(super) player: Option<PlayerId>,
+    pub(crate) player: Option<PlayerId>,
     pub(super) host: Option<Address>,
 }
 
@@ -68,9 +68,8 @@ impl Seats {
             .any(|ban| (player.is_some() && ban.player == player) || (!known && ban.host == host))
     }
 
-    /// Lifts the ban on a former peer, and gives up the seat that is held for it.
-    pub(super) fn forget(&mut self, peer: PeerId) {
-        self.bans.retain(|ban| ban.peer != peer);
-        self.former.retain(|former| former.peer != peer);
+    /// Gives up the seat that is held for a former peer.
+    pub(super) fn release(&mut self, peer: PeerId) {
+        self.former.iter_mut().filter(|f| f.peer == peer).for_each(|f| f.held_until = None);
     }
 }

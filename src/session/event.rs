@@ -151,6 +151,8 @@ pub enum Event<G: Game> {
     Landed {
         /// The body that landed.
         upper: ObjectId,
+        /// The peer that owned it then.
+        by: PeerId,
         /// The body that it landed on.
         lower: ObjectId,
         /// How many times that body had respawned; see [`Hit::life`].
@@ -164,7 +166,7 @@ pub enum Event<G: Game> {
         /// Its new owner.
         owner: PeerId,
         /// What that owner starts from.
-        last: Handover<G>,
+        handover: Handover<G>,
     },
     /// A peer asks for one of this peer's objects. Agree with [`Session::give`](crate::Session::give).
     #[non_exhaustive]
@@ -237,10 +239,15 @@ pub enum Event<G: Game> {
         part: Part,
         /// Where.
         point: [f32; 2],
+        /// The [`Hit::direction`] that the hit will have. A target that judges for itself may meet a
+        /// curved flight at another point, and so find another.
+        direction: [f32; 2],
+        /// The game's data from the shot.
+        data: G::Shot,
     },
     /// One of this peer's bodies has been hit. The first `receive` after the game has read this
     /// confirms it to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse)
-    /// or [`Session::hold`](crate::Session::hold) first.
+    /// or [`Session::hold_hit`](crate::Session::hold_hit) first.
     #[non_exhaustive]
     HitProposed {
         /// The hit.
@@ -289,7 +296,8 @@ pub enum Event<G: Game> {
         reflected: Option<ShotId>,
     },
     /// With [`Config::screen_joiners`](crate::Config::screen_joiners), a joiner that could have a
-    /// place waits for [`accept`](crate::Session::accept) or [`decline`](crate::Session::decline).
+    /// place waits for [`accept_joiner`](crate::Session::accept_joiner) or
+    /// [`decline_joiner`](crate::Session::decline_joiner).
     #[non_exhaustive]
     JoinRequested {
         /// What to answer.

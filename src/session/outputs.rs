@@ -121,7 +121,7 @@ impl<G: Game> Session<G> {
     pub(super) fn report(&mut self, applied: Applied<G>, replay: Option<Replay>) {
         let event = match applied {
             Applied::Cued => return self.report_cues(),
-            Applied::Landed { upper, lower, life } => Event::Landed { upper, lower, life },
+            Applied::Landed { upper, by, lower, life } => Event::Landed { upper, by, lower, life },
             Applied::Hit(hit) => Event::Hit(hit),
             Applied::Ruled(Some(ruled)) => Self::ruling_event(ruled),
             Applied::Ruled(None) => return,

@@ -28,8 +28,8 @@ impl<G: Game> Session<G> {
         self.reveal(|id| id == object);
         self.end_contacts(object);
         if let Some(entity) = self.objects.get(object) {
-            let last = Handover::of(entity, self.config.step);
-            self.events.push(Event::OwnerChanged { object, owner, last });
+            let handover = Handover::of(entity, self.config.step);
+            self.events.push(Event::OwnerChanged { object, owner, handover });
         }
     }
 

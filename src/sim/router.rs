@@ -13,23 +13,17 @@ use crate::transport::address::Address;
 #[must_use]
 pub struct Router {
     mapping_per_destination: bool,
-    filters: bool,
     hairpinning: bool,
     mapping_timeout: Duration,
 }
 
 impl Router {
-    /// A machine has one public address, at which anyone can reach it.
-    pub const fn full_cone() -> Self {
-        // RFC 4787 asks for no less than two minutes.
-        let mapping_timeout = Duration::from_secs(120);
-        Self { mapping_per_destination: false, filters: false, hairpinning: true, mapping_timeout }
-    }
-
     /// A machine has one public address, at which only those that it has sent to can reach it.
     /// Most home routers are like this.
     pub const fn cone() -> Self {
-        Self { filters: true, ..Self::full_cone() }
+        // RFC 4787 asks for no less than two minutes.
+        let mapping_timeout = Duration::from_secs(120);
+        Self { mapping_per_destination: false, hairpinning: true, mapping_timeout }
     }
 
     /// A machine has another public address for each destination, which only that one can use.
@@ -99,6 +93,6 @@ impl Nat {
     /// The machine that a datagram for a public address is passed to, if any.
     pub(super) fn inbound(&self, from: &Address, to: &Address, now: Duration) -> Option<&Address> {
         let mapping = self.mappings.iter().find(|m| m.public == *to && now < m.expires)?;
-        (!self.router.filters || mapping.destinations.contains(from)).then_some(&mapping.inner)
+        mapping.destinations.contains(from).then_some(&mapping.inner)
     }
 }

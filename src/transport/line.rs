@@ -39,11 +39,6 @@ impl Line {
         Self { competing: bits_per_second, ..self }
     }
 
-    /// The bandwidth.
-    pub const fn bits_per_second(self) -> u64 {
-        self.bits_per_second
-    }
-
     /// The bits in a full queue.
     fn capacity(self) -> f64 {
         self.queue.as_secs_f64() * self.bits_per_second as f64

@@ -36,17 +36,17 @@ fn the_arbiters_game_accepts_or_declines_a_joiner_in_its_own_time() {
         (2, vec![0], Status::Joining)
     );
     for &(request, valid) in &asked {
-        let too_long = game.sim[host].decline(request, &"x".repeat(257));
+        let too_long = game.sim[host].decline_joiner(request, &"x".repeat(257));
         assert!(matches!(too_long, Err(Error::Limit(Limit::ReasonSize))));
         if valid {
-            game.sim[host].accept(request);
+            game.sim[host].accept_joiner(request).unwrap();
         } else {
-            game.sim[host].decline(request, "no\u{1b}[2J\nticket\u{202e}").unwrap();
+            game.sim[host].decline_joiner(request, "no\u{1b}[2J\nticket\u{202e}").unwrap();
         }
     }
     game.wait(2000);
     // A second answer comes too late, and changes nothing.
-    asked.iter().for_each(|&(request, _)| game.sim[host].decline(request, "").unwrap());
+    asked.iter().for_each(|&(request, _)| game.sim[host].decline_joiner(request, "").unwrap());
     game.wait(1000);
     assert_eq!(game.roster(good), [0, 1]);
     let told =
@@ -111,11 +111,12 @@ fn a_ban_holds_for_a_key_and_for_an_address_outlasts_its_arbiter_and_can_be_lift
     let [host, heir] = game.first();
     let cheat = game.try_join(known_as(1, &config())).unwrap();
     let peer = game.peer(cheat);
+    let player = game.sim[heir].player_id(peer);
     assert!(matches!(game.sim[heir].ban(peer, ""), Err(Error::NotArbiter)));
     game.sim[host].ban(peer, "cheating").unwrap();
     game.sim[host].leave();
     game.wait(2000);
-    assert!(game.sim[heir].bans().eq([peer]));
+    assert!(player.is_some() && game.sim[heir].bans().eq([(peer, player)]));
     assert_eq!(game.try_join(known_as(1, &config())), Err(Refusal::Banned));
     let same_address = game.restart(cheat, heir);
     game.wait(1000);
@@ -124,7 +125,7 @@ fn a_ban_holds_for_a_key_and_for_an_address_outlasts_its_arbiter_and_can_be_lift
         [Refusal::Banned]
     );
     game.try_join(known_as(2, &config())).unwrap();
-    game.sim[heir].forget(peer).unwrap();
+    game.sim[heir].unban(peer).unwrap();
     game.try_join(known_as(1, &config())).unwrap();
 }
 

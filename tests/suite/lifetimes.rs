@@ -140,7 +140,7 @@ fn a_handover_keeps_its_motion_and_state_even_if_the_new_owner_updates_before_re
         }
     });
     for seat in [a, b] {
-        let last = seen!(game[seat], Event::OwnerChanged { last, .. } => (last.motion(), last.state().clone()));
+        let last = seen!(game[seat], Event::OwnerChanged { handover, .. } => (handover.motion(), handover.state().clone()));
         assert_eq!(last, [(motion, vec![7])]);
     }
 }

@@ -10,7 +10,7 @@ fn ticks(game: &Match) -> Vec<Tick> {
 }
 
 fn pause(game: &mut Match, by: Seat, paused: bool) {
-    game.sim[by].set_paused(paused).unwrap();
+    set_match_paused(&mut game.sim[by], paused);
     game.wait(1000);
 }
 
@@ -93,7 +93,7 @@ fn hits_count_and_the_picture_is_as_late_as_before_straight_after_a_pause() {
     for _ in 0..10 {
         let before = delay(&fight.game);
         for (paused, millis) in [(true, 2000), (false, 500)] {
-            fight.game.sim[guest].set_paused(paused).unwrap();
+            set_match_paused(&mut fight.game.sim[guest], paused);
             fight.play(millis);
         }
         assert!(delay(&fight.game).abs_diff(before) < ms(30));

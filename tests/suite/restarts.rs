@@ -34,7 +34,7 @@ fn play(net: &mut Session<Tally>, started: Instant, patience: Duration) -> Optio
         while let Some(event) = net.next_event() {
             match event {
                 Event::Joined { me, .. } => {
-                    if let Some(player) = net.player(me) {
+                    if let Some(player) = net.player_id(me) {
                         let score = net.match_state().get(&player).copied().unwrap_or(0);
                         net.announce(&(player, score)).unwrap();
                     }

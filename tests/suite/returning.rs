@@ -29,7 +29,7 @@ fn a_player_gets_its_seat_back_at_once_from_any_address_in_a_full_and_closed_mat
             Some(Some(old))
         );
         assert_eq!(
-            game.sim[guest].player(game.peer(back)),
+            game.sim[guest].player_id(game.peer(back)),
             Some(PlayerKey::from_bytes([1; 32]).id())
         );
         assert_eq!(game.sim[guest].held_seats().count(), 0);
@@ -47,7 +47,7 @@ fn a_seat_is_held_against_others_until_it_expires_or_is_given_up() {
         assert!(game.sim[guest].held_seats().map(|(peer, _)| peer).eq([old]));
         assert_eq!(game.try_join(known_as(2, &config)), Err(Refusal::Full));
         if given_up {
-            game.sim[host].forget(old).unwrap()
+            game.sim[host].release_seat(old).unwrap()
         } else {
             game.wait(20_000)
         }

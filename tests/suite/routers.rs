@@ -35,10 +35,9 @@ fn assert_all_linked(game: &mut Match, seats: &[Seat]) {
 
 #[test]
 fn guests_behind_routers_go_direct_where_udp_can_and_are_forwarded_where_it_cannot() {
-    let (open, cone, symmetric) = (Router::full_cone(), Router::cone(), Router::symmetric());
+    let (cone, symmetric) = (Router::cone(), Router::symmetric());
     for (routers, direct) in [
         (&[cone, cone][..], true),
-        (&[open, symmetric], true),
         (&[cone], true),
         (&[cone, symmetric], false),
         (&[symmetric, symmetric], false),
@@ -49,6 +48,16 @@ fn guests_behind_routers_go_direct_where_udp_can_and_are_forwarded_where_it_cann
         let stats = game.sim[a].peer_stats(game.peer(b)).unwrap();
         assert_eq!(stats.forwarded_by.is_none(), direct, "{routers:?}");
     }
+}
+
+#[test]
+fn a_guest_behind_a_symmetric_router_goes_direct_to_a_public_one() {
+    let mut game = Match::new(0, 1, rough(60));
+    let lan = game.sim.add_router(Router::symmetric());
+    let (public, hidden) = (game.dial(), game.dial());
+    game.sim.set_lan(hidden, lan).unwrap();
+    game.wait(6000);
+    assert_eq!(game.sim[public].peer_stats(game.peer(hidden)).unwrap().forwarded_by, None);
 }
 
 #[test]

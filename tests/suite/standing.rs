@@ -170,7 +170,7 @@ fn a_joiner_draws_a_moving_stack_in_one_piece_from_the_start_even_in_a_pause() {
             standable(config(), 2, rough(200), [[0.0, STANDING], [0.0, -200.0]]);
         game.fighter(a).run = 150.0;
         game.wait(1000);
-        game.sim[a].set_paused(paused).unwrap();
+        set_match_paused(&mut game.sim[a], paused);
         game.wait(500);
         let joiner = game.dial();
         game.until("the join", |game| game.sim[joiner].objects().count() == 2);

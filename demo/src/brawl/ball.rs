@@ -21,11 +21,6 @@ const SETTLES: f32 = 70.0;
 /// In px/s².
 const ROLLING_FRICTION: f32 = 300.0;
 
-pub fn spawn(net: &mut Net) -> Result<(), Error> {
-    let body = Body::new(HOME, Vec2::splat(2.0 * RADIUS)).solid(false).orphan(Orphan::Adopt);
-    net.spawn(body, &State::Ball).map(drop)
-}
-
 /// Its motion one tick later. Its owner moves it by this, and other peers predict it by this.
 pub fn advance(motion: Motion, terrain: &Terrain) -> Motion {
     let (from, mut velocity) = (Vec2::from(motion.position()), Vec2::from(motion.velocity()));
@@ -54,18 +49,34 @@ pub fn struck(knockback: Vec2) -> Vec2 {
     knockback * LIVELINESS
 }
 
-fn own_motion(net: &Net, id: ObjectId) -> Option<Motion> {
-    let ball = net.object(id).filter(|ball| ball.is_own() && *ball.state() == State::Ball)?;
-    Some(ball.latest_motion())
+/// The ball, on the peer that owns it.
+#[derive(Debug)]
+pub struct Ball {
+    id: ObjectId,
+    motion: Motion,
 }
 
-pub fn step(net: &mut Net, id: ObjectId, terrain: &Terrain) -> Result<(), Error> {
-    let Some(motion) = own_motion(net, id) else { return Ok(()) };
-    net.update(id, advance(motion, terrain), &State::Ball)
-}
+impl Ball {
+    pub fn spawn(net: &mut Net) -> Result<Self, Error> {
+        let body = Body::new(HOME, Vec2::splat(2.0 * RADIUS)).solid(false).orphan(Orphan::Adopt);
+        Ok(Self::new(net.spawn(body, &State::Ball)?, Motion::at(HOME)))
+    }
 
-/// Applies a verdict, if it is about a ball of this peer's.
-pub fn apply_hit(net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
-    let Some(motion) = own_motion(net, hit.target) else { return Ok(()) };
-    net.update(hit.target, motion.with_velocity(struck(weapons::knockback(hit))), &State::Ball)
+    pub fn new(id: ObjectId, motion: Motion) -> Self {
+        Self { id, motion }
+    }
+
+    pub fn step(&mut self, net: &mut Net, terrain: &Terrain) -> Result<(), Error> {
+        self.motion = advance(self.motion, terrain);
+        net.update(self.id, self.motion, &State::Ball)
+    }
+
+    /// Applies a verdict, if it is about the ball.
+    pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
+        if hit.target != self.id {
+            return Ok(());
+        }
+        self.motion = self.motion.with_velocity(struck(weapons::knockback(hit)));
+        net.update(self.id, self.motion, &State::Ball)
+    }
 }

@@ -1,5 +1,5 @@
 //! The creep that guards the health pack. The host spawns it, and when its owner leaves, the
-//! arbiter carries on from its latest motion and state.
+//! arbiter carries on from the motion and state that it is handed.
 
 use glam::Vec2;
 use jostle::{Body, Error, Hit, Motion, ObjectId, Orphan, Shot, Side};
@@ -23,33 +23,40 @@ const WALK_TICKS: i64 = 2 * TICK_RATE;
 /// Long enough for whoever beat it to take the health pack in peace.
 const RESPAWN_TICKS: i64 = 8 * TICK_RATE;
 
-/// What only the owner knows. A peer that adopts the creep starts with both timers run out.
-#[derive(Debug, Default)]
+/// The creep, on the peer that owns it. One that adopts it starts with both timers run out.
+#[derive(Debug)]
 pub struct Creep {
+    id: ObjectId,
+    motion: Motion,
+    health: Health,
     bite_cooldown: Timer,
     respawn: Timer,
 }
 
 impl Creep {
-    pub fn spawn(net: &mut Net) -> Result<(), Error> {
+    pub fn spawn(net: &mut Net) -> Result<Self, Error> {
         let body = Body::new(HOME, SIZE).solid(false).orphan(Orphan::Adopt);
-        net.spawn(body, &State::Creep { health: FULL_HEALTH }).map(drop)
+        let id = net.spawn(body, &State::Creep { health: FULL_HEALTH })?;
+        Ok(Self::new(id, Motion::at(HOME), FULL_HEALTH))
     }
 
-    fn latest(net: &Net, id: ObjectId) -> Option<(Motion, Health)> {
-        let creep = net.object(id).filter(|creep| creep.is_own())?;
-        let &State::Creep { health } = creep.latest_state() else { return None };
-        Some((creep.latest_motion(), health))
+    pub fn new(id: ObjectId, motion: Motion, health: Health) -> Self {
+        Self { id, motion, health, bite_cooldown: Timer::default(), respawn: Timer::default() }
     }
 
-    pub fn step(&mut self, net: &mut Net, id: ObjectId, bites: bool) -> Result<(), Error> {
-        let Some((motion, health)) = Self::latest(net, id) else { return Ok(()) };
+    fn update(&mut self, net: &mut Net, motion: Motion, health: Health) -> Result<(), Error> {
+        (self.motion, self.health) = (motion, health);
+        net.update(self.id, motion, &State::Creep { health })
+    }
+
+    pub fn step(&mut self, net: &mut Net, bites: bool) -> Result<(), Error> {
+        let Self { id, motion, health, .. } = *self;
         let now = net.current_tick();
         if !health.is_alive() {
             if !self.respawn.is_running(now) {
                 net.respawn(id, HOME)?;
                 net.set_hittable(id, true)?;
-                net.update(id, Motion::at(HOME), &State::Creep { health: FULL_HEALTH })?;
+                self.update(net, Motion::at(HOME), FULL_HEALTH)?;
             }
             return Ok(());
         }
@@ -62,7 +69,7 @@ impl Creep {
         let ahead = Vec2::X * facing.sign();
         let velocity = if now.number() / WALK_TICKS % 2 == 0 { ahead * SPEED } else { Vec2::ZERO };
         let at = at + velocity * DT;
-        net.update(id, Motion::new(at, velocity).with_facing(facing), &State::Creep { health })?;
+        self.update(net, Motion::new(at, velocity).with_facing(facing), health)?;
 
         let jaws = at + ahead * PUNCH_REACH;
         let in_reach = |centre: Vec2| (centre - jaws).abs().cmplt(BODY / 2.0).all();
@@ -75,16 +82,17 @@ impl Creep {
         Ok(())
     }
 
-    /// Applies a verdict, if it is about a creep of this peer's.
+    /// Applies a verdict, if it is about the creep.
     pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
-        let latest = Self::latest(net, hit.target).filter(|(_, health)| health.is_alive());
-        let Some((mut motion, health)) = latest else { return Ok(()) };
-        let health = health.minus(weapons::damage(hit));
+        if hit.target != self.id || !self.health.is_alive() {
+            return Ok(());
+        }
+        let (mut motion, health) = (self.motion, self.health.minus(weapons::damage(hit)));
         if !health.is_alive() {
             self.respawn = Timer::until(net.current_tick() + RESPAWN_TICKS);
             motion = Motion::at(motion.position());
             net.set_hittable(hit.target, false)?;
         }
-        net.update(hit.target, motion, &State::Creep { health })
+        self.update(net, motion, health)
     }
 }

@@ -1,7 +1,8 @@
 //! One peer's game: what it does with its session in each frame.
 
-use jostle::{Ending, Error, Event, Impact, Object, PeerId, Status};
+use jostle::{Ending, Error, Event, Impact, PeerId, Status};
 
+use super::ball::Ball;
 use super::blocks::{self, Block};
 use super::bot::Bot;
 use super::controls::Gamepad;
@@ -41,7 +42,8 @@ pub enum Progress<'a> {
 pub struct Peer {
     options: Options,
     fighters: Vec<(Fighter, Bot)>,
-    creep: Creep,
+    creep: Option<Creep>,
+    ball: Option<Ball>,
     reactions: Reactions,
 }
 
@@ -50,7 +52,8 @@ impl Peer {
         Self {
             options,
             fighters: Vec::new(),
-            creep: Creep::default(),
+            creep: None,
+            ball: None,
             reactions: Reactions::default(),
         }
     }
@@ -92,16 +95,12 @@ impl Peer {
 
     /// Whichever peer owns the lift, the creep or the ball now runs it.
     fn step_props(&mut self, net: &mut Net, input: &Input) -> Result<(), Error> {
-        let own = net.objects().filter(Object::is_own).map(|object| (object.id(), *object.state()));
-        for (id, state) in own.collect::<Vec<_>>() {
-            match state {
-                State::Lift => lift::step(net, id)?,
-                State::Creep { .. } => self.creep.step(net, id, !input.truce)?,
-                State::Ball => ball::step(net, id, &Terrain::of(net))?,
-                State::Fighter { .. } => {}
-            }
+        let lift = net.objects().find(|object| object.is_own() && *object.state() == State::Lift);
+        if let Some(lift) = lift.map(|lift| lift.id()) {
+            lift::step(net, lift)?;
         }
-        Ok(())
+        self.creep.iter_mut().try_for_each(|creep| creep.step(net, !input.truce))?;
+        self.ball.iter_mut().try_for_each(|ball| ball.step(net, &Terrain::of(net)))
     }
 
     fn step_fighters(&mut self, net: &mut Net, input: &mut Input) -> Result<Vec<Step>, Error> {
@@ -135,8 +134,18 @@ impl Peer {
             Event::HitProposed { hit, .. } => parry::answer(net, &hit)?,
             Event::Hit(hit) => {
                 fighters.try_for_each(|fighter| fighter.apply_hit(net, &hit))?;
-                self.creep.apply_hit(net, &hit)?;
-                ball::apply_hit(net, &hit)?;
+                self.creep.iter_mut().try_for_each(|creep| creep.apply_hit(net, &hit))?;
+                self.ball.iter_mut().try_for_each(|ball| ball.apply_hit(net, &hit))?;
+            }
+            Event::OwnerChanged { object, owner, handover, .. } if Some(owner) == net.me() => {
+                let motion = handover.motion();
+                match *handover.state() {
+                    State::Creep { health } => {
+                        self.creep = Some(Creep::new(object, motion, health))
+                    }
+                    State::Ball => self.ball = Some(Ball::new(object, motion)),
+                    State::Lift | State::Fighter { .. } => {}
+                }
             }
             Event::Landed { upper, lower, .. } => {
                 fighters.try_for_each(|fighter| fighter.apply_stomp(net, upper, lower))?;
@@ -164,9 +173,9 @@ impl Peer {
         }
         if hosts {
             lift::spawn(net)?;
-            Creep::spawn(net)?;
+            self.creep = Some(Creep::spawn(net)?);
             if net.match_state().is_full_game() {
-                ball::spawn(net)?;
+                self.ball = Some(Ball::spawn(net)?);
             }
         }
         Ok(())

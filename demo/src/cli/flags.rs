@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use jostle::{Line, RoomKey, Rule, View};
+use jostle::{RoomKey, Rule, View};
 
 use crate::brawl::match_state::Edition;
 use crate::brawl::name::Name;
 use crate::brawl::options::{MatchChanges, Options};
-use crate::conditions::{ConditionChanges, Conditions};
+use crate::conditions::{ConditionChanges, Conditions, Uplink};
 use crate::units::{Millis, Percent, Seconds};
 use crate::window::tile::Tile;
 
@@ -124,7 +124,7 @@ impl From<GameFlag> for Edition {
     }
 }
 
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "The brawl")]
 pub struct BrawlFlags {
     /// What the host plays [default: full if it has a window, otherwise classic]
@@ -144,7 +144,7 @@ pub struct BrawlFlags {
     pub no_lag_compensation: bool,
     /// Limits what each peer of this command sends, such as 256kbit, with a queue of 1 s
     #[arg(long, value_name = "RATE", allow_hyphen_values = true, help_heading = "Fake lag")]
-    pub uplink: Option<Line>,
+    pub uplink: Option<Uplink>,
     #[command(flatten)]
     pub lag: LagFlags,
     #[command(flatten)]

@@ -20,7 +20,7 @@ type Lagged = FakeLag<Box<dyn Transport>>;
 
 fn lagged(transport: Box<dyn Transport>, flags: &PeerFlags, seed: u64) -> Result<Lagged> {
     let lagged = FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?;
-    lagged.control().set_uplink(flags.brawl.uplink)?;
+    lagged.control().set_uplink(flags.brawl.uplink.as_ref().map(|uplink| uplink.line))?;
     Ok(lagged)
 }
 

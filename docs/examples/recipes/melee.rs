@@ -18,7 +18,7 @@ impl Script for Fencer {
     fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
         match event {
             Event::HitProposed { hit, .. } => {
-                net.hold(hit, ms(100))?;
+                net.hold_hit(hit, ms(100))?;
                 self.held.push(hit.clone());
             }
             Event::Hit(hit) => self.held.retain(|held| held.shot != hit.shot),

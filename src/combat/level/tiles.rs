@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::boxes::{FirstBox, ROUNDING};
 use super::{Level, Surface};
-use crate::values::{Error, Rect, Tick, vector};
+use crate::values::{Error, Rect, Tick, Up, vector};
 
 /// The most tiles in a map: 8,192 by 8,192, in 64 MB.
 const MOST_TILES: u64 = 1 << 26;
@@ -89,10 +89,10 @@ impl TileMap {
         })
     }
 
-    /// Says that y points up, which decides the top of a one-way tile. By default it points down.
+    /// Says which way is up, which decides the top of a one-way tile. By default it is negative y.
     #[must_use]
-    pub fn y_up(self) -> Self {
-        Self { up: 1.0, ..self }
+    pub fn up(self, up: Up) -> Self {
+        Self { up: up.sign(), ..self }
     }
 
     /// The cell that holds a point, if the map does.
@@ -103,7 +103,7 @@ impl TileMap {
     }
 
     /// What a cell holds in `tick`.
-    pub fn get(&self, tick: Tick, cell: [u32; 2]) -> Tile {
+    pub fn get_at(&self, tick: Tick, cell: [u32; 2]) -> Tile {
         let Ok(index) = self.index(cell) else { return Tile::Empty };
         match self.cells[index] {
             Cell::Fixed(tile) => tile,
@@ -178,7 +178,7 @@ impl TileMap {
     fn open_face(&self, tick: Tick, cell: [u32; 2], normal: Vec2, path: Vec2) -> Vec2 {
         let is_open = |normal: Vec2| {
             let next = [0, 1].map(|axis| cell[axis].wrapping_add_signed(normal[axis] as i32));
-            self.get(tick, next) != Tile::Solid
+            self.get_at(tick, next) != Tile::Solid
         };
         let other = -normal.perp().abs() * path.signum();
         if !is_open(normal) && other.dot(path) < 0.0 && is_open(other) { other } else { normal }
@@ -213,7 +213,7 @@ impl Level for TileMap {
             let ends = [enter, leave].map(|fraction| start[across] + path[across] * fraction);
             for other in self.span(across, ends, margin).into_iter().flatten() {
                 let cell = if along == 0 { [strip, other] } else { [other, strip] };
-                match self.get(tick, cell) {
+                match self.get_at(tick, cell) {
                     Tile::Empty => {}
                     Tile::Solid => {
                         let [min, max] = self.corners(cell);

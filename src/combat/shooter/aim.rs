@@ -57,7 +57,7 @@ impl Aim {
         while let Some(leg) = shot.next_leg(shot.age_due(scene.tick()), scene) {
             for (touch, body) in self.touches(shot, leg, scene) {
                 if !shot.is_full(0) {
-                    strike(shot, touch, body, scene, verdicts, out);
+                    strike(shot, leg, touch, body, scene, verdicts, out);
                 }
             }
             if leg.stop.is_some() {
@@ -126,6 +126,7 @@ fn copies_along(place: Vec2, leg: Leg, wrap: &Wrap) -> impl Iterator<Item = Vec2
 /// Predicts a hit, and claims it or waits for the target to find it.
 fn strike<S: Data, D: Data>(
     shot: &mut TrackedShot<D>,
+    leg: Leg,
     touch: Touch,
     body: &Entity<S>,
     scene: &Scene<'_, S>,
@@ -137,10 +138,13 @@ fn strike<S: Data, D: Data>(
     let due = || (shot.born + rate.whole_ticks((scene.round_trip)(body.owner))).max(scene.tick());
     let query_at = (!claims && !body.is_own()).then(|| due() + rate.whole_ticks(VERDICT_GRACE));
     shot.state.see(body.id, Some(shot.flight.age));
-    verdicts.predictions.open(shot, body, touch, query_at, out);
+    // Another peer judges a shot by its leg, but a swing's later legs only follow its shooter.
+    let follows = shot.weapon.kind == Kind::Melee && shot.flight.age > 1;
+    let by_leg = !body.is_own() && !follows && leg.from != leg.to;
+    let direction = if by_leg { leg.to - leg.from } else { shot.flight.velocity() };
+    verdicts.predictions.open(shot, body, touch, direction, query_at, out);
     if body.is_own() {
-        let (time, direction) = (scene.tick().into(), shot.flight.velocity());
-        let hit = FoundHit { touch, time, direction, splash: None };
+        let hit = FoundHit { touch, time: scene.tick().into(), direction, splash: None };
         verdicts.proposals.open(shot, body, hit, scene, out);
     }
     if claims {

@@ -2,7 +2,9 @@
 //!
 //! Every `HitPredicted` and every `HitDenied` comes from here.
 
-use crate::combat::message::{Message, Query};
+use glam::Vec2;
+
+use crate::combat::message::{Direction, Message, Query};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::Denial;
 use crate::combat::shot::tracked::TrackedShot;
@@ -24,16 +26,18 @@ struct Prediction {
 pub(crate) struct Predictions(Vec<Prediction>);
 
 impl Predictions {
-    pub(in crate::combat) fn open<S, D>(
+    pub(in crate::combat) fn open<S, D: Clone>(
         &mut self,
         shot: &TrackedShot<D>,
         body: &Entity<S>,
         touch: Touch,
+        direction: Vec2,
         query_at: Option<Tick>,
         out: &mut Outbox<D>,
     ) {
         let point = shot.config.wrap.inside(touch.point).into();
         let (shooter, weapon) = (shot.spawn.shooter, shot.spawn.weapon);
+        let (direction, data) = (Direction::of(direction).unit(), shot.spawn.data.clone());
         let (shot, target) = (shot.id, body.id);
         self.0.push(Prediction { shot, target, judge: body.owner, query_at });
 
@@ -44,6 +48,8 @@ impl Predictions {
             target,
             part: touch.part,
             point,
+            direction,
+            data,
         });
     }
 

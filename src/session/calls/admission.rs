@@ -17,7 +17,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Who a member has proved to be, if it has a [key](crate::Config::player_key).
-    pub fn player(&self, peer: PeerId) -> Option<PlayerId> {
+    pub fn player_id(&self, peer: PeerId) -> Option<PlayerId> {
         self.profile(peer)?.player
     }
 
@@ -27,13 +27,16 @@ impl<G: Game> Session<G> {
     }
 
     /// Lets in the joiner of an [`Event::JoinRequested`](crate::Event::JoinRequested), if it still
-    /// waits and there still is a place.
-    pub fn accept(&mut self, request: JoinRequest) {
+    /// waits and there still is a place. Only the arbiter may.
+    pub fn accept_joiner(&mut self, request: JoinRequest) -> Result<(), Error> {
+        self.arbitrating()?;
         self.mesh.screen(request.0, Screening::Accepted);
+        Ok(())
     }
 
-    /// Turns that joiner away, and tells it why in up to 256 bytes.
-    pub fn decline(&mut self, request: JoinRequest, reason: &str) -> Result<(), Error> {
+    /// Turns that joiner away, and tells it why in up to 256 bytes. Only the arbiter may.
+    pub fn decline_joiner(&mut self, request: JoinRequest, reason: &str) -> Result<(), Error> {
+        self.arbitrating()?;
         Limit::ReasonSize.check(reason.len())?;
         self.mesh.turn_away(request.0, Refusal::Declined, Some(reason));
         Ok(())
@@ -61,9 +64,10 @@ impl<G: Game> Session<G> {
         self.route(|session| session.arbitrating()?.ban(peer, reason, address))
     }
 
-    /// The former peers that are banned, oldest first.
-    pub fn bans(&self) -> impl Iterator<Item = PeerId> {
-        self.ledger().into_iter().flat_map(|ledger| ledger.seats.bans.iter().map(|ban| ban.peer))
+    /// The former peers that are banned, oldest first, and who they are if they had a key.
+    pub fn bans(&self) -> impl Iterator<Item = (PeerId, Option<PlayerId>)> {
+        let bans = self.ledger().into_iter().flat_map(|ledger| &ledger.seats.bans);
+        bans.map(|ban| (ban.peer, ban.player))
     }
 
     /// The former peers whose seats are [held](crate::Config::seat_hold), and who they are.
@@ -71,10 +75,16 @@ impl<G: Game> Session<G> {
         self.ledger().into_iter().flat_map(|ledger| ledger.seats.held(self.clock.tick()))
     }
 
-    /// Lifts the ban on a former peer, or gives up the seat that is held for it. If it joins again,
-    /// it is a stranger. Only the arbiter may.
-    pub fn forget(&mut self, peer: PeerId) -> Result<(), Error> {
+    /// Lifts the ban on a former peer, if there is one. Only the arbiter may.
+    pub fn unban(&mut self, peer: PeerId) -> Result<(), Error> {
         self.queueing()?;
-        self.route(|session| session.arbitrating().map(|roster| roster.forget(peer)))
+        self.route(|session| session.arbitrating().map(|roster| roster.unban(peer)))
+    }
+
+    /// Gives up the seat that is held for a former peer, if there is one. Its player is still known
+    /// again if it finds another. Only the arbiter may.
+    pub fn release_seat(&mut self, peer: PeerId) -> Result<(), Error> {
+        self.queueing()?;
+        self.route(|session| session.arbitrating().map(|roster| roster.release_seat(peer)))
     }
 }

@@ -71,7 +71,7 @@ impl<G: Game> Session<G> {
     /// Keeps a proposed hit open until `time` after it was proposed, at most 250 ms, as for a parry
     /// window. Until then it can be refused, reflected or caught. A `time` of zero ends the hold, and
     /// so does despawning or giving away the target.
-    pub fn hold(&mut self, hit: &Hit<G::Shot>, time: Duration) -> Result<(), Error> {
+    pub fn hold_hit(&mut self, hit: &Hit<G::Shot>, time: Duration) -> Result<(), Error> {
         self.combat.hold(hit, time)
     }
 
@@ -168,8 +168,17 @@ impl<G: Game> Session<G> {
             CombatOutput::Refused { shot, target } => Event::HitRefused { shot, target },
             CombatOutput::Fired(fired) => Event::Fired(fired),
             CombatOutput::Impact(impact) => Event::Impact(impact),
-            CombatOutput::Predicted { shot, shooter, weapon, target, part, point } => {
-                Event::HitPredicted { shot, shooter, weapon, target, part, point }
+            CombatOutput::Predicted {
+                shot,
+                shooter,
+                weapon,
+                target,
+                part,
+                point,
+                direction,
+                data,
+            } => {
+                Event::HitPredicted { shot, shooter, weapon, target, part, point, direction, data }
             }
             CombatOutput::Proposed(hit, rewind) => Event::HitProposed { hit, rewind },
             CombatOutput::Denied { shot, target, reason } => {

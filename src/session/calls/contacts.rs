@@ -53,8 +53,8 @@ impl<G: Game> Session<G> {
     pub(in crate::session) fn landing_output(&mut self, output: LandingOutput) {
         match output {
             LandingOutput::Claim(owner, claim) => self.post(owner, &EventMessage::Landing(claim)),
-            LandingOutput::Agreed { upper, lower, life } => {
-                self.publish(&JournalEvent::Landing { upper, lower, life });
+            LandingOutput::Agreed { upper, by, lower, life } => {
+                self.publish(&JournalEvent::Landing { upper, by, lower, life });
             }
         }
     }

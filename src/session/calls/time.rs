@@ -17,13 +17,18 @@ impl<G: Game> Session<G> {
         self.clock.time()
     }
 
-    /// Pauses the whole match or lets it go on, by way of the arbiter. Any member may.
+    /// Pauses the whole match, by way of the arbiter. Any member may.
     ///
     /// Every peer stops after the same tick. Match time stands still, so no tick is due, and shots,
     /// cooldowns, claims and countdowns wait. Keep calling `receive` and `send`: messages,
     /// announcements and joins go on.
-    pub fn set_paused(&mut self, paused: bool) -> Result<(), Error> {
-        self.change(Change::Paused(paused))
+    pub fn pause(&mut self) -> Result<(), Error> {
+        self.change(Change::Paused(true))
+    }
+
+    /// Lets a paused match go on, by way of the arbiter. Any member may.
+    pub fn unpause(&mut self) -> Result<(), Error> {
+        self.change(Change::Paused(false))
     }
 
     /// Whether a pause has stopped play here.

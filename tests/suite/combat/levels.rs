@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use jostle::{Error, Event, Judge, Level, Rect, Shot, Surface, Tick, Tile, TileMap, Weapon};
+use jostle::{Error, Event, Judge, Level, Rect, Shot, Surface, Tick, Tile, TileMap, Up, Weapon};
 use proptest::prelude::*;
 
 use super::script::{Cue, ROUND_TRIPS, confirmed, play_in};
@@ -123,7 +123,7 @@ fn a_one_way_tile_stops_only_what_comes_down_on_it() {
     assert_eq!(stop(&map, [32.0, 64.0], [32.0, 0.0]), None);
     assert_eq!(stop(&map, [0.0, 40.0], [64.0, 40.0]), None);
     assert_eq!(stop(&map, [0.0, 32.0], [64.0, 32.0]), None);
-    let map = map.y_up();
+    let map = map.up(Up::PositiveY);
     assert_eq!(stop(&map, [32.0, 64.0], [32.0, 0.0]), Some((0.25, [0.0, 1.0])));
     assert_eq!(stop(&map, [32.0, 0.0], [32.0, 64.0]), None);
 }

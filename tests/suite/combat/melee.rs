@@ -66,15 +66,15 @@ fn a_held_verdict_can_be_refused_until_its_time_is_up() {
         let (shot, mut held) = (game.fire(seats[0], PUNCH, RIGHT), None);
         play(&mut game, 2000, |Turn { seat, net, .. }, cue| match (cue, &held) {
             (Cue::Read(Event::HitProposed { hit, .. }), _) => {
-                assert!(matches!(net.hold(hit, ms(251)), Err(Error::OutOfRange { .. })));
-                net.hold(hit, ms(150)).unwrap();
+                assert!(matches!(net.hold_hit(hit, ms(251)), Err(Error::OutOfRange { .. })));
+                net.hold_hit(hit, ms(150)).unwrap();
                 held = Some((hit.clone(), net.current_tick() + parry_after));
             }
             (Cue::Act, Some((hit, tick))) if seat == seats[1] && net.current_tick() == *tick => {
                 assert_eq!(net.refuse(hit).is_ok(), hits == 0);
             }
             // Asking again does not make it longer.
-            (Cue::Act, Some((hit, _))) if seat == seats[1] => _ = net.hold(hit, ms(150)),
+            (Cue::Act, Some((hit, _))) if seat == seats[1] => _ = net.hold_hit(hit, ms(150)),
             _ => {}
         });
         for seat in seats {
@@ -164,7 +164,7 @@ fn every_peer_agrees_on_hit_parry_or_clash_in_a_thousand_exchanges() {
                     }
                 }
                 Cue::Read(Event::HitProposed { hit, .. }) => {
-                    net.hold(hit, ms(100)).unwrap();
+                    net.hold_hit(hit, ms(100)).unwrap();
                     held[index] = Some(hit.clone());
                 }
                 _ => {}

@@ -73,3 +73,7 @@ macro_rules! seen {
     };
 }
 pub(crate) use seen;
+
+pub fn set_match_paused<G: jostle::Game>(net: &mut jostle::Session<G>, paused: bool) {
+    if paused { net.pause() } else { net.unpause() }.unwrap();
+}

@@ -78,7 +78,7 @@ fn view(game: &Match, seat: Seat) -> impl PartialEq + std::fmt::Debug {
     let owners = Vec::from_iter(net.objects().map(|object| (object.id(), object.owner())));
     let seats = (
         Vec::from_iter(net.held_seats()),
-        Vec::from_iter(net.peers().map(|peer| net.player(peer))),
+        Vec::from_iter(net.peers().map(|peer| net.player_id(peer))),
     );
     (
         game.roster(seat),
@@ -150,7 +150,7 @@ fn chaos(seed: u64, tally: &mut Tally) {
     };
     let stopped = BTreeMap::from_iter(seats.iter().map(|&seat| (seat, stopped(seat))));
     // An object that was despawned stays in a paused picture.
-    seats.iter().for_each(|&seat| game.sim[seat].set_paused(false).unwrap());
+    seats.iter().for_each(|&seat| game.sim[seat].unpause().unwrap());
     roll_call(&mut game, 1);
     game.wait(5000);
     for &seat in &seats {

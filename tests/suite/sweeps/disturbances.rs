@@ -47,8 +47,8 @@ impl Disturbances {
         let (one, other) = (dice.pick(&seats), dice.pick(&seats));
         let arbiter =
             seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
-        let line = Line::new(dice.pick(&[256_000, 1_000_000])).queue(ms(500));
-        let line = line.competing(dice.pick(&[0, 0, 11 * line.bits_per_second() / 10]));
+        let bits = dice.pick(&[256_000, 1_000_000]);
+        let line = Line::new(bits).queue(ms(500)).competing(dice.pick(&[0, 0, 11 * bits / 10]));
         match dice.below(26) {
             0..4 if seats.len() < 7 => self.dial_as(game, one, game.seats.len() as u8, dice),
             4 if seats.len() > 2 => game.sim[one].leave(),
@@ -88,7 +88,7 @@ impl Disturbances {
                     self.removed.extend(seats.iter().filter(|&&seat| game.peer(seat) == peer));
                 }
             }
-            18 | 19 => game.sim[one].set_paused(dice.chance(0.4)).unwrap(),
+            18 | 19 => set_match_paused(&mut game.sim[one], dice.chance(0.4)),
             _ => return self.heal(game, |_| dice.chance(0.6)),
         }
         if seats.len() > 2 && dice.chance(0.04) {
@@ -130,11 +130,12 @@ impl Disturbances {
                 game[seat].events.extract_if(.., |e| matches!(e, Event::JoinRequested { .. })),
             ) {
                 match event {
+                    _ if game.sim[seat].status() != Status::Joined => {}
                     Event::JoinRequested { request, data, .. } if data == [1] => {
-                        game.sim[seat].accept(request)
+                        game.sim[seat].accept_joiner(request).unwrap()
                     }
                     Event::JoinRequested { request, .. } => {
-                        game.sim[seat].decline(request, "no ticket").unwrap()
+                        game.sim[seat].decline_joiner(request, "no ticket").unwrap()
                     }
                     _ => {}
                 }

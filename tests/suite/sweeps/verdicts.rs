@@ -50,7 +50,7 @@ fn meddle(net: &mut Net, me: ObjectId, cue: &Cue<'_>, dice: &mut Dice) {
                 0 | 1 if can_be_taken => net.reflect(hit, velocity).map(drop),
                 2 if can_be_taken => net.catch(hit.shot, me),
                 3 => net.refuse(hit),
-                _ => net.hold(hit, ms(dice.pick(&[0, 250]))),
+                _ => net.hold_hit(hit, ms(dice.pick(&[0, 250]))),
             }
             .unwrap();
         }

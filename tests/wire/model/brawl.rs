@@ -162,7 +162,7 @@ impl Player {
             Event::HitProposed { hit, .. } if hit.weapon.number() == 8 => match self.ticks % 3 {
                 0 => net.catch(hit.shot, hit.target)?,
                 1 => drop(net.reflect(hit, [-200.0 * self.facing().sign(), 0.0])?),
-                _ => net.hold(hit, Duration::from_millis(50))?,
+                _ => net.hold_hit(hit, Duration::from_millis(50))?,
             },
             Event::Hit(hit) => {
                 *net.match_state_mut() = net.match_state().wrapping_add(1);

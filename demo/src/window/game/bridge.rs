@@ -132,7 +132,8 @@ fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> 
             }))?;
         }
         Command::Bots => net.announce_ordered(&Announcement::ToggleBots)?,
-        Command::Pause => net.set_paused(!net.is_paused())?,
+        Command::Pause if net.is_paused() => net.unpause()?,
+        Command::Pause => net.pause()?,
         Command::Ready => net.set_ready(net.me().is_some_and(|me| !net.is_ready(me)))?,
         Command::LagCompensation => net.set_lag_compensation(!net.lag_compensation())?,
         Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
