@@ -1,0 +1,72 @@
+//! One peer's frame, which goes between the session's `receive` and `send`.
+
+use jostle::{Error, Event, Reaction, Status};
+use rapier2d::prelude::*;
+
+use crate::ball::{self, Ball};
+use crate::level::Arena;
+use crate::player::{Pad, Player};
+use crate::{Kickabout, Net};
+
+pub struct Peer {
+    arena: Arena,
+    start: Vector,
+    player: Option<Player>,
+    /// Present on the one peer that owns it.
+    ball: Option<Ball>,
+    /// The direction of the last kick, which `HitPredicted` does not repeat.
+    aim: Vector,
+}
+
+impl Peer {
+    /// A peer whose player will spawn at `start`.
+    pub fn new(start: Vector) -> Self {
+        Self { arena: Arena::default(), start, player: None, ball: None, aim: Vector::X }
+    }
+
+    pub fn frame(&mut self, net: &mut Net, pad: Pad) -> Result<(), Error> {
+        for _ in 0..net.ticks_due() {
+            net.tick();
+            if let (Some(player), Status::Joined) = (&mut self.player, net.status()) {
+                player.tick(net, &self.arena, pad)?;
+                self.arena.physics.step();
+                if let Some(ball) = &self.ball {
+                    ball.publish(net, &self.arena)?;
+                }
+            }
+            net.step_projectiles(&self.arena);
+        }
+        while let Some(event) = net.next_event() {
+            self.hear(net, event)?;
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, net: &mut Net, event: Event<Kickabout>) -> Result<(), Error> {
+        match event {
+            Event::Joined { .. } => {
+                net.set_predictor(ball::predict);
+                self.player = Some(Player::spawn(net, self.start)?);
+                if net.is_arbiter() {
+                    self.ball = Some(Ball::spawn(net, &mut self.arena)?);
+                }
+            }
+            Event::Fired(kick) if Some(kick.shot.peer()) == net.me() => {
+                self.aim = kick.direction.into();
+            }
+            Event::HitPredicted { shot, target, .. } => {
+                net.predict_reaction(target, shot, Reaction::new().launch(ball::kicked(self.aim)))?;
+            }
+            Event::Hit(hit) => {
+                if let Some(ball) = self.ball.as_ref().filter(|ball| ball.id == hit.target) {
+                    ball.launch(&mut self.arena, ball::kicked(hit.direction.into()));
+                }
+            }
+            Event::OwnerChanged { object, owner, last, .. } if Some(owner) == net.me() => {
+                self.ball = Some(Ball::simulate(&mut self.arena, object, last.motion()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
