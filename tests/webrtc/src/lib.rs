@@ -1,10 +1,12 @@
 //! A signalling server on loopback, and ways to wait for WebRTC transports. `tests/webrtc/run` gives
 //! the tests a network of their own.
 
+use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::mpsc;
+use std::sync::{Once, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use std::{panic, process};
 
 use jostle::{
     Address, MAX_DATAGRAM, Transport, WebRtc, WebRtcMonitor, WebRtcOptions, WebRtcStatus,
@@ -32,6 +34,7 @@ impl Server {
 
     /// Starts a server with no rooms at this socket.
     pub fn start_at(socket: SocketAddr) -> Self {
+        forbid_hidden_panics();
         let (stop, stopping) = oneshot::channel();
         let (report, started) = mpsc::channel();
         let serve = async move {
@@ -73,6 +76,24 @@ impl Drop for Server {
             let _ = thread.join();
         }
     }
+}
+
+/// The transport survives a panic of its libraries, which a game built with `panic = "abort"` would
+/// not. So this makes one on the network's threads end the tests.
+pub fn forbid_hidden_panics() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            let thread = thread::current();
+            if thread.name().is_some_and(|name| name == "jostle-webrtc" || name.contains("smol")) {
+                // `eprintln!` would be captured, and lost with the process.
+                let _ = writeln!(io::stderr(), "a thread of the network {panic}");
+                process::abort();
+            }
+            usual(panic);
+        }));
+    });
 }
 
 /// A transport that is on its way to the peer.
