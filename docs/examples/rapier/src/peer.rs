@@ -14,14 +14,12 @@ pub struct Peer {
     player: Option<Player>,
     /// Present on the one peer that owns it.
     ball: Option<Ball>,
-    /// The direction of the last kick, which `HitPredicted` does not repeat.
-    aim: Vector,
 }
 
 impl Peer {
     /// A peer whose player will spawn at `start`.
     pub fn new(start: Vector) -> Self {
-        Self { arena: Arena::default(), start, player: None, ball: None, aim: Vector::X }
+        Self { arena: Arena::default(), start, player: None, ball: None }
     }
 
     pub fn frame(&mut self, net: &mut Net, pad: Pad) -> Result<(), Error> {
@@ -51,19 +49,17 @@ impl Peer {
                     self.ball = Some(Ball::spawn(net, &mut self.arena)?);
                 }
             }
-            Event::Fired(kick) if Some(kick.shot.peer()) == net.me() => {
-                self.aim = kick.direction.into();
-            }
-            Event::HitPredicted { shot, target, .. } => {
-                net.predict_reaction(target, shot, Reaction::new().launch(ball::kicked(self.aim)))?;
+            Event::HitPredicted { shot, target, direction, .. } => {
+                let reaction = Reaction::new().launch(ball::kicked(direction.into()));
+                net.predict_reaction(target, shot, reaction)?;
             }
             Event::Hit(hit) => {
                 if let Some(ball) = self.ball.as_ref().filter(|ball| ball.id == hit.target) {
                     ball.launch(&mut self.arena, ball::kicked(hit.direction.into()));
                 }
             }
-            Event::OwnerChanged { object, owner, last, .. } if Some(owner) == net.me() => {
-                self.ball = Some(Ball::simulate(&mut self.arena, object, last.motion()));
+            Event::OwnerChanged { object, owner, handover, .. } if Some(owner) == net.me() => {
+                self.ball = Some(Ball::simulate(&mut self.arena, object, handover.motion()));
             }
             _ => {}
         }

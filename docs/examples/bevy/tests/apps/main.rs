@@ -95,14 +95,14 @@ fn a_shot_flies_on_both_screens_and_hits_once() {
 #[test]
 fn a_pause_of_the_match_stops_both_fixed_steps_after_the_same_tick() {
     for mut pair in SEEDS.map(Pair::joined) {
-        pair.guest.net().set_paused(true).unwrap();
+        pair.guest.net().pause().unwrap();
         pair.play(1.5);
         pair.guest.net().broadcast(&"tea?".into()).unwrap();
         assert_eq!(steps_in(&mut pair, 2.0), [0, 0]);
         assert_eq!(last_tick(&pair.host), last_tick(&pair.guest));
         assert_eq!(pair.host.count(|event| matches!(event, Event::Message { .. })), 1);
 
-        pair.host.net().set_paused(false).unwrap();
+        pair.host.net().unpause().unwrap();
         pair.play(1.5);
         assert!(steps_in(&mut pair, 1.0).iter().all(|steps| steps.abs_diff(60) <= 4));
         assert_in_step(&pair);
