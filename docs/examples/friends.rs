@@ -2,10 +2,12 @@
 //! It plays on `sim` at 150 ms with loss, and checks the outcome: `cargo run --example friends`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
+use std::{env, fs, io, process};
 
 use jostle::sim::Sim;
-use jostle::{Config, Error, Event, Lag, PlayerId, PlayerKey, Session, Status};
+use jostle::{Config, Error, Event, Lag, PlayerId, PlayerKey, Session, Status, Tick};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug)]
@@ -21,19 +23,45 @@ impl jostle::Game for Friends {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Call {
     Pick { player: PlayerId, character: u8 },
-    Knockout { by: PlayerId, round: u32 },
+    Knockout { by: PlayerId, round: Tick },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Table {
     characters: BTreeMap<u8, PlayerId>,
-    round: u32,
+    /// The tick at which the current round starts, which names it.
+    round: Tick,
     knockouts: BTreeMap<PlayerId, u32>,
     winners: Vec<PlayerId>,
 }
 
 fn config(name: &str, key: PlayerKey) -> Config {
     Config::new("friends", "1").max_peers(3).screen_joiners(true).join_data(name).player_key(key)
+}
+
+type Failure = Box<dyn std::error::Error>;
+
+fn load_key(file: &Path) -> Result<PlayerKey, Failure> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let key = PlayerKey::generate()?;
+            fs::write(file, key.to_string())?;
+            Ok(key)
+        }
+        text => Ok(text?.parse()?),
+    }
+}
+
+fn lobby_screen(net: &Session<Friends>) -> Vec<String> {
+    if let Some(start) = net.start().filter(|start| start.tick > net.current_tick()) {
+        let ticks_left = start.tick - net.current_tick();
+        return vec![format!("Starting in {}", (ticks_left + 59) / 60)];
+    }
+    let line = |peer| {
+        let name = String::from_utf8_lossy(net.join_data(peer).unwrap_or_default());
+        format!("{name} is {}", if net.is_ready(peer) { "ready" } else { "not ready" })
+    };
+    net.peers().map(line).collect()
 }
 
 fn lobby(net: &mut Session<Friends>, event: &Event<Friends>) -> Result<(), Error> {
@@ -56,20 +84,26 @@ fn lobby(net: &mut Session<Friends>, event: &Event<Friends>) -> Result<(), Error
 }
 
 fn rounds(table: &mut Table, event: &Event<Friends>) {
-    if let Event::Announced { message: Call::Knockout { by, round }, .. } = *event
-        && round == table.round
-    {
-        let knockouts = table.knockouts.entry(by).or_default();
-        *knockouts += 1;
-        if *knockouts == 5 {
-            table.winners.push(by);
+    let is_won = table.knockouts.values().any(|&count| count == 5);
+    match *event {
+        Event::Starting(start) if start.tick != table.round => {
+            table.round = start.tick;
             table.knockouts.clear();
-            table.round += 1;
         }
+        Event::Announced { message: Call::Knockout { by, round }, .. }
+            if round == table.round && !is_won =>
+        {
+            let count = table.knockouts.entry(by).or_default();
+            *count += 1;
+            if *count == 5 {
+                table.winners.push(by);
+            }
+        }
+        _ => {}
     }
 }
 
-/// Lets every machine say what `call` gives for its player, and plays on for three seconds.
+/// Lets every machine say what `call` gives for its player, and plays on for a little under a countdown.
 fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId, &Table) -> Vec<Call>) -> Result<(), Error> {
     for seat in sim.seats() {
         let net = &mut sim[seat];
@@ -79,7 +113,7 @@ fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId, &Table) -> Vec<Call>) ->
                 .try_for_each(|call| net.announce_ordered(call))?;
         }
     }
-    sim.run(Duration::from_secs(3), |_, net| {
+    sim.run(Duration::from_millis(2700), |_, net| {
         (0..net.ticks_due()).for_each(|_| _ = net.tick());
         while let Some(event) = net.next_event() {
             lobby(net, &event)?;
@@ -89,36 +123,52 @@ fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId, &Table) -> Vec<Call>) ->
     })
 }
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Failure> {
     let key = |number| PlayerKey::from_bytes([number; 32]);
+    let key_file = env::temp_dir().join(format!("jostle-friends-{}.key", process::id()));
     let mut sim = Sim::new(1);
     sim.set_lag(Lag::round_trip(Duration::from_millis(150)).loss(0.05))?;
     let host = sim.host(config("red", key(1)))?;
     let rude = sim.join(host, config("\u{1b}[2J", key(2)))?;
     let green = sim.join(host, config("green", key(3)))?;
-    let blue = sim.join(host, config("blue", key(4)))?;
+    let blue = sim.join(host, config("blue", load_key(&key_file)?))?;
     play(&mut sim, |_, _| vec![])?;
     assert_eq!((sim[rude].status(), sim[host].peers().count()), (Status::Closed, 3));
+
+    sim[green].set_ready(true)?;
+    play(&mut sim, |_, _| vec![])?;
+    for seat in [host, green, blue] {
+        let mut lines = lobby_screen(&sim[seat]);
+        lines.sort();
+        assert_eq!(lines, ["blue is not ready", "green is ready", "red is not ready"]);
+    }
 
     // All want the same characters, and all score six times in the same moment.
     play(&mut sim, |player, _| {
         Vec::from_iter((0..3).map(|character| Call::Pick { player, character }))
     })?;
-    play(&mut sim, |by, table| vec![Call::Knockout { by, round: table.round }; 6])?;
-    play(&mut sim, |by, table| vec![Call::Knockout { by, round: table.round }; 2])?;
+    for knockouts in [6, 1] {
+        sim.seats().filter(|&seat| seat != rude).try_for_each(|seat| sim[seat].set_ready(true))?;
+        play(&mut sim, |_, _| vec![])?;
+        assert!([host, green, blue].iter().all(|&s| lobby_screen(&sim[s]) == ["Starting in 1"]));
+        play(&mut sim, |_, _| vec![])?;
+        play(&mut sim, |by, table| vec![Call::Knockout { by, round: table.round }; knockouts])?;
+    }
     let table = sim[green].match_state().clone();
     assert_eq!((table.characters.len(), table.winners.len()), (3, 1));
 
     sim.crash(blue)?;
-    let blue = sim.join(green, config("blue", key(4)))?;
+    let blue_key = load_key(&key_file)?;
+    fs::remove_file(key_file)?;
+    let blue = sim.join(green, config("blue", blue_key.clone()))?;
     play(&mut sim, |_, _| vec![])?;
     assert!([host, blue].iter().all(|&seat| *sim[seat].match_state() == table));
-    assert_eq!(table.knockouts[&key(4).id()], 2);
+    assert_eq!(table.knockouts[&blue_key.id()], 1);
     println!("one round has one winner, and the player that came back has its score");
     Ok(())
 }
 
 #[test]
-fn the_lobby_the_rounds_and_the_return_play_out() -> Result<(), Error> {
+fn the_lobby_the_rounds_and_the_return_play_out() -> Result<(), Failure> {
     main()
 }

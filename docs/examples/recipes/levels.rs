@@ -28,6 +28,10 @@ fn load(rows: &[&str]) -> Result<TileMap, Error> {
     Ok(map)
 }
 
+fn change_cell(net: &mut Net, cell: [u32; 2], solid: bool) -> Result<(), Error> {
+    net.announce(&Change { tick: net.current_tick() + NOTICE, cell, solid })
+}
+
 fn apply(map: &mut TileMap, change: &Change) -> Result<(), Error> {
     map.set_from(change.tick, change.cell, if change.solid { Tile::Solid } else { Tile::Empty })
 }
@@ -36,22 +40,9 @@ struct Builder {
     map: TileMap,
 }
 
-impl Script for Builder {
-    fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
+impl Builder {
+    fn keep_map(&mut self, net: &mut Net, event: &Event<Brawl>) -> Result<(), Error> {
         match event {
-            Event::Impact(impact) if impact.shooter == me => {
-                // An impact is just outside the wall, and its normal points away from it.
-                if let Ending::Level { normal, .. } = impact.ending
-                    && let Some(cell) =
-                        self.map.cell_at([0, 1].map(|i| impact.point[i] - normal[i]))
-                {
-                    net.announce(&Change {
-                        tick: net.current_tick() + NOTICE,
-                        cell,
-                        solid: false,
-                    })?;
-                }
-            }
             Event::Announced { message, .. } => {
                 apply(&mut self.map, message)?;
                 net.match_state_mut().push(*message);
@@ -62,6 +53,24 @@ impl Script for Builder {
             _ => {}
         }
         Ok(())
+    }
+
+    fn is_wall(&self, net: &Net, cell: [u32; 2]) -> bool {
+        self.map.get_at(net.current_tick(), cell) == Tile::Solid
+    }
+}
+
+impl Script for Builder {
+    fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
+        // An impact is just outside the wall, and its normal points away from it.
+        if let Event::Impact(impact) = event
+            && impact.shooter == me
+            && let Ending::Level { normal, .. } = impact.ending
+            && let Some(cell) = self.map.cell_at([0, 1].map(|i| impact.point[i] - normal[i]))
+        {
+            change_cell(net, cell, false)?;
+        }
+        self.keep_map(net, event)
     }
 
     fn level(&self) -> &dyn Level {
@@ -88,14 +97,32 @@ impl Level for Rounds {
 
 pub fn check() -> Result<(), Error> {
     let map = load(&["   --  #  ", "       #  ", "       #  ", "##########"])?;
-    let mut stage =
-        Stage::new(config().weapon(GUN, Weapon::projectile(900.0, ms(1000))), [150.0, 0.0])?;
+    let with_gun = config().weapon(GUN, Weapon::projectile(900.0, ms(1000)));
+    let mut stage = Stage::new(with_gun.clone(), [150.0, 0.0])?;
     let [mut left, mut right] = [(); 2].map(|()| Builder { map: map.clone() });
     for hits in [0, 1] {
         stage.fire(0, GUN, [1.0, 0.0])?;
         stage.play(1500, [&mut left, &mut right])?;
         assert_eq!((stage.hits().len(), stage.net(1).match_state().len()), (hits, 1));
     }
+
+    // A door shuts on every screen, and in that of a peer that joins afterwards.
+    const DOOR: [u32; 2] = [4, 1];
+    change_cell(stage.net(0), DOOR, true)?;
+    stage.play(400, [&mut left, &mut right])?;
+    assert!(!left.is_wall(stage.net(0), DOOR) && !right.is_wall(stage.net(1), DOOR));
+    stage.play(200, [&mut left, &mut right])?;
+    assert!(left.is_wall(stage.net(0), DOOR) && right.is_wall(stage.net(1), DOOR));
+    let seat = stage.sim.join(stage.seats[0], with_gun)?;
+    let mut late = Builder { map: map.clone() };
+    stage.sim.run(ms(2000), |at, net| {
+        (0..net.ticks_due()).for_each(|_| _ = net.tick());
+        while let Some(event) = net.next_event() {
+            [&mut left, &mut right, &mut late][at.index()].keep_map(net, &event)?;
+        }
+        Ok(())
+    })?;
+    assert!(late.is_wall(&stage.sim[seat], DOOR));
 
     let rounds = Rounds { last: map, next: load(&[" "])?, start: Tick::new(600) };
     let blocked = |tick| rounds.trace_at(Tick::new(tick), [0.0; 2], [150.0, 0.0]).is_some();

@@ -11,13 +11,27 @@ const GRAB: WeaponId = WeaponId::new(1);
 const KICK: WeaponId = WeaponId::new(2);
 const SHOVE: WeaponId = WeaponId::new(3);
 
-const KNOCK: [f32; 2] = [600.0, 0.0];
+const KNOCK_SPEED: f32 = 600.0;
+/// The share of its speed that a sliding body keeps in each tick.
+const GRIP: f32 = 0.85;
 const HIT_STOP: Duration = ms(50);
 const HAND: [f32; 2] = [10.0, -48.0];
 const KICKED: [f32; 2] = [500.0, -200.0];
 const SHOVED: [f32; 2] = [100.0, 0.0];
 const SHOVE_TIME: Duration = ms(100);
 const TICK: Duration = Duration::from_micros(16_667);
+
+fn knockback(direction: [f32; 2]) -> [f32; 2] {
+    [KNOCK_SPEED.copysign(direction[0]), 0.0]
+}
+
+fn predict_friction(net: &mut Net) {
+    net.set_predictor(|motion, _state| {
+        let velocity = motion.velocity().map(|part| part * GRIP);
+        let position = [0, 1].map(|axis| motion.position()[axis] + velocity[axis] / 60.0);
+        motion.with_position(position).with_velocity(velocity)
+    });
+}
 
 /// A body in empty space, which is a player, a ball or a crate.
 #[derive(Default)]
@@ -26,6 +40,7 @@ struct Mover {
     velocity: [f32; 2],
     /// The speed at which its player walks.
     walk: f32,
+    has_friction: bool,
     frozen_for: Duration,
     slides_for: Option<Duration>,
     held_by: Option<ObjectId>,
@@ -42,6 +57,9 @@ impl Mover {
             self.velocity = [0.0; 2];
         }
         self.slides_for = self.slides_for.map(|left| left.saturating_sub(TICK));
+        if self.has_friction {
+            self.velocity = self.velocity.map(|part| part * GRIP);
+        }
         self.velocity
     }
 }
@@ -49,15 +67,12 @@ impl Mover {
 impl Script for Mover {
     fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
         match event {
-            Event::HitPredicted { shot, target, weapon: PUNCH, .. } => {
-                net.predict_reaction(
-                    *target,
-                    *shot,
-                    Reaction::new().freeze(HIT_STOP).launch(KNOCK),
-                )?;
+            Event::HitPredicted { shot, target, weapon: PUNCH, direction, .. } => {
+                let reaction = Reaction::new().freeze(HIT_STOP).launch(knockback(*direction));
+                net.predict_reaction(*target, *shot, reaction)?;
             }
             Event::Hit(hit) if hit.target == me && hit.weapon == PUNCH => {
-                (self.velocity, self.frozen_for) = (KNOCK, HIT_STOP);
+                (self.velocity, self.frozen_for) = (knockback(hit.direction), HIT_STOP);
             }
             _ => {}
         }
@@ -66,12 +81,11 @@ impl Script for Mover {
             Event::HitPredicted { shot, target, weapon: GRAB, .. } => {
                 net.predict_reaction(*target, *shot, Reaction::new().follow(me, HAND, 600.0))?;
             }
-            Event::Hit(hit) if hit.target == me && hit.weapon == GRAB => {
-                self.held_by = Some(hit.shooter);
+            Event::Hit(hit) if hit.target == me => {
+                self.held_by = (hit.weapon == GRAB).then_some(hit.shooter);
             }
             _ => {}
         }
-        self.held_by.take_if(|_| self.velocity == KNOCK);
 
         match event {
             Event::HitPredicted { shot, target, weapon: KICK, .. } => {
@@ -83,11 +97,8 @@ impl Script for Mover {
 
         match event {
             Event::HitPredicted { shot, target, weapon: SHOVE, .. } => {
-                net.predict_reaction(
-                    *target,
-                    *shot,
-                    Reaction::new().launch(SHOVED).lasting(SHOVE_TIME),
-                )?;
+                let reaction = Reaction::new().launch(SHOVED).lasting(SHOVE_TIME);
+                net.predict_reaction(*target, *shot, reaction)?;
             }
             Event::Hit(hit) if hit.target == me && hit.weapon == SHOVE => {
                 (self.velocity, self.slides_for) = (SHOVED, Some(SHOVE_TIME));
@@ -132,8 +143,30 @@ fn drawn(stage: &mut Stage) -> [f32; 2] {
     stage.net(0).object(body).map_or(START, |body| body.position())
 }
 
+/// How far beyond the place where it comes to rest the attacker draws a body that it punches left.
+fn overshoot(with_predictor: bool) -> Result<f32, Error> {
+    let (mut stage, _, mut other) = stage()?;
+    let mut player = Mover { at: [2.0 * START[0], 0.0], ..Mover::default() };
+    other.has_friction = true;
+    if with_predictor {
+        predict_friction(stage.net(0));
+    }
+    stage.play(1000, [&mut player, &mut other])?;
+    stage.fire(0, PUNCH, [-1.0, 0.0])?;
+    let mut furthest = START[0];
+    for _ in 0..100 {
+        stage.play(15, [&mut player, &mut other])?;
+        furthest = furthest.min(drawn(&mut stage)[0]);
+    }
+    assert!(other.at[0] < START[0] - 40.0, "it is knocked away from the attacker");
+    Ok(other.at[0] - furthest)
+}
+
 pub fn check() -> Result<(), Error> {
-    for (weapon, speed) in [(PUNCH, KNOCK[0]), (KICK, KICKED[0])] {
+    let overshoots = [overshoot(true)?, overshoot(false)?];
+    assert!(overshoots[0] < 5.0 && overshoots[1] > 20.0, "{overshoots:?}");
+
+    for (weapon, speed) in [(PUNCH, KNOCK_SPEED), (KICK, KICKED[0])] {
         let (mut stage, mut player, mut other) = stage()?;
         stage.fire(0, weapon, [1.0, 0.0])?;
         stage.play(120, [&mut player, &mut other])?;

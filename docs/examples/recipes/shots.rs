@@ -35,12 +35,15 @@ fn stage(there: [f32; 2]) -> Result<Stage, Error> {
     Stage::new(config().weapon(ROCKET, rocket).weapon(ARROW, arrow).weapon(SHOTGUN, shotgun), there)
 }
 
-struct Mirror;
+struct Mirror {
+    shield_is_up: bool,
+}
 
 impl Script for Mirror {
     fn event(&mut self, net: &mut Net, _: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
         if let Event::HitProposed { hit, .. } = event
             && hit.weapon == ROCKET
+            && self.shield_is_up
         {
             net.reflect(hit, hit.direction.map(|part| -part * SPEED))?;
         }
@@ -110,10 +113,13 @@ impl Script for Rounds {
 }
 
 pub fn check() -> Result<(), Error> {
-    let mut duel = stage([300.0, 0.0])?;
-    duel.fire(0, ROCKET, [1.0, 0.0])?;
-    duel.play(3000, [&mut (), &mut Mirror])?;
-    assert_eq!(Vec::from_iter(duel.hits().iter().map(|hit| hit.shooter)), [duel.bodies[1]]);
+    for (shield_is_up, scorer) in [(false, 0), (true, 1)] {
+        let mut duel = stage([300.0, 0.0])?;
+        duel.fire(0, ROCKET, [1.0, 0.0])?;
+        duel.play(3000, [&mut (), &mut Mirror { shield_is_up }])?;
+        let shooters = Vec::from_iter(duel.hits().iter().map(|hit| hit.shooter));
+        assert_eq!(shooters, [duel.bodies[scorer]]);
+    }
 
     let mut chase = stage([600.0, 0.0])?;
     chase.fire(0, ROCKET, [0.0, -1.0])?;
