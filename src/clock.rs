@@ -81,6 +81,7 @@ impl Clock {
     }
 
     /// Moves to the game's time. A time that goes back a little counts as standing still.
+    #[inline]
     pub(crate) fn advance(&mut self, now: Duration) -> Result<(), Error> {
         let origin = *self.origin.get_or_insert(now);
         let back = origin.saturating_add(self.now).saturating_sub(now);
@@ -180,11 +181,14 @@ impl Clock {
         MatchTime::from_ticks(self.local + self.offset)
     }
 
+    #[inline]
     pub(crate) fn send_times(&self) -> SendTimes {
         let (tick, wall_time) = (self.tick, self.wall_time());
-        SendTimes { tick, wall_tick: tick + (wall_time - self.time()).round() as i64, wall_time }
+        let paused = (MatchTime::from_ticks(wall_time - self.time()) + 0.5).tick().number();
+        SendTimes { tick, wall_tick: tick + paused, wall_time }
     }
 
+    #[inline]
     pub(crate) fn time(&self) -> MatchTime {
         let time = self.pauses.match_time(self.wall_time());
         if time < self.floor { self.floor } else { time }
@@ -195,6 +199,7 @@ impl Clock {
     }
 
     /// Whether a pause holds the clock, and the game has run every tick before it.
+    #[inline]
     pub(crate) fn is_standing(&self) -> bool {
         let later = self.pauses.match_time(self.wall_time() + 1.0);
         later <= self.time() && self.tick >= self.time().tick()
@@ -209,11 +214,13 @@ impl Clock {
         self.tick
     }
 
+    #[inline]
     pub(crate) fn ticks_due(&self) -> u32 {
         (self.goal - self.tick).clamp(0, MAX_CATCH_UP) as u32
     }
 
     /// How far the clock has moved from the last tick towards the next.
+    #[inline]
     pub(crate) fn fraction(&self) -> f32 {
         (self.time() - MatchTime::from(self.tick)).clamp(-TICK_SLACK, 1.0 + TICK_SLACK) as f32
     }

@@ -29,7 +29,7 @@ use message::{Message, Ruling, Verdict};
 use outbox::{CombatOutput, Outbox};
 use report::{Denial, Hit, Projectile};
 use scene::Scene;
-use shooter::Shooter;
+use shooter::Trigger;
 use shot::Shot;
 use shot::store::ShotStore;
 use target::Target;
@@ -38,7 +38,7 @@ use verdicts::{Verdicts, takes};
 pub(crate) struct Combat<D> {
     config: Arc<Config>,
     shots: ShotStore<D>,
-    shooter: Shooter<D>,
+    trigger: Trigger<D>,
     target: Target<D>,
     verdicts: Verdicts<D>,
     out: Outbox<D>,
@@ -50,7 +50,7 @@ impl<D: Data> Combat<D> {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         Self {
             shots: ShotStore::new(config.clone()),
-            shooter: Shooter::new(config.clone()),
+            trigger: Trigger::new(config.clone()),
             target: Target::new(config.clone()),
             verdicts: Verdicts::new(),
             out: Outbox::new(),
@@ -75,23 +75,17 @@ impl<D: Data> Combat<D> {
         shot: Shot<D>,
         worst_round_trip: impl FnOnce() -> Duration,
     ) -> Result<ShotId, Error> {
-        self.shooter.trigger.fire(objects, shooter, shot, &mut self.shots, worst_round_trip)
+        self.trigger.fire(objects, shooter, shot, &mut self.shots, worst_round_trip)
     }
 
     /// How many ticks after `tick` an own object must still wait to fire a weapon.
     pub(crate) fn cooling(&self, shooter: ObjectId, weapon: WeaponId, tick: Tick) -> i64 {
-        self.shooter.trigger.cooldowns.left(&(shooter, weapon), tick)
+        self.trigger.cooldowns.left(&(shooter, weapon), tick)
     }
 
     /// Sends the shots that have been fired on their way, without waiting for the level.
     pub(crate) fn launch_unchecked<S: Data>(&mut self, objects: &Objects<S>) {
-        self.shooter.trigger.launch(
-            objects,
-            None,
-            &mut self.shots,
-            &mut self.verdicts,
-            &mut self.out,
-        );
+        self.trigger.launch(objects, None, &mut self.shots, &mut self.verdicts, &mut self.out);
     }
 
     pub(crate) fn redirect(
@@ -106,7 +100,7 @@ impl<D: Data> Combat<D> {
     }
 
     pub(crate) fn end<S: Data>(&mut self, shot: ShotId, objects: &Objects<S>) -> Result<(), Error> {
-        self.shooter.trigger.end(shot, objects, &mut self.shots, &mut self.out)
+        self.trigger.end(shot, objects, &mut self.shots, &mut self.out)
     }
 
     /// Removes the shots from before `tick`, as soon as that has come.
@@ -148,15 +142,21 @@ impl<D: Data> Combat<D> {
         if let Some(tick) = self.clear_at.take_if(|tick| *tick <= scene.tick()) {
             self.clear(tick, scene.objects);
         }
-        let Self { shots, shooter, target, verdicts, out, .. } = self;
+        let Self { shots, trigger, target, verdicts, out, .. } = self;
         let level = Some(scene.level_at(scene.tick()));
-        shooter.trigger.launch(scene.objects, level, shots, verdicts, out);
-        target.follow_up(scene, shots, verdicts, out);
-        verdicts.takes.hand_over(scene.objects, shots, out);
+        if !trigger.is_idle() {
+            trigger.launch(scene.objects, level, shots, verdicts, out);
+        }
+        if !target.is_idle() {
+            target.follow_up(scene, shots, verdicts, out);
+        }
+        if !verdicts.takes.is_idle() {
+            verdicts.takes.hand_over(scene.objects, shots, out);
+        }
         for shot in shots.live_mut() {
             shot.begin_tick(scene);
             let stop = if shot.id.peer == scene.objects.me() {
-                let stop = shooter.aim.fly(shot, scene, verdicts, out);
+                let stop = shooter::aim::fly(shot, scene, verdicts, out);
                 shot.blend_tick(scene);
                 stop
             } else {
@@ -170,8 +170,12 @@ impl<D: Data> Combat<D> {
             }
             shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }
-        target.answer_queries(scene.objects, shots, verdicts, out);
-        verdicts.step(scene, shots, out);
+        if !target.is_idle() {
+            target.answer_queries(scene.objects, shots, verdicts, out);
+        }
+        if !verdicts.is_idle() {
+            verdicts.step(scene, shots, out);
+        }
     }
 
     /// `fraction` is how far the clock is from this tick towards the next.
@@ -210,7 +214,7 @@ impl<D: Data> Combat<D> {
         objects: &Objects<S>,
     ) -> Result<ShotId, Error> {
         let verdict = self.verdicts.proposals.get(hit.shot, hit.target)?;
-        let id = self.shooter.trigger.reflect(verdict, velocity, objects, &mut self.shots)?;
+        let id = self.trigger.reflect(verdict, velocity, objects, &mut self.shots)?;
         self.refuse((hit.shot, hit.target), Denial::Taken, objects)?;
         Ok(id)
     }
@@ -232,6 +236,10 @@ impl<D: Data> Combat<D> {
         }
         takes::catch(shot, by, objects, &mut self.shots, &mut self.out);
         Ok(())
+    }
+
+    pub(crate) fn has_proposals(&self) -> bool {
+        !self.verdicts.proposals.is_empty()
     }
 
     /// Confirms the proposed hits that the game has read, not refused, and holds no longer than `now`.
@@ -294,7 +302,7 @@ impl<D: Data> Combat<D> {
     pub(crate) fn tidy(&mut self, now: Tick) {
         let stale = now - self.config.rate.whole_ticks(self.config.timeout);
         self.shots.forget_old(now);
-        self.shooter.trigger.cooldowns.forget_before(stale);
+        self.trigger.cooldowns.forget_before(stale);
         self.target.forget_before(stale);
         self.verdicts.forget_before(stale, now, &self.shots);
     }

@@ -32,7 +32,6 @@ pub(crate) struct Anticipation {
     pub(crate) on: bool,
     /// The other peers' bodies that are drawn by it, each with the nearest own body and the gap.
     bodies: BTreeMap<ObjectId, Option<(ObjectId, f32)>>,
-    near: Vec<ObjectId>,
 }
 
 /// Measures along x from the own body's edge, so that a body that overlaps it has a negative gap.
@@ -97,7 +96,7 @@ pub(super) fn brake<S: Data>(
 
 impl Anticipation {
     pub(super) fn new(on: bool) -> Self {
-        Self { on, bodies: BTreeMap::new(), near: Vec::new() }
+        Self { on, bodies: BTreeMap::new() }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -146,8 +145,7 @@ impl Anticipation {
             let rect = own.seen.solid_rect(config.step);
             let mut area = rect;
             area.half += RANGE * config.step.pixels(1.0);
-            objects.near(area, &mut self.near);
-            for other in self.near.iter().filter_map(|&id| objects.get(id)) {
+            for other in objects.near(area).into_iter().filter_map(|id| objects.get(id)) {
                 let key = PairKey { own: own.id, other: other.id };
                 if other.can_be_shifted()
                     && !other.seen.rides

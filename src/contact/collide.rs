@@ -25,8 +25,7 @@ impl Contacts {
         let (own, step) = (objects.get_own(id)?, self.config.step);
         let wanted = step.check("the step", wanted)?;
         let own_rect = own.seen.solid_rect(step);
-        let mut near = std::mem::take(&mut self.near);
-        objects.near(own_rect.union(own_rect.moved(wanted)), &mut near);
+        let mut near = objects.near(own_rect.union(own_rect.moved(wanted)));
         let mut allowed = Allowed {
             step: wanted,
             push: 0.0,
@@ -35,7 +34,6 @@ impl Contacts {
             touching: false,
         };
         if self.live.is_empty() && self.stacks.is_empty() && near.iter().all(|&other| other == id) {
-            self.near = near;
             return Ok(allowed);
         }
         let found = near.len();
@@ -111,7 +109,6 @@ impl Contacts {
                 solid += 1;
             }
         }
-        self.near = near;
 
         allowed.push = push::push(own_rect, excess, solid, most, step.0);
         for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
@@ -126,11 +123,13 @@ impl Contacts {
     }
 
     /// The body that `id` has been found to stand on in this tick.
+    #[inline]
     pub(crate) fn support(&self, id: ObjectId) -> Option<ObjectId> {
         if self.stacks.is_empty() { None } else { self.stacks.support(id) }
     }
 
     /// Counts as much of this tick's push as really moved the body, which is now at `x`.
+    #[inline]
     pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
         if self.live.is_empty() {
             return;

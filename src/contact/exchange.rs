@@ -37,10 +37,12 @@ impl RecordExchange {
         listed.map(|listed| listed.record)
     }
 
+    #[inline]
     pub(super) fn has_news(&self) -> bool {
         self.current != self.sent || self.unacked_since.is_some()
     }
 
+    #[inline]
     pub(super) fn write(&mut self, datagram: PacketNumber, room: usize, out: &mut Vec<u8>) -> bool {
         if self.current != self.sent {
             self.sent.clone_from(&self.current);
@@ -63,10 +65,12 @@ impl RecordExchange {
         true
     }
 
+    #[inline]
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
         self.unacked_since.take_if(|since| datagram >= *since);
     }
 
+    #[inline]
     pub(super) fn read(
         &mut self,
         datagram: PacketNumber,
@@ -74,7 +78,10 @@ impl RecordExchange {
         input: &mut &[u8],
     ) -> Result<(), Malformed> {
         let count: u8 = if any { take(input)? } else { 0 };
-        let list = (0..count).map(|_| take(input)).collect::<Result<_, _>>()?;
+        let mut list = List::new();
+        for _ in 0..count {
+            list.push(take(input)?);
+        }
         self.heard.hear(datagram, list);
         Ok(())
     }

@@ -113,6 +113,7 @@ impl Landings {
         }
     }
 
+    #[inline]
     pub(crate) fn next_output(&mut self) -> Option<LandingOutput> {
         self.outputs.pop_front()
     }

@@ -38,7 +38,6 @@ pub(crate) struct Contacts {
     /// Whether `live` may differ from what the exchanges list.
     unlisted: bool,
     next: ContactNumber,
-    near: Vec<ObjectId>,
     pub(crate) changes: VecDeque<(PairKey, ContactEvent)>,
 }
 
@@ -53,7 +52,6 @@ impl Contacts {
             exchanges: BTreeMap::new(),
             unlisted: false,
             next: ContactNumber::default(),
-            near: Vec::new(),
             changes: VecDeque::new(),
         }
     }
@@ -67,6 +65,7 @@ impl Contacts {
     }
 
     /// Ends the contacts of bodies that the game did not collide in the last tick.
+    #[inline]
     pub(crate) fn begin_tick(&mut self) {
         self.end_where(|_, current| !std::mem::take(current));
     }
@@ -82,6 +81,7 @@ impl Contacts {
     }
 
     /// `ends` is also told whether the body has collided in this tick.
+    #[inline]
     fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut bool) -> bool) {
         self.unlisted |= !self.stacks.is_empty() && self.stacks.end_where(&mut ends);
         if !self.live.is_empty() {
@@ -108,6 +108,7 @@ impl Contacts {
     }
 
     /// Draws the bodies that are closing in on this peer's where they are now.
+    #[inline]
     pub(crate) fn anticipate<S: Data>(&mut self, objects: &mut Objects<S>, rule: Rule) {
         if !self.anticipation.is_idle() {
             self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
@@ -136,6 +137,7 @@ impl Contacts {
     }
 
     /// Brings each peer's list of records up to date, before datagrams are filled.
+    #[inline]
     pub(crate) fn list(&mut self, rule: Rule) {
         if !std::mem::take(&mut self.unlisted) {
             return;
@@ -151,11 +153,13 @@ impl Contacts {
         }
     }
 
+    #[inline]
     pub(crate) fn has_news(&self, peer: PeerId) -> bool {
         self.exchanges.get(&peer).is_some_and(RecordExchange::has_news)
     }
 
     /// Appends the records for a peer, if it is known here, and says whether there are any.
+    #[inline]
     pub(crate) fn write(
         &mut self,
         peer: PeerId,
@@ -167,12 +171,14 @@ impl Contacts {
         exchange.map(|exchange| exchange.write(datagram, room, out))
     }
 
+    #[inline]
     pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
         if let Some(exchange) = self.exchanges.get_mut(&peer) {
             exchange.delivered(datagram);
         }
     }
 
+    #[inline]
     pub(crate) fn read(
         &mut self,
         peer: PeerId,

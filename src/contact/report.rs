@@ -23,7 +23,8 @@ impl Allowed {
         self.step.into()
     }
 
-    /// The signed sideways distance in that step by which overlaps push the body.
+    /// The signed sideways distance in that step by which overlaps push the body. It does not block
+    /// by itself, so move the body by the whole [`step`](Self::step).
     pub fn push(&self) -> f32 {
         self.push
     }

@@ -11,6 +11,7 @@ pub(super) struct AckTracker {
 
 impl AckTracker {
     /// Takes in a header's ack, and gives how far before `ack` each newly acknowledged datagram is.
+    #[inline]
     pub(super) fn newly_acked(
         &mut self,
         ack: u64,

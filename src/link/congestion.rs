@@ -84,6 +84,7 @@ impl ByteBudget {
     }
 
     /// Sets the rate by the queueing delay, and pays in the time since the last round.
+    #[inline]
     pub(crate) fn refill(&mut self, delay: Duration, now: Duration) {
         let passed = (now - std::mem::replace(&mut self.as_of, now)).as_secs_f32();
         if passed == 0.0 {

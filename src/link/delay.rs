@@ -33,7 +33,7 @@ pub(super) struct QueueDelay {
     count: f32,
     base: f32,
     jitter: f32,
-    delay: f32,
+    delay: Duration,
     /// The level that the delay has kept to, and since when.
     plateau: (f32, Duration),
 }
@@ -70,11 +70,12 @@ impl QueueDelay {
         } else if now >= self.plateau.1 + PLATEAU_TIME {
             self.base = least;
         }
-        self.delay = (least - self.base - noise).max(0.0);
+        self.delay = Duration::from_secs_f32((least - self.base - noise).max(0.0));
     }
 
+    #[inline]
     pub(super) fn get(&self, now: Duration) -> Option<Duration> {
         let fresh = self.raw.is_some() && now <= self.samples[0].0 + STALE;
-        fresh.then(|| Duration::from_secs_f32(self.delay))
+        fresh.then_some(self.delay)
     }
 }

@@ -18,6 +18,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::values::{
     DropCause, Malformed, PacketNumber, ShortTick, Tick, UDP_OVERHEAD, put, take, widen,
@@ -80,6 +81,9 @@ struct SentDatagram {
     size: u16,
 }
 
+/// Datagrams of ours that have been acknowledged, with their ticks.
+pub(crate) type Delivered = SmallVec<[(PacketNumber, Tick); 4]>;
+
 /// What the header of a genuine, new datagram said.
 pub(crate) struct Receipt {
     pub(crate) number: PacketNumber,
@@ -133,6 +137,7 @@ impl Link {
     }
 
     /// Starts the next datagram in `out`. Append the body, then call [`Self::seal`].
+    #[inline]
     pub(crate) fn begin(
         &mut self,
         out: &mut Vec<u8>,
@@ -162,6 +167,7 @@ impl Link {
         PacketNumber(self.sent)
     }
 
+    #[inline]
     pub(crate) fn seal(&mut self, datagram: &mut Vec<u8>) {
         self.seal.close(self.sent, datagram, PREFIX);
         if let Some(sent) = self.log.back_mut() {
@@ -169,15 +175,16 @@ impl Link {
         }
     }
 
-    /// Opens a datagram into `plain` and returns its body. It adds the datagrams of ours that it is
+    /// Opens a datagram, with `plain` as room, and returns its body. It adds those of ours that it is
     /// the first to acknowledge to `delivered`. `resumed` is when this process last woke from a stall.
+    #[inline]
     pub(crate) fn open<'a>(
         &mut self,
-        datagram: &[u8],
+        datagram: &'a [u8],
         now: Duration,
         resumed: Duration,
         plain: &'a mut Vec<u8>,
-        delivered: &mut Vec<(PacketNumber, Tick)>,
+        delivered: &mut Delivered,
     ) -> Result<(Receipt, &'a [u8]), DropCause> {
         let (&[.., low, high], sealed) =
             datagram.split_first_chunk::<PREFIX>().ok_or(DropCause::Junk)?;
@@ -186,8 +193,8 @@ impl Link {
             .ok()
             .filter(|&n| self.window.is_new(n))
             .ok_or(DropCause::Replayed)?;
-        self.seal.open(number, sealed, plain).map_err(|Malformed| DropCause::BadSeal)?;
-        let mut body = plain.as_slice();
+        let mut body =
+            self.seal.open(number, sealed, plain).map_err(|Malformed| DropCause::BadSeal)?;
         let header: Header = take(&mut body).map_err(|Malformed| DropCause::Junk)?;
         let missing = if header.pace & ANY_MISSING == 0 { Ok(0) } else { take(&mut body) };
         let missing: u32 = missing.map_err(|Malformed| DropCause::Junk)?;
@@ -235,6 +242,7 @@ impl Link {
     }
 
     /// This end's timer in milliseconds when the newest datagram arrived, if a report of it is due.
+    #[inline]
     pub(crate) fn report_arrival(&mut self, now: Duration) -> Option<u16> {
         let (bytes, reported) = self.unreported;
         (bytes >= REPORT_BYTES || (bytes > 0 && now >= reported + REPORT_INTERVAL)).then(|| {
@@ -251,6 +259,7 @@ impl Link {
     }
 
     /// How long this end's datagrams wait in queues, if that has been measured lately.
+    #[inline]
     pub(crate) fn queue_delay(&self, now: Duration) -> Option<Duration> {
         self.queue_delay.get(now)
     }
@@ -269,10 +278,12 @@ impl Link {
         self.sent < WARM_UP
     }
 
+    #[inline]
     pub(crate) fn round_trip(&self) -> Duration {
         self.round_trip.mean()
     }
 
+    #[inline]
     pub(crate) fn jitter(&self) -> Duration {
         self.round_trip.deviation()
     }

@@ -17,6 +17,7 @@ pub(super) struct RttEstimator {
 
 impl RttEstimator {
     /// A sample that is not `timely` may include a stall of this process, and is only an upper bound.
+    #[inline]
     pub(super) fn add(&mut self, sample: Duration, timely: bool) {
         self.least = Some(self.least.map_or(sample, |least| least.min(sample)));
         if !timely {
@@ -35,15 +36,18 @@ impl RttEstimator {
         self.least
     }
 
+    #[inline]
     pub(super) fn mean(&self) -> Duration {
         if self.samples == 0 { GUESS } else { micros(self.mean) }
     }
 
+    #[inline]
     pub(super) fn deviation(&self) -> Duration {
         micros(self.deviation)
     }
 }
 
+#[inline]
 fn micros(seconds: f32) -> Duration {
     Duration::from_micros((seconds * 1e6) as u64)
 }

@@ -20,6 +20,7 @@ pub(super) enum Seal {
     Noise(Box<StatelessTransportState>),
 }
 
+#[inline]
 fn checksum(salt: u32, number: u64, body: &[u8]) -> [u8; 4] {
     let mut hasher = crc32fast::Hasher::new_with_initial(salt ^ number as u32);
     hasher.update(body);
@@ -28,6 +29,7 @@ fn checksum(salt: u32, number: u64, body: &[u8]) -> [u8; 4] {
 
 impl Seal {
     /// Seals `datagram[from..]`. The packet number is the nonce, and is never used twice.
+    #[inline]
     pub(super) fn close(&self, number: u64, datagram: &mut Vec<u8>, from: usize) {
         match self {
             Self::Checksum(ours) => {
@@ -43,28 +45,24 @@ impl Seal {
         }
     }
 
-    pub(super) fn open(
+    #[inline]
+    pub(super) fn open<'a>(
         &self,
         number: u64,
-        sealed: &[u8],
-        plain: &mut Vec<u8>,
-    ) -> Result<(), Malformed> {
-        plain.clear();
+        sealed: &'a [u8],
+        plain: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8], Malformed> {
         match self {
             Self::Checksum(ours) => {
                 let (body, sum) = sealed.split_last_chunk().ok_or(Malformed)?;
-                if checksum(!*ours, number, body) != *sum {
-                    return Err(Malformed);
-                }
-                plain.extend_from_slice(body);
+                (checksum(!*ours, number, body) == *sum).then_some(body).ok_or(Malformed)
             }
             Self::Noise(noise) => {
                 plain.resize(sealed.len(), 0);
                 let length = noise.read_message(number, sealed, plain).map_err(|_| Malformed)?;
-                plain.truncate(length);
+                Ok(&plain[..length])
             }
         }
-        Ok(())
     }
 }
 

@@ -11,7 +11,8 @@ use crate::values::PacketNumber;
 #[derive(Debug)]
 struct InFlight {
     number: u16,
-    bytes: Vec<u8>,
+    /// A shot's spawn fits in place.
+    bytes: SmallVec<[u8; 32]>,
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
@@ -22,6 +23,7 @@ struct InFlight {
 }
 
 impl InFlight {
+    #[inline]
     fn redundant(&self) -> bool {
         !self.acked && self.carriers.len() < self.sends
     }
@@ -67,6 +69,7 @@ impl SendStream {
     }
 
     /// Those of them that are not bulk.
+    #[inline]
     pub(crate) fn live_backlog(&self) -> usize {
         self.unsent.len().min((self.pushed - self.bulk_until) as usize)
     }
@@ -99,12 +102,14 @@ impl SendStream {
         !self.unsent.is_empty() && self.in_flight.len() < WINDOW
     }
 
+    #[inline]
     pub(crate) fn has_repeats(&self, now: Duration) -> bool {
         self.in_flight.iter().any(|chunk| chunk.redundant() || chunk.overdue(now))
     }
 
     /// Offers `emit` the chunks that fit in `room`: overdue ones, which hold up the rest, then new
     /// ones, then redundant repeats.
+    #[inline(never)]
     pub(super) fn fill(
         &mut self,
         stream: Stream,
@@ -152,6 +157,7 @@ impl SendStream {
         }
     }
 
+    #[inline]
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
         for chunk in &mut self.in_flight {
             chunk.acked |= chunk.carriers.contains(&datagram);

@@ -31,6 +31,7 @@ impl Streams {
     }
 
     /// Offers `emit` the stream's chunks that are due and fit in `room`.
+    #[inline]
     pub(crate) fn fill(
         &mut self,
         stream: Stream,
@@ -38,10 +39,14 @@ impl Streams {
         carrier: Carrier,
         emit: impl FnMut(Chunk<'_>),
     ) {
+        if self.sending(stream).outstanding() == 0 {
+            return;
+        }
         let next_number = || order(&mut self.order).number(stream as u8);
         self.outgoing[stream as usize].fill(stream, room, carrier, next_number, emit);
     }
 
+    #[inline]
     pub(crate) fn delivered(&mut self, datagram: PacketNumber) {
         self.outgoing.iter_mut().for_each(|stream| stream.delivered(datagram));
     }
@@ -103,6 +108,7 @@ impl Streams {
         }
     }
 
+    #[inline]
     pub(crate) fn has_unread(&self) -> bool {
         self.incoming.iter().any(|state| state.read < state.inbox.len())
     }

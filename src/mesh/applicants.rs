@@ -8,6 +8,11 @@ use super::section::Farewell;
 use crate::values::{Refusal, Token};
 
 impl Mesh {
+    #[inline]
+    pub(crate) fn has_applicants(&self) -> bool {
+        self.connections.iter().any(|connection| connection.relation == Relation::Applicant)
+    }
+
     pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
         self.connections.iter().filter(|c| c.relation == Relation::Applicant).filter_map(
             |applicant| {

@@ -151,10 +151,12 @@ impl Connection {
         self.candidacy = Candidacy::None;
     }
 
+    #[inline]
     pub(super) fn round_trip(&self) -> Duration {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
+    #[inline]
     pub(super) fn is_quiet(&self, since: Duration, now: Duration) -> bool {
         now > since + ROUTE_TIMEOUT + 2 * self.round_trip()
     }
@@ -176,6 +178,7 @@ impl Connection {
     }
 
     /// Learns what a genuine datagram shows about the link itself.
+    #[inline]
     pub(super) fn note_received(
         &mut self,
         source: &Source,
@@ -219,6 +222,7 @@ impl Connection {
         }
     }
 
+    #[inline]
     pub(super) fn queue_delay(&self, now: Duration) -> Option<Duration> {
         self.confirmed()?.queue_delay(now)
     }

@@ -16,6 +16,7 @@ const REFUSALS_KEPT: usize = 64;
 
 impl Mesh {
     /// Acts on a greeting. `None` means that it was ignored.
+    #[cold]
     pub(super) fn greet(&mut self, source: &Source, greeting: Greeting<'_>) -> Option<()> {
         let (dial, now) = (greeting.dial(), self.now);
         let answer = match (&greeting, source) {

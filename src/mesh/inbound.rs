@@ -19,6 +19,7 @@ const LATEST_CLOCK: u64 = 1 << 48;
 
 impl Mesh {
     /// Reads on until a member's datagram has filled `received`, and returns that member.
+    #[inline]
     pub(crate) fn read(
         &mut self,
         tick: Tick,
@@ -52,6 +53,7 @@ impl Mesh {
         outcome
     }
 
+    #[inline]
     fn dispatch(
         &mut self,
         source: &Source,
@@ -79,6 +81,7 @@ impl Mesh {
     }
 
     /// Opens a datagram of a link, and returns its sender if that is a member.
+    #[inline]
     fn open(
         &mut self,
         id: LinkId,
@@ -118,6 +121,7 @@ impl Mesh {
         }
     }
 
+    #[inline]
     fn unpack(
         &mut self,
         index: usize,
@@ -214,6 +218,7 @@ impl Mesh {
     }
 
     /// Passes a datagram on to the arbiter, if it comes from a joiner that this peer forwards for.
+    #[cold]
     fn forward_for_joiner(&mut self, source: &Source, datagram: &[u8]) -> Option<()> {
         let Source::Direct(from) = source else { return None };
         let (arbiter, dial) = self.proxy.dial_of(from, self.now)?;

@@ -171,6 +171,7 @@ impl Mesh {
         self.connections.is_empty()
     }
 
+    #[inline]
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {
         self.notices.pop_front()
     }
@@ -224,6 +225,11 @@ impl Mesh {
         }
     }
 
+    #[inline]
+    pub(crate) fn has_unread(&self) -> bool {
+        self.connections.iter().any(|connection| connection.streams.has_unread())
+    }
+
     /// The first member after `after` that has sent something that is still unread.
     pub(crate) fn next_with_unread(&self, after: Option<PeerId>) -> Option<PeerId> {
         let unread =
@@ -264,6 +270,7 @@ impl Mesh {
         self.connections.member(peer).map(Connection::round_trip).unwrap_or_default()
     }
 
+    #[inline]
     pub(crate) fn worst_round_trip(&self) -> Duration {
         let live = self.connections.members().filter(|(_, connection)| !connection.stalled);
         live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()

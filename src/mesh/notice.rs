@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::application::Screening;
+use crate::link::Delivered;
 use crate::transport::address::Address;
 use crate::values::{
     ClockReading, Departure, PacketNumber, PeerId, Profile, Refusal, Tick, Token, WeaponId,
@@ -50,7 +51,7 @@ pub(crate) struct ReceivedDatagram {
     /// Whether its time of received says something about the network.
     pub(crate) timely: bool,
     /// Datagrams of ours that it is the first to acknowledge, with their ticks.
-    pub(crate) delivered: Vec<(PacketNumber, Tick)>,
+    pub(crate) delivered: Delivered,
     pub(crate) clock: Option<ClockReading>,
     /// The link's smoothed round trip.
     pub(crate) round_trip: Duration,

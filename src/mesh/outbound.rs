@@ -7,6 +7,7 @@ use super::connection::LinkState;
 use super::packer::{SendSlot, StatePayload};
 use super::routing::Route;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
+use crate::link::Link;
 use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
 use crate::values::{MatchTime, PeerId, SendTimes};
@@ -24,10 +25,10 @@ impl Mesh {
     pub(crate) fn send(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
         let (now, count) = (self.now, self.connections.len());
         self.scheduler.begin_round(&mut self.connections, times.wall_tick, now);
-        let first = self.next_turn;
+        let first = self.next_turn % count.max(1);
         // Forwarded links go first, so that they catch this tick's datagram to their relay.
         for relayed in [true, false] {
-            for index in (0..count).map(|turn| (first + turn) % count) {
+            for index in (first..count).chain(0..first) {
                 let connection = &self.connections[index];
                 let relay = connection.routing.route.relay();
                 if relay.is_some() != relayed {
@@ -53,6 +54,7 @@ impl Mesh {
         self.send(times, payload);
     }
 
+    #[cold]
     fn send_greeting(&mut self, index: usize) {
         let connection = &mut self.connections[index];
         let (peer, route) = (connection.member(), connection.routing.route);
@@ -73,7 +75,10 @@ impl Mesh {
         times: SendTimes,
         payload: &mut impl StatePayload,
     ) {
-        let (now, beacon) = (self.now, self.beacon(index, times.wall_time));
+        let (now, connection) = (self.now, &self.connections[index]);
+        let is_new = connection.confirmed().is_some_and(Link::is_warming_up);
+        let beacon =
+            (is_new || now >= connection.next_beacon).then(|| self.beacon(times.wall_time));
         let connection = &mut self.connections[index];
         if connection.routing.route != Route::Direct {
             connection.forwarded.clear();
@@ -118,10 +123,9 @@ impl Mesh {
         }
     }
 
-    fn beacon(&self, index: usize, time: MatchTime) -> Option<Section<'static>> {
-        let connection = &self.connections[index];
-        let due = self.now >= connection.next_beacon || connection.confirmed()?.is_warming_up();
-        due.then(|| Section::Beacon {
+    #[cold]
+    fn beacon(&self, time: MatchTime) -> Section<'static> {
+        Section::Beacon {
             // A joiner's clock is not the match's yet, and must not draw the arbiter's forward.
             clock: self.membership.map_or(0, |_| (time.ticks() * CLOCK_STEPS_PER_TICK) as i64),
             loading: (self.connections.members())
@@ -132,6 +136,6 @@ impl Mesh {
                 .filter(|(_, connection)| !connection.can_relay(self.now))
                 .map(|(peer, _)| peer)
                 .collect(),
-        })
+        }
     }
 }

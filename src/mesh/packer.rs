@@ -63,6 +63,7 @@ pub(super) struct Packed<'a> {
 
 impl Packer {
     /// An empty datagram, with which a forwarded link tries the direct path.
+    #[cold]
     pub(super) fn probe(&mut self, connection: &mut Connection, slot: SendSlot) -> Option<&[u8]> {
         let LinkState::Open(link) = &mut connection.state else { return None };
         let number = link.begin(&mut self.datagram, slot.now, slot.tick, slot.grant.interval);
@@ -98,7 +99,9 @@ impl Packer {
         }
         // Others' traffic leaves room for one chunk of this link's own.
         let mut forwarded_bulk = 0;
-        while let Some(section) = forwarded.pop((end - CHUNK_ROOM).saturating_sub(out.len())) {
+        while !forwarded.is_empty()
+            && let Some(section) = forwarded.pop((end - CHUNK_ROOM).saturating_sub(out.len()))
+        {
             out.extend_from_slice(&section.bytes);
             forwarded_bulk += section.bulk;
         }

@@ -108,6 +108,7 @@ impl Scheduler {
         (self.config.rate.0 / per_second).max(1) as u8
     }
 
+    #[inline]
     pub(super) fn begin_round(
         &mut self,
         connections: &mut [Connection],
@@ -119,8 +120,8 @@ impl Scheduler {
             self.round_ticks += (ticks.min(LONGEST_ROUND) as f32 - self.round_ticks) / SMOOTHING;
         }
         // The delay that the links share is the uplink's. What a link has beyond that is its own.
-        let mut delays: SmallVec<[_; Limit::Peers.max()]> =
-            connections.iter().filter_map(|c| c.queue_delay(now)).collect();
+        let mut delays = SmallVec::<[_; Limit::Peers.max()]>::new();
+        connections.iter().filter_map(|c| c.queue_delay(now)).for_each(|delay| delays.push(delay));
         delays.sort_unstable();
         let shared = delays.first().map_or(Duration::ZERO, |&least| {
             delays[(delays.len() - 1) / 2].min(least + REPORT_LAG)
@@ -138,6 +139,7 @@ impl Scheduler {
         self.spare = self.spare.saturating_sub(bytes);
     }
 
+    #[inline]
     fn bulk_for(
         &self,
         connection: &Connection,

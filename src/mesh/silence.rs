@@ -22,6 +22,7 @@ const OPENING_GRACE: u32 = 3;
 
 impl Mesh {
     /// Starts a round of reading.
+    #[inline]
     pub(crate) fn advance(&mut self, now: Duration) {
         let stall = (now - self.now).saturating_sub(OWN_STALL);
         self.timely = stall.is_zero();
@@ -68,10 +69,14 @@ impl Mesh {
     }
 
     /// Ends a round of reading by judging who has been silent.
+    #[inline]
     pub(crate) fn watch(&mut self) {
-        if self.now < self.next_watch {
-            return;
+        if self.now >= self.next_watch {
+            self.judge_silences();
         }
+    }
+
+    fn judge_silences(&mut self) {
         self.next_watch = self.now + WATCH_INTERVAL;
         self.fall_back_on_entry();
         self.proxy.forget_idle(self.now.saturating_sub(self.config.timeout));

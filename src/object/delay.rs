@@ -27,6 +27,7 @@ pub(super) struct InterpolationDelay {
 }
 
 impl InterpolationDelay {
+    #[inline]
     pub(super) fn observe(&mut self, transit: f64, interval: u8) {
         self.interval = f64::from(interval);
         self.recent.rotate_right(1);
@@ -39,6 +40,7 @@ impl InterpolationDelay {
         }
     }
 
+    #[inline]
     fn average(&mut self, transit: f64) {
         let error = transit - self.transit;
         self.samples = (self.samples + 1).min(WINDOW);
@@ -49,6 +51,7 @@ impl InterpolationDelay {
     }
 
     /// Moves the delay towards the least at which the next state has usually arrived.
+    #[inline]
     pub(super) fn advance(&mut self) {
         if self.samples > 0 {
             let target = (self.transit + 2.0 * self.deviation + self.interval).max(0.0);

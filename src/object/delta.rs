@@ -92,7 +92,7 @@ pub(super) fn write<S>(
     let old_state = base.map(|base| &*base.state.bytes);
     let fields = [
         (STANCE, new.stance != old.stance),
-        (STATE, old_state != Some(&key.state.bytes)),
+        (STATE, old_state != Some(&*key.state.bytes)),
         (SHAPE, new.shape != old.shape),
         (DISCONTINUITIES, new.discontinuities != old.discontinuities),
         (RIDE, new.ride != old.ride),

@@ -35,10 +35,16 @@ impl<S> Departed<S> {
     }
 
     /// The game has moved on from the events that it read.
+    #[inline]
     pub(crate) fn end_frame(&mut self) {
-        while !self.named.is_empty()
-            && let Some((id, last)) = self.named.pop_first()
-        {
+        if !self.named.is_empty() {
+            self.forget_named();
+        }
+    }
+
+    #[cold]
+    fn forget_named(&mut self) {
+        while let Some((id, last)) = self.named.pop_first() {
             if last {
                 self.kept.remove(&id);
             }

@@ -36,6 +36,7 @@ fn seat<S>(moment: &Moment<'_, S>, step: Step) -> Option<Seat> {
 }
 
 /// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
+#[inline]
 pub(super) fn extrapolate<S>(
     moment: &Moment<'_, S>,
     time: MatchTime,

@@ -46,6 +46,7 @@ impl Delivery {
     }
 
     /// Notes that datagram `number` names a keyframe, and holds it if that was due.
+    #[inline]
     pub(super) fn note_sent(&mut self, offer: Offer, number: PacketNumber) {
         let is_held = self.is_due(offer);
         if self.offer != Some(offer) {
@@ -61,6 +62,7 @@ impl Delivery {
     }
 
     /// Notes that datagram `number`, which was sent in `tick`, has arrived.
+    #[inline]
     pub(super) fn note_acked<S>(&mut self, number: PacketNumber, tick: Tick, track: &Track<S>) {
         let Some(since) = self.unacked_since else { return };
         let age = self.number.0.checked_sub(number.0).filter(|&age| age < u128::BITS.into());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::body::Motion;
 use crate::values::{
@@ -84,6 +85,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    #[inline]
     pub(crate) fn rect(&self, centre: Vec2, step: Step) -> Rect {
         Rect::new(centre, step.float(self.shape.size))
     }
@@ -93,6 +95,7 @@ impl Frame {
         self.rect(step.float(self.position), step)
     }
 
+    #[inline]
     pub(crate) fn motion(&self, step: Step) -> Motion {
         Motion::new(step.float(self.position), step.for_speed().float(self.velocity))
             .with_facing(self.stance.facing)
@@ -118,7 +121,7 @@ impl Frame {
 /// The game's state with its encoding. All the ticks in which it did not change share one.
 #[derive(Debug)]
 pub(crate) struct State<S> {
-    pub(crate) bytes: Box<[u8]>,
+    pub(crate) bytes: SmallVec<[u8; 16]>,
     pub(crate) value: S,
 }
 
@@ -127,6 +130,6 @@ impl<S: Data> State<S> {
         if bytes.len() > Limit::StateSize.max() {
             return Err(Malformed);
         }
-        Ok(Arc::new(Self { value: decode(bytes)?, bytes: bytes.into() }))
+        Ok(Arc::new(Self { value: decode(bytes)?, bytes: SmallVec::from_slice(bytes) }))
     }
 }

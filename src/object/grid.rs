@@ -1,6 +1,11 @@
 //! The broad phase: a hashed grid that finds the objects near a box.
 
+use smallvec::SmallVec;
+
 use crate::values::{ObjectId, Rect};
+
+/// A list of objects, which is usually short.
+pub(crate) type ObjectIds = SmallVec<[ObjectId; 12]>;
 
 /// Enough that a full match of objects rarely shares one.
 const BUCKETS: usize = 2048;
@@ -71,7 +76,7 @@ impl Grid {
     }
 
     /// Fills `found` with the objects that share a cell with `cells`, in order of id.
-    pub(super) fn search(&self, cells: Cells, found: &mut Vec<ObjectId>) {
+    pub(super) fn search(&self, cells: Cells, found: &mut ObjectIds) {
         for bucket in cells.buckets().chain([BUCKETS]) {
             let near = self.buckets[bucket].iter().filter(|(_, other)| cells.meets(*other));
             found.extend(near.map(|&(id, _)| id));

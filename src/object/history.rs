@@ -46,6 +46,7 @@ impl<S> History<S> {
         Self { samples: VecDeque::from([first]), length, wrap }
     }
 
+    #[inline]
     pub(crate) fn newest(&self) -> &Sample<S> {
         &self.samples[self.samples.len() - 1]
     }
@@ -55,19 +56,22 @@ impl<S> History<S> {
     }
 
     /// How many samples are at or before `tick`.
+    #[inline]
     fn count_until(&self, tick: Tick) -> usize {
-        // A tick has one sample at most. An object that moves has exactly one, and needs no search.
-        let mut high = self.samples.len();
-        let most_later = usize::try_from(self.newest().tick - tick).unwrap_or(0);
-        let mut low = high.saturating_sub(most_later);
-        if low < high && self.samples[low].tick > tick {
-            return low;
+        let (count, newest) = (self.samples.len(), self.newest().tick);
+        if newest <= tick {
+            return count;
         }
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.samples[middle].tick <= tick { low = middle + 1 } else { high = middle }
+        // Samples mostly come at an even pace, which spares a search through cold memory.
+        let pace = (newest - self.samples[count.saturating_sub(2)].tick).max(1);
+        let later = (newest - tick).unsigned_abs().div_ceil(pace.unsigned_abs());
+        let guess = count.saturating_sub(usize::try_from(later).unwrap_or(count)).max(1);
+        let is_after = |index| self.samples.get(index).is_some_and(|sample| sample.tick > tick);
+        if is_after(guess) && !is_after(guess - 1) {
+            guess
+        } else {
+            self.samples.partition_point(|sample| sample.tick <= tick)
         }
-        low
     }
 
     /// The sample in force at `tick`.
@@ -86,6 +90,7 @@ impl<S> History<S> {
     }
 
     /// Interpolates, but never across a teleport, and never beyond the samples.
+    #[inline]
     pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_, S> {
         let count = self.count_until(time.tick());
         let sample = &self.samples[count.saturating_sub(1)];
@@ -105,9 +110,16 @@ impl<S> History<S> {
     }
 
     /// Files a sample, in place of any other of its tick.
+    #[inline]
     pub(super) fn insert(&mut self, sample: Sample<S>) {
+        let length = self.samples.len();
+        if length == self.samples.capacity() {
+            // In a ring with no slack, the newest sample takes the oldest's place in the cache.
+            let most = usize::try_from(self.length).unwrap_or(0) + 2;
+            self.samples.reserve_exact(length.min(most.saturating_sub(length)).max(1));
+        }
         let count = self.count_until(sample.tick);
-        let last = count == self.samples.len();
+        let last = count == length;
         match count.checked_sub(1).map(|index| &mut self.samples[index]) {
             Some(same) if same.tick == sample.tick => *same = sample,
             _ if last => self.samples.push_back(sample),

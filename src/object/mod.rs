@@ -31,6 +31,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use crate::values::{Config, Data, Error, ObjectId, PeerId, Rect, Tick};
 use cues::Cues;
@@ -39,12 +40,16 @@ use departed::Departed;
 pub(crate) use entity::Entity;
 use feed::StateFeed;
 use grid::Grid;
+pub(crate) use grid::ObjectIds;
 use picture::Picture;
 
 /// Up to this many objects, trying each is faster than keeping a grid.
 const FEW: usize = 12;
 /// The side of a grid cell in default pixels: a few bodies wide, so that most lie in one cell.
 const CELL_SIZE: f32 = 128.0;
+
+/// Places in the list of entities. Most peers own one or two.
+type Indices = SmallVec<[usize; 2]>;
 
 /// Another peer, as the owner of some objects and the receiver of ours.
 #[derive(Debug)]
@@ -56,7 +61,7 @@ struct OtherOwner {
     /// The tick of its newest datagram.
     heard: Tick,
     /// The indices of its entities.
-    objects: Vec<usize>,
+    objects: Indices,
     /// A box around its objects, as of the last survey.
     area: Option<Rect>,
 }
@@ -68,12 +73,12 @@ pub(crate) struct Objects<S> {
     /// Whether this tick's states may have been sent, so that changes belong to the next.
     sealed: bool,
     /// In order of id, and in step with `entities`.
-    ids: Vec<ObjectId>,
+    ids: ObjectIds,
     entities: Vec<Entity<S>>,
     /// The indices of the entities that are this peer's.
-    own: Vec<usize>,
+    own: Indices,
     /// The same, with those that it is handing over.
-    sending: Vec<usize>,
+    sending: Indices,
     peers: Vec<OtherOwner>,
     /// How many objects each member has ever spawned.
     spawned: BTreeMap<PeerId, u32>,
@@ -101,10 +106,10 @@ impl<S: Data> Objects<S> {
             me: PeerId::HOST,
             tick: Tick::default(),
             sealed: false,
-            ids: Vec::new(),
+            ids: ObjectIds::new(),
             entities: Vec::new(),
-            own: Vec::new(),
-            sending: Vec::new(),
+            own: Indices::new(),
+            sending: Indices::new(),
             peers: Vec::new(),
             spawned: BTreeMap::new(),
             area: None,
@@ -124,7 +129,7 @@ impl<S: Data> Objects<S> {
             delay,
             feed,
             heard: self.tick,
-            objects: Vec::new(),
+            objects: Indices::new(),
             area: None,
         });
         self.reindex();
@@ -202,20 +207,26 @@ impl<S: Data> Objects<S> {
         self.own.iter().map(|&index| &self.entities[index])
     }
 
-    /// Fills `found` with at least the objects that can be touched or hit in `area` in this tick,
-    /// in order of id.
-    pub(crate) fn near(&self, area: Rect, found: &mut Vec<ObjectId>) {
-        found.clear();
+    /// At least the objects that can be touched or hit in `area` in this tick, in order of id.
+    #[inline]
+    pub(crate) fn near(&self, area: Rect) -> ObjectIds {
+        let mut found = ObjectIds::new();
         if self.config.wrap.is_on() {
-            self.config.wrap.copies(area).into_iter().for_each(|copy| self.search(copy, found));
+            self.config
+                .wrap
+                .copies(area)
+                .into_iter()
+                .for_each(|copy| self.search(copy, &mut found));
             found.sort_unstable();
             found.dedup();
         } else {
-            self.search(area, found);
+            self.search(area, &mut found);
         }
+        found
     }
 
-    fn search(&self, area: Rect, found: &mut Vec<ObjectId>) {
+    #[inline]
+    fn search(&self, area: Rect, found: &mut ObjectIds) {
         match self.grid.as_ref().map(|grid| (grid, grid.cells(area))) {
             Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {
                 grid.search(cells, found)
@@ -225,11 +236,12 @@ impl<S: Data> Objects<S> {
                 let close = |e: &&Entity<S>| {
                     e.is_drawn() && e.seen.bounds(self.pose_reach, step).overlaps(&area)
                 };
-                found.extend(self.entities.iter().filter(close).map(|entity| entity.id));
+                self.entities.iter().filter(close).for_each(|entity| found.push(entity.id));
             }
         }
     }
 
+    #[inline]
     fn file_in_grid(&mut self, index: usize) {
         let Some(grid) = &mut self.grid else { return };
         let entity = &mut self.entities[index];

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::Objects;
 use super::body::Motion;
@@ -56,7 +57,7 @@ impl<S: Data> Objects<S> {
             Some(last) if *last.bytes == *self.scratch => Ok(last.clone()),
             _ => Ok(Arc::new(State {
                 value: read_back(&self.scratch)?,
-                bytes: (*self.scratch).into(),
+                bytes: SmallVec::from_slice(&self.scratch),
             })),
         }
     }

@@ -15,6 +15,7 @@ const LATE_TICKS: i64 = 30;
 
 impl<S: Data> Entity<S> {
     /// Files a keyframe, and says whether its baseline was here.
+    #[inline]
     fn file(&mut self, delta: &Delta<'_>, config: &Config) -> Result<bool, Malformed> {
         let base = delta.base.map(|tick| self.track.exactly(tick));
         if self.track.exactly(delta.tick).is_some() {
@@ -34,6 +35,7 @@ impl<S: Data> Entity<S> {
     }
 
     /// Notes that the owner has vouched for the prediction of `tick`.
+    #[inline]
     fn vouch(&mut self, tick: Tick, config: &Config) {
         let is_sound =
             |key: &&Keyframe<S>| !key.frame.stance.still && Some(key.tick) >= self.track.named;

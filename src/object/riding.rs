@@ -55,6 +55,7 @@ pub(super) struct Riding {
 
 impl Riding {
     /// Begins a tick in which `seen` has just been placed in the world.
+    #[inline]
     pub(super) fn begin(&mut self, seen: &mut Seen, seat: Option<Seat>) {
         let platform = seat.map(|seat| seat.platform);
         self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);

@@ -96,6 +96,7 @@ impl Seen {
         }
     }
 
+    #[inline]
     pub(super) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
         let Self { drawn, confirmed, previous, .. } = self;
         let size = step
@@ -110,6 +111,7 @@ impl Seen {
     }
 
     /// The box that other bodies meet: the confirmed one, unless it is drawn ahead of its states.
+    #[inline]
     pub(crate) fn solid_rect(&self, step: Step) -> Rect {
         let placed = if self.shift.is_some() { &self.drawn } else { &self.confirmed };
         placed.frame.rect(placed.position, step)
@@ -123,6 +125,7 @@ impl Seen {
     }
 
     /// Draws it at a placement. `keep` is the share of a new correction that is not shown at once.
+    #[inline]
     pub(super) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
         let Placed { position, frame } = placement.placed;
         if frame.discontinuities != self.drawn.frame.discontinuities {
@@ -137,6 +140,7 @@ impl Seen {
         self.move_to(position + self.blend, wrap);
     }
 
+    #[inline]
     pub(super) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
         let pinned = |shift| wrap.shortest(self.unshifted + shift - unshifted);
         let shift = self.shift.map(|shift| if self.reacting { pinned(shift) } else { shift });
@@ -144,6 +148,7 @@ impl Seen {
         self.set_shift(shift, wrap);
     }
 
+    #[inline]
     pub(super) fn set_shift(&mut self, shift: Option<Vec2>, wrap: &Wrap) {
         self.shift = shift;
         self.drawn.position = shift.map_or(self.unshifted, |shift| self.unshifted + shift);

@@ -9,12 +9,32 @@ use smallvec::SmallVec;
 use super::Objects;
 use super::delta::{self, Pacing};
 use super::entity::Entity;
-use super::feed::{Offer, Outbound, Preamble};
-use super::track::Keyframe;
+use super::feed::{Delivery, Offer, Outbound, Preamble};
+use super::track::{Keyframe, Track};
 use crate::values::{Data, Error, ObjectId, PacketNumber, PeerId, Tick};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;
+
+/// The keyframe of an own object that one peer should have, and what that peer has been sent.
+struct Need<'a, S> {
+    index: usize,
+    offer: Offer,
+    key: &'a Keyframe<S>,
+    outbound: &'a Outbound,
+    sent: &'a Delivery,
+}
+
+impl<S> Need<'_, S> {
+    fn is_lacking(&self) -> bool {
+        !self.sent.has(self.offer)
+    }
+
+    /// Whether the peer carries the object on only for the ticks that are vouched for.
+    fn wants_vouching(&self) -> bool {
+        !self.offer.culled && !self.key.frame.stance.still
+    }
+}
 
 impl<S: Data> Objects<S> {
     pub(crate) fn set_priority(&mut self, id: ObjectId, priority: f32) -> Result<(), Error> {
@@ -32,10 +52,23 @@ impl<S: Data> Objects<S> {
         outbound.fired.is_some_and(|tick| self.tick - tick < SHOT_PRIORITY_TICKS)
     }
 
-    /// The keyframe that the peer in `slot` should have.
-    fn offer<'a>(&self, entity: &'a Entity<S>, slot: usize) -> Option<(Offer, &'a Keyframe<S>)> {
-        let (outbound, newest, config) =
-            (entity.outbound.as_ref()?, entity.track.newest()?, &self.config);
+    /// What the peer in `slot` should have of each object that this peer sends.
+    fn needs(&self, slot: usize) -> impl Iterator<Item = Need<'_, S>> {
+        self.sending.iter().filter_map(move |&index| {
+            let outbound = self.entities[index].outbound.as_ref()?;
+            let (offer, key) = self.offer(&self.entities[index].track, outbound, slot)?;
+            Some(Need { index, offer, key, outbound, sent: &outbound.sent[slot] })
+        })
+    }
+
+    #[inline]
+    fn offer<'a>(
+        &self,
+        track: &'a Track<S>,
+        outbound: &Outbound,
+        slot: usize,
+    ) -> Option<(Offer, &'a Keyframe<S>)> {
+        let (newest, config) = (track.newest()?, &self.config);
         let cull = config.cull_distance.filter(|_| !self.leaving).zip(self.peers[slot].area);
         let is_far = |key: &Keyframe<S>, tick| {
             let rect = || key.predict(tick, config).own_rect(config.step);
@@ -47,7 +80,7 @@ impl<S: Data> Objects<S> {
         // A far peer keeps its copy for a second, unless it draws that near itself or takes it to be
         // at rest. A teleport always goes, as it may lead to where that peer has gone too.
         let theirs = outbound.sent[slot].offer.filter(|offer| offer.culled);
-        let key = theirs.and_then(|offer| entity.track.exactly(offer.key)).filter(|theirs| {
+        let key = theirs.and_then(|offer| track.exactly(offer.key)).filter(|theirs| {
             self.tick - theirs.tick < config.rate.0.into()
                 && !theirs.frame.stance.still
                 && theirs.frame.discontinuities == newest.frame.discontinuities
@@ -56,23 +89,16 @@ impl<S: Data> Objects<S> {
         Some((Offer { key: key.tick, culled: is_far(key, key.tick) }, key))
     }
 
-    /// Whether the peer lacks a keyframe of the object, and whether it needs to be vouched for.
-    fn needs(&self, entity: &Entity<S>, slot: usize) -> (bool, bool) {
-        let Some(((offer, key), outbound)) = self.offer(entity, slot).zip(entity.outbound.as_ref())
-        else {
-            return (false, false);
-        };
-        (!outbound.sent[slot].has(offer), !offer.culled && !key.frame.stance.still)
-    }
-
     pub(crate) fn has_news(&self, peer: PeerId) -> bool {
         let Some(slot) = self.slot(peer) else { return false };
-        self.sending.iter().map(|&index| &self.entities[index]).any(|entity| {
-            let (lacks, moves) = self.needs(entity, slot);
-            // A peer that is leaving also waits for the changes that have no keyframe yet.
-            let is_open = self.leaving && entity.history.newest().tick >= self.open_tick();
-            lacks || is_open || (moves && self.peers[slot].feed.acked < self.tick)
-        })
+        // A peer that is leaving also waits for the changes that have no keyframe yet.
+        let is_open =
+            |&index: &usize| self.entities[index].history.newest().tick >= self.open_tick();
+        let is_behind = self.peers[slot].feed.acked < self.tick;
+        (self.leaving && self.sending.iter().any(is_open))
+            || self
+                .needs(slot)
+                .any(|need| need.is_lacking() || (is_behind && need.wants_vouching()))
     }
 
     /// Appends states to `out` for as long as it stays within `end` bytes: `all`, or
@@ -87,29 +113,21 @@ impl<S: Data> Objects<S> {
     ) -> Preamble {
         let Some(slot) = self.slot(peer) else { return Preamble(0) };
         let (start, mut written) = (out.len(), SmallVec::<[(usize, Offer); 16]>::new());
-        let write = |index: usize, out: &mut Vec<u8>| {
-            let (before, offer) = (out.len(), self.write_entry(&self.entities[index], slot, out));
-            if out.len() > end {
-                out.truncate(before);
-                return None;
-            }
-            offer.map(|offer| (index, offer))
+        let write = |need: &Need<'_, S>, out: &mut Vec<u8>| {
+            let before = out.len();
+            self.write_entry(need, out);
+            let fits = out.len() <= end;
+            out.truncate(if fits { out.len() } else { before });
+            fits.then_some((need.index, need.offer))
         };
-        let needs = |index: usize| self.needs(&self.entities[index], slot);
-        let mut lacking = self.sending.iter().filter(|&&index| needs(index).0);
+        let mut lacking = self.needs(slot).filter(Need::is_lacking);
         let complete = all
-            && lacking
-                .try_for_each(|&index| write(index, out).map(|it| written.push(it)))
-                .is_some();
+            && lacking.try_for_each(|need| write(&need, out).map(|it| written.push(it))).is_some();
         if !complete {
             out.truncate(start);
-            let waiting = self.sending.iter().filter(|&&index| needs(index) != (false, false));
-            let mut turns =
-                Vec::from_iter(waiting.map(|&index| (self.urgency(index, slot), index)));
-            turns.retain(|&((is_shooter, _), _)| all || is_shooter);
-            turns.sort_by(|(a, _), (b, _)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-            written = turns.into_iter().map_while(|(_, index)| write(index, out)).collect();
+            written = self.turns(slot, all).iter().map_while(|need| write(need, out)).collect();
         }
+        drop(lacking);
         for (index, offer) in written {
             let Some(outbound) = &mut self.entities[index].outbound else { continue };
             let sent = &mut outbound.sent[slot];
@@ -120,20 +138,24 @@ impl<S: Data> Objects<S> {
         Preamble(complete | self.peers[slot].feed.dropped & Preamble::DROPPED)
     }
 
-    /// Whether an object has just fired, and how long it has waited, weighed by its priority.
-    fn urgency(&self, index: usize, slot: usize) -> (bool, f32) {
-        self.entities[index].outbound.as_ref().map_or((false, 0.0), |it| {
-            (self.just_fired(it), (self.tick - it.sent[slot].last) as f32 * it.priority)
-        })
+    /// The order in which objects take turns: shooters first, and then by how long each has waited,
+    /// weighed by its priority. Unless `all`, only shooters get one.
+    #[cold]
+    fn turns(&self, slot: usize, all: bool) -> Vec<Need<'_, S>> {
+        let is_shooter = |need: &Need<'_, S>| self.just_fired(need.outbound);
+        let wait =
+            |need: &Need<'_, S>| (self.tick - need.sent.last) as f32 * need.outbound.priority;
+        let waiting = self.needs(slot).filter(|need| need.is_lacking() || need.wants_vouching());
+        let mut turns = Vec::from_iter(waiting.filter(|need| all || is_shooter(need)));
+        turns.sort_by(|a, b| is_shooter(b).cmp(&is_shooter(a)).then(wait(b).total_cmp(&wait(a))));
+        turns
     }
 
-    fn write_entry(&self, entity: &Entity<S>, slot: usize, out: &mut Vec<u8>) -> Option<Offer> {
-        let ((offer, key), outbound) = (self.offer(entity, slot)?, entity.outbound.as_ref()?);
-        let sent = &outbound.sent[slot];
+    fn write_entry(&self, need: &Need<'_, S>, out: &mut Vec<u8>) {
+        let (&Need { offer, key, outbound, sent, .. }, entity) = (need, &self.entities[need.index]);
         delta::write_id(out, entity.id, self.me);
         if !sent.is_due(offer) {
-            delta::write_mention(out, self.tick - key.tick);
-            return Some(offer);
+            return delta::write_mention(out, self.tick - key.tick);
         }
         let base = sent
             .baseline
@@ -151,7 +173,6 @@ impl<S: Data> Objects<S> {
             Pacing { awake, culled: offer.culled },
             &self.config,
         );
-        Some(offer)
     }
 
     /// Notes that a peer has the datagram `number`, which was sent in `tick`.

@@ -42,12 +42,14 @@ pub(super) struct Keyframe<S> {
 }
 
 /// The position steps that a sum of velocities covers, with each lasting a tick.
+#[inline]
 fn covered(velocities: i64, config: &Config) -> i64 {
     let rate = i64::from(config.rate.0);
     (8 * velocities + rate).div_euclid(2 * rate)
 }
 
 impl<S> Keyframe<S> {
+    #[inline]
     pub(super) fn predict(&self, tick: Tick, config: &Config) -> Frame {
         let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
         if frame.stance.still {
@@ -90,6 +92,7 @@ impl<S> Keyframe<S> {
 }
 
 /// Whether others can go by `predicted`. A body at rest, and a velocity of zero, must be exact.
+#[inline]
 fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
     let tolerance = if real.stance.still { 0.0 } else { config.position_error() };
     let off = config.step.float(predicted.position.minus(real.position));
@@ -177,9 +180,8 @@ impl<S> Track<S> {
             // A far peer is sent a keyframe a second, so there must be one.
             let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
             let is_fresh = real.stance.still || tick - last.tick < longest;
-            if last.tick >= tick
-                || (is_fresh && frame == predicted && state.bytes == last.state.bytes)
-            {
+            let same_state = || Arc::ptr_eq(state, &last.state) || state.bytes == last.state.bytes;
+            if last.tick >= tick || (is_fresh && frame == predicted && same_state()) {
                 return;
             }
         }

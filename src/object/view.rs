@@ -146,6 +146,7 @@ impl<S: Data> Objects<S> {
         stack.take(HIGHEST_STACK).any(|id| id == platform)
     }
 
+    #[cold]
     fn seat_all_riders(&mut self) {
         // Two that each ride the other would lift each other out of the picture.
         let under = |id: &ObjectId| self.get(*id)?.drawn_platform();
@@ -197,6 +198,7 @@ impl<S: Data> Objects<S> {
 
     /// Hides the culled objects that are drawn near this peer's, as after a teleport, until their
     /// owners have noticed and sent where they really are.
+    #[cold]
     pub(super) fn hide_stale(&mut self) {
         let config = self.config.clone();
         let rect = |entity: &Entity<S>| entity.seen.solid_rect(config.step);

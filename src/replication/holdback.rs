@@ -24,6 +24,8 @@ struct HoldbackQueue<D> {
 /// A queue for each member whose link has not been cut.
 pub(crate) struct Holdback<D> {
     queues: BTreeMap<PeerId, HoldbackQueue<D>>,
+    /// How many events wait in all of them.
+    held: usize,
     scratch: Vec<u8>,
 }
 
@@ -38,16 +40,17 @@ pub(crate) fn has_heard_of<S: Data>(
 
 impl<D: Data> Holdback<D> {
     pub(crate) fn new() -> Self {
-        Self { queues: BTreeMap::new(), scratch: Vec::new() }
+        Self { queues: BTreeMap::new(), held: 0, scratch: Vec::new() }
     }
 
     pub(super) fn add_peer(&mut self, peer: PeerId) {
         let queue = HoldbackQueue { held: VecDeque::new(), bytes: 0, told: Epoch::default() };
+        self.remove_peer(peer);
         self.queues.insert(peer, queue);
     }
 
     pub(super) fn remove_peer(&mut self, peer: PeerId) {
-        self.queues.remove(&peer);
+        self.held -= self.queues.remove(&peer).map_or(0, |queue| queue.held.len());
     }
 
     pub(crate) fn has_peer(&self, peer: PeerId) -> bool {
@@ -56,6 +59,10 @@ impl<D: Data> Holdback<D> {
 
     pub(crate) fn peers(&self) -> SmallVec<[PeerId; Limit::Peers.max()]> {
         self.queues.keys().copied().collect()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.held == 0
     }
 
     /// The members of which something waits.
@@ -93,6 +100,7 @@ impl<D: Data> Holdback<D> {
         let cost = size + size_of::<EventMessage<D>>();
         queue.held.push_back((message, cost));
         queue.bytes += cost;
+        self.held += 1;
         let fits = queue.bytes <= 2 * Stream::Events.capacity();
         if fits { Ok(()) } else { Err(Departure::OverLimit(Limit::QueuedBytes)) }
     }
@@ -119,6 +127,7 @@ impl<D: Data> Holdback<D> {
             _ => true,
         })?;
         queue.bytes -= cost;
+        self.held -= 1;
         Some(message)
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Roster;
-use super::flush::{Departures, Flush, LostPeers};
+use super::flush::{Flush, LostPeers};
 use super::ledger::Member;
 use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
@@ -61,8 +61,7 @@ impl Roster {
     }
 
     pub(super) fn settle_departures(&mut self, mesh: &Mesh) {
-        let Departures { gone, reports, asked, .. } = &self.departures;
-        if gone.is_empty() && reports.is_empty() && asked.is_empty() {
+        if self.departures.is_idle() {
             return;
         }
         self.judge_reports(mesh);

@@ -44,6 +44,12 @@ impl Departures {
         self.flush.iter().flat_map(|flush| &flush.waiting).any(|&peer| mesh.is_stalled(peer))
     }
 
+    /// Whether nobody is lost, or said to be.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.gone.is_empty() && self.reports.is_empty() && self.asked.is_empty()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.gone.is_empty()
     }

@@ -20,7 +20,7 @@ use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, PeerId, Random, Tick, Token,
+    Bytes, Config, Departure, Error, Limit, Malformed, Pauses, PeerId, Random, Tick, Token,
 };
 use contest::Contests;
 use flush::Departures;
@@ -58,6 +58,8 @@ pub(crate) struct Roster {
     /// How long word takes to get between this peer and every member.
     notice: Duration,
     reported: (Duration, Progress),
+    /// The latest decree whose consequences have been looked into.
+    reviewed: Option<Epoch>,
     outputs: VecDeque<RosterOutput>,
 }
 
@@ -117,6 +119,7 @@ impl Roster {
             wall: Tick::default(),
             notice: Duration::ZERO,
             reported: (Duration::ZERO, Progress::default()),
+            reviewed: None,
             outputs: VecDeque::new(),
         }
     }
@@ -133,6 +136,7 @@ impl Roster {
         self.ledger.arbiter() == self.me
     }
 
+    #[inline]
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
         self.outputs.pop_front()
     }
@@ -232,6 +236,7 @@ impl Roster {
         }
     }
 
+    #[inline]
     pub(crate) fn set_time(&mut self, clock: &Clock) {
         (self.now, self.tick) = (clock.now(), clock.tick());
         self.wall = clock.wall_time().tick();
@@ -246,9 +251,24 @@ impl Roster {
         }
     }
 
+    #[inline]
+    pub(crate) fn set_round_trip(&mut self, worst: Duration) {
+        self.notice = (worst / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
+    }
+
+    /// Whether [`Self::advance`] has nothing to do, as in nearly every frame.
+    #[inline]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.reviewed == Some(self.ledger.epoch)
+            && self.departures.is_idle()
+            && self.contests.is_empty()
+            && self.ledger.pauses == Pauses::default()
+            && self.now < self.reported.0 + REPORT_INTERVAL
+    }
+
     /// Does what has become due with time, or with what has arrived.
     pub(crate) fn advance(&mut self, mesh: &Mesh) {
-        self.notice = (mesh.worst_round_trip() / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
+        self.reviewed = Some(self.ledger.epoch);
         self.settle_departures(mesh);
         self.make_up_for_missed_pause();
         if self.is_arbiter() {

@@ -20,6 +20,7 @@ fn encode_state<M: Data>(state: &M) -> Result<Vec<u8>, Error> {
 
 impl<G: Game> Session<G> {
     /// Answers the joiners that wait, if this peer is the arbiter.
+    #[cold]
     pub(super) fn admit(&mut self) {
         let applicants: Vec<_> = self.mesh.applicants().collect();
         for applicant in applicants {

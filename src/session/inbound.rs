@@ -38,9 +38,13 @@ impl<G: Game> Session<G> {
         self.mesh.advance(self.clock.now());
         if let Some(roster) = &mut self.roster {
             roster.set_time(&self.clock);
-            self.route(|session| session.combat.confirm_read(session.clock.tick()));
-            // The game has had its turn to read events, so its match state is up to date.
-            self.admit();
+            if self.combat.has_proposals() {
+                self.route(|session| session.combat.confirm_read(session.clock.tick()));
+            }
+            if self.mesh.has_applicants() {
+                // The game has had its turn to read events, so its match state is up to date.
+                self.admit();
+            }
         }
 
         let outcome = loop {
@@ -65,23 +69,22 @@ impl<G: Game> Session<G> {
         }
         self.mesh.watch();
         self.route_notices();
-        if self.roster.is_some() {
-            self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
-            self.release_held();
-            self.renew_requests();
-            if self.is_paused() {
-                // The picture stands still, and would not reach the tick of a spawn or a despawn.
-                self.release_cues();
+        if let Some(roster) = &mut self.roster {
+            roster.set_round_trip(self.mesh.worst_round_trip());
+            if !(roster.is_idle()
+                && self.holdback.is_empty()
+                && self.requests.is_empty()
+                && !self.mesh.has_unread())
+            {
+                self.resume_waiting();
             }
         }
-        if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {
-            self.expel(roster.ledger().arbiter(), Departure::Kicked);
+        if self.is_paused() && self.roster.is_some() {
+            // The picture stands still, and would not reach the tick of a spawn or a despawn.
+            self.release_cues();
         }
         if self.clock.now() >= self.next_survey {
-            self.next_survey = self.clock.now() + SURVEY_INTERVAL;
-            self.objects.survey();
-            self.mesh.plan(self.range, |peer| self.objects.distance_to(peer));
-            self.combat.tidy(self.clock.tick());
+            self.survey();
         }
         if self.status == Status::Leaving {
             self.finish_leaving();
@@ -89,10 +92,29 @@ impl<G: Game> Session<G> {
         outcome
     }
 
+    /// Goes on with whatever has waited for time to pass, or for something else to arrive.
+    #[cold]
+    fn resume_waiting(&mut self) {
+        self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
+        self.release_held();
+        self.renew_requests();
+        if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {
+            self.expel(roster.ledger().arbiter(), Departure::Kicked);
+        }
+    }
+
+    #[cold]
+    fn survey(&mut self) {
+        self.next_survey = self.clock.now() + SURVEY_INTERVAL;
+        self.objects.survey();
+        self.mesh.plan(self.range, |peer| self.objects.distance_to(peer));
+        self.combat.tidy(self.clock.tick());
+    }
+
     fn unpack(&mut self, peer: PeerId) -> Result<(), Departure> {
-        match (self.received.clock, self.arbiter()) {
-            (Some(reading), _) if self.is_arbiter() => self.clock.follow_member(reading),
-            (Some(reading), arbiter) if arbiter.is_none_or(|arbiter| arbiter == peer) => {
+        match self.received.clock {
+            Some(reading) if self.is_arbiter() => self.clock.follow_member(reading),
+            Some(reading) if self.arbiter().is_none_or(|arbiter| arbiter == peer) => {
                 self.clock.follow_arbiter(reading)
             }
             _ => {}
@@ -115,7 +137,9 @@ impl<G: Game> Session<G> {
         let transit = self.clock.time() - MatchTime::from(self.received.tick);
         let in_step = transit > -self.config.rate.ticks(FURTHEST_AHEAD);
         let filed = in_step && self.read_states(peer)?;
-        self.read_events(peer)?;
+        if self.mesh.has_unread() {
+            self.read_events(peer)?;
+        }
         if !(filed || (in_step && self.read_states(peer)?)) {
             self.objects.note_dropped(peer);
         }
@@ -132,6 +156,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Files a datagram's contact records and states, and says whether no state had to be dropped.
+    #[inline]
     fn read_states(&mut self, peer: PeerId) -> Result<bool, Malformed> {
         let received = &self.received;
         let mut states = received.states.as_slice();
@@ -239,6 +264,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Ends the link to a member, or gives up joining through it.
+    #[cold]
     pub(super) fn lose(&mut self, peer: PeerId, reason: Departure) {
         if self.roster.is_some() {
             self.route_roster(|roster| roster.lose(peer, reason));
@@ -253,40 +279,44 @@ impl<G: Game> Session<G> {
         }
     }
 
+    #[inline]
     fn route_notices(&mut self) {
         while let Some(notice) = self.mesh.next_notice() {
-            match notice {
-                Notice::Lost(peer, reason) => self.lose(peer, reason),
-                Notice::Expelled(by, reason) => {
-                    // Only the arbiter ends this peer's match. Otherwise just a link is over.
-                    if reason != Departure::TimedOut && self.arbiter() == Some(by) {
-                        self.expel(by, reason);
-                    } else {
-                        self.lose(by, Departure::TimedOut);
-                    }
+            self.route_notice(notice);
+        }
+    }
+
+    #[cold]
+    fn route_notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Lost(peer, reason) => self.lose(peer, reason),
+            Notice::Expelled(by, reason) => {
+                // Only the arbiter ends this peer's match. Otherwise just a link is over.
+                if reason != Departure::TimedOut && self.arbiter() == Some(by) {
+                    self.expel(by, reason);
+                } else {
+                    self.lose(by, Departure::TimedOut);
                 }
-                Notice::Refused(reason, weapon) if self.status == Status::Joining => {
-                    self.close(Event::JoinFailed { reason, weapon, note: None })
-                }
-                Notice::Declined(note) if self.status == Status::Joining => {
-                    self.close(Event::JoinFailed { reason: Refusal::Declined, weapon: None, note })
-                }
-                Notice::TurnedAway(address, reason, weapon)
-                    if self.events.len() < REFUSALS_UNTIL =>
-                {
-                    tracing::info!(%address, %reason, "refused a joiner");
-                    self.events.push(Event::PeerRefused { address, reason, weapon });
-                }
-                Notice::Stalled(peer) if self.roster.is_some() => {
-                    self.objects.set_stalled(peer, true);
-                    self.events.push(Event::Stalled { peer });
-                }
-                Notice::Resumed(peer) if self.roster.is_some() => {
-                    self.objects.set_stalled(peer, false);
-                    self.events.push(Event::Resumed { peer });
-                }
-                _ => {}
             }
+            Notice::Refused(reason, weapon) if self.status == Status::Joining => {
+                self.close(Event::JoinFailed { reason, weapon, note: None })
+            }
+            Notice::Declined(note) if self.status == Status::Joining => {
+                self.close(Event::JoinFailed { reason: Refusal::Declined, weapon: None, note })
+            }
+            Notice::TurnedAway(address, reason, weapon) if self.events.len() < REFUSALS_UNTIL => {
+                tracing::info!(%address, %reason, "refused a joiner");
+                self.events.push(Event::PeerRefused { address, reason, weapon });
+            }
+            Notice::Stalled(peer) if self.roster.is_some() => {
+                self.objects.set_stalled(peer, true);
+                self.events.push(Event::Stalled { peer });
+            }
+            Notice::Resumed(peer) if self.roster.is_some() => {
+                self.objects.set_stalled(peer, false);
+                self.events.push(Event::Resumed { peer });
+            }
+            _ => {}
         }
     }
 }

@@ -115,6 +115,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Joins, if the host's welcome has arrived and its clock is known.
+    #[cold]
     pub(super) fn take_welcome(&mut self, host: PeerId) -> Result<(), Malformed> {
         let Some(bytes) = self.mesh.peek(host, Stream::Events)? else { return Ok(()) };
         if !self.clock.knows_match_time() {

@@ -194,11 +194,14 @@ impl<G: Game> Session<G> {
     }
 
     /// Brings the parts to the clock's tick, which skipping moves too.
+    #[inline]
     fn enter_tick(&mut self) {
         let tick = self.clock.tick();
         self.objects.departed.end_frame();
         self.objects.begin_tick(tick);
-        self.report_cues();
+        if self.objects.has_due_cues() {
+            self.report_cues();
+        }
         if let Some(roster) = &mut self.roster {
             roster.set_time(&self.clock);
         }

@@ -15,6 +15,7 @@ use crate::values::{Departure, Game, PeerId, Setting, encode};
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
     /// to say. Whatever can make the roster or combat decide something goes through here.
+    #[inline]
     pub(super) fn route<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
         let outcome = call(self);
         loop {
@@ -36,6 +37,7 @@ impl<G: Game> Session<G> {
         self.route(|session| session.roster.as_mut().map(call))
     }
 
+    #[inline]
     pub(super) fn report_contacts(&mut self) {
         while let Some((PairKey { own, other }, change)) = self.contacts.changes.pop_front() {
             self.events.push(match change {
@@ -46,6 +48,7 @@ impl<G: Game> Session<G> {
         }
     }
 
+    #[cold]
     fn roster_output(&mut self, output: RosterOutput) {
         match output {
             RosterOutput::Queued(peer, message) => self.post(peer, &EventMessage::Queued(message)),

@@ -39,7 +39,9 @@ impl<G: Game> EventQueue<G> {
 
     pub(super) fn pop(&mut self) -> Option<Event<G>> {
         let Some(Waiting { event, size, .. }) = self.waiting.pop_front() else {
-            self.waiting.shrink_to(IDLE_CAPACITY);
+            if self.waiting.capacity() > IDLE_CAPACITY {
+                self.waiting.shrink_to(IDLE_CAPACITY);
+            }
             return None;
         };
         self.bytes -= size;

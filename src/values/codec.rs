@@ -39,6 +39,7 @@ impl postcard::ser_flavors::Flavor for Append<'_> {
 }
 
 /// Appends one of the crate's own types, all of which postcard can encode.
+#[inline]
 pub(crate) fn put(out: &mut Vec<u8>, value: &impl Serialize) {
     let written = postcard::serialize_with_flavor(value, Append(out));
     debug_assert!(written.is_ok());
@@ -72,6 +73,7 @@ pub(crate) fn read_back<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Er
 }
 
 /// Reads one of the crate's own flat types off the front of `input`.
+#[inline]
 pub(crate) fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Result<T, Malformed> {
     let (value, rest) = postcard::take_from_bytes(input).map_err(|_| Malformed)?;
     *input = rest;

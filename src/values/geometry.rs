@@ -104,6 +104,7 @@ impl Rect {
         Self { centre: self.centre + by, ..self }
     }
 
+    #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         Self::from_corners(
             (self.centre - self.half).min(other.centre - other.half),
@@ -180,6 +181,7 @@ impl Step {
     }
 
     /// Checks a vector that comes from the game.
+    #[inline]
     pub(crate) fn check(self, what: &'static str, value: Vec2) -> Result<Vec2, Error> {
         if !value.is_finite() {
             Err(Error::NotFinite { what })
@@ -190,6 +192,7 @@ impl Step {
         }
     }
 
+    #[inline]
     pub(crate) fn fix(self, value: Vec2) -> Fixed {
         Fixed((value / self.0).to_array().map(|steps| (steps + 0.5_f32.copysign(steps)) as i32))
     }

@@ -32,6 +32,7 @@ impl From<Span> for Range<f32> {
 }
 
 impl Wrap {
+    #[inline]
     pub(crate) fn is_on(&self) -> bool {
         self.0.iter().any(Option::is_some)
     }
@@ -42,7 +43,12 @@ impl Wrap {
     }
 
     /// The same place, inside the world.
-    pub(crate) fn inside(&self, mut point: Vec2) -> Vec2 {
+    #[inline]
+    pub(crate) fn inside(&self, point: Vec2) -> Vec2 {
+        if self.is_on() { self.wrapped(point) } else { point }
+    }
+
+    fn wrapped(&self, mut point: Vec2) -> Vec2 {
         for (axis, start, length) in self.axes() {
             if !(start..start + length).contains(&point[axis]) {
                 let along = (point[axis] - start).rem_euclid(length);
@@ -53,12 +59,18 @@ impl Wrap {
     }
 
     /// The same way from one place to another, the short way round.
+    #[inline]
     pub(crate) fn shortest(&self, way: Vec2) -> Vec2 {
         self.nearest(way, Vec2::ZERO)
     }
 
     /// The copy of `point` that is nearest to `to`. It may lie outside the world.
-    pub(crate) fn nearest(&self, mut point: Vec2, to: Vec2) -> Vec2 {
+    #[inline]
+    pub(crate) fn nearest(&self, point: Vec2, to: Vec2) -> Vec2 {
+        if self.is_on() { self.nearest_copy(point, to) } else { point }
+    }
+
+    fn nearest_copy(&self, mut point: Vec2, to: Vec2) -> Vec2 {
         for (axis, _, length) in self.axes() {
             let apart = point[axis] - to[axis];
             if apart.abs() > length / 2.0 {

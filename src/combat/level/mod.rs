@@ -61,6 +61,7 @@ impl Level for () {
 }
 
 impl Level for [Rect] {
+    #[inline]
     fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let mut first = FirstBox::new();
         self.iter().for_each(|&rect| first.offer(rect, from.into(), to.into(), ()));
@@ -103,11 +104,17 @@ pub(crate) struct LevelAt<'a> {
 }
 
 impl LevelAt<'_> {
+    #[inline]
     pub(super) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
-        if !self.wrap.is_on() {
-            return self.level.trace_at(self.tick, from.into(), to.into());
+        if self.wrap.is_on() {
+            self.trace_in_pieces(from, to)
+        } else {
+            self.level.trace_at(self.tick, from.into(), to.into())
         }
-        // The game's level is only asked about the pieces between the world's edges.
+    }
+
+    /// The game's level is only asked about the pieces between the world's edges.
+    fn trace_in_pieces(self, from: Vec2, to: Vec2) -> Option<Surface> {
         let (way, mut start, mut done) = (to - from, self.wrap.inside(from), 0.0);
         for (axis, span) in self.wrap.0.iter().enumerate() {
             // The edge is a seam too, so a segment right along it counts as just inside.

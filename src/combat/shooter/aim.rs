@@ -27,85 +27,81 @@ const VERDICT_GRACE: Duration = Duration::from_millis(100);
 /// bytes. A resting body's pose may be minutes old, and is the same at any tick since.
 const OLDEST_POSE: f64 = 64.0;
 
-#[derive(Default)]
-pub(crate) struct Aim {
-    near: Vec<ObjectId>,
-}
-
-impl Aim {
-    /// Flies an own shot up to this tick, and gives what stopped it, if that was no body.
-    pub(crate) fn fly<S: Data, D: Data>(
-        &mut self,
-        shot: &mut TrackedShot<D>,
-        scene: &Scene<'_, S>,
-        verdicts: &mut Verdicts<D>,
-        out: &mut Outbox<D>,
-    ) -> Option<Stop> {
-        if let ShotPhase::Held { body, until: None, .. } = shot.state.phase()
-            && !verdicts.predictions.is_open(shot.id, body)
-        {
-            // The prediction was denied with no word of what became of the shot.
-            shot.state.judge(body, Outcome::Missed);
-            match shot.weapon.judge {
-                Judge::Target => shot.release(),
-                Judge::Shooter => {
-                    let end = FlightEnd::at(shot.flight.position(), Cause::Body(body));
-                    shot.absorb(end, scene.objects, out);
-                }
+/// Flies an own shot up to this tick, and gives what stopped it, if that was no body.
+#[inline]
+pub(crate) fn fly<S: Data, D: Data>(
+    shot: &mut TrackedShot<D>,
+    scene: &Scene<'_, S>,
+    verdicts: &mut Verdicts<D>,
+    out: &mut Outbox<D>,
+) -> Option<Stop> {
+    if let ShotPhase::Held { body, until: None, .. } = shot.state.phase()
+        && !verdicts.predictions.is_open(shot.id, body)
+    {
+        // The prediction was denied with no word of what became of the shot.
+        shot.state.judge(body, Outcome::Missed);
+        match shot.weapon.judge {
+            Judge::Target => shot.release(),
+            Judge::Shooter => {
+                let end = FlightEnd::at(shot.flight.position(), Cause::Body(body));
+                shot.absorb(end, scene.objects, out);
             }
         }
-        while let Some(leg) = shot.next_leg(shot.age_due(scene.tick()), scene) {
-            for (touch, body) in self.touches(shot, leg, scene) {
+    }
+    while let Some(leg) = shot.next_leg(shot.age_due(scene.tick()), scene) {
+        let swept = Rect::from_corners(leg.from, leg.to).grown(shot.radius);
+        let near = scene.objects.near(swept);
+        if !near.is_empty() {
+            for (touch, body) in touches(&near, shot, leg, scene) {
                 if !shot.is_full(0) {
                     strike(shot, leg, touch, body, scene, verdicts, out);
                 }
             }
-            if leg.stop.is_some() {
-                return leg.stop;
-            }
         }
-        None
+        if leg.stop.is_some() {
+            return leg.stop;
+        }
     }
+    None
+}
 
-    /// The bodies that one leg hits, as they are drawn, in the order in which it meets them.
-    fn touches<'a, S: Data, D: Data>(
-        &mut self,
-        shot: &TrackedShot<D>,
-        leg: Leg,
-        scene: &Scene<'a, S>,
-    ) -> SmallVec<[(Touch, &'a Entity<S>); 2]> {
-        let (radius, flies) = (shot.radius, shot.weapon.kind == Kind::Projectile);
-        scene.objects.near(Rect::from_corners(leg.from, leg.to).grown(radius), &mut self.near);
-        let mut touches = SmallVec::<[(Touch, &Entity<S>); 2]>::new();
-        // The leg may run along the seam between two bodies, and so miss each by itself.
-        let mut missed = FirstHitbox::new();
-        for body in self.near.iter().filter_map(|&id| scene.objects.get(id)) {
-            let drawn = body.seen.drawn;
-            if !shot.may_hit(body.id, &drawn.frame) {
-                continue;
-            }
-            let before = if flies { body.seen.previous } else { drawn.position };
-            let mut copies =
-                copies_along(drawn.position, leg, &scene.config.wrap).map(|position| {
-                    let before = Placed { position: before + (position - drawn.position), ..drawn };
-                    let end = SweepPoint { shot: leg.to, body: Placed { position, ..drawn } };
-                    [SweepPoint { shot: leg.from, body: before }, end]
-                });
-            let touch = copies.find_map(|[start, end]| {
-                let touch = relative(&start, &end, radius, scene.config);
-                if touch.is_none() && self.near.len() > 1 {
-                    missed.offer(body, [&start, &end], radius, scene.config);
-                }
-                touch
-            });
-            touches.extend(touch.map(|touch| (touch, body)));
+/// The bodies near one leg that it hits, as they are drawn, in the order in which it meets them.
+#[cold]
+fn touches<'a, S: Data, D: Data>(
+    near: &[ObjectId],
+    shot: &TrackedShot<D>,
+    leg: Leg,
+    scene: &Scene<'a, S>,
+) -> SmallVec<[(Touch, &'a Entity<S>); 2]> {
+    let (radius, flies) = (shot.radius, shot.weapon.kind == Kind::Projectile);
+    let mut touches = SmallVec::<[(Touch, &Entity<S>); 2]>::new();
+    // The leg may run along the seam between two bodies, and so miss each by itself.
+    let mut missed = FirstHitbox::new();
+    for body in near.iter().filter_map(|&id| scene.objects.get(id)) {
+        let drawn = body.seen.drawn;
+        if !shot.may_hit(body.id, &drawn.frame) {
+            continue;
         }
-        touches.extend(missed.touch(leg.from, leg.to));
-        let tick = shot.tick_at(shot.flight.age);
-        touches.retain(|(touch, _)| in_sight(touch.point, touch.hitbox, tick, scene));
-        touches.sort_by(|a, b| a.0.time.total_cmp(&b.0.time));
-        touches
+        let before = if flies { body.seen.previous } else { drawn.position };
+        let mut copies = copies_along(drawn.position, leg, &scene.config.wrap).map(|position| {
+            let before = Placed { position: before + (position - drawn.position), ..drawn };
+            let end = SweepPoint { shot: leg.to, body: Placed { position, ..drawn } };
+            [SweepPoint { shot: leg.from, body: before }, end]
+        });
+        let touch = copies.find_map(|[start, end]| {
+            let touch = relative(&start, &end, radius, scene.config);
+            if touch.is_none() && near.len() > 1 {
+                missed.offer(body, [&start, &end], radius, scene.config);
+            }
+            touch
+        });
+        touches.extend(touch.map(|touch| (touch, body)));
     }
+    touches.extend(missed.touch(leg.from, leg.to));
+    let tick = shot.tick_at(shot.flight.age);
+    touches.retain(|(touch, _)| in_sight(touch.point, touch.hitbox, tick, scene));
+    touches.sort_by(|a, b| a.0.time.total_cmp(&b.0.time));
+    touches
 }
 
 /// The copies of a place that lie along a leg, in order. There is one unless the world wraps, and
@@ -124,6 +120,7 @@ fn copies_along(place: Vec2, leg: Leg, wrap: &Wrap) -> impl Iterator<Item = Vec2
 }
 
 /// Predicts a hit, and claims it or waits for the target to find it.
+#[cold]
 fn strike<S: Data, D: Data>(
     shot: &mut TrackedShot<D>,
     leg: Leg,

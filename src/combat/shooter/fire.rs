@@ -98,7 +98,7 @@ pub(crate) struct Trigger<D> {
 }
 
 impl<D: Data> Trigger<D> {
-    pub(super) fn new(config: Arc<Config>) -> Self {
+    pub(crate) fn new(config: Arc<Config>) -> Self {
         let (pending, cancelled) = Default::default();
         Self { config, pending, reserved: 0, cancelled, cooldowns: Cooldowns::new() }
     }
@@ -223,6 +223,10 @@ impl<D: Data> Trigger<D> {
             out.broadcast(Message::End { number: id.number });
         }
         Ok(())
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.pending.is_empty() && self.cancelled.is_empty()
     }
 
     /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.

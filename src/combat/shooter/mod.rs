@@ -1,9 +1,7 @@
 //! This peer as a shooter: it fires, aims by its own picture, and says what becomes of its shots.
 
-mod aim;
+pub(super) mod aim;
 mod fire;
-
-use std::sync::Arc;
 
 use glam::Vec2;
 
@@ -14,20 +12,9 @@ use super::shot::ending::FlightEnd;
 use super::shot::store::PeerShots;
 use super::shot::tracked::TrackedShot;
 use super::touch::blast_strength;
-use crate::values::{BlastResponse, Config, Data, Error, Rect};
-use aim::Aim;
-use fire::{Trigger, check_velocity};
-
-pub(super) struct Shooter<D> {
-    pub(super) trigger: Trigger<D>,
-    pub(super) aim: Aim,
-}
-
-impl<D: Data> Shooter<D> {
-    pub(super) fn new(config: Arc<Config>) -> Self {
-        Self { trigger: Trigger::new(config), aim: Aim::default() }
-    }
-}
+use crate::values::{BlastResponse, Data, Error, Rect};
+pub(super) use fire::Trigger;
+use fire::check_velocity;
 
 /// Gives an own shot in flight another velocity, and tells everyone.
 pub(super) fn steer<D: Data>(

@@ -12,6 +12,7 @@ use crate::values::{Data, Kind};
 
 impl<D: Data> TrackedShot<D> {
     /// Where it is in this tick and where it was in the last, before any blending.
+    #[inline]
     fn places<S: Data>(&self, objects: &Objects<S>) -> Option<[Vec2; 2]> {
         // Move Sync draws the whole picture late, and a short way back a flight is straight.
         let late = objects.picture.delay as f32;
@@ -64,8 +65,15 @@ impl<D: Data> TrackedShot<D> {
 
     /// Moves the picture of a shot that can be redirected on by a tick. It slides along a wall,
     /// and never goes behind one.
+    #[inline]
     pub(crate) fn blend_tick<S: Data>(&mut self, scene: &Scene<'_, S>) {
-        let places = self.blend.as_ref().and_then(|_| self.places(scene.objects));
+        if self.blend.is_some() {
+            self.move_picture(scene);
+        }
+    }
+
+    fn move_picture<S: Data>(&mut self, scene: &Scene<'_, S>) {
+        let places = self.places(scene.objects);
         let level = scene.level_at(self.tick_at(self.flight.age));
         let Some(blend) = &mut self.blend else { return };
         let Some([place, _]) = places else { return **blend = Blend::default() };
@@ -91,6 +99,7 @@ impl<D: Data> TrackedShot<D> {
         }
     }
 
+    #[inline]
     pub(crate) fn draw<S: Data>(
         &self,
         objects: &Objects<S>,

@@ -40,6 +40,7 @@ impl FlightEnd {
 
 impl<D: Data> TrackedShot<D> {
     /// Closes this tick's flight. `stop` is what its last leg met.
+    #[inline]
     pub(crate) fn end_tick<S: Data>(
         &mut self,
         stop: Option<Stop>,
@@ -76,8 +77,7 @@ impl<D: Data> TrackedShot<D> {
         let wait = (scene.round_trip)(self.id.peer) + LINGER;
         let way = self.flight.velocity() * wait.as_secs_f32();
         let passed = Rect::from_corners(self.flight.position() - way, self.flight.position());
-        let mut near = Vec::new();
-        scene.objects.near(passed.grown(self.radius), &mut near);
+        let near = scene.objects.near(passed.grown(self.radius));
         let mut bodies = near.into_iter().filter_map(|id| scene.objects.get(id));
         (self.next_steer > 0 || bodies.any(|body| self.may_hit(body.id, &body.seen.drawn.frame)))
             .then(|| scene.tick() + self.config.rate.whole_ticks(wait))

@@ -91,6 +91,7 @@ impl Flight {
     }
 
     /// Flies one leg. `last` is the weapon's [`lifetime`].
+    #[inline]
     pub(crate) fn step(
         &mut self,
         weapon: &Weapon,

@@ -117,6 +117,7 @@ impl ShotState {
         self.title
     }
 
+    #[inline]
     pub(crate) fn is_flying(&self) -> bool {
         self.phase == ShotPhase::Flying
     }

@@ -11,6 +11,7 @@ use crate::values::{Config, Data, Eighths, Kind, PeerId, ShotId, Tick, Weapon, W
 /// One peer's shots, in order of number.
 #[derive(Debug)]
 pub(crate) struct PeerShots<D> {
+    peer: PeerId,
     /// The number of its next shot.
     pub(crate) next: u32,
     pub(crate) view_delays: Arc<[(PeerId, Eighths)]>,
@@ -20,8 +21,8 @@ pub(crate) struct PeerShots<D> {
 }
 
 impl<D: Data> PeerShots<D> {
-    fn new() -> Self {
-        Self { next: 0, view_delays: Arc::default(), shots: Vec::new(), over: 0 }
+    fn new(peer: PeerId) -> Self {
+        Self { peer, next: 0, view_delays: Arc::default(), shots: Vec::new(), over: 0 }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -49,14 +50,15 @@ pub(crate) struct ShotStore<D> {
     config: Arc<Config>,
     /// The config's weapons, for each shot to keep its own at hand.
     weapons: BTreeMap<WeaponId, Arc<Weapon>>,
-    peers: BTreeMap<PeerId, PeerShots<D>>,
+    /// In order of peer.
+    peers: Vec<PeerShots<D>>,
     cleared_before: Option<Tick>,
 }
 
 impl<D: Data> ShotStore<D> {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         let weapons = config.weapons.iter().map(|(&id, weapon)| (id, Arc::new(weapon.clone())));
-        Self { weapons: weapons.collect(), peers: BTreeMap::new(), cleared_before: None, config }
+        Self { weapons: weapons.collect(), peers: Vec::new(), cleared_before: None, config }
     }
 
     /// Starts to keep a peer's newest shot, if the config has its weapon.
@@ -78,17 +80,22 @@ impl<D: Data> ShotStore<D> {
     /// Removes every shot that left its muzzle before `tick`, also those that arrive later.
     pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
         self.cleared_before = self.cleared_before.max(Some(tick));
-        let shots = self.peers.values_mut().flat_map(|peer| &mut peer.shots);
+        let shots = self.peers.iter_mut().flat_map(|peer| &mut peer.shots);
         shots.filter(|shot| shot.born < tick).for_each(|shot| shot.remove(objects));
     }
 
+    fn index(&self, peer: PeerId) -> Result<usize, usize> {
+        self.peers.binary_search_by_key(&peer, |shots| shots.peer)
+    }
+
     pub(crate) fn peek(&self, id: ShotId) -> Option<&TrackedShot<D>> {
-        let shots = &self.peers.get(&id.peer)?.shots;
+        let shots = &self.peers[self.index(id.peer).ok()?].shots;
         Some(&shots[shots.binary_search_by_key(&id.number, |shot| shot.id.number).ok()?])
     }
 
     pub(crate) fn get(&mut self, id: ShotId) -> Option<&mut TrackedShot<D>> {
-        let PeerShots { shots, over, .. } = self.peers.get_mut(&id.peer)?;
+        let index = self.index(id.peer).ok()?;
+        let PeerShots { shots, over, .. } = &mut self.peers[index];
         let index = shots.binary_search_by_key(&id.number, |shot| shot.id.number).ok()?;
         // The caller may bring it back.
         *over = index.min(*over);
@@ -97,29 +104,33 @@ impl<D: Data> ShotStore<D> {
 
     /// Whether a shot's spawn is still to come. A joiner gets no spawn of one that was fired before.
     pub(crate) fn awaits(&self, id: ShotId) -> bool {
-        self.peers.get(&id.peer).is_some_and(|shots| id.number >= shots.next)
+        self.index(id.peer).is_ok_and(|index| id.number >= self.peers[index].next)
     }
 
     pub(crate) fn of(&mut self, peer: PeerId) -> &mut PeerShots<D> {
-        self.peers.entry(peer).or_insert_with(PeerShots::new)
+        match self.index(peer) {
+            Ok(index) => &mut self.peers[index],
+            Err(index) => self.peers.insert_mut(index, PeerShots::new(peer)),
+        }
     }
 
     pub(crate) fn live(&self) -> impl Iterator<Item = &TrackedShot<D>> {
-        self.peers.values().flat_map(PeerShots::live)
+        self.peers.iter().flat_map(PeerShots::live)
     }
 
     pub(crate) fn live_mut(&mut self) -> impl Iterator<Item = &mut TrackedShot<D>> {
-        self.peers.values_mut().flat_map(PeerShots::live_mut)
+        self.peers.iter_mut().flat_map(PeerShots::live_mut)
     }
 
     pub(crate) fn remove_peer(&mut self, peer: PeerId) {
-        self.peers.remove(&peer);
+        self.peers.retain(|shots| shots.peer != peer);
     }
 
     pub(crate) fn forget_old(&mut self, now: Tick) {
-        for peer in self.peers.values_mut() {
+        for peer in &mut self.peers {
+            let before = peer.shots.len();
             peer.shots.retain(|shot| shot.forget_at > now);
-            peer.over = 0;
+            peer.over = peer.over.saturating_sub(before - peer.shots.len());
         }
     }
 }

@@ -146,6 +146,7 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Flies one more leg, if it flies and is younger than `due`.
+    #[inline]
     pub(crate) fn next_leg<S: Data>(&mut self, due: i64, scene: &Scene<'_, S>) -> Option<Leg> {
         if !self.state.is_flying() || i64::from(self.flight.age) >= due {
             return None;

@@ -86,6 +86,10 @@ impl<D: Data> Target<D> {
         Ok(())
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        self.inbox.is_empty() && self.queries.is_empty() && self.occlusion.is_idle()
+    }
+
     /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
     pub(super) fn follow_up<S: Data>(
         &mut self,
@@ -137,6 +141,7 @@ impl<D: Data> Target<D> {
     }
 
     /// Flies another peer's shot up to this tick, and gives what stopped it, if that was no body.
+    #[inline]
     pub(super) fn fly<S: Data>(
         &mut self,
         shot: &mut TrackedShot<D>,

@@ -49,7 +49,6 @@ enum Way {
 pub(super) struct Occlusion {
     deferred: Vec<DeferredHit>,
     path: Vec<Vec2>,
-    near: Vec<ObjectId>,
     points: Vec<SweepPoint>,
 }
 
@@ -81,6 +80,10 @@ impl Occlusion {
 
     pub(super) fn has_deferred(&self, shot: ShotId, target: ObjectId) -> bool {
         self.deferred.iter().any(|hit| (hit.shot, hit.target) == (shot, target))
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.deferred.is_empty()
     }
 
     /// Checks the deferred hits again, unless their shot or their target has moved on.
@@ -132,10 +135,10 @@ impl Occlusion {
         }
         let (objects, step) = (scene.objects, scene.config.step);
         let range = shot.radius + step.pixels(THIRD_BODY_RANGE);
-        objects.near(bounds(&self.path).grown(range), &mut self.near);
+        let near = objects.near(bounds(&self.path).grown(range));
         let tick = shot.tick_at(shot.flight.age);
         let can_wait = scene.compensate && time - 1.0 >= scene.horizon();
-        let thirds = (self.near.iter())
+        let thirds = (near.iter())
             .filter_map(|&id| objects.get(id).filter(|body| !body.is_own()))
             .filter(|body| !objects.is_stalled(body.owner))
             .filter(|body| shot.may_hit(body.id, &body.history.newest().frame));

@@ -10,7 +10,7 @@ use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, first_touch, in_sight};
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::{Data, Judge, Kind, MatchTime, ObjectId, Rect, Tick};
+use crate::values::{Data, Judge, Kind, MatchTime, Rect, Tick};
 
 /// The broad phase covers this many ticks of a body's past. An older stretch tries every own body.
 const BROAD_PHASE_TICKS: f64 = 2.0;
@@ -81,11 +81,11 @@ pub(super) struct Sweep {
     path: Vec<Vec2>,
     /// Whether that is the path of the shot's picture in this tick, and not of its flight.
     as_drawn: bool,
-    near: Vec<ObjectId>,
     points: Vec<SweepPoint>,
 }
 
 impl Sweep {
+    #[inline]
     pub(super) fn fly<S: Data, D: Data>(
         &mut self,
         shot: &mut TrackedShot<D>,
@@ -126,13 +126,16 @@ impl Sweep {
         let start = end - (path.len() - 1) as f64;
         let stretch = Stretch { path, start, tick: shot.tick_at(shot.flight.age) };
         let reach = radius + scene.config.step.pixels(STOPPING_DISTANCE);
-        scene.objects.near(bounds(path).grown(reach), &mut self.near);
+        let mut near = scene.objects.near(bounds(path).grown(reach));
         if stretch.start < MatchTime::from(scene.tick()) - BROAD_PHASE_TICKS {
-            self.near.extend(scene.objects.all_own().map(|body| body.id));
-            self.near.sort_unstable();
-            self.near.dedup();
+            near.extend(scene.objects.all_own().map(|body| body.id));
+            near.sort_unstable();
+            near.dedup();
         }
-        let bodies: SmallVec<[_; 8]> = (self.near.iter())
+        if near.is_empty() {
+            return None;
+        }
+        let bodies: SmallVec<[_; 8]> = (near.iter())
             .filter_map(|&id| scene.objects.get(id))
             .filter(|body| shot.may_hit(body.id, &body.history.newest().frame))
             .collect();

@@ -67,6 +67,10 @@ impl<D: Data> Verdicts<D> {
         }
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        self.predictions.is_empty() && self.proposals.is_empty() && self.clashes.is_idle()
+    }
+
     /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
     pub(super) fn step<S: Data>(
         &mut self,

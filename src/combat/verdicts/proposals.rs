@@ -116,6 +116,10 @@ impl<D: Data> Proposals<D> {
         denied
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn contains(&self, shot: ShotId, target: ObjectId) -> bool {
         self.0.iter().any(|open| open.is(shot, target))
     }

@@ -83,6 +83,10 @@ impl Takes {
         self.arrived.retain(|&id| shots.peek(id).is_some());
     }
 
+    pub(crate) fn is_idle(&self) -> bool {
+        self.arrived.is_empty() && self.provisional.is_empty()
+    }
+
     /// Puts each new reflection in the place of the shot before it.
     pub(crate) fn hand_over<S: Data, D: Data>(
         &mut self,

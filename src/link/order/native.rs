@@ -51,6 +51,7 @@ pub(in crate::link) struct LaminarOrder {
 
 impl LaminarOrder {
     /// Allocates nearly 2 MB, so it is only made for a peer that is in the match.
+    #[cold]
     pub(in crate::link) fn new() -> Self {
         let (config, instant) = (laminar::Config::default(), Instant::now());
         let mut order = Self {

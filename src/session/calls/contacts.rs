@@ -28,9 +28,11 @@ impl<G: Game> Session<G> {
         })
     }
 
-    /// Whether two bodies would block each other now, for a physics engine's pair filter. They do
-    /// not if they are teammates, share no layer, are suspended, or one is not solid, is stalled
-    /// or is on top of the other.
+    /// Whether two bodies would block each other now. They do not if they are teammates, share no
+    /// layer, are suspended, or one is not solid, is stalled or is on top of the other.
+    ///
+    /// Do not use it to let a physics engine collide players, as they can then pass through each
+    /// other under lag. Give the engine [`Allowed::step`] instead.
     pub fn collides(&self, a: ObjectId, b: ObjectId) -> bool {
         self.contacts.collides(&self.objects, a, b)
     }
@@ -50,6 +52,7 @@ impl<G: Game> Session<G> {
         self.contacts.anticipation.on = on;
     }
 
+    #[cold]
     pub(in crate::session) fn landing_output(&mut self, output: LandingOutput) {
         match output {
             LandingOutput::Claim(owner, claim) => self.post(owner, &EventMessage::Landing(claim)),
