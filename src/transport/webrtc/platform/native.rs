@@ -1,6 +1,7 @@
 //! What differs outside a browser: a thread, and a WebSocket client.
 
 use std::io;
+use std::net::{Ipv4Addr, UdpSocket};
 use std::thread::{self, JoinHandle};
 
 use async_tungstenite::WebSocketStream;
@@ -12,6 +13,7 @@ use matchbox_socket::MessageLoopFuture;
 
 /// The most that one message from the server may make the transport hold, in bytes.
 const MAX_MESSAGE: usize = 1 << 20;
+const MDNS_GROUP: Ipv4Addr = Ipv4Addr::new(224, 0, 0, 251);
 
 /// The thread that runs the switchboard.
 #[derive(Debug)]
@@ -33,9 +35,14 @@ impl Drop for Worker {
     }
 }
 
-/// Whether one more connection may be made.
+/// Whether one more connection may be made. Each listens for mDNS, and matchbox panics if that
+/// fails, as it does on a machine that is on no network.
 pub(crate) fn reserve_connection() -> bool {
-    true
+    let anywhere = Ipv4Addr::UNSPECIFIED;
+    UdpSocket::bind((anywhere, 0))
+        .and_then(|socket| socket.join_multicast_v4(&MDNS_GROUP, &anywhere))
+        .inspect_err(|error| tracing::warn!(%error, "WebRTC needs a network with a default route"))
+        .is_ok()
 }
 
 /// Ends a handshake that has not finished.

@@ -1,11 +1,12 @@
 //! The rules of the `Transport` trait.
 
 use std::net::UdpSocket;
-use std::thread;
+use std::process::Command;
 use std::time::Duration;
+use std::{env, thread};
 
-use jostle::{MAX_DATAGRAM, Transport, WebRtc, WebRtcOptions};
-use jostle_webrtc_tests::{Server, deliver, eventually, join, next};
+use jostle::{MAX_DATAGRAM, Transport, WebRtc, WebRtcOptions, WebRtcStatus};
+use jostle_webrtc_tests::{Server, await_status, deliver, eventually, join, next};
 
 fn pair(server: &Server) -> (WebRtc, WebRtc) {
     let mut host = server.host();
@@ -95,4 +96,23 @@ fn the_named_ice_servers_are_asked_and_a_silent_one_does_not_stop_a_lan_game() {
             socket.recv(&mut got).ok().filter(|_| got[..2] == request && got[4..8] == STUN_COOKIE)
         });
     }
+}
+
+/// It runs itself again, in a namespace that has only loopback.
+#[test]
+fn a_machine_on_no_network_has_no_path() {
+    if env::var_os("JOSTLE_OFFLINE").is_some() {
+        let server = Server::start();
+        let host = server.host();
+        let guest = join(&host.address());
+        return await_status(&guest.monitor(), WebRtcStatus::NoPath);
+    }
+    let output = Command::new("unshare")
+        .args(["--map-root-user", "--net", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"])
+        .arg(env::current_exe().unwrap())
+        .arg("a_machine_on_no_network")
+        .env("JOSTLE_OFFLINE", "1")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
 }
