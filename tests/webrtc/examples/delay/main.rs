@@ -5,11 +5,11 @@ mod picture;
 
 use std::time::Instant;
 
-use jostle::{Address, MAX_DATAGRAM, Transport, Udp};
+use jostle::{Address, Limit, MAX_DATAGRAM, Transport, Udp};
 use jostle_webrtc_tests::{Server, deliver, join};
 
 const USAGE: &str = "usage: delay webrtc|udp datagrams|picture BYTES, or delay webrtc setup TIMES, \
-                     with a number from 8 to 1000";
+                     with a number from 8 to 1000, or to 198 for a picture";
 
 fn ends(transport: &str, server: &Server) -> [(Box<dyn Transport>, Address); 2] {
     if transport == "udp" {
@@ -39,7 +39,9 @@ fn main() -> Result<(), &'static str> {
     let server = Server::start();
     let mut times = match (transport.as_str(), what.as_str()) {
         ("webrtc" | "udp", "datagrams") => datagrams::measure(number, ends(transport, &server)),
-        ("webrtc" | "udp", "picture") => picture::measure(number, ends(transport, &server)),
+        ("webrtc" | "udp", "picture") if number < Limit::StateSize.max() - 1 => {
+            picture::measure(number, ends(transport, &server))
+        }
         ("webrtc", "setup") => (0..number).map(|_| setup(&server)).collect(),
         _ => return Err(USAGE),
     };
