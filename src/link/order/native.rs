@@ -46,6 +46,8 @@ pub(in crate::link) struct LaminarOrder {
     sink: HeaderSink,
     /// laminar wants a time too. Its timers are never run, so one instant serves for good.
     instant: Instant,
+    /// The header that incoming chunks are dressed in. It acknowledges nothing.
+    incoming: [u8; HEADER],
     packet: Vec<u8>,
 }
 
@@ -58,10 +60,12 @@ impl LaminarOrder {
             connection: VirtualConnection::new(LABEL, &config, instant),
             sink: HeaderSink { config, header: [0; HEADER] },
             instant,
+            incoming: [0; HEADER],
             packet: Vec::new(),
         };
-        // A packet on a spare stream yields a header that incoming chunks can be dressed in.
+        // A packet on a spare stream yields a header.
         order.send(u8::MAX);
+        order.incoming = order.sink.header;
         order
     }
 
@@ -76,8 +80,8 @@ impl LaminarOrder {
         self.connection.process_event(&mut self.sink, packet, self.instant);
         // Resending is ours, so laminar is told that its packets have arrived, and forgets them.
         if self.connection.packets_in_flight() >= ACKED_AT_ONCE {
-            let mut ack = self.sink.header;
-            ack.copy_within(SEQUENCE, ACK.start);
+            let mut ack = self.incoming;
+            ack[ACK].copy_from_slice(&self.sink.header[SEQUENCE]);
             ack[ACK.end..ORDER.start].fill(u8::MAX);
             ack[ORDERING_KIND] = 0;
             let _ = self.connection.process_incoming(&ack[..ORDER.start], self.instant);
@@ -93,7 +97,7 @@ impl LaminarOrder {
         mut deliver: impl FnMut(&[u8]),
     ) {
         self.packet.clear();
-        self.packet.extend_from_slice(&self.sink.header);
+        self.packet.extend_from_slice(&self.incoming);
         self.packet[ORDER].copy_from_slice(&number.to_be_bytes());
         self.packet[STREAM] = stream;
         self.packet.extend_from_slice(chunk);
