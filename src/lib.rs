@@ -64,6 +64,7 @@
 //! | Choose rules, weapons, units and timeouts | [`Config`], [`Rule`], [`Weapon`] |
 //! | Learn what has happened | [`Event`] |
 //! | Play over the internet | [`RoomKey`], [`Invite`], and `Iroh` with the feature `iroh` |
+//! | Play in a browser | `WebRtc`, with the feature `webrtc` |
 //! | Use another network, or a worse one | [`Transport`], [`FakeLag`] |
 //! | Test a game in virtual time | [`sim`] |
 //!
