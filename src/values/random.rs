@@ -42,8 +42,8 @@ impl Random {
     }
 }
 
-pub(crate) fn system_bytes() -> Result<[u8; 32], Error> {
-    let mut bytes = [0; 32];
+pub(crate) fn system_bytes<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|cause| {
         Error::io("cannot get random bytes", std::io::Error::other(cause.to_string()))
     })?;

@@ -1,13 +1,11 @@
 //! A server, a room on it and a peer in the room, packed into an [`Address`].
 
-use std::io;
-
 use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 
 use super::url;
 use crate::transport::address::Address;
-use crate::values::{Error, Malformed};
+use crate::values::{Error, Malformed, system_bytes};
 
 /// Starts the address, so that it is not mistaken for another transport's.
 const PREFIX: &[u8] = b"rtc";
@@ -18,7 +16,7 @@ pub(super) struct Name([u8; 8]);
 
 impl Name {
     pub(super) fn generate() -> Result<Self, Error> {
-        random().map(Self)
+        system_bytes().map(Self)
     }
 }
 
@@ -33,7 +31,7 @@ pub(super) struct Room {
 impl Room {
     pub(super) fn generate(server: &str) -> Result<Self, Error> {
         url::check_signalling(server)?;
-        Ok(Self { id: random()?, server: server.trim_end_matches('/').into() })
+        Ok(Self { id: system_bytes()?, server: server.trim_end_matches('/').into() })
     }
 
     pub(super) fn read(address: &Address) -> Result<(Self, Name), Malformed> {
@@ -67,11 +65,4 @@ fn fields(address: &Address) -> Option<(Name, [u8; 16], &[u8])> {
     let (name, rest) = address.as_bytes().strip_prefix(PREFIX)?.split_first_chunk()?;
     let (id, server) = rest.split_first_chunk()?;
     Some((Name(*name), *id, server))
-}
-
-fn random<const N: usize>() -> Result<[u8; N], Error> {
-    let mut bytes = [0; N];
-    let fail = |cause| Error::io("cannot get random bytes", io::Error::other(format!("{cause}")));
-    getrandom::fill(&mut bytes).map_err(fail)?;
-    Ok(bytes)
 }
