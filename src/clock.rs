@@ -216,7 +216,8 @@ impl Clock {
 
     #[inline]
     pub(crate) fn ticks_due(&self) -> u32 {
-        (self.goal - self.tick).clamp(0, MAX_CATCH_UP) as u32
+        // A pause that is heard of late can stop the clock where a tick would run a little early.
+        if self.is_standing() { 0 } else { (self.goal - self.tick).clamp(0, MAX_CATCH_UP) as u32 }
     }
 
     /// How far the clock has moved from the last tick towards the next.

@@ -85,6 +85,8 @@ pub struct Session<G: Game> {
     events: EventQueue<G>,
     holdback: Holdback<G::Shot>,
     requests: OpenRequests,
+    /// The tick in which shots were last flown.
+    stepped: Option<Tick>,
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When a leaving session stops waiting for all but what it had accepted.
@@ -134,6 +136,7 @@ impl<G: Game> Session<G> {
             events: EventQueue::new(),
             holdback: Holdback::new(),
             requests: OpenRequests::default(),
+            stepped: None,
             countdown: None,
             leave_by: Duration::ZERO,
             next_survey: Duration::ZERO,

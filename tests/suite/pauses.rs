@@ -121,3 +121,41 @@ fn a_pause_outlasts_its_arbiter_and_a_peer_that_missed_it_is_not_left_standing()
     let [a, b] = ticks(&game)[..] else { unreachable!() };
     assert!((a - b).abs() <= 1 && !game.sim[frozen].is_paused());
 }
+
+#[test]
+fn a_peer_that_hears_of_a_pause_late_stands_still_too() {
+    for seed in 0..40 {
+        let (mut game, [host, guest]) = Match::standing(seed, clean(150), [0.0, 500.0]);
+        game.fighter(guest).run = 100.0;
+        // Its frames drift against the ticks, so the news comes at every point of a tick.
+        game.sim.set_frame_rate(guest, 59.5).unwrap();
+        game.wait(50 * seed);
+        game.sim.set_path(host, guest, cut()).unwrap();
+        pause(&mut game, host, true);
+        game.sim.set_path(host, guest, None).unwrap();
+        game.wait(2000);
+        let stopped_at = game.fighter(guest).at;
+        game.wait(1000);
+        assert_eq!(game.fighter(guest).at, stopped_at, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_corrected_shot_stands_still_under_an_engine_that_steps_through_a_pause() {
+    for phase in 0..20 {
+        let config = config().weapon(ORB, Weapon::projectile(500.0, ms(4000)).redirects(ms(50)));
+        let (mut game, [a, b]) = Match::with(config, phase, 2, clean(200)).stand([0.0, -500.0]);
+        let shot = game.fire(a, ORB, [0.0, -1.0]);
+        game.wait(300);
+        game.sim[a].pause().unwrap();
+        game.wait(1 + 10 * phase);
+        game.sim[a].redirect(shot, [500.0, 0.0]).unwrap();
+        game.wait(1000);
+        let net = &mut game.sim[b];
+        let drawn = |net: &Net| Vec::from_iter(net.projectiles().map(|shot| shot.position));
+        let before = drawn(net);
+        net.tick();
+        net.step_projectiles(&());
+        assert_eq!((before.len(), drawn(net)), (1, before), "phase {phase}");
+    }
+}

@@ -41,8 +41,12 @@ impl<G: Game> Session<G> {
 
     /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
     /// game with weapons calls it once per tick, after updating its objects, with the same level.
+    /// It does nothing in a tick that a pause repeats.
     pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
         let tick = self.objects.tick();
+        if self.stepped.replace(tick) == Some(tick) && self.is_paused() {
+            return;
+        }
         if self.objects.picture.has_shifts {
             self.objects.confine(&|from, to| {
                 Some(level.trace_at(tick, from.into(), to.into())?.fraction())
