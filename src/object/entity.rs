@@ -69,6 +69,20 @@ impl<S> Entity<S> {
         }
     }
 
+    /// The low bits of its count of teleports, where a rider stands on it.
+    pub(super) fn footing_teleports(&self) -> u8 {
+        let placed = if self.is_own() { &self.seen.confirmed } else { &self.seen.drawn };
+        placed.frame.discontinuities.teleports as u8
+    }
+
+    /// Whether it stands on a body that has teleported between its owner's picture and this one.
+    pub(super) fn has_lost_footing(&self, platform: &Self) -> bool {
+        let (frame, under) = (&self.seen.drawn.frame, &platform.seen.drawn.frame);
+        let here = [platform.footing_teleports(), under.discontinuities.teleports as u8];
+        frame.shape.stacks_on(&under.shape).is_some()
+            && frame.ride.is_some_and(|ride| here != [ride.teleports; 2])
+    }
+
     /// The best guess at where it is at `time`, without any blending.
     pub(crate) fn estimate(&self, time: MatchTime, config: &Config) -> Placed {
         let moment = self.history.moment(time, config.step);

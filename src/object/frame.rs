@@ -72,6 +72,8 @@ pub(crate) struct Discontinuities {
 pub(crate) struct Ride {
     pub(crate) platform: ObjectId,
     pub(crate) offset: Fixed,
+    /// The low bits of the platform's count of teleports, as the rider's owner saw it.
+    pub(crate) teleports: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

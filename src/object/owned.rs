@@ -46,6 +46,7 @@ impl<S: Data> Objects<S> {
         frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
             platform: platform.id,
             offset: step.fix(self.config.wrap.shortest(motion.position - platform.seen.footing)),
+            teleports: platform.footing_teleports(),
         });
         Ok(frame)
     }

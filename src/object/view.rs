@@ -155,8 +155,11 @@ impl<S: Data> Objects<S> {
             self.picture.riders.iter().map(|it| it.1).filter(is_endless).collect();
         for turn in 0..self.picture.riders.len() {
             let Some(index) = self.index(self.picture.riders[turn].1) else { continue };
+            let rider = &self.entities[index];
+            let platform = rider.drawn_platform().and_then(|id| self.get(id));
+            let falls = platform.is_some_and(|platform| rider.has_lost_footing(platform));
             let Entity { id, riding, seen, .. } = &mut self.entities[index];
-            riding.seat.take_if(|_| endless.contains(id));
+            riding.seat.take_if(|_| falls || endless.contains(id));
             riding.step(seen, &self.config);
             self.picture.riders[turn].0 = riding.seat.map(|seat| seat.platform);
         }

@@ -191,3 +191,32 @@ fn a_body_that_leaps_without_teleporting_carries_nobody_along() {
     game.wait(1000);
     assert_eq!(game.fighter(b).at, [0.0, STANDING]);
 }
+
+#[test]
+fn a_stomper_is_never_drawn_where_its_victim_respawns() {
+    for (round_trip, bounces) in [0, 150, 300].into_iter().flat_map(|t| [(t, true), (t, false)]) {
+        let places = [[0.0, STANDING], [-500.0, STANDING]];
+        let (mut game, [(a, lower), (b, upper)]) =
+            standable(config(), 3, rough(round_trip), places);
+        // The third peer sees the respawn before the stomp.
+        game.sim.set_path(b, game.seats[2], Lag::one_way(ms(round_trip + 100))).unwrap();
+        game.wait(3000);
+        game.sim[b].teleport(upper, [0.0, -200.0]).unwrap();
+        game.fighter(b).at = [0.0, -200.0];
+        game.play(2500, |Turn { seat, net, player }| {
+            let x = net.object(upper).unwrap().position()[0];
+            assert!(x < 1.0, "{seat:?} draws it at {x}, at {round_trip} ms");
+            let stomped = !seen!(player, Event::Landed { .. } => ()).is_empty();
+            if seat == a && stomped && net.object(lower).unwrap().life() == 0 {
+                player.fighters[0].at[0] = 500.0;
+                net.respawn(lower, player.fighters[0].at).unwrap();
+            } else if seat == b && bounces && player.fighters[0].on.is_some() {
+                player.fighters[0].jump();
+            }
+        });
+        assert_eq!(game.fighter(a).at[0], 500.0);
+        for &seat in &game.seats {
+            assert_eq!(seen!(game[seat], Event::Landed { by, .. } => *by)[0], game.peer(b));
+        }
+    }
+}
