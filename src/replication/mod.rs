@@ -5,5 +5,6 @@ pub(crate) mod holdback;
 pub(crate) mod journal;
 pub(crate) mod message;
 pub(crate) mod parts;
+pub(crate) mod profiles;
 pub(crate) mod requests;
 pub(crate) mod welcome;

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::journal::{Applied, JournalEvent, Replay};
+use super::profiles::Profiles;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::message::RosterSnapshot;
-use crate::values::{Bytes, Config, Data, Game, Malformed, PeerId, Tick, decode};
+use crate::values::{Bytes, Config, Data, Game, Malformed, PeerId, Profile, Tick, decode};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
@@ -18,6 +19,8 @@ pub(crate) struct Welcome {
     pub(crate) state: Bytes,
     /// What the arbiter's game has not read yet, and so is missing from `state`.
     unread: Vec<Replay>,
+    /// The peers that have left, whom a hit may still name.
+    pub(crate) former: Vec<(PeerId, Profile)>,
 }
 
 impl Welcome {
@@ -28,12 +31,14 @@ impl Welcome {
         objects: &Objects<S>,
         state: Vec<u8>,
         unread: Vec<Replay>,
+        profiles: &Profiles,
     ) -> Self {
         Self {
             roster: roster.snapshot(joiner, mesh),
             objects: objects.snapshot(),
             state: state.into(),
             unread,
+            former: profiles.former(roster.ledger()),
         }
     }
 

@@ -62,8 +62,8 @@ impl<G: Game> Session<G> {
         let Some(roster) = &self.roster else { return };
         // It was checked a moment ago, when the peer was admitted.
         let state = encode_state(&self.state).unwrap_or_default();
-        let welcome =
-            Welcome::new(peer, roster, &self.mesh, &self.objects, state, self.events.unread());
+        let Self { mesh, objects, events, profiles, .. } = &*self;
+        let welcome = Welcome::new(peer, roster, mesh, objects, state, events.unread(), profiles);
         self.post(peer, &EventMessage::Welcome(Box::new(welcome)));
         self.mesh.mark_welcome(peer);
     }

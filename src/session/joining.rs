@@ -82,6 +82,7 @@ impl<G: Game> Session<G> {
         self.mesh.set_place(me, ledger.arbiter());
         roster.set_time(&self.clock);
         (self.roster, self.status) = (Some(roster), Status::Joined);
+        ledger.members.get(&me).into_iter().for_each(|member| self.profiles.add(me, member));
         self.events.push(Event::Joined { me, was: ledger.members.get(&me).and_then(|me| me.was) });
         for (&peer, member) in ledger.members.iter().filter(|(peer, _)| **peer != me) {
             self.add_peer(peer, member);
@@ -102,6 +103,7 @@ impl<G: Game> Session<G> {
 
     pub(super) fn add_peer(&mut self, peer: PeerId, member: &Member) {
         self.parts().add_peer(peer, member);
+        self.profiles.add(peer, member);
         self.next_survey = self.clock.now();
         self.events.push(Event::PeerJoined { peer, was: member.was });
         if member.ready {
@@ -129,6 +131,7 @@ impl<G: Game> Session<G> {
         let replayed = welcome.replay(self.clock.tick(), &self.config)?;
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
         self.state = decode(&welcome.state)?;
+        self.profiles.inherit(welcome.former, roster.ledger());
         self.enter(roster, welcome.objects)?;
         replayed.into_iter().for_each(|applied| self.report(applied, None));
         Ok(())

@@ -26,6 +26,7 @@ use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
 use crate::replication::message::EventMessage;
 use crate::replication::parts::Parts;
+use crate::replication::profiles::Profiles;
 use crate::replication::requests::OpenRequests;
 use crate::roster::Roster;
 use crate::roster::ledger::Start;
@@ -85,6 +86,7 @@ pub struct Session<G: Game> {
     events: EventQueue<G>,
     holdback: Holdback<G::Shot>,
     requests: OpenRequests,
+    profiles: Profiles,
     /// The tick in which shots were last flown.
     stepped: Option<Tick>,
     /// A start whose tick has not come.
@@ -136,6 +138,7 @@ impl<G: Game> Session<G> {
             events: EventQueue::new(),
             holdback: Holdback::new(),
             requests: OpenRequests::default(),
+            profiles: Profiles::default(),
             stepped: None,
             countdown: None,
             leave_by: Duration::ZERO,

@@ -59,11 +59,12 @@ impl<G: Game> Session<G> {
         }
     }
 
-    /// Lets the picture follow an event that the game is about to read.
+    /// Lets the picture and the profiles follow an event that the game is about to read.
     pub(super) fn note_read(&mut self, event: &Event<G>) {
         match *event {
             Event::Spawned { object, .. } => self.objects.departed.name(object, false),
             Event::Despawned { object } => self.objects.departed.name(object, true),
+            Event::PeerLeft { peer, .. } => self.profiles.retire(peer),
             Event::Hit(ref hit) => self.objects.settle_reaction(hit.target, hit.shot, true),
             Event::HitDenied { shot, target, .. } => {
                 self.objects.settle_reaction(target, shot, false)

@@ -21,6 +21,7 @@ mod limits;
 mod lines;
 mod messages;
 mod misuse;
+mod names;
 mod objects;
 mod ordered;
 mod ownership;

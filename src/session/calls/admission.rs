@@ -2,28 +2,28 @@
 
 use crate::mesh::application::Screening;
 use crate::session::Session;
-use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, Profile, Refusal};
+use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, Refusal};
 
 /// # Players
 impl<G: Game> Session<G> {
-    fn profile(&self, peer: PeerId) -> Option<&Profile> {
-        self.ledger()?.members.get(&peer).map(|member| &member.profile)
-    }
-
-    /// The [join data](crate::Config::join_data) of a member. It may be any bytes, so check a name
-    /// before showing it.
+    /// The [join data](crate::Config::join_data) of a peer. It may be any bytes, so check a name
+    /// before showing it. It is known for as long as the [`player_id`](Self::player_id) is.
     pub fn join_data(&self, peer: PeerId) -> Option<&[u8]> {
-        self.profile(peer).map(|profile| profile.data.as_slice())
+        self.profiles.get(peer).map(|profile| profile.data.as_slice())
     }
 
-    /// Who a member has proved to be, if it has a [key](crate::Config::player_key).
+    /// Who a peer has proved to be, if it has a [key](crate::Config::player_key).
+    ///
+    /// A peer that leaves stays known until the game has read of 64 more departures. Joiners know it
+    /// too, and so does a session that is leaving or closed. So a change to the match state may ask
+    /// this of any peer that its event names.
     pub fn player_id(&self, peer: PeerId) -> Option<PlayerId> {
-        self.profile(peer)?.player
+        self.profiles.get(peer)?.player
     }
 
-    /// Whether a member joined as a [spectator](crate::Config::spectator).
+    /// Whether a peer joined as a [spectator](crate::Config::spectator).
     pub fn is_spectator(&self, peer: PeerId) -> bool {
-        self.profile(peer).is_some_and(|profile| profile.spectator)
+        self.profiles.get(peer).is_some_and(|profile| profile.spectator)
     }
 
     /// Lets in the joiner of an [`Event::JoinRequested`](crate::Event::JoinRequested), if it still
