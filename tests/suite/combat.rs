@@ -6,6 +6,7 @@ mod melee;
 pub mod script;
 mod steering;
 mod takes;
+mod teleports;
 mod weapons;
 mod wrap;
 

@@ -135,6 +135,7 @@ fn strike<S: Data, D: Data>(
     let due = || (shot.born + rate.whole_ticks((scene.round_trip)(body.owner))).max(scene.tick());
     let query_at = (!claims && !body.is_own()).then(|| due() + rate.whole_ticks(VERDICT_GRACE));
     shot.state.see(body.id, Some(shot.flight.age));
+    shot.state.pin(body.id, &body.seen.drawn.frame);
     // Another peer judges a shot by its leg, but a swing's later legs only follow its shooter.
     let follows = shot.weapon.kind == Kind::Melee && shot.flight.age > 1;
     let by_leg = !body.is_own() && !follows && leg.from != leg.to;

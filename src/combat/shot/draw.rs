@@ -17,9 +17,9 @@ impl<D: Data> TrackedShot<D> {
         // Move Sync draws the whole picture late, and a short way back a flight is straight.
         let late = objects.picture.delay as f32;
         let on = |body, offset| {
-            objects
-                .get(body)
-                .map(|body| [body.seen.drawn.position + offset, body.seen.previous + offset])
+            let seen = &objects.get(body)?.seen;
+            (!self.state.is_parted_from(body, &seen.drawn.frame))
+                .then(|| [seen.drawn.position + offset, seen.previous + offset])
         };
         match self.state.phase() {
             ShotPhase::Flying if self.flight.age as f32 > late => {

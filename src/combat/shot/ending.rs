@@ -153,7 +153,8 @@ impl<D: Data> TrackedShot<D> {
         let anchor = sticks.and_then(|_| match end.cause {
             Cause::Level(_) => Some(Anchor::Level(end.point)),
             Cause::Body(body) => {
-                let teleports = objects.get(body)?.history.newest().frame.discontinuities.teleports;
+                let latest = objects.get(body)?.history.newest().frame.discontinuities.teleports;
+                let teleports = self.state.teleports_of(body).unwrap_or(latest);
                 Some(Anchor::Body { body, teleports, offset: end.offset })
             }
             Cause::Spent | Cause::Blast => None,

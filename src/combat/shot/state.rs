@@ -4,6 +4,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::flight::Stop;
+use crate::object::frame::Frame;
 use crate::values::{ObjectId, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,6 +92,8 @@ struct Meeting {
     outcome: Outcome,
     /// The age at which its shooter saw the hit.
     age: Option<u32>,
+    /// How often the body had teleported by then.
+    teleports: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -187,8 +190,27 @@ impl ShotState {
     pub(crate) fn see(&mut self, body: ObjectId, age: Option<u32>) {
         match self.meetings.iter_mut().find(|meeting| meeting.body == body) {
             Some(known) => known.age = known.age.or(age),
-            None => self.meetings.push(Meeting { body, outcome: Outcome::Seen, age }),
+            None => {
+                self.meetings.push(Meeting { body, outcome: Outcome::Seen, age, teleports: None })
+            }
         }
+    }
+
+    /// Notes which of a body's frames it met, so that it follows no teleport.
+    pub(crate) fn pin(&mut self, body: ObjectId, frame: &Frame) {
+        for meeting in self.meetings.iter_mut().filter(|meeting| meeting.body == body) {
+            meeting.teleports = Some(frame.discontinuities.teleports);
+        }
+    }
+
+    /// How often a body had teleported when the shot met it.
+    pub(super) fn teleports_of(&self, body: ObjectId) -> Option<u32> {
+        self.meeting(body)?.teleports
+    }
+
+    /// Whether a teleport lies between this frame of a body and the one that the shot met.
+    pub(crate) fn is_parted_from(&self, body: ObjectId, frame: &Frame) -> bool {
+        self.teleports_of(body).is_some_and(|then| then != frame.discontinuities.teleports)
     }
 
     /// Notes the word of a body's owner. A direct hit stands, whatever follows.

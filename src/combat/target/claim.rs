@@ -50,6 +50,10 @@ pub(super) fn receive<S: Data, D: Data>(
         return;
     }
     shot.state.see(target, Some(claim.age));
+    if let Some(body) = scene.objects.get(target) {
+        let seen = claim.sample_tick.near(scene.tick());
+        shot.state.pin(target, &body.history.at_or_oldest(seen).frame);
+    }
     let [point, offset] = [claim.point, claim.offset].map(|v| scene.config.step.float(v));
     let answered = shot.state.outcome(target) != Some(Outcome::Seen);
     if !shot.is_full(0) || (answered && !judges && shot.state.held_at().is_some()) {

@@ -154,6 +154,7 @@ impl<D: Data> Target<D> {
             && let Some((body, hit)) = self.sweep.first_hit(shot, scene)
         {
             shot.state.see(body.id, None);
+            shot.state.pin(body.id, &body.history.at_or_oldest(hit.time.tick()).frame);
             if shot.is_full(0) && shot.weapon.redirects.is_some() {
                 let offset = hit.touch.point - hit.touch.centre;
                 shot.draw_at(body.seen.drawn.position + offset);

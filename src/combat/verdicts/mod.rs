@@ -194,10 +194,16 @@ impl<D: Data> Verdicts<D> {
         let flown = shot.config.wrap.nearest(shot.flight.position(), position);
         // The body may have moved up to a wall since, and no point of its box is beyond that.
         let rect = frame.rect(position, shot.config.step);
-        let point = rect.nearest(held.map_or(flown, |offset| position + offset));
+        let point = match shot.state.is_parted_from(target, &frame) {
+            true => shot.flight.position(),
+            false => rect.nearest(held.map_or(flown, |offset| position + offset)),
+        };
         if reason == Denial::Taken {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
             shot.state.judge(target, Outcome::Struck);
+            if !shot.state.is_parted_from(target, &frame) {
+                shot.state.pin(target, &frame);
+            }
             return shot.hold(target, held.unwrap_or(point - position), Some(objects.tick()));
         } else if reason == Denial::Missed && shot.weapon.judge == Judge::Target {
             shot.state.judge(target, Outcome::Missed);
@@ -228,6 +234,11 @@ fn carry_out<S: Data, D: Data>(
     if verdict.splash.is_some() {
         shot.state.judge(verdict.target, Outcome::Splashed);
     } else if waits_for_verdict(shot) {
+        if let Some(body) = objects.get(verdict.target) {
+            shot.state.see(body.id, None);
+            let met = body.history.at_or_oldest(verdict.tick.near(objects.tick()));
+            shot.state.pin(body.id, &met.frame);
+        }
         let place = (shot.config.step.float(verdict.point), shot.config.step.float(verdict.offset));
         strike(shot, verdict.target, place, objects, out);
     } else {
