@@ -61,8 +61,9 @@ impl InterpolationDelay {
         }
     }
 
-    pub(super) fn ticks(&self) -> f64 {
-        self.delay.unwrap_or(0.0)
+    /// There is none until a datagram has been timed.
+    pub(super) fn ticks(&self) -> Option<f64> {
+        self.delay
     }
 
     pub(super) fn transit(&self) -> f64 {

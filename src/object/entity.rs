@@ -8,6 +8,7 @@ use super::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
 use super::feed::Outbound;
 use super::grid::Cells;
 use super::history::History;
+use super::overrun::Overrun;
 use super::riding::Riding;
 use super::seen::{Placed, Seen};
 use super::track::Track;
@@ -33,6 +34,7 @@ pub(crate) struct Entity<S> {
     pub(crate) history: History<S>,
     pub(crate) seen: Seen,
     pub(super) riding: Riding,
+    pub(super) overrun: Overrun,
     /// Whether the picture has reached its spawn.
     pub(super) appeared: bool,
     /// Whether its owner has despawned it. It stays until the picture has shown its last tick.

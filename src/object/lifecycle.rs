@@ -11,6 +11,7 @@ use super::entity::{Entity, Generation};
 use super::feed::Outbound;
 use super::frame::{Frame, Shape, State};
 use super::history::{History, Sample};
+use super::overrun::Overrun;
 use super::riding::Riding;
 use super::seen::Seen;
 use super::track::Track;
@@ -82,6 +83,7 @@ impl<S: Data> Objects<S> {
             track: Track::new(),
             history: History::new(sample, length.max(SHORTEST_HISTORY), config.wrap),
             riding: Riding::default(),
+            overrun: Overrun::default(),
             appeared,
             despawned: false,
             hidden: false,

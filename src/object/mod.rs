@@ -15,6 +15,7 @@ pub(crate) mod handle;
 pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
+mod overrun;
 pub(crate) mod owned;
 mod picture;
 mod playback;

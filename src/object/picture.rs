@@ -17,6 +17,8 @@ pub(crate) struct Picture<S> {
     pub(super) reactions: BTreeMap<ObjectId, Playback>,
     /// Whether anything has been drawn ahead of its states in this tick.
     pub(crate) has_shifts: bool,
+    /// Whether an extrapolation has run out that the level has not been asked about.
+    pub(crate) has_overruns: bool,
 }
 
 impl<S> Picture<S> {
@@ -28,6 +30,7 @@ impl<S> Picture<S> {
             riders: Vec::new(),
             reactions: BTreeMap::new(),
             has_shifts: false,
+            has_overruns: false,
         }
     }
 

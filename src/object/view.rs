@@ -35,9 +35,9 @@ impl<S: Data> Objects<S> {
             self.advance_cues();
         }
         self.picture.riders.clear();
-        self.picture.has_shifts = false;
+        (self.picture.has_shifts, self.picture.has_overruns) = (false, false);
         let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
-        let (mut delay, mut any_stale) = ((self.me, 0.0), false);
+        let (mut delay, mut any_stale) = ((self.me, None), false);
         for index in 0..self.entities.len() {
             let entity = &mut self.entities[index];
             entity.seen.begin_tick(keep, self.config.step);
@@ -70,8 +70,8 @@ impl<S: Data> Objects<S> {
         self.picture.delay = wanted.clamp(delay - MOVE_SYNC_SLEW, delay + MOVE_SYNC_SLEW);
     }
 
-    fn interpolation_delay(&self, owner: PeerId) -> f64 {
-        self.slot(owner).map_or(0.0, |slot| self.peers[slot].delay.ticks())
+    fn interpolation_delay(&self, owner: PeerId) -> Option<f64> {
+        self.peers[self.slot(owner)?].delay.ticks()
     }
 
     /// How many ticks in the past a peer's objects are drawn.
@@ -79,7 +79,7 @@ impl<S: Data> Objects<S> {
         if owner == self.me || self.picture.view == View::Predicted {
             self.picture.delay
         } else {
-            self.interpolation_delay(owner)
+            self.interpolation_delay(owner).unwrap_or(0.0)
         }
     }
 
@@ -98,9 +98,12 @@ impl<S: Data> Objects<S> {
         extrapolate(&moment, now, LONGEST_PREDICTION, predictor.as_ref(), config).placed.position
     }
 
-    fn place_remote(&mut self, index: usize, delay: f64, keep: f32) {
+    fn place_remote(&mut self, index: usize, delay: Option<f64>, keep: f32) {
+        // A joiner has only the welcome's state until it hears from the owner, which takes too long
+        // to guess across.
+        let (guesses, delay) = (f64::from(u8::from(delay.is_some())), delay.unwrap_or(0.0));
         let (config, now) = (&*self.config, MatchTime::from(self.tick));
-        let Entity { id, history, track, seen, riding, hidden, previous_owner, .. } =
+        let Entity { id, history, track, seen, riding, hidden, previous_owner, overrun, .. } =
             &mut self.entities[index];
         // What this peer has just given away waits where it was, rather than going back in time.
         let given = previous_owner.filter(|&(peer, _)| peer == self.me);
@@ -114,16 +117,22 @@ impl<S: Data> Objects<S> {
             let (time, predictor) = (now - self.picture.delay, self.picture.predictor.as_ref());
             let moment = history.moment(time, config.step);
             seen.blend_next |= moment.sample.tick != seen.sample_tick;
-            extrapolate(&moment, time, LONGEST_PREDICTION, predictor, config)
+            let longest = guesses * LONGEST_PREDICTION;
+            let mut placement = extrapolate(&moment, time, longest, predictor, config);
+            if predictor.is_none() {
+                self.picture.has_overruns |= overrun.ease(&mut placement, time, config);
+            }
+            placement
         } else {
             let mut placement =
-                extrapolate(&moment, now - delay, LONGEST_EXTRAPOLATION, None, config);
+                extrapolate(&moment, now - delay, guesses * LONGEST_EXTRAPOLATION, None, config);
             if moment.next.is_none()
                 && let Some(key) = track.at(moment.sample.tick)
             {
                 placement.placed.position +=
                     key.slowing(&moment.sample.frame, placement.extrapolated_ticks, config);
             }
+            self.picture.has_overruns |= overrun.ease(&mut placement, now - delay, config);
             placement
         };
         let seat = placement.seat.filter(|seat| self.ids.binary_search(&seat.platform).is_ok());
@@ -197,6 +206,11 @@ impl<S: Data> Objects<S> {
         self.picture.has_shifts = true;
         self.entities[index].seen.set_shift(shift, &self.config.wrap);
         self.moved_in_picture(index);
+    }
+
+    /// Asks the level about each guess that has run out, so that none stays in a wall.
+    pub(crate) fn check_overruns(&mut self, is_blocked: impl Fn(Vec2, Vec2) -> bool) {
+        self.entities.iter_mut().for_each(|entity| entity.overrun.check(&is_blocked));
     }
 
     /// Hides the culled objects that are drawn near this peer's, as after a teleport, until their

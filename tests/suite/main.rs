@@ -33,6 +33,7 @@ mod restarts;
 mod returning;
 mod riders;
 mod routers;
+mod silence;
 mod sleep;
 mod sockets;
 mod standing;

@@ -52,6 +52,9 @@ impl<G: Game> Session<G> {
                 Some(level.trace_at(tick, from.into(), to.into())?.fraction())
             });
         }
+        if self.objects.picture.has_overruns {
+            self.objects.check_overruns(|a, b| level.trace_at(tick, a.into(), b.into()).is_some());
+        }
         self.route(|session| {
             let Some(roster) = &session.roster else { return };
             session.combat.step(&Scene {
