@@ -78,6 +78,10 @@ impl<D: Data> Combat<D> {
         self.trigger.fire(objects, shooter, shot, &mut self.shots, worst_round_trip)
     }
 
+    pub(crate) fn has_heard_of(&self, shot: ShotId) -> bool {
+        self.shots.has_heard_of(shot)
+    }
+
     /// How many ticks after `tick` an own object must still wait to fire a weapon.
     pub(crate) fn cooling(&self, shooter: ObjectId, weapon: WeaponId, tick: Tick) -> i64 {
         self.trigger.cooldowns.left(&(shooter, weapon), tick)

@@ -6,6 +6,8 @@ use smallvec::SmallVec;
 
 use super::journal::JournalEvent;
 use super::message::EventMessage;
+use crate::combat::Combat;
+use crate::combat::message::Ruling;
 use crate::link::chunk::Stream;
 use crate::mesh::Mesh;
 use crate::object::Objects;
@@ -110,6 +112,7 @@ impl<D: Data> Holdback<D> {
         &mut self,
         peer: PeerId,
         objects: &Objects<S>,
+        combat: &Combat<D>,
         ledger: &Ledger,
     ) -> Option<EventMessage<D>> {
         let queue = self.queues.get_mut(&peer)?;
@@ -121,6 +124,14 @@ impl<D: Data> Holdback<D> {
                         has_heard_of(verdict.shooter, objects, ledger)
                     }
                     Ok(JournalEvent::Landing { upper, .. }) => has_heard_of(upper, objects, ledger),
+                    // A reflector that is silent must not hold up the rest of this member's events.
+                    Ok(JournalEvent::Ruling(Ruling::Take { take, granted: true })) => {
+                        take.reflected.is_none_or(|shot| {
+                            combat.has_heard_of(shot)
+                                || objects.is_stalled(shot.peer())
+                                || !objects.other_peers().any(|other| other == shot.peer())
+                        })
+                    }
                     _ => true,
                 }
             }

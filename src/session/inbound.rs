@@ -193,7 +193,8 @@ impl<G: Game> Session<G> {
     fn dispatch_held(&mut self, peer: PeerId) -> Result<bool, Departure> {
         let mut any = false;
         while let Some(roster) = &self.roster
-            && let Some(message) = self.holdback.release(peer, &self.objects, roster.ledger())
+            && let Some(message) =
+                self.holdback.release(peer, &self.objects, &self.combat, roster.ledger())
         {
             any = true;
             self.route(|session| session.dispatch(peer, message))?;

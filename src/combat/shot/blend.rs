@@ -15,6 +15,8 @@ pub(super) struct Blend {
     pub(super) drawn: Option<[Vec2; 2]>,
     /// Where it would have been drawn next, had its flight not been corrected.
     expected: Option<Vec2>,
+    /// Whether a joiner has been told of it, and has yet to place it. In a pause that can take long.
+    pub(super) resumed: bool,
 }
 
 impl Blend {
@@ -31,6 +33,7 @@ impl Blend {
             self.expected.take().map_or(self.offset, |expected| wrap.shortest(expected - place));
         self.offset = offset - (offset * (BLEND_RATE * dt).min(1.0)).clamp_length_max(fastest * dt);
         let drawn = place + self.offset;
+        self.resumed = false;
         self.drawn = Some([drawn, self.drawn.map_or(drawn, |[last, _]| wrap.nearest(last, drawn))]);
     }
 

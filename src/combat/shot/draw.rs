@@ -112,7 +112,7 @@ impl<D: Data> TrackedShot<D> {
             _ => (false, None),
         };
         let [position, previous] = match &self.blend {
-            Some(blend) if !stuck => blend.drawn?,
+            Some(blend) if !stuck => blend.drawn.or(blend.resumed.then_some(places))?,
             _ => places,
         };
         let smooth = previous + (position - previous) * fraction;

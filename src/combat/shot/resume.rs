@@ -30,6 +30,7 @@ impl<D: Data> TrackedShot<D> {
         objects: &Objects<S>,
     ) {
         self.restart(flight);
+        self.blend.iter_mut().for_each(|blend| blend.resumed = true);
         // A ruling on a reflection may have been given before this peer joined.
         self.state.confirm_title();
         if let Some((stuck, sticks)) =

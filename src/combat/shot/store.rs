@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::state::Title;
 use super::tracked::{NewShot, TrackedShot};
 use crate::combat::message::Message;
 use crate::object::Objects;
@@ -82,6 +83,20 @@ impl<D: Data> ShotStore<D> {
         self.cleared_before = self.cleared_before.max(Some(tick));
         let shots = self.peers.iter_mut().flat_map(|peer| &mut peer.shots);
         shots.filter(|shot| shot.born < tick).for_each(|shot| shot.remove(objects));
+    }
+
+    /// Removes each shot that a joiner has been told of along with its reflection.
+    pub(crate) fn remove_reflected<S: Data>(&mut self, objects: &Objects<S>) {
+        let resumed = self.live().filter(|shot| shot.state.title() != Title::Provisional);
+        for parent in Vec::from_iter(resumed.filter_map(|shot| Some(shot.lineage()?.parent))) {
+            let parent = self.get(parent).filter(|shot| shot.weapon.redirects.is_some());
+            parent.filter(|shot| !shot.state.is_over()).into_iter().for_each(|s| s.remove(objects));
+        }
+    }
+
+    /// Whether a shot's spawn has arrived, or word that it was fired before the two peers met.
+    pub(crate) fn has_heard_of(&self, id: ShotId) -> bool {
+        self.index(id.peer).is_ok_and(|index| id.number < self.peers[index].next)
     }
 
     fn index(&self, peer: PeerId) -> Result<usize, usize> {

@@ -201,5 +201,6 @@ pub(super) fn resume<S: Data, D: Data>(
         shot.resume(flight, stuck, objects);
         verdicts.shot_began(shot, objects, out);
     }
+    shots.remove_reflected(objects);
     Ok(())
 }
