@@ -140,7 +140,8 @@ impl<'a, G: Game> Object<'a, G> {
         blend(&moment.sample.state.value, &next.state.value, share)
     }
 
-    /// The newest motion known, with no delay or blending.
+    /// The newest motion known, with no delay or blending. For an own object it is the last update,
+    /// so a new owner starts from the [`Handover`](crate::Handover) instead.
     pub fn latest_motion(&self) -> Motion {
         self.entity.history.newest().frame.motion(self.config.step)
     }

@@ -63,7 +63,8 @@ pub enum Event<G: Game> {
         /// [key](crate::Config::player_key).
         was: Option<PeerId>,
     },
-    /// Another peer is out of the match. All survivors get this, after the same hits and grants.
+    /// Another peer is out of the match. All survivors get this, after the same hits and grants. Its
+    /// [`player_id`](crate::Session::player_id) and join data can still be read.
     #[non_exhaustive]
     PeerLeft {
         /// The peer.
@@ -107,9 +108,12 @@ pub enum Event<G: Game> {
         ready: bool,
     },
     /// Everyone was ready, and the countdown has begun. All are unready again, for a rematch. It
-    /// replaces any countdown that is still running.
+    /// replaces any countdown that is still running, and nothing else stops one: neither a peer that
+    /// is unready again nor one that leaves. A joiner gets this for the latest start, however old.
     Starting(Start),
-    /// The start's tick has come.
+    /// The start's tick has come. A joiner gets this for the latest start too, with a match state
+    /// that is already past it. So keep the start's tick in that state, and reset a score only for a
+    /// start that it does not have yet.
     Started(Start),
     /// Another peer has sent or broadcast a message.
     #[non_exhaustive]
@@ -220,7 +224,8 @@ pub enum Event<G: Game> {
     },
     /// A shot has been fired, by this peer or another.
     Fired(Fired<G::Shot>),
-    /// A shot's flight has ended. A later one for the same shot corrects the first.
+    /// A shot's flight has ended. A later one for the same shot corrects the first. A shot that
+    /// [redirects](crate::Weapon::redirects) may even come back after it, reflected or steered.
     Impact(Impact),
     /// This peer's shot has hit on this screen: show a spark. A [`Event::Hit`] or a
     /// [`Event::HitDenied`] for the same shot and target follows. A target that judges for itself

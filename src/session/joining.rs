@@ -15,6 +15,10 @@ impl<G: Game> Session<G> {
     /// first delivers everything that it has accepted and its objects' last states, then says
     /// goodbye. With little queued that takes about two round trips. It waits for as long as a peer
     /// keeps acknowledging, and gives up on one that is silent for the timeout.
+    ///
+    /// Events keep coming meanwhile, but a call that changes the match, such as a `respawn` in answer
+    /// to one, fails with [`Error::NotInMatch`](crate::Error::NotInMatch). So act on an event only
+    /// while the [`status`](Self::status) is [`Status::Joined`].
     pub fn leave(&mut self) {
         match self.status {
             Status::Joining => self.mesh.close(),

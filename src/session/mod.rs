@@ -68,7 +68,8 @@ pub enum Status {
 ///    [`projectiles`](Self::projectiles).
 ///
 /// A call at another point is harmless, and at worst takes effect a tick later. One that needs a
-/// match fails with [`Error::NotInMatch`] until the session has joined.
+/// match fails with [`Error::NotInMatch`] until the session has joined, and again once it is
+/// leaving or closed, although there may be events to read then.
 ///
 /// A session reads no clock, starts no thread and never blocks. Dropping it sends one goodbye and
 /// abandons what is still queued; [`leave`](Self::leave) delivers that first.
@@ -170,7 +171,7 @@ impl<G: Game> Session<G> {
     }
 
     /// How many ticks the game should run in this frame to keep up with the match clock. After a
-    /// stall it is at most 8, and the rest are skipped.
+    /// stall it is at most 8, and the rest are skipped. While the match is paused it is 0.
     pub fn ticks_due(&self) -> u32 {
         self.clock.ticks_due()
     }

@@ -50,7 +50,7 @@ impl<G: Game> Session<G> {
     /// sends nothing more, but for a keepalive if no tick has run for a quarter of a second.
     ///
     /// A datagram that the transport fails to send counts as lost, and is noted in the
-    /// [`stats`](Self::stats). No error comes of that today.
+    /// [`stats`](Self::stats). It is no error.
     pub fn send(&mut self) -> Result<(), Error> {
         self.objects.seal();
         self.contacts.list(self.settings().rule);

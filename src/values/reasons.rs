@@ -73,7 +73,8 @@ pub enum Refusal {
     /// The joiner's player key or address is banned from the match.
     #[error("the player is banned from the match")]
     Banned,
-    /// The joiner could not prove its player key, or has the arbiter's own.
+    /// The joiner could not prove its player key, or has the arbiter's own. With another member's
+    /// key it is let in, and that member is put out.
     #[error("the player key is not the joiner's, or is in use by the host")]
     PlayerKey,
 }

@@ -90,11 +90,12 @@ impl<G: Game> Session<G> {
     }
 
     /// The match state, to change. Changes are not sent: each peer makes them itself, as it reads
-    /// hits, grants and announcements. A joiner starts from the arbiter's copy and gets exactly
-    /// those of these events that the copy does not count yet.
+    /// `Hit`, `Landed`, `Clash`, `ShotTaken`, `Granted` and `Announced`. A joiner starts from the
+    /// arbiter's copy and gets exactly those of these events that the copy does not count yet. That
+    /// is not so of [`Started`](crate::Event::Started), which it gets for an old start too.
     ///
-    /// Use only the event's own fields for a change. Objects look different on each peer, and may
-    /// be gone on some.
+    /// Use only the event's own fields for a change, and the [`player_id`](Self::player_id) of a peer
+    /// that it names. Objects look different on each peer, and may be gone on some.
     pub fn match_state_mut(&mut self) -> &mut G::Match {
         &mut self.state
     }

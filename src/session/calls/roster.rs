@@ -30,7 +30,8 @@ impl<G: Game> Session<G> {
         Some(self.playing()?).filter(|roster| roster.is_arbiter()).ok_or(Error::NotArbiter)
     }
 
-    /// This peer's id, while it is in a match.
+    /// This peer's id, from joining until it says goodbye, which is some time into
+    /// [`leave`](Self::leave). Events may still be unread then.
     pub fn me(&self) -> Option<PeerId> {
         self.roster.as_ref().map(Roster::me)
     }
@@ -50,7 +51,8 @@ impl<G: Game> Session<G> {
         self.roster.as_ref().is_some_and(Roster::is_arbiter)
     }
 
-    /// Says whether this peer is ready. Once all players are, the countdown begins.
+    /// Says whether this peer is ready. Once all players are, the countdown begins. Being
+    /// unready again does not stop it, and nor does a peer that leaves.
     pub fn set_ready(&mut self, ready: bool) -> Result<(), Error> {
         self.change(Change::Ready(ready))
     }

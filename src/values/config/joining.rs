@@ -16,6 +16,9 @@ impl Config {
 
     /// The secret by which the match knows this player again, from any address. If it crashes or is
     /// cut off, its seat is held for it, even in a full or closed match. Default none.
+    ///
+    /// A joiner with a member's key takes that member's place, which ends with
+    /// [`Departure::Restarted`](crate::Departure::Restarted). One with the arbiter's key is refused.
     pub fn player_key(mut self, key: impl Into<Option<PlayerKey>>) -> Self {
         self.admission.player_key = key.into();
         self.admission.profile.player = self.admission.player_key.as_ref().map(PlayerKey::id);

@@ -185,7 +185,7 @@ impl Config {
     }
 
     /// How many players the match holds, 1 to 16. Spectators do not count.
-    /// The host's value counts. Default 16.
+    /// The host's value counts, also after another peer has become the arbiter. Default 16.
     pub fn max_peers(self, peers: usize) -> Self {
         Self { max_peers: peers, ..self }
     }

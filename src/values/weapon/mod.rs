@@ -223,6 +223,8 @@ impl Weapon {
     /// and [redirected](crate::Session::redirect) by its owner once per `interval` of its flight.
     ///
     /// Such a shot stays drawn on a body that it meets, and ends only with that body's verdict.
+    /// It vanishes if that body teleports. When word of a reflection is very late, a peer sees the
+    /// shot end at a wall behind the body, and then come back.
     pub fn redirects(self, interval: Duration) -> Self {
         Self { redirects: Some(interval), ..self }
     }

@@ -142,3 +142,15 @@ fn a_bad_weapon_in_a_file_is_an_error_that_says_why() {
         assert!(error.contains(why), "{text}: {error}");
     }
 }
+
+#[test]
+fn a_predicted_hit_has_the_direction_of_the_confirmed_one() {
+    for weapon in [BULLET, LASER, PUNCH, GRENADE, ARROW] {
+        let (mut game, [a, _]) = Match::standing(1, rough(150), [0.0, 50.0]);
+        game.fire(a, weapon, [1.0, -0.3]);
+        game.wait(1000);
+        let predicted = seen!(game[a], Event::HitPredicted { direction, .. } => *direction);
+        let confirmed = seen!(game[a], Event::Hit(hit) if !hit.splash => hit.direction);
+        assert_eq!((predicted.len(), predicted), (1, confirmed), "{weapon:?}");
+    }
+}
