@@ -15,6 +15,8 @@ use crate::values::{Data, Error, ObjectId, PacketNumber, PeerId, Tick};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;
+/// One turn in this many goes to another object, so that a crowd of shooters starves none.
+const SHARED_TURN: usize = 4;
 
 /// The keyframe of an own object that one peer should have, and what that peer has been sent.
 struct Need<'a, S> {
@@ -148,6 +150,11 @@ impl<S: Data> Objects<S> {
         let waiting = self.needs(slot).filter(|need| need.is_lacking() || need.wants_vouching());
         let mut turns = Vec::from_iter(waiting.filter(|need| all || is_shooter(need)));
         turns.sort_by(|a, b| is_shooter(b).cmp(&is_shooter(a)).then(wait(b).total_cmp(&wait(a))));
+        let others = turns.partition_point(is_shooter)..turns.len();
+        let places = (SHARED_TURN - 1..).step_by(SHARED_TURN);
+        for (to, from) in places.zip(others).take_while(|(to, from)| to < from) {
+            turns[to..=from].rotate_right(1);
+        }
         turns
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jostle::sim::{Seat, Sim};
-use jostle::{Body, Config, Lag, Motion, ObjectId};
+use jostle::{Body, Config, Lag, Motion, ObjectId, Shot};
 
 use crate::support::*;
 
@@ -120,4 +120,28 @@ fn when_states_do_not_fit_a_higher_priority_gets_more_turns() {
         );
     }
     assert!(game.sim[watcher].set_priority(ids[0], 2.0).is_err());
+}
+
+#[test]
+fn when_states_do_not_fit_a_crowd_of_shooters_starves_no_other_object() {
+    let mut game = Match::new(4, 2, clean(100));
+    let ([owner], ids): ([Seat; 1], _) = (game.first(), props(&mut game, 200));
+    let (start, mut oldest) = (game.sim[owner].current_tick(), 0);
+    game.play(5000, |Turn { seat, net, .. }| {
+        let now = net.current_tick();
+        if seat == owner {
+            let motion = PATHS[4](now.number() as f32 / 60.0);
+            ids.iter()
+                .for_each(|&id| net.update(id, motion, &vec![now.number() as u8; 20]).unwrap());
+            // The first sixty take turns to fire, and the rest never do.
+            for &id in ids[..60].iter().skip(now.number() as usize % 5).step_by(5) {
+                net.fire(id, Shot::new(LASER, motion.position(), [0.0, -1.0])).unwrap();
+            }
+        } else {
+            let ages = net.objects().map(|object| now - object.latest_tick().max(start));
+            oldest = ages.fold(oldest, i64::max);
+        }
+    });
+    // The 140 others get about two turns in each datagram.
+    assert!((5..100).contains(&oldest), "a state was {oldest} ticks old");
 }
