@@ -64,6 +64,10 @@ impl Riding {
         self.seat = seat.filter(|_| self.left_behind_by.is_none());
         self.in_world = seen.unshifted;
         seen.rides = self.seat.is_some() || self.off != Vec2::ZERO;
+        if !seen.rides {
+            // A ride of one tick ends before its glide has begun, which must not wait for the next.
+            self.glide = Glide::default();
+        }
     }
 
     /// Moves the glide on by a tick, or starts one.
