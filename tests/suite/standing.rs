@@ -220,3 +220,30 @@ fn a_stomper_is_never_drawn_where_its_victim_respawns() {
         }
     }
 }
+
+#[test]
+fn a_stomper_does_not_jump_aside_for_an_earlier_bounce_when_its_victim_respawns() {
+    let places = [[0.0, STANDING], [-500.0, STANDING]];
+    let (mut game, [(a, lower), (b, upper)]) = standable(config(), 2, clean(150), places);
+    // The first bounce is off a victim that is 30 px further on its own screen by then.
+    for (run, respawns) in [(150.0, false), (0.0, true)] {
+        let above = [game.fighter(a).at[0] + run * 0.2, -200.0];
+        game.sim[b].teleport(upper, above).unwrap();
+        (game.fighter(b).at, game.fighter(a).run) = (above, run);
+        game[a].events.clear();
+        game.play(2000, |Turn { seat, net, player }| {
+            let [x, y] = net.object(upper).unwrap().position();
+            assert!(!respawns || y > -50.0 || (x - above[0]).abs() < 1.0, "drawn at {x}");
+            let stomped = !seen!(player, Event::Landed { .. } => ()).is_empty();
+            if seat == a && respawns && stomped && net.object(lower).unwrap().life() == 0 {
+                player.fighters[0].at[0] = 2000.0;
+                net.respawn(lower, player.fighters[0].at).unwrap();
+            } else if seat == b && player.fighters[0].on.is_some() {
+                player.fighters[0].jump();
+            }
+        });
+        assert!(!seen!(game[a], Event::Landed { .. } => ()).is_empty());
+        game.fighter(a).run = 0.0;
+        game.wait(1000);
+    }
+}
