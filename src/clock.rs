@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::values::{ClockReading, Error, MatchTime, Pauses, SendTimes, Tick, TickRate};
+use crate::values::{ClockReading, Error, MatchTime, Nanos, Pauses, SendTimes, Tick, TickRate};
 
 /// The most ticks that are run to catch up after a stall. The rest are skipped.
 const MAX_CATCH_UP: i64 = 8;
@@ -13,10 +13,8 @@ const MAX_CATCH_UP: i64 = 8;
 const MAX_SLEW: f64 = 0.05;
 /// How much of a tick early or late a tick may run, to keep one tick in each frame.
 const TICK_SLACK: f64 = 0.25;
-/// Keeps sums of durations far from overflow, whatever the game passes as the time.
-const LONGEST_RUN: Duration = Duration::from_secs(1 << 32);
 /// A time that goes back further comes from another timer, and would freeze the match unnoticed.
-const FURTHEST_BACK: Duration = Duration::from_secs(1);
+const FURTHEST_BACK: Nanos = Nanos::from_secs(1);
 /// A clock that is behind by more seconds than this steps forward, as slewing would take too long.
 const STEP: f64 = 0.05;
 /// Seconds by which a reading is uncertain even with no queue: the wait for a frame, and jitter.
@@ -41,7 +39,7 @@ const MAX_HINT: f64 = 0.1;
 pub(crate) struct Clock {
     rate: TickRate,
     origin: Option<Duration>,
-    now: Duration,
+    now: Nanos,
     /// `now` in ticks.
     local: f64,
     /// Wall time minus local time, in ticks.
@@ -66,7 +64,7 @@ impl Clock {
         Self {
             rate,
             origin: None,
-            now: Duration::ZERO,
+            now: Nanos::ZERO,
             local: 0.0,
             offset: 0.0,
             target: 0.0,
@@ -84,13 +82,17 @@ impl Clock {
     #[inline]
     pub(crate) fn advance(&mut self, now: Duration) -> Result<(), Error> {
         let origin = *self.origin.get_or_insert(now);
-        let back = origin.saturating_add(self.now).saturating_sub(now);
+        let now = match now.checked_sub(origin) {
+            Some(since) => since.into(),
+            None => Nanos::ZERO - (origin - now).into(),
+        };
+        let back = self.now - now;
         if back > FURTHEST_BACK {
             let what = "how many seconds the time passed to receive has gone back";
             let (value, max) = (back.as_secs_f32(), FURTHEST_BACK.as_secs_f32());
             return Err(Error::OutOfRange { what, value, max });
         }
-        self.now = now.saturating_sub(origin).clamp(self.now, LONGEST_RUN);
+        self.now = self.now.max(now);
         let local = self.rate.ticks(self.now);
         let passed = local - self.local;
         self.local = local;
@@ -172,7 +174,7 @@ impl Clock {
     }
 
     /// The time since the session first received.
-    pub(crate) fn now(&self) -> Duration {
+    pub(crate) fn now(&self) -> Nanos {
         self.now
     }
 

@@ -3,12 +3,12 @@
 //! Loss does not lower it, since loss on a home line is mostly random. *Live* traffic (acks, events
 //! and states) is sent first and may run the budget into debt. *Bulk* gets what is left.
 
-use std::time::Duration;
+use crate::values::Nanos;
 
 /// Above this queueing delay the rate is cut. It is a little over the wait for one frame.
-const TARGET_DELAY: Duration = Duration::from_millis(20);
+const TARGET_DELAY: Nanos = Nanos::from_millis(20);
 /// Above this, live traffic is held to the budget too.
-const SEVERE_DELAY: Duration = Duration::from_millis(80);
+const SEVERE_DELAY: Nanos = Nanos::from_millis(80);
 /// The share of the delivered rate that is sent just above the target.
 const BACKOFF: f32 = 0.9;
 /// A longer queue cuts deeper, so as to drain in about this many seconds, down to `DEEPEST_CUT`.
@@ -25,7 +25,7 @@ const GROWTH_RISE: f32 = 0.008;
 /// Growth slows to this share as the delay nears the target.
 const LEAST_HEADROOM: f32 = 0.5;
 /// A delay that is gone within this time was jitter or a burst, since no cut acts so quickly.
-const FALSE_ALARM: Duration = Duration::from_millis(200);
+const FALSE_ALARM: Nanos = Nanos::from_millis(200);
 /// At most, the rate doubles in a second.
 const FASTEST_GROWTH: f32 = 0.7;
 /// Bytes a second that bulk starts at. Any line that a match is playable on has them to spare.
@@ -33,9 +33,9 @@ pub(crate) const FIRST_SPARE: f32 = 12_000.0;
 /// Bytes a second below which the budget never falls.
 const LEAST_RATE: f32 = 2_000.0;
 /// After this long without congestion or demand, what was learned about the line is forgotten.
-const MEMORY: Duration = Duration::from_secs(10);
+const MEMORY: Nanos = Nanos::from_secs(10);
 /// Live traffic is let go again after this long without a severe delay or a debt.
-const THROTTLE_TIME: Duration = Duration::from_secs(2);
+const THROTTLE_TIME: Nanos = Nanos::from_secs(2);
 /// Seconds of the budget that may be owed. An older debt has long left the queue.
 const DEEPEST_DEBT: f32 = 0.1;
 /// Bytes that can be saved up beyond two rounds' worth: two chunks with their headers.
@@ -58,7 +58,7 @@ impl Meter {
 }
 
 /// The rate that got through when a queue was last seen, and when that was.
-type Capacity = (f32, Duration);
+type Capacity = (f32, Nanos);
 
 /// Rates are in bytes a second, with the headers of UDP and IP.
 #[derive(Debug, Default)]
@@ -66,15 +66,15 @@ pub(crate) struct ByteBudget {
     first_spare: f32,
     rate: f32,
     balance: f32,
-    as_of: Duration,
+    as_of: Nanos,
     delivered: Meter,
     live: Meter,
     capacity: Option<Capacity>,
     /// While there is a queue: since when, and the rate and the capacity before it.
-    alarm: Option<(Duration, f32, Option<Capacity>)>,
+    alarm: Option<(Nanos, f32, Option<Capacity>)>,
     /// When the budget was last used up.
-    exhausted_at: Option<Duration>,
-    throttled_until: Duration,
+    exhausted_at: Option<Nanos>,
+    throttled_until: Nanos,
 }
 
 impl ByteBudget {
@@ -85,7 +85,7 @@ impl ByteBudget {
 
     /// Sets the rate by the queueing delay, and pays in the time since the last round.
     #[inline]
-    pub(crate) fn refill(&mut self, delay: Duration, now: Duration) {
+    pub(crate) fn refill(&mut self, delay: Nanos, now: Nanos) {
         let passed = (now - std::mem::replace(&mut self.as_of, now)).as_secs_f32();
         if passed == 0.0 {
             return;
@@ -96,7 +96,7 @@ impl ByteBudget {
         if exhausted {
             self.exhausted_at = Some(now);
         }
-        let since = |time: Option<Duration>| time.map_or(Duration::MAX, |time| now - time);
+        let since = |time: Option<Nanos>| time.map_or(Nanos::MAX, |time| now - time);
         let idle = since(self.exhausted_at);
         if delay > SEVERE_DELAY || (self.is_throttled() && self.balance < 0.0) {
             self.throttled_until = now + THROTTLE_TIME;
@@ -123,7 +123,8 @@ impl ByteBudget {
             self.rate = if idle.min(calm) < MEMORY { self.rate.max(floor) } else { floor };
             if exhausted {
                 let growth = FIRST_GROWTH + GROWTH_RISE * calm.min(MEMORY).as_secs_f32().powi(2);
-                let headroom = (1.0 - delay.div_duration_f32(TARGET_DELAY)).max(LEAST_HEADROOM);
+                let headroom =
+                    (1.0 - delay.as_secs_f32() / TARGET_DELAY.as_secs_f32()).max(LEAST_HEADROOM);
                 self.rate +=
                     self.rate.max(FIRST_SPARE) * growth.min(FASTEST_GROWTH) * headroom * step;
             }
@@ -152,7 +153,7 @@ impl ByteBudget {
     }
 
     /// Whether live traffic should wait, if it may owe `credit`'s worth of the budget.
-    pub(crate) fn is_overdrawn(&self, credit: Duration) -> bool {
+    pub(crate) fn is_overdrawn(&self, credit: Nanos) -> bool {
         self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
     }
 

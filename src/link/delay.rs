@@ -3,7 +3,7 @@
 //!
 //! The two ends' timers need not agree, since their difference is in both terms.
 
-use std::time::Duration;
+use crate::values::Nanos;
 
 /// Jitter delays some datagrams and a queue delays all, so the least of the latest samples counts:
 /// of two at least, and of all within this many times the jitter.
@@ -18,10 +18,10 @@ const JITTER_SMOOTHING: f32 = 32.0;
 const JITTER_STEP: f32 = 0.03;
 /// A delay that stays within `PLATEAU_BAND` seconds for this long, though the sender has slowed
 /// down, is a longer route or another program's queue. It becomes the new base.
-const PLATEAU_TIME: Duration = Duration::from_secs(1);
+const PLATEAU_TIME: Nanos = Nanos::from_secs(1);
 const PLATEAU_BAND: f32 = 0.02;
 /// An older measurement says nothing about the queue now.
-const STALE: Duration = Duration::from_millis(600);
+const STALE: Nanos = Nanos::from_millis(600);
 
 /// All delays are in seconds, from an arbitrary zero.
 #[derive(Debug, Default)]
@@ -29,18 +29,18 @@ pub(super) struct QueueDelay {
     /// The latest sample as it came: milliseconds, wrapping.
     raw: Option<u16>,
     /// The latest samples, newest first.
-    samples: [(Duration, f32); FILTER_LENGTH],
+    samples: [(Nanos, f32); FILTER_LENGTH],
     count: f32,
     base: f32,
     jitter: f32,
-    delay: Duration,
+    delay: Nanos,
     /// The level that the delay has kept to, and since when.
-    plateau: (f32, Duration),
+    plateau: (f32, Nanos),
 }
 
 impl QueueDelay {
     /// Takes in the other end's timer at a datagram's arrival, less this end's at its sending.
-    pub(super) fn add(&mut self, one_way_ms: u16, round_trip: Duration, now: Duration) {
+    pub(super) fn add(&mut self, one_way_ms: u16, round_trip: Nanos, now: Nanos) {
         let (then, previous) = self.samples[0];
         let Some(raw) = self.raw.replace(one_way_ms) else {
             self.samples = [(now, 0.0); FILTER_LENGTH];
@@ -59,7 +59,7 @@ impl QueueDelay {
         }
 
         let since =
-            now.saturating_sub(Duration::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2));
+            now.saturating_sub(Nanos::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2));
         let recent = self.samples.iter().take_while(|(time, _)| *time >= since);
         let least = recent.fold(sample.min(previous), |least, &(_, sample)| least.min(sample));
         let noise = JITTER_ALLOWANCE * self.jitter;
@@ -70,11 +70,11 @@ impl QueueDelay {
         } else if now >= self.plateau.1 + PLATEAU_TIME {
             self.base = least;
         }
-        self.delay = Duration::from_secs_f32((least - self.base - noise).max(0.0));
+        self.delay = Nanos::from_secs_f32((least - self.base - noise).max(0.0));
     }
 
     #[inline]
-    pub(super) fn get(&self, now: Duration) -> Option<Duration> {
+    pub(super) fn get(&self, now: Nanos) -> Option<Nanos> {
         let fresh = self.raw.is_some() && now <= self.samples[0].0 + STALE;
         fresh.then_some(self.delay)
     }

@@ -1,7 +1,5 @@
 //! The calling side of the handshake.
 
-use std::time::Duration;
-
 use blake2::digest::Mac;
 
 use super::Link;
@@ -9,12 +7,12 @@ use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSI
 use super::seal::{HandshakeRole, KeyExchange};
 use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{Refusal, RoomKey, Token, WeaponId, decode, encode};
+use crate::values::{Nanos, Refusal, RoomKey, Token, WeaponId, decode, encode};
 
 /// Greetings are small, so they are repeated sooner than most round trips end.
-const RETRY: Duration = Duration::from_millis(100);
+const RETRY: Nanos = Nanos::from_millis(100);
 /// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.
-const COOKIE_PATIENCE: Duration = Duration::from_secs(3);
+const COOKIE_PATIENCE: Nanos = Nanos::from_secs(3);
 
 pub(crate) struct Dialer {
     pub(crate) name: Token,
@@ -22,8 +20,8 @@ pub(crate) struct Dialer {
     exchange: Option<KeyExchange>,
     offer: Vec<u8>,
     key: Option<RoomKey>,
-    cookie: Option<(Cookie, Duration)>,
-    next_try: Duration,
+    cookie: Option<(Cookie, Nanos)>,
+    next_try: Nanos,
 }
 
 pub(crate) enum DialOutcome {
@@ -44,12 +42,12 @@ impl Dialer {
             exchange: Some(exchange),
             key: key.cloned(),
             cookie: None,
-            next_try: Duration::ZERO,
+            next_try: Nanos::ZERO,
         })
     }
 
     /// The next datagram for the direct path, if it is time for one.
-    pub(crate) fn poll(&mut self, now: Duration) -> Option<Vec<u8>> {
+    pub(crate) fn poll(&mut self, now: Nanos) -> Option<Vec<u8>> {
         if now < self.next_try {
             return None;
         }
@@ -77,7 +75,7 @@ impl Dialer {
         self.cookie.is_some()
     }
 
-    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<DialOutcome> {
+    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Nanos) -> Option<DialOutcome> {
         match greeting {
             Greeting::Challenge { cookie, .. } if self.cookie.is_none() => {
                 self.cookie = Some((cookie, now));

@@ -1,7 +1,5 @@
 //! The listening side of the handshake. It keeps nothing for a dialer that it has not accepted.
 
-use std::time::Duration;
-
 use blake2::Blake2sMac256;
 use blake2::digest::{KeyInit, Mac};
 
@@ -10,10 +8,10 @@ use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
 use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Refusal, RoomKey, Token, WeaponId, decode, encode};
+use crate::values::{ConfigDigest, Nanos, Refusal, RoomKey, Token, WeaponId, decode, encode};
 
 /// A cookie is good in the period that it was made in, and in the next.
-const COOKIE_PERIOD_SECONDS: u64 = 5;
+const COOKIE_PERIOD_MILLIS: u64 = 5_000;
 
 pub(crate) struct Listener {
     pub(crate) config_digest: ConfigDigest,
@@ -35,14 +33,14 @@ impl Listener {
             .chain_update(from.as_bytes())
     }
 
-    pub(crate) fn challenge(&self, from: &Address, dial: Token, now: Duration) -> Vec<u8> {
-        let mac = self.mac(from, dial, now.as_secs() / COOKIE_PERIOD_SECONDS).finalize();
+    pub(crate) fn challenge(&self, from: &Address, dial: Token, now: Nanos) -> Vec<u8> {
+        let mac = self.mac(from, dial, now.as_millis() as u64 / COOKIE_PERIOD_MILLIS).finalize();
         let mac = mac.into_bytes();
         Greeting::Challenge { dial, cookie: Cookie(std::array::from_fn(|i| mac[i])) }.to_bytes()
     }
 
-    pub(crate) fn issued(&self, cookie: Cookie, to: &Address, dial: Token, now: Duration) -> bool {
-        let period = now.as_secs() / COOKIE_PERIOD_SECONDS;
+    pub(crate) fn issued(&self, cookie: Cookie, to: &Address, dial: Token, now: Nanos) -> bool {
+        let period = now.as_millis() as u64 / COOKIE_PERIOD_MILLIS;
         (period.saturating_sub(1)..=period)
             .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())
     }

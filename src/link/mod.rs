@@ -15,13 +15,12 @@ pub(crate) mod send_stream;
 pub(crate) mod streams;
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::values::{
-    DropCause, Malformed, PacketNumber, ShortTick, Tick, UDP_OVERHEAD, put, take, widen,
+    DropCause, Malformed, Nanos, PacketNumber, ShortTick, Tick, UDP_OVERHEAD, put, take, widen,
 };
 use acked::AckTracker;
 use delay::QueueDelay;
@@ -45,9 +44,9 @@ const CLEAN_RUN: u64 = 128;
 /// An arrival time is reported after this many bytes or this long, so a busy link, which can fill a
 /// queue quickly, gets one in every datagram.
 const REPORT_BYTES: usize = 400;
-const REPORT_INTERVAL: Duration = Duration::from_millis(110);
+const REPORT_INTERVAL: Nanos = Nanos::from_millis(110);
 /// A round trip can seem this far below zero when frames and timers are coarse.
-const TIMER_SLACK: Duration = Duration::from_millis(20);
+const TIMER_SLACK: Nanos = Nanos::from_millis(20);
 
 impl LinkId {
     /// The link that a datagram names, unless it is a greeting or junk.
@@ -75,7 +74,7 @@ struct Header {
 
 #[derive(Debug)]
 struct SentDatagram {
-    at: Duration,
+    at: Nanos,
     tick: Tick,
     /// Its bytes on the line.
     size: u16,
@@ -93,7 +92,7 @@ pub(crate) struct Receipt {
     /// The sender's ticks between two states.
     pub(crate) interval: u8,
     /// When the datagram that it acknowledges was sent, and the round trip that the two measure.
-    pub(crate) timing: Option<(Duration, Duration)>,
+    pub(crate) timing: Option<(Nanos, Nanos)>,
     /// The bytes that it is the first to acknowledge.
     pub(crate) delivered_bytes: usize,
 }
@@ -103,7 +102,7 @@ pub(crate) struct Link {
     their_id: LinkId,
     seal: Seal,
     window: ReplayWindow,
-    newest_at: Duration,
+    newest_at: Nanos,
     unacked_arrivals: u32,
     /// The latest datagrams sent; the last is number `sent`.
     log: VecDeque<SentDatagram>,
@@ -114,7 +113,7 @@ pub(crate) struct Link {
     round_trip: RttEstimator,
     queue_delay: QueueDelay,
     /// The bytes that have arrived since an arrival time was last reported, and when that was.
-    unreported: (usize, Duration),
+    unreported: (usize, Nanos),
 }
 
 impl Link {
@@ -124,7 +123,7 @@ impl Link {
             their_id,
             seal,
             window: ReplayWindow::default(),
-            newest_at: Duration::ZERO,
+            newest_at: Nanos::ZERO,
             unacked_arrivals: 0,
             log: VecDeque::new(),
             sent: 0,
@@ -132,7 +131,7 @@ impl Link {
             acked: AckTracker::default(),
             round_trip: RttEstimator::default(),
             queue_delay: QueueDelay::default(),
-            unreported: (0, Duration::ZERO),
+            unreported: (0, Nanos::ZERO),
         }
     }
 
@@ -141,7 +140,7 @@ impl Link {
     pub(crate) fn begin(
         &mut self,
         out: &mut Vec<u8>,
-        now: Duration,
+        now: Nanos,
         tick: Tick,
         interval: u8,
     ) -> PacketNumber {
@@ -181,8 +180,8 @@ impl Link {
     pub(crate) fn open<'a>(
         &mut self,
         datagram: &'a [u8],
-        now: Duration,
-        resumed: Duration,
+        now: Nanos,
+        resumed: Nanos,
         plain: &'a mut Vec<u8>,
         delivered: &mut Delivered,
     ) -> Result<(Receipt, &'a [u8]), DropCause> {
@@ -211,11 +210,10 @@ impl Link {
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
             if newest && header.ack_delay < u16::MAX {
                 let (sent, held) =
-                    (self.log[index].at, Duration::from_millis(header.ack_delay.into()));
+                    (self.log[index].at, Nanos::from_millis(header.ack_delay.into()));
                 // The other end holds a datagram for longer than it was away if this timer slept.
-                timing = (now + TIMER_SLACK)
-                    .checked_sub(sent + held)
-                    .map(|sample| (sent, sample.saturating_sub(TIMER_SLACK)));
+                timing = (now + TIMER_SLACK >= sent + held)
+                    .then(|| (sent, now.saturating_sub(sent + held)));
                 if let Some((_, sample)) = timing {
                     self.round_trip.add(sample, sent >= resumed);
                 }
@@ -243,7 +241,7 @@ impl Link {
 
     /// This end's timer in milliseconds when the newest datagram arrived, if a report of it is due.
     #[inline]
-    pub(crate) fn report_arrival(&mut self, now: Duration) -> Option<u16> {
+    pub(crate) fn report_arrival(&mut self, now: Nanos) -> Option<u16> {
         let (bytes, reported) = self.unreported;
         (bytes >= REPORT_BYTES || (bytes > 0 && now >= reported + REPORT_INTERVAL)).then(|| {
             self.unreported = (0, now);
@@ -252,7 +250,7 @@ impl Link {
     }
 
     /// Takes in such a report from the datagram that gave `receipt`.
-    pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Duration) {
+    pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Nanos) {
         if let Some((sent, round_trip)) = receipt.timing {
             self.queue_delay.add(arrival_ms.wrapping_sub(sent.as_millis() as u16), round_trip, now);
         }
@@ -260,12 +258,12 @@ impl Link {
 
     /// How long this end's datagrams wait in queues, if that has been measured lately.
     #[inline]
-    pub(crate) fn queue_delay(&self, now: Duration) -> Option<Duration> {
+    pub(crate) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
         self.queue_delay.get(now)
     }
 
     /// The shortest round trip so far: that of the path with no queue on it.
-    pub(crate) fn least_round_trip(&self) -> Option<Duration> {
+    pub(crate) fn least_round_trip(&self) -> Option<Nanos> {
         self.round_trip.least()
     }
 
@@ -279,20 +277,21 @@ impl Link {
     }
 
     #[inline]
-    pub(crate) fn round_trip(&self) -> Duration {
+    pub(crate) fn round_trip(&self) -> Nanos {
         self.round_trip.mean()
     }
 
     #[inline]
-    pub(crate) fn jitter(&self) -> Duration {
+    pub(crate) fn jitter(&self) -> Nanos {
         self.round_trip.deviation()
     }
 
-    /// The share of the peer's recent datagrams that did not arrive.
+    /// Whether none of this end's recent datagrams was lost.
     pub(crate) fn is_clean(&self) -> bool {
         self.sent - self.last_loss > CLEAN_RUN
     }
 
+    /// The share of the peer's recent datagrams that did not arrive.
     pub(crate) fn loss(&self) -> f32 {
         self.window.loss()
     }

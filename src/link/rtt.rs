@@ -1,9 +1,9 @@
 //! The smoothed round-trip time of a link.
 
-use std::time::Duration;
+use crate::values::Nanos;
 
 /// Stands in until the first sample. Too high only delays a first resend.
-const GUESS: Duration = Duration::from_millis(200);
+const GUESS: Nanos = Nanos::from_millis(200);
 /// About how many samples the mean is taken over: a quarter of a second at full pace.
 const SMOOTHING: u32 = 16;
 
@@ -12,13 +12,13 @@ pub(super) struct RttEstimator {
     samples: u32,
     mean: f32,
     deviation: f32,
-    least: Option<Duration>,
+    least: Option<Nanos>,
 }
 
 impl RttEstimator {
     /// A sample that is not `timely` may include a stall of this process, and is only an upper bound.
     #[inline]
-    pub(super) fn add(&mut self, sample: Duration, timely: bool) {
+    pub(super) fn add(&mut self, sample: Nanos, timely: bool) {
         self.least = Some(self.least.map_or(sample, |least| least.min(sample)));
         if !timely {
             return;
@@ -32,22 +32,22 @@ impl RttEstimator {
         }
     }
 
-    pub(super) fn least(&self) -> Option<Duration> {
+    pub(super) fn least(&self) -> Option<Nanos> {
         self.least
     }
 
     #[inline]
-    pub(super) fn mean(&self) -> Duration {
+    pub(super) fn mean(&self) -> Nanos {
         if self.samples == 0 { GUESS } else { micros(self.mean) }
     }
 
     #[inline]
-    pub(super) fn deviation(&self) -> Duration {
+    pub(super) fn deviation(&self) -> Nanos {
         micros(self.deviation)
     }
 }
 
 #[inline]
-fn micros(seconds: f32) -> Duration {
-    Duration::from_micros((seconds * 1e6) as u64)
+fn micros(seconds: f32) -> Nanos {
+    Nanos::from_micros((seconds * 1e6) as i64)
 }

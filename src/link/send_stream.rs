@@ -1,12 +1,11 @@
 //! The sending half of a reliable stream: what waits, what is in flight, and what is due again.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use smallvec::SmallVec;
 
 use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
-use crate::values::PacketNumber;
+use crate::values::{Nanos, PacketNumber};
 
 #[derive(Debug)]
 struct InFlight {
@@ -16,7 +15,7 @@ struct InFlight {
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
-    due: Duration,
+    due: Nanos,
     acked: bool,
     /// In how many datagrams running it rides before it waits for a timeout.
     sends: usize,
@@ -28,7 +27,7 @@ impl InFlight {
         !self.acked && self.carriers.len() < self.sends
     }
 
-    fn overdue(&self, now: Duration) -> bool {
+    fn overdue(&self, now: Nanos) -> bool {
         !self.acked && now >= self.due
     }
 }
@@ -37,8 +36,8 @@ impl InFlight {
 #[derive(Clone, Copy)]
 pub(crate) struct Carrier {
     pub(crate) number: PacketNumber,
-    pub(crate) now: Duration,
-    pub(crate) resend_after: Duration,
+    pub(crate) now: Nanos,
+    pub(crate) resend_after: Nanos,
     /// In how many datagrams running a new chunk rides. At 5% loss, three leave one chunk in 8,000
     /// to wait for a round trip. A clean link needs only to be ready for its first loss.
     pub(crate) redundant_sends: usize,
@@ -103,7 +102,7 @@ impl SendStream {
     }
 
     #[inline]
-    pub(crate) fn has_repeats(&self, now: Duration) -> bool {
+    pub(crate) fn has_repeats(&self, now: Nanos) -> bool {
         self.in_flight.iter().any(|chunk| chunk.redundant() || chunk.overdue(now))
     }
 

@@ -1,7 +1,5 @@
 //! All that is kept about one other peer's link, from the first dial to the last goodbye.
 
-use std::time::Duration;
-
 use super::application::Candidacy;
 use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
@@ -14,15 +12,15 @@ use crate::link::dialer::Dialer;
 use crate::link::greeting::LinkId;
 use crate::link::streams::Streams;
 use crate::transport::address::Address;
-use crate::values::{PacketNumber, PeerId, Tick, Token, UDP_OVERHEAD};
+use crate::values::{Nanos, PacketNumber, PeerId, Tick, Token, UDP_OVERHEAD};
 
 /// Bytes a second: more than any link carries, so its own budget limits nothing until it has met
 /// a queue.
 const LINK_SPARE: f32 = 300_000.0;
 /// How long a route may go unacknowledged, on top of two round trips.
-const ROUTE_TIMEOUT: Duration = Duration::from_millis(600);
+const ROUTE_TIMEOUT: Nanos = Nanos::from_millis(600);
 /// How long a peer's address must have been silent before another may replace it.
-const MOVE_AFTER: Duration = Duration::from_millis(400);
+const MOVE_AFTER: Nanos = Nanos::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -35,7 +33,7 @@ pub(super) enum Relation {
     Parting {
         peer: Option<PeerId>,
         farewell: Farewell,
-        since: Duration,
+        since: Nanos,
     },
 }
 
@@ -62,15 +60,15 @@ pub(super) struct Connection {
     pub(super) streams: Streams,
     pub(super) routing: Routing,
     pub(super) forwarded: ForwardQueue,
-    pub(super) opened: Duration,
+    pub(super) opened: Nanos,
     /// When a datagram was last acknowledged, which shows that both directions work.
-    pub(super) last_acked: Duration,
+    pub(super) last_acked: Nanos,
     /// Whether one ever was.
     pub(super) established: bool,
-    pub(super) heard_at_address: Duration,
+    pub(super) heard_at_address: Nanos,
     pub(super) stalled: bool,
     /// Its longest recent silence, and when that was.
-    pub(super) absence: (Duration, Duration),
+    pub(super) absence: (Nanos, Nanos),
     pub(super) owes_ack: bool,
     /// Ticks between two datagrams of states.
     pub(super) interval: u8,
@@ -79,18 +77,18 @@ pub(super) struct Connection {
     /// What this link alone may carry, for a bottleneck that the other links do not share.
     pub(super) budget: ByteBudget,
     /// When bulk was last sent on it.
-    pub(super) last_bulk: Duration,
+    pub(super) last_bulk: Nanos,
     /// Where its streams ended when this peer began to leave.
     pub(super) last_words: [u64; 2],
-    pub(super) last_sent: Option<(Duration, Tick)>,
+    pub(super) last_sent: Option<(Nanos, Tick)>,
     /// The tick of the last datagram in which all states were due.
     pub(super) last_states: Tick,
-    pub(super) next_beacon: Duration,
+    pub(super) next_beacon: Nanos,
     pub(super) traffic: PeerStats,
 }
 
 impl Connection {
-    pub(super) fn new(relation: Relation, token: Token, address: Address, now: Duration) -> Self {
+    pub(super) fn new(relation: Relation, token: Token, address: Address, now: Nanos) -> Self {
         Self {
             relation,
             token,
@@ -106,7 +104,7 @@ impl Connection {
             established: false,
             heard_at_address: now,
             stalled: false,
-            absence: (Duration::ZERO, now),
+            absence: (Nanos::ZERO, now),
             owes_ack: false,
             interval: 1,
             near: true,
@@ -145,23 +143,23 @@ impl Connection {
         }
     }
 
-    pub(super) fn part(&mut self, farewell: Farewell, now: Duration) {
+    pub(super) fn part(&mut self, farewell: Farewell, now: Nanos) {
         self.relation = Relation::Parting { peer: self.peer(), farewell, since: now };
         (self.streams, self.last_words) = Default::default();
         self.candidacy = Candidacy::None;
     }
 
     #[inline]
-    pub(super) fn round_trip(&self) -> Duration {
+    pub(super) fn round_trip(&self) -> Nanos {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn is_quiet(&self, since: Duration, now: Duration) -> bool {
-        now > since + ROUTE_TIMEOUT + 2 * self.round_trip()
+    pub(super) fn is_quiet(&self, since: Nanos, now: Nanos) -> bool {
+        now > since + ROUTE_TIMEOUT + self.round_trip() * 2
     }
 
-    pub(super) fn can_relay(&self, now: Duration) -> bool {
+    pub(super) fn can_relay(&self, now: Nanos) -> bool {
         self.established
             && self.routing.route == Route::Direct
             && !self.is_quiet(self.last_acked, now)
@@ -185,7 +183,7 @@ impl Connection {
         newest: bool,
         size: usize,
         delivered: &[(PacketNumber, Tick)],
-        now: Duration,
+        now: Nanos,
     ) {
         self.traffic.packets_received += 1;
         self.traffic.bytes_received += size as u64;
@@ -223,19 +221,19 @@ impl Connection {
     }
 
     #[inline]
-    pub(super) fn queue_delay(&self, now: Duration) -> Option<Duration> {
+    pub(super) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
         self.confirmed()?.queue_delay(now)
     }
 
-    pub(super) fn stats(&self, now: Duration) -> PeerStats {
+    pub(super) fn stats(&self, now: Nanos) -> PeerStats {
         PeerStats {
-            round_trip: self.round_trip(),
-            jitter: self.confirmed().map(Link::jitter).unwrap_or_default(),
+            round_trip: self.round_trip().into(),
+            jitter: self.confirmed().map(Link::jitter).unwrap_or_default().into(),
             loss: self.confirmed().map_or(0.0, Link::loss),
             queued_bytes: self.streams.sending(Stream::Messages).backlog(),
             forwarded_by: self.routing.route.relay(),
             stalled: self.stalled,
-            queue_delay: self.queue_delay(now).unwrap_or_default(),
+            queue_delay: self.queue_delay(now).unwrap_or_default().into(),
             ..self.traffic
         }
     }

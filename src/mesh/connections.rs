@@ -1,12 +1,11 @@
 //! The table of connections, and the choice of relays among them.
 
 use std::ops::{Deref, DerefMut};
-use std::time::Duration;
 
 use super::connection::Connection;
 use super::routing::Route;
 use super::section::Section;
-use crate::values::PeerId;
+use crate::values::{Nanos, PeerId};
 
 #[derive(Default)]
 pub(super) struct Connections(Vec<Connection>);
@@ -38,7 +37,7 @@ impl Connections {
         self.iter_mut().find(|connection| connection.member() == Some(peer))
     }
 
-    fn relays_to(&self, target: PeerId, now: Duration) -> impl Iterator<Item = Route> {
+    fn relays_to(&self, target: PeerId, now: Nanos) -> impl Iterator<Item = Route> {
         self.members()
             .filter(move |(peer, relay)| {
                 *peer != target
@@ -49,7 +48,7 @@ impl Connections {
     }
 
     /// Gives up each route that gets nothing acknowledged for the next relay.
-    pub(super) fn reroute(&mut self, now: Duration) {
+    pub(super) fn reroute(&mut self, now: Nanos) {
         for index in 0..self.len() {
             let connection = &self[index];
             let Some(peer) = connection.peer() else { continue };

@@ -4,8 +4,6 @@
 //! there, it calls the entry again and asks to be forwarded. If the arbiter goes before the welcome
 //! has come, it starts again at the entry.
 
-use std::time::Duration;
-
 use super::Mesh;
 use super::application::{Application, Candidacy};
 use super::connection::{Connection, LinkState, Relation};
@@ -14,13 +12,13 @@ use super::routing::{Route, Source};
 use crate::link::dialer::{DialOutcome, Dialer};
 use crate::link::greeting::{Greeting, LinkId, Offer, Purpose};
 use crate::transport::address::Address;
-use crate::values::{PeerId, Token};
+use crate::values::{Nanos, PeerId, Token};
 
 /// How long the arbiter's own address gets to answer a knock. Going on too soon costs little, since
 /// a forwarded link keeps trying the direct path.
-const KNOCK_TIME: Duration = Duration::from_millis(700);
+const KNOCK_TIME: Nanos = Nanos::from_millis(700);
 /// How long it gets for the whole handshake, once it has answered.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(3);
+const HANDSHAKE_TIME: Nanos = Nanos::from_secs(3);
 
 impl Mesh {
     pub(super) fn unused_link_id(&mut self) -> LinkId {
@@ -66,7 +64,7 @@ impl Mesh {
         let waited = self.now.saturating_sub(host.last_acked);
         if host.relation == Relation::Host
             && host.routing.proxy.is_none()
-            && waited > patience.min(self.config.timeout / 2)
+            && waited > patience.min(Nanos::from(self.config.timeout) / 2)
         {
             self.token = Token(self.random.bytes());
             let state = self.dial(Purpose::JoinForwarded);

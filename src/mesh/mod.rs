@@ -29,7 +29,9 @@ use crate::link::listener::Listener;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{Config, ConfigDigest, Departure, Limit, Malformed, PeerId, Random, Token};
+use crate::values::{
+    Config, ConfigDigest, Departure, Limit, Malformed, Nanos, PeerId, Random, Token,
+};
 use connection::{Connection, Relation};
 use connections::Connections;
 use notice::Notice;
@@ -59,12 +61,12 @@ pub(crate) struct Mesh {
     token: Token,
     membership: Option<Membership>,
     connections: Connections,
-    now: Duration,
+    now: Nanos,
     /// False for the round of reading that follows a stall of this process.
     timely: bool,
     /// When that round began.
-    resumed: Duration,
-    next_watch: Duration,
+    resumed: Nanos,
+    next_watch: Nanos,
     notices: VecDeque<Notice>,
     /// The dials that were turned away last, so that their retries are reported once.
     turned_away: VecDeque<Token>,
@@ -105,10 +107,10 @@ impl Mesh {
             random,
             membership: None,
             connections: Connections::default(),
-            now: Duration::ZERO,
+            now: Nanos::ZERO,
             timely: true,
-            resumed: Duration::ZERO,
-            next_watch: Duration::ZERO,
+            resumed: Nanos::ZERO,
+            next_watch: Nanos::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
             read_buffer: Vec::new(),
@@ -267,11 +269,11 @@ impl Mesh {
     }
 
     pub(crate) fn round_trip(&self, peer: PeerId) -> Duration {
-        self.connections.member(peer).map(Connection::round_trip).unwrap_or_default()
+        self.connections.member(peer).map(Connection::round_trip).unwrap_or_default().into()
     }
 
     #[inline]
-    pub(crate) fn worst_round_trip(&self) -> Duration {
+    pub(crate) fn worst_round_trip(&self) -> Nanos {
         let live = self.connections.members().filter(|(_, connection)| !connection.stalled);
         live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()
     }

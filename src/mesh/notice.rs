@@ -1,12 +1,10 @@
 //! What the mesh reports to the parts above it.
 
-use std::time::Duration;
-
 use super::application::Screening;
 use crate::link::Delivered;
 use crate::transport::address::Address;
 use crate::values::{
-    ClockReading, Departure, PacketNumber, PeerId, Profile, Refusal, Tick, Token, WeaponId,
+    ClockReading, Departure, Nanos, PacketNumber, PeerId, Profile, Refusal, Tick, Token, WeaponId,
 };
 
 /// Something that the rest of the session must act on.
@@ -54,6 +52,6 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) delivered: Delivered,
     pub(crate) clock: Option<ClockReading>,
     /// The link's smoothed round trip.
-    pub(crate) round_trip: Duration,
+    pub(crate) round_trip: Nanos,
     pub(crate) states: Vec<u8>,
 }

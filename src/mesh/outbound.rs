@@ -1,7 +1,5 @@
 //! A round of sending: the scheduler says who is due, and the packer fills each datagram.
 
-use std::time::Duration;
-
 use super::Mesh;
 use super::connection::LinkState;
 use super::packer::{SendSlot, StatePayload};
@@ -10,10 +8,10 @@ use super::section::{CLOCK_STEPS_PER_TICK, Section};
 use crate::link::Link;
 use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
-use crate::values::{MatchTime, PeerId, SendTimes};
+use crate::values::{MatchTime, Nanos, PeerId, SendTimes};
 
 /// Often enough to follow a drifting clock, and to find a relay within a second.
-const BEACON_INTERVAL: Duration = Duration::from_millis(250);
+const BEACON_INTERVAL: Nanos = Nanos::from_millis(250);
 
 impl Mesh {
     /// Sets each peer's rate of states by `distance`: how far its objects are from ours.

@@ -1,8 +1,6 @@
 //! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
 //! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
-use std::time::Duration;
-
 use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
@@ -11,7 +9,7 @@ use super::section::{MAX_FORWARDED, Section};
 use crate::link::SEAL_SIZE;
 use crate::link::chunk::{CHUNK_ROOM, Stream};
 use crate::link::send_stream::Carrier;
-use crate::values::{MAX_DATAGRAM, PacketNumber, PeerId, Tick, TickRate, put};
+use crate::values::{MAX_DATAGRAM, Nanos, PacketNumber, PeerId, Tick, TickRate, put};
 
 /// The rest of a datagram is states once a section starts with this bit, which no tag has.
 pub(crate) const STATES_MARK: u8 = 1 << 7;
@@ -20,7 +18,7 @@ const STATE_ROOM: usize = 280;
 /// Messages take what states leave, but get room in one datagram of this many regardless.
 const MESSAGE_TURN: u64 = 4;
 /// Ticks that an ack may take beyond the round trip and the interval: one frame on each side.
-const ACK_SLACK: f64 = 2.0;
+const ACK_SLACK: i64 = 2;
 
 /// The contact records and states of a datagram, which the mesh does not look into.
 pub(crate) trait StatePayload {
@@ -40,7 +38,7 @@ pub(crate) trait StatePayload {
 /// When a datagram is sent.
 #[derive(Clone, Copy)]
 pub(super) struct SendSlot {
-    pub(super) now: Duration,
+    pub(super) now: Nanos,
     pub(super) tick: Tick,
     pub(super) rate: TickRate,
     pub(super) grant: Grant,
@@ -108,8 +106,9 @@ impl Packer {
 
         let mut bulk = 0;
         if let Relation::Member(peer) | Relation::Draining(peer) = connection.relation {
-            let slack = slot.rate.duration(f64::from(grant.interval) + ACK_SLACK);
-            let resend_after = link.round_trip() + 2 * link.jitter() + slack;
+            let slack =
+                Nanos::from_secs(i64::from(grant.interval) + ACK_SLACK) / slot.rate.0.into();
+            let resend_after = link.round_trip() + link.jitter() * 2 + slack;
             // A line that is full has no room for a third copy, and loses more the fuller it gets.
             let redundant_sends = if link.is_clean() || grant.overdrawn { 2 } else { 3 };
             let carrier = Carrier { number, now: slot.now, resend_after, redundant_sends };

@@ -1,16 +1,14 @@
 //! The joiners that cannot reach the arbiter, and for which this member forwards until they are in.
 
-use std::time::Duration;
-
 use crate::transport::address::Address;
-use crate::values::{Limit, PeerId, Token};
+use crate::values::{Limit, Nanos, PeerId, Token};
 
 struct Joiner {
     address: Address,
     dial: Token,
     arbiter: PeerId,
     /// When a datagram last went either way.
-    active: Duration,
+    active: Nanos,
 }
 
 #[derive(Default)]
@@ -23,7 +21,7 @@ impl Proxy {
         address: &Address,
         dial: Token,
         arbiter: PeerId,
-        now: Duration,
+        now: Nanos,
     ) -> bool {
         self.0.retain(|joiner| joiner.address != *address);
         let fits = self.0.len() < Limit::Handshakes.max();
@@ -36,7 +34,7 @@ impl Proxy {
         fits
     }
 
-    pub(super) fn dial_of(&mut self, from: &Address, now: Duration) -> Option<(PeerId, Token)> {
+    pub(super) fn dial_of(&mut self, from: &Address, now: Nanos) -> Option<(PeerId, Token)> {
         let joiner = self.0.iter_mut().find(|joiner| joiner.address == *from)?;
         joiner.active = now;
         Some((joiner.arbiter, joiner.dial))
@@ -46,7 +44,7 @@ impl Proxy {
         &mut self,
         arbiter: PeerId,
         dial: Token,
-        now: Duration,
+        now: Nanos,
     ) -> Option<&Address> {
         let joiner =
             self.0.iter_mut().find(|joiner| (joiner.arbiter, joiner.dial) == (arbiter, dial))?;
@@ -54,7 +52,7 @@ impl Proxy {
         Some(&joiner.address)
     }
 
-    pub(super) fn forget_idle(&mut self, since: Duration) {
+    pub(super) fn forget_idle(&mut self, since: Nanos) {
         self.0.retain(|joiner| joiner.active >= since);
     }
 }

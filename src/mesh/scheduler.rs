@@ -4,7 +4,6 @@
 //! first, then to the states of near peers, to those of far peers, and last to bulk.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use smallvec::SmallVec;
 
@@ -13,7 +12,7 @@ use super::section::MAX_FORWARDED;
 use crate::link::chunk::CHUNK_ROOM;
 use crate::link::congestion::{ByteBudget, FIRST_SPARE};
 use crate::link::send_stream::SendStream;
-use crate::values::{Config, Limit, PeerId, Tick};
+use crate::values::{Config, Limit, Nanos, PeerId, Tick};
 
 /// States a second for a peer that can be hit, which it gets even beyond the budget.
 const IN_RANGE_RATE: u16 = 30;
@@ -22,7 +21,7 @@ const LEAST_RATE: u16 = 10;
 /// The share of the budget that is planned. The rest is for events, which never wait.
 const PLANNED: f32 = 0.9;
 /// Keeps an idle link under ten datagrams a second, and still finds a stall within one.
-const KEEPALIVE: Duration = Duration::from_millis(125);
+const KEEPALIVE: Nanos = Nanos::from_millis(125);
 /// A longer gap between two rounds, in ticks, is a stall and says nothing of the frame rate.
 const LONGEST_ROUND: i64 = 8;
 /// About how many rounds their length is averaged over.
@@ -30,12 +29,12 @@ const SMOOTHING: f32 = 16.0;
 /// Rounds of 1.3 ticks are often two ticks apart, which the receiver must allow for.
 const ROUND_UP: f32 = 0.7;
 /// How far the states of near peers may overdraw the budget, which puts them before the far ones'.
-const NEAR_CREDIT: Duration = Duration::from_millis(30);
+const NEAR_CREDIT: Nanos = Nanos::from_millis(30);
 /// A link gets a chunk of bulk this often even if nothing is spare, so that all arrives in the end.
-const BULK_TRICKLE: Duration = Duration::from_secs(1);
+const BULK_TRICKLE: Nanos = Nanos::from_secs(1);
 /// How far the least of the links' delays may lag behind a growing queue, since each link reports
 /// only now and then. Within this, their median is the better guide.
-const REPORT_LAG: Duration = Duration::from_millis(40);
+const REPORT_LAG: Nanos = Nanos::from_millis(40);
 
 /// What a link may send in this round.
 #[derive(Clone, Copy)]
@@ -109,12 +108,7 @@ impl Scheduler {
     }
 
     #[inline]
-    pub(super) fn begin_round(
-        &mut self,
-        connections: &mut [Connection],
-        tick: Tick,
-        now: Duration,
-    ) {
+    pub(super) fn begin_round(&mut self, connections: &mut [Connection], tick: Tick, now: Nanos) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
         if ticks > 0 {
             self.round_ticks += (ticks.min(LONGEST_ROUND) as f32 - self.round_ticks) / SMOOTHING;
@@ -123,9 +117,9 @@ impl Scheduler {
         let mut delays = SmallVec::<[_; Limit::Peers.max()]>::new();
         connections.iter().filter_map(|c| c.queue_delay(now)).for_each(|delay| delays.push(delay));
         delays.sort_unstable();
-        let shared = delays.first().map_or(Duration::ZERO, |&least| {
-            delays[(delays.len() - 1) / 2].min(least + REPORT_LAG)
-        });
+        let shared = delays
+            .first()
+            .map_or(Nanos::ZERO, |&least| delays[(delays.len() - 1) / 2].min(least + REPORT_LAG));
         self.uplink.refill(shared, now);
         for connection in connections {
             let delay = connection.queue_delay(now).unwrap_or_default();
@@ -140,12 +134,7 @@ impl Scheduler {
     }
 
     #[inline]
-    fn bulk_for(
-        &self,
-        connection: &Connection,
-        relay: Option<&Connection>,
-        now: Duration,
-    ) -> usize {
+    fn bulk_for(&self, connection: &Connection, relay: Option<&Connection>, now: Nanos) -> usize {
         let waits = |s: &SendStream| s.is_bulk() && (s.has_fresh() || s.has_repeats(now));
         if !connection.streams.outgoing.iter().any(waits) {
             return 0;
@@ -167,11 +156,11 @@ impl Scheduler {
         &self,
         connection: &Connection,
         relay: Option<&Connection>,
-        now: Duration,
+        now: Nanos,
         has_states: impl FnOnce(PeerId) -> bool,
     ) -> Option<Grant> {
         let link = connection.confirmed()?;
-        let credit = if connection.near { NEAR_CREDIT } else { Duration::ZERO };
+        let credit = if connection.near { NEAR_CREDIT } else { Nanos::ZERO };
         let overdrawn = self.uplink.is_overdrawn(credit) || connection.budget.is_overdrawn(credit);
         let (for_states, for_events) = if overdrawn {
             (self.interval_for(LEAST_RATE), self.interval_for(IN_RANGE_RATE))
@@ -189,7 +178,7 @@ impl Scheduler {
         let urgent = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
         let due = if ticks == 0 {
             // The tick of a game that ran ahead of the clock stands still until that catches up.
-            now >= last_time + 2 * KEEPALIVE
+            now >= last_time + KEEPALIVE * 2
         } else if (urgent && ticks >= for_events.into())
             || grant.bulk > 0
             || now >= last_time + KEEPALIVE

@@ -1,31 +1,29 @@
 //! Judges who has been silent for too long: stalls, timeouts, and goodbyes that go unanswered.
 
-use std::time::Duration;
-
 use super::Mesh;
 use super::connection::Relation;
 use super::notice::Notice;
 use super::section::Farewell;
-use crate::values::{Departure, PeerId, Refusal};
+use crate::values::{Departure, Nanos, PeerId, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
-const OWN_STALL: Duration = Duration::from_millis(250);
+const OWN_STALL: Nanos = Nanos::from_millis(250);
 /// Every silence that matters is far longer than this, so most frames can skip the judging.
-const WATCH_INTERVAL: Duration = Duration::from_millis(60);
+const WATCH_INTERVAL: Nanos = Nanos::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
-const PARTING_TIME: Duration = Duration::from_secs(1);
+const PARTING_TIME: Nanos = Nanos::from_secs(1);
 /// How long a silence is held against a peer: until any dispute that it caused has been settled.
 /// Two timeouts are added, since that may first have to wait for a lost arbiter and its successor.
-const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
+const ABSENCE_MEMORY: Nanos = Nanos::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
-const OPENING_GRACE: u32 = 3;
+const OPENING_GRACE: i64 = 3;
 
 impl Mesh {
     /// Starts a round of reading.
     #[inline]
-    pub(crate) fn advance(&mut self, now: Duration) {
+    pub(crate) fn advance(&mut self, now: Nanos) {
         let stall = (now - self.now).saturating_sub(OWN_STALL);
-        self.timely = stall.is_zero();
+        self.timely = stall == Nanos::ZERO;
         if !self.timely {
             self.resumed = now;
             // Peers are not to blame for the time in which this one was not listening.
@@ -53,10 +51,10 @@ impl Mesh {
     pub(crate) fn is_to_blame(&self, peer: PeerId, other: PeerId) -> bool {
         let absence =
             |peer| self.connections.member(peer).filter(|c| c.established).map(|c| c.absence.0);
-        let least = self.config.stall_after.min(self.config.timeout / 2);
+        let least = Nanos::from(self.config.stall_after.min(self.config.timeout / 2));
         absence(peer)
             .zip(absence(other).filter(|_| !self.is_stalled(other)))
-            .is_some_and(|(own, other)| own > least.max(2 * other))
+            .is_some_and(|(own, other)| own > least.max(other * 2))
     }
 
     /// Gives the links that have not opened their full time again, as the arbiter changes.
@@ -79,50 +77,52 @@ impl Mesh {
     fn judge_silences(&mut self) {
         self.next_watch = self.now + WATCH_INTERVAL;
         self.fall_back_on_entry();
-        self.proxy.forget_idle(self.now.saturating_sub(self.config.timeout));
+        let [timeout, stall_after] =
+            [self.config.timeout, self.config.stall_after].map(Nanos::from);
+        self.proxy.forget_idle(self.now.saturating_sub(timeout));
         // Without an arbiter, the other end of a link that has not opened may not know of this peer yet.
         let has_arbiter =
             self.membership.is_none_or(|m| m.arbiter == m.me || !self.is_stalled(m.arbiter));
         // Then only the successor's links time out, so that it decides before the others give up.
         let me = self.membership.map(|membership| membership.me);
         let successor = self.connections.members().map(|(peer, _)| peer).chain(me).min();
-        let (now, config, notices) = (self.now, &self.config, &mut self.notices);
+        let (now, notices) = (self.now, &mut self.notices);
         self.connections.retain_mut(|connection| {
             let silence = now.saturating_sub(connection.last_acked);
             match connection.relation {
-                Relation::Host if silence > config.timeout => {
+                Relation::Host if silence > timeout => {
                     notices.push_back(Notice::Refused(Refusal::NoAnswer, None));
                     false
                 }
                 Relation::Host => true,
-                Relation::Applicant => silence <= config.timeout,
+                Relation::Applicant => silence <= timeout,
                 Relation::Draining(_) => {
                     if connection.streams.outgoing.iter().all(|stream| stream.outstanding() == 0) {
                         connection.part(Farewell::Dropped(Departure::Kicked), now);
                     }
-                    silence <= config.timeout
+                    silence <= timeout
                 }
                 Relation::Parting { since, .. } => {
                     connection.confirmed().is_some() && now < since + PARTING_TIME
                 }
                 Relation::Member(peer) => {
-                    let absence = if connection.established { silence } else { Duration::ZERO };
+                    let absence = if connection.established { silence } else { Nanos::ZERO };
                     if absence > connection.absence.0
-                        || now > connection.absence.1 + ABSENCE_MEMORY + 2 * config.timeout
+                        || now > connection.absence.1 + ABSENCE_MEMORY + timeout * 2
                     {
                         connection.absence = (absence, now);
                     }
                     let grace = if connection.established { 1 } else { OPENING_GRACE };
-                    let stalled = silence > config.stall_after * grace;
+                    let stalled = silence > stall_after * grace;
                     if stalled != std::mem::replace(&mut connection.stalled, stalled) {
                         let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
                         notices.push_back(notice(peer));
                     }
                     let decides = [me, Some(peer)].contains(&successor);
-                    if silence > config.timeout
+                    if silence > timeout
                         && (connection.established
                             || has_arbiter
-                            || (decides && silence > config.timeout * grace))
+                            || (decides && silence > timeout * grace))
                     {
                         notices.push_back(Notice::Lost(peer, Departure::TimedOut));
                     }

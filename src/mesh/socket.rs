@@ -1,12 +1,10 @@
 //! The transport, with a count of what goes through it.
 
-use std::time::Duration;
-
 use super::routing::Source;
 use super::stats::Stats;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{DropCause, Error};
+use crate::values::{DropCause, Error, Nanos};
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;
@@ -27,9 +25,9 @@ impl CountedTransport {
 
     /// Starts a round of reading.
     #[inline]
-    pub(super) fn advance(&mut self, now: Duration) {
+    pub(super) fn advance(&mut self, now: Nanos) {
         (self.reads, self.errors) = (0, 0);
-        self.transport.advance(now);
+        self.transport.advance(now.into());
     }
 
     #[inline]

@@ -6,7 +6,6 @@
 //! that was gathered. If it is lost half-way, the next in line starts again.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use super::Roster;
 use super::flush::{Flush, LostPeers};
@@ -15,7 +14,7 @@ use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
 use super::output::RosterOutput;
 use crate::mesh::Mesh;
-use crate::values::{Departure, Limit, Malformed, PeerId, Tick, plain_text};
+use crate::values::{Departure, Limit, Malformed, Nanos, PeerId, Tick, plain_text};
 
 impl Roster {
     pub(super) fn coordinator(&self) -> PeerId {
@@ -98,7 +97,7 @@ impl Roster {
         }
         reports.retain(|&(by, peer), _| self.is_present(by) && self.is_present(peer));
         // All that remain seem well from here, so the one that most others name goes, or the newer.
-        let ripe = |since: Duration| self.now > since + 2 * self.config.stall_after;
+        let ripe = |since: Nanos| self.now > since + Nanos::from(self.config.stall_after) * 2;
         if self.is_arbiter()
             && reports.iter().any(|(&(by, _), &(_, since))| !mesh.is_stalled(by) && ripe(since))
         {

@@ -1,10 +1,9 @@
 //! What a peer remembers while the survivors agree on a departure.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use crate::mesh::Mesh;
-use crate::values::{Departure, PeerId};
+use crate::values::{Departure, Nanos, PeerId};
 
 pub(super) type LostPeers = BTreeMap<PeerId, Departure>;
 
@@ -23,7 +22,7 @@ pub(super) struct Departures {
     /// Which of them have been reported, as (coordinator, peer).
     pub(super) reported: BTreeSet<(PeerId, PeerId)>,
     /// Others' reports, by (reporter, lost peer), with the time that each came.
-    pub(super) reports: BTreeMap<(PeerId, PeerId), (Departure, Duration)>,
+    pub(super) reports: BTreeMap<(PeerId, PeerId), (Departure, Nanos)>,
     /// The latest flush of each would-be coordinator that has not been answered.
     pub(super) asked: BTreeMap<PeerId, (u32, LostPeers)>,
     pub(super) round: u32,

@@ -14,13 +14,12 @@ mod seats;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, Pauses, PeerId, Random, Tick, Token,
+    Bytes, Config, Departure, Error, Limit, Malformed, Nanos, PeerId, Random, Tick, Token,
 };
 use contest::Contests;
 use flush::Departures;
@@ -30,11 +29,11 @@ use message::{Queued, Request, RosterSnapshot, Urgent};
 use output::RosterOutput;
 
 /// How often a peer reports what it has applied. Only memory depends on it.
-const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+const REPORT_INTERVAL: Nanos = Nanos::from_secs(1);
 /// What word may take beyond the slowest member's trip: a wait for a frame and two losses.
-const NOTICE_MARGIN: Duration = Duration::from_millis(90);
+const NOTICE_MARGIN: Nanos = Nanos::from_millis(90);
 /// One member's bad link delays every pickup and pause by at most this much.
-const LONGEST_NOTICE: Duration = Duration::from_millis(400);
+const LONGEST_NOTICE: Nanos = Nanos::from_millis(400);
 /// The most bytes that are kept for a member that does not report having them.
 const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
 
@@ -50,14 +49,14 @@ pub(crate) struct Roster {
     asked: PeerId,
     contests: Contests,
     /// When the arbiter last changed.
-    took_over: Duration,
+    took_over: Nanos,
     random: Random,
-    now: Duration,
+    now: Nanos,
     tick: Tick,
     wall: Tick,
     /// How long word takes to get between this peer and every member.
-    notice: Duration,
-    reported: (Duration, Progress),
+    notice: Nanos,
+    reported: (Nanos, Progress),
     /// The latest decree whose consequences have been looked into.
     reviewed: Option<Epoch>,
     outputs: VecDeque<RosterOutput>,
@@ -107,18 +106,18 @@ impl Roster {
             config,
             me,
             asked: ledger.arbiter(),
-            took_over: Duration::ZERO,
+            took_over: Nanos::ZERO,
             ledger,
             log: RetainedLog { applied, entries, progress, ..RetainedLog::default() },
             departures: Departures::default(),
             pending: VecDeque::new(),
             contests: Contests::default(),
             random,
-            now: Duration::ZERO,
+            now: Nanos::ZERO,
             tick: Tick::default(),
             wall: Tick::default(),
-            notice: Duration::ZERO,
-            reported: (Duration::ZERO, Progress::default()),
+            notice: Nanos::ZERO,
+            reported: (Nanos::ZERO, Progress::default()),
             reviewed: None,
             outputs: VecDeque::new(),
         }
@@ -252,7 +251,7 @@ impl Roster {
     }
 
     #[inline]
-    pub(crate) fn set_round_trip(&mut self, worst: Duration) {
+    pub(crate) fn set_round_trip(&mut self, worst: Nanos) {
         self.notice = (worst / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
     }
 
@@ -262,7 +261,7 @@ impl Roster {
         self.reviewed == Some(self.ledger.epoch)
             && self.departures.is_idle()
             && self.contests.is_empty()
-            && self.ledger.pauses == Pauses::default()
+            && !self.has_missed_pause()
             && self.now < self.reported.0 + REPORT_INTERVAL
     }
 

@@ -82,13 +82,19 @@ impl Roster {
         }
     }
 
-    /// Asks the others to catch up, if play has gone on well short of this peer's tick.
-    pub(super) fn make_up_for_missed_pause(&mut self) {
+    /// Whether play has gone on after a pause well short of this peer's tick.
+    #[inline]
+    pub(super) fn has_missed_pause(&self) -> bool {
         let pauses = self.ledger.pauses;
-        let lead = self.tick - pauses.match_time(self.wall.into()).tick();
-        if pauses != Pauses::default()
+        let lead = || self.tick - pauses.match_time(self.wall.into()).tick();
+        pauses != Pauses::default()
             && pauses.stop().is_none()
-            && lead > self.config.rate.whole_ticks(LONGEST_WAIT)
+            && lead() > self.config.rate.whole_ticks(LONGEST_WAIT)
+    }
+
+    /// Asks the others to catch up then.
+    pub(super) fn make_up_for_missed_pause(&mut self) {
+        if self.has_missed_pause()
             && !self.pending.iter().any(|request| matches!(request, Request::SkipTo(_)))
         {
             let _ = self.request(Request::SkipTo(self.tick));
@@ -158,7 +164,7 @@ impl Roster {
         let window = self.notice;
         // A claim that a departed arbiter never answered is old, so it may close a contest at once.
         // The wait since the takeover gives the other members' claims their time to come again.
-        if alone || self.now >= self.took_over + 2 * window {
+        if alone || self.now >= self.took_over + window * 2 {
             let deadline = self.tick - if alone { 0 } else { self.config.rate.whole_ticks(window) };
             let mut contests = std::mem::take(&mut self.contests);
             for (prize, winner) in contests.close(deadline, |peer| self.is_present(peer)) {

@@ -28,7 +28,7 @@ impl<G: Game> Session<G> {
         self.status = Status::Leaving;
         self.mesh.mark_last_words();
         self.objects.leaving = true;
-        self.leave_by = self.clock.now() + self.config.timeout;
+        self.leave_by = self.clock.now() + self.config.timeout.into();
     }
 
     /// How much of the match has arrived, from 0 to 1, for a loading bar. There is none until the

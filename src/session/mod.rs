@@ -14,7 +14,6 @@ mod queue;
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::clock::Clock;
 use crate::combat::Combat;
@@ -32,7 +31,7 @@ use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{Config, Error, Game, Limit, Random, Tick};
+use crate::values::{Config, Error, Game, Limit, Nanos, Random, Tick};
 use event::Event;
 use queue::EventQueue;
 
@@ -93,9 +92,9 @@ pub struct Session<G: Game> {
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When a leaving session stops waiting for all but what it had accepted.
-    leave_by: Duration,
+    leave_by: Nanos,
     /// When distances are next surveyed, and old shots forgotten.
-    next_survey: Duration,
+    next_survey: Nanos,
     /// The longest reach of any weapon.
     range: f32,
     random: Random,
@@ -142,8 +141,8 @@ impl<G: Game> Session<G> {
             profiles: Profiles::default(),
             stepped: None,
             countdown: None,
-            leave_by: Duration::ZERO,
-            next_survey: Duration::ZERO,
+            leave_by: Nanos::ZERO,
+            next_survey: Nanos::ZERO,
             range: reach
                 .reduce(f32::max)
                 .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(CONTACT_RANGE))),

@@ -11,6 +11,7 @@ pub(crate) mod geometry;
 pub(crate) mod ids;
 pub(crate) mod key;
 pub(crate) mod limits;
+mod nanos;
 pub(crate) mod pauses;
 pub(crate) mod player;
 pub(crate) mod random;
@@ -24,5 +25,5 @@ pub(crate) use {
     codec::*, config::*, digest::*, error::*, game::*, geometry::*, ids::*, key::*, limits::*,
 };
 pub(crate) use {
-    pauses::*, player::*, random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*,
+    nanos::*, pauses::*, player::*, random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*,
 };

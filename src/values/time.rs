@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::nanos::Nanos;
+
 /// A fixed step of the match. Tick 0 is the moment that the host started. It never wraps, and
 /// stands still during a pause.
 #[derive(
@@ -114,9 +116,9 @@ pub(crate) struct ClockReading {
     /// The clock as the datagram left.
     pub(crate) time: MatchTime,
     /// The least that the datagram can have taken: half of the link's shortest round trip.
-    pub(crate) transit: Duration,
+    pub(crate) transit: Nanos,
     /// How much longer it may have taken, if that is known: what queues added to its round trip.
-    pub(crate) queued: Option<Duration>,
+    pub(crate) queued: Option<Nanos>,
 }
 
 /// The clock as a round of sending needs it. Wall time runs on through a pause.
@@ -141,11 +143,11 @@ impl TickRate {
         1.0 / f32::from(self.0)
     }
 
-    pub(crate) fn ticks(self, span: Duration) -> f64 {
-        span.as_secs_f64() * self.per_second()
+    pub(crate) fn ticks(self, span: impl Into<Nanos>) -> f64 {
+        span.into().as_secs_f64() * self.per_second()
     }
 
-    pub(crate) fn whole_ticks(self, span: Duration) -> i64 {
+    pub(crate) fn whole_ticks(self, span: impl Into<Nanos>) -> i64 {
         self.ticks(span).round() as i64
     }
 

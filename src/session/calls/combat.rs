@@ -25,7 +25,9 @@ impl<G: Game> Session<G> {
     /// its speed, or too far from the shooter. For a weapon with pellets it gives the first one's id.
     pub fn fire(&mut self, shooter: ObjectId, shot: Shot<G::Shot>) -> Result<ShotId, Error> {
         self.queueing()?;
-        let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
+        let id = self
+            .combat
+            .fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip().into())?;
         self.objects.note_shot(shooter);
         Ok(id)
     }
