@@ -53,6 +53,9 @@ pub(crate) struct Clock {
     pauses: Pauses,
     /// The match time when `pauses` last changed, which it must not fall back behind.
     floor: MatchTime,
+    /// The match time that follows from all of those, and whether a pause holds it there.
+    time: MatchTime,
+    held: bool,
     tick: Tick,
     /// The tick that the game should reach in this frame.
     goal: Tick,
@@ -72,6 +75,8 @@ impl Clock {
             bias: 0.0,
             pauses: Pauses::default(),
             floor: MatchTime::from_ticks(f64::MIN),
+            time: MatchTime::default(),
+            held: false,
             tick: Tick::default(),
             goal: Tick::default(),
             skipped: 0,
@@ -104,12 +109,13 @@ impl Clock {
             let share = (passed * SLEW_GAIN / self.rate.per_second()).min(1.0);
             self.offset += (error * share).clamp(-passed * MAX_SLEW, passed * MAX_SLEW);
         }
+        self.set_time();
 
         // With frames as long as ticks, a little noise would otherwise give none, then two.
-        let behind = self.time() - MatchTime::from(self.tick);
+        let behind = self.time - MatchTime::from(self.tick);
         let in_step = (passed - 1.0).abs() < TICK_SLACK
             && (1.0 - TICK_SLACK..2.0 + TICK_SLACK).contains(&behind);
-        self.goal = if in_step { self.tick + 1 } else { self.time().tick() };
+        self.goal = if in_step { self.tick + 1 } else { self.time.tick() };
         let excess = self.goal - self.tick - MAX_CATCH_UP;
         if excess > 0 {
             self.tick = self.tick + excess;
@@ -164,7 +170,8 @@ impl Clock {
     /// Steps to the arbiter's time. This is only done on joining.
     pub(crate) fn adopt_match_time(&mut self, pauses: Pauses) {
         (self.offset, self.pauses) = (self.target, pauses);
-        self.tick = self.time().tick();
+        self.set_time();
+        self.tick = self.time.tick();
         (self.goal, self.skipped) = (self.tick, 0);
     }
 
@@ -186,25 +193,31 @@ impl Clock {
     #[inline]
     pub(crate) fn send_times(&self) -> SendTimes {
         let (tick, wall_time) = (self.tick, self.wall_time());
-        let paused = (MatchTime::from_ticks(wall_time - self.time()) + 0.5).tick().number();
+        let paused = (MatchTime::from_ticks(wall_time - self.time) + 0.5).tick().number();
         SendTimes { tick, wall_tick: tick + paused, wall_time }
     }
 
-    #[inline]
     pub(crate) fn time(&self) -> MatchTime {
-        let time = self.pauses.match_time(self.wall_time());
-        if time < self.floor { self.floor } else { time }
+        self.time
+    }
+
+    #[inline]
+    fn set_time(&mut self) {
+        let [time, later] =
+            [0.0, 1.0].map(|ahead| self.pauses.match_time(self.wall_time() + ahead));
+        self.time = if time < self.floor { self.floor } else { time };
+        self.held = later <= self.time;
     }
 
     pub(crate) fn set_pauses(&mut self, pauses: Pauses) {
-        (self.floor, self.pauses) = (self.time(), pauses);
+        (self.floor, self.pauses) = (self.time, pauses);
+        self.set_time();
     }
 
     /// Whether a pause holds the clock, and the game has run every tick before it.
     #[inline]
     pub(crate) fn is_standing(&self) -> bool {
-        let later = self.pauses.match_time(self.wall_time() + 1.0);
-        later <= self.time() && self.tick >= self.time().tick()
+        self.held && self.tick >= self.time.tick()
     }
 
     pub(crate) fn tick(&self) -> Tick {
@@ -225,11 +238,11 @@ impl Clock {
     /// How far the clock has moved from the last tick towards the next.
     #[inline]
     pub(crate) fn fraction(&self) -> f32 {
-        (self.time() - MatchTime::from(self.tick)).clamp(-TICK_SLACK, 1.0 + TICK_SLACK) as f32
+        (self.time - MatchTime::from(self.tick)).clamp(-TICK_SLACK, 1.0 + TICK_SLACK) as f32
     }
 
     pub(crate) fn rate_hint(&self) -> f64 {
-        let behind = self.time() - MatchTime::from(self.tick) - 0.5;
+        let behind = self.time - MatchTime::from(self.tick) - 0.5;
         1.0 + (behind * HINT_GAIN).clamp(-MAX_HINT, MAX_HINT)
     }
 

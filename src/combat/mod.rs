@@ -59,6 +59,10 @@ impl<D: Data> Combat<D> {
         }
     }
 
+    pub(crate) fn has_outputs(&self) -> bool {
+        !self.out.is_empty()
+    }
+
     pub(crate) fn next_output(&mut self) -> Option<CombatOutput<D>> {
         self.out.pop()
     }
@@ -108,6 +112,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Removes the shots from before `tick`, as soon as that has come.
+    #[cold]
     pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
         if tick > objects.open_tick() {
             self.clear_at = Some(tick);

@@ -77,6 +77,10 @@ impl RecordExchange {
         any: bool,
         input: &mut &[u8],
     ) -> Result<(), Malformed> {
+        if !any && self.heard.said().is_empty() {
+            self.heard.hear_again(datagram);
+            return Ok(());
+        }
         let count: u8 = if any { take(input)? } else { 0 };
         let mut list = List::new();
         for _ in 0..count {

@@ -42,7 +42,7 @@ pub(crate) struct Landings {
     taken: BTreeMap<PairKey, (Tick, Tick)>,
     /// Claims wait for their tick, as this peer may yet make an earlier one.
     waiting: Vec<(PeerId, LandingClaim)>,
-    outputs: VecDeque<LandingOutput>,
+    pub(super) outputs: VecDeque<LandingOutput>,
 }
 
 impl Landings {
@@ -82,6 +82,7 @@ impl Landings {
     }
 
     /// Answers the claims of ticks that are over on this peer.
+    #[cold]
     pub(crate) fn judge<S: Data>(&mut self, objects: &Objects<S>) {
         let now = objects.tick();
         while self.made.pop_front_if(|(_, tick)| now - *tick > 2 * MEMORY).is_some() {}

@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::object::Objects;
-use crate::values::{Config, Data, Malformed, ObjectId, PacketNumber, PeerId, Rule};
+use crate::values::{Config, Data, Malformed, ObjectId, PacketNumber, PeerId, PeerMap, Rule};
 use anticipation::Anticipation;
 use exchange::{Listed, RecordExchange};
 use landing::Landings;
@@ -34,7 +34,7 @@ pub(crate) struct Contacts {
     stacks: Stacks,
     pub(crate) landings: Landings,
     pub(crate) anticipation: Anticipation,
-    exchanges: BTreeMap<PeerId, RecordExchange>,
+    exchanges: PeerMap<RecordExchange>,
     /// Whether `live` may differ from what the exchanges list.
     unlisted: bool,
     next: ContactNumber,
@@ -49,7 +49,7 @@ impl Contacts {
             stacks: Stacks::default(),
             landings: Landings::default(),
             live: BTreeMap::new(),
-            exchanges: BTreeMap::new(),
+            exchanges: PeerMap::new(),
             unlisted: false,
             next: ContactNumber::default(),
             changes: VecDeque::new(),
@@ -61,13 +61,20 @@ impl Contacts {
     }
 
     pub(crate) fn remove_peer(&mut self, peer: PeerId) {
-        self.exchanges.remove(&peer);
+        self.exchanges.remove(peer);
+    }
+
+    #[inline]
+    pub(crate) fn has_outputs(&self) -> bool {
+        !self.changes.is_empty() || !self.landings.outputs.is_empty()
     }
 
     /// Ends the contacts of bodies that the game did not collide in the last tick.
     #[inline]
     pub(crate) fn begin_tick(&mut self) {
-        self.end_where(|_, current| !std::mem::take(current));
+        if !self.live.is_empty() || !self.stacks.is_empty() {
+            self.end_where(|_, current| !std::mem::take(current));
+        }
     }
 
     /// Ends every contact, as when the rule changes.
@@ -81,7 +88,7 @@ impl Contacts {
     }
 
     /// `ends` is also told whether the body has collided in this tick.
-    #[inline]
+    #[cold]
     fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut bool) -> bool) {
         self.unlisted |= !self.stacks.is_empty() && self.stacks.end_where(&mut ends);
         if !self.live.is_empty() {
@@ -99,7 +106,7 @@ impl Contacts {
     }
 
     fn theirs(&self, key: PairKey, owner: PeerId) -> Option<SideRecord> {
-        match self.exchanges.get(&owner) {
+        match self.exchanges.get(owner) {
             Some(exchange) => exchange.theirs(key),
             None => {
                 self.live.get(&PairKey { own: key.other, other: key.own }).map(|l| l.pair.record)
@@ -139,14 +146,18 @@ impl Contacts {
     /// Brings each peer's list of records up to date, before datagrams are filled.
     #[inline]
     pub(crate) fn list(&mut self, rule: Rule) {
-        if !std::mem::take(&mut self.unlisted) {
-            return;
+        if std::mem::take(&mut self.unlisted) {
+            self.list_anew(rule);
         }
+    }
+
+    #[cold]
+    fn list_anew(&mut self, rule: Rule) {
         self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
         let firm = self.live.iter().filter(|(_, live)| live.is_firm());
         let pairs = firm.map(|(&key, live)| (key, live.other_owner, live.pair));
         for (PairKey { own, other }, owner, pair) in pairs.chain(self.stacks.pairs()) {
-            let exchange = self.exchanges.get_mut(&owner);
+            let exchange = self.exchanges.get_mut(owner);
             if let Some((exchange, record)) = exchange.zip(pair.announcement(rule)) {
                 exchange.current.push(Listed { own, other, record });
             }
@@ -155,7 +166,7 @@ impl Contacts {
 
     #[inline]
     pub(crate) fn has_news(&self, peer: PeerId) -> bool {
-        self.exchanges.get(&peer).is_some_and(RecordExchange::has_news)
+        self.exchanges.get(peer).is_some_and(RecordExchange::has_news)
     }
 
     /// Appends the records for a peer, if it is known here, and says whether there are any.
@@ -167,13 +178,13 @@ impl Contacts {
         room: usize,
         out: &mut Vec<u8>,
     ) -> Option<bool> {
-        let exchange = self.exchanges.get_mut(&peer);
+        let exchange = self.exchanges.get_mut(peer);
         exchange.map(|exchange| exchange.write(datagram, room, out))
     }
 
     #[inline]
     pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
-        if let Some(exchange) = self.exchanges.get_mut(&peer) {
+        if let Some(exchange) = self.exchanges.get_mut(peer) {
             exchange.delivered(datagram);
         }
     }
@@ -186,6 +197,6 @@ impl Contacts {
         any: bool,
         input: &mut &[u8],
     ) -> Result<(), Malformed> {
-        self.exchanges.get_mut(&peer).ok_or(Malformed)?.read(datagram, any, input)
+        self.exchanges.get_mut(peer).ok_or(Malformed)?.read(datagram, any, input)
     }
 }

@@ -151,6 +151,11 @@ impl<T> Newest<T> {
         }
     }
 
+    /// Takes in a datagram that says the same.
+    pub(super) fn hear_again(&mut self, datagram: PacketNumber) {
+        self.datagram = self.datagram.max(datagram);
+    }
+
     pub(super) fn said(&self) -> &T {
         &self.said
     }

@@ -12,7 +12,7 @@ use super::landing::Landings;
 use super::live::{Identity, PairKey, can_touch};
 use super::pair::{ContactNumber, Face, Pair};
 use crate::object::{Entity, Objects};
-use crate::values::{Config, Data, ObjectId, PeerId, Rule};
+use crate::values::{Config, Data, ObjectId, PeerId, PeerMap, Rule};
 
 /// Feet this far below a top, as a share of the shorter body's height, still stand on it. The top
 /// of another peer's body does not move as evenly as a floor.
@@ -41,7 +41,7 @@ pub(super) struct Mover<'a, S> {
     pub(super) wanted: Vec2,
     pub(super) rule: Rule,
     pub(super) config: &'a Config,
-    pub(super) exchanges: &'a BTreeMap<PeerId, RecordExchange>,
+    pub(super) exchanges: &'a PeerMap<RecordExchange>,
 }
 
 /// That step and another body, with y turned so that it points up.
@@ -202,7 +202,7 @@ impl<S: Data> Mover<'_, S> {
             None => Pair::begin(next.advance(), approach.landing()?, own.id < other.id),
         };
         let above = pair.record.side == Face::Above;
-        let theirs = self.exchanges.get(&other.owner).and_then(|exchange| exchange.theirs(key));
+        let theirs = self.exchanges.get(other.owner).and_then(|exchange| exchange.theirs(key));
         pair.compare(self.rule, theirs);
         // A ring of three has no pair that clashes, and a stomp is over before its record arrives.
         let outrun = landings.was_just_landed_on(key, self.objects.tick());

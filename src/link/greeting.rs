@@ -66,6 +66,7 @@ pub(crate) enum Greeting<'a> {
 }
 
 impl<'a> Greeting<'a> {
+    #[cold]
     pub(crate) fn parse(datagram: &'a [u8]) -> Result<Self, Malformed> {
         let greeting: Self = take(&mut &*datagram)?;
         let foreign = matches!(greeting, Self::Knock { magic, .. } if magic != MAGIC);

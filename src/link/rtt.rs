@@ -13,6 +13,8 @@ pub(super) struct RttEstimator {
     mean: f32,
     deviation: f32,
     least: Option<Nanos>,
+    /// `mean`, in the form in which each frame reads it several times.
+    smoothed: Option<Nanos>,
 }
 
 impl RttEstimator {
@@ -27,6 +29,7 @@ impl RttEstimator {
         let first = self.samples == 0;
         self.samples = (self.samples + 1).min(SMOOTHING);
         self.mean += error / self.samples as f32;
+        self.smoothed = Some(micros(self.mean));
         if !first {
             self.deviation += (error.abs() - self.deviation) / self.samples as f32;
         }
@@ -38,7 +41,7 @@ impl RttEstimator {
 
     #[inline]
     pub(super) fn mean(&self) -> Nanos {
-        if self.samples == 0 { GUESS } else { micros(self.mean) }
+        self.smoothed.unwrap_or(GUESS)
     }
 
     #[inline]

@@ -11,6 +11,8 @@ use crate::values::{MAX_DATAGRAM, Malformed, RoomKey, Token};
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
 /// The size of Noise's authentication tag.
 pub(super) const TAG: usize = 16;
+/// For fewer bytes, as in most datagrams, crc32fast reads large tables that are not in the cache.
+const CRC_BLOCK: usize = 16;
 
 pub(super) enum Seal {
     /// Catches damaged datagrams, and those of a sender that did not see the handshake.
@@ -20,9 +22,18 @@ pub(super) enum Seal {
     Noise(Box<StatelessTransportState>),
 }
 
-#[inline]
 fn checksum(salt: u32, number: u64, body: &[u8]) -> [u8; 4] {
-    let mut hasher = crc32fast::Hasher::new_with_initial(salt ^ number as u32);
+    let (mut initial, mut body, mut block) = (salt ^ number as u32, body, [0; CRC_BLOCK]);
+    // A register of zero stays so over leading zeros, and its real value can be added to the first
+    // four bytes instead. So this gives the same sum.
+    if let Some(start) = CRC_BLOCK.checked_sub(body.len())
+        && let Some((&first, rest)) = body.split_first_chunk()
+    {
+        block[start..][..4].copy_from_slice(&(u32::from_le_bytes(first) ^ !initial).to_le_bytes());
+        block[start + 4..].copy_from_slice(rest);
+        (initial, body) = (!0, &block);
+    }
+    let mut hasher = crc32fast::Hasher::new_with_initial(initial);
     hasher.update(body);
     hasher.finalize().to_le_bytes()
 }
@@ -130,4 +141,19 @@ pub(super) fn hello_tag(key: &RoomKey, dial: Token, cookie: Cookie, offer: &[u8]
         .chain_update(dial.0)
         .chain_update(cookie.0)
         .chain_update(offer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_checksum_of_a_short_body_is_its_plain_crc() {
+        let bytes = Vec::from_iter(200..=240);
+        for body in (0..bytes.len()).map(|length| &bytes[..length]) {
+            let mut plain = crc32fast::Hasher::new_with_initial(0xdead_beef ^ 7);
+            plain.update(body);
+            assert_eq!(checksum(0xdead_beef, 7, body), plain.finalize().to_le_bytes());
+        }
+    }
 }

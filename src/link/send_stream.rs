@@ -156,7 +156,6 @@ impl SendStream {
         }
     }
 
-    #[inline]
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
         for chunk in &mut self.in_flight {
             chunk.acked |= chunk.carriers.contains(&datagram);

@@ -31,7 +31,6 @@ impl Streams {
     }
 
     /// Offers `emit` the stream's chunks that are due and fit in `room`.
-    #[inline]
     pub(crate) fn fill(
         &mut self,
         stream: Stream,
@@ -39,16 +38,14 @@ impl Streams {
         carrier: Carrier,
         emit: impl FnMut(Chunk<'_>),
     ) {
-        if self.sending(stream).outstanding() == 0 {
-            return;
-        }
         let next_number = || order(&mut self.order).number(stream as u8);
         self.outgoing[stream as usize].fill(stream, room, carrier, next_number, emit);
     }
 
     #[inline]
     pub(crate) fn delivered(&mut self, datagram: PacketNumber) {
-        self.outgoing.iter_mut().for_each(|stream| stream.delivered(datagram));
+        let waiting = self.outgoing.iter_mut().filter(|stream| stream.outstanding() > 0);
+        waiting.for_each(|stream| stream.delivered(datagram));
     }
 
     /// The share of the stream's next message that has arrived, once its length is known.

@@ -1,5 +1,7 @@
 //! Takes datagrams from the transport and sorts what is in them.
 
+use std::hint::cold_path;
+
 use super::Mesh;
 use super::application::Candidacy;
 use super::connection::LinkState;
@@ -17,40 +19,47 @@ use crate::values::{
 /// Clock readings beyond this (a century at any tick rate) would lose precision in an `f64`.
 const LATEST_CLOCK: u64 = 1 << 48;
 
+fn starts_with_section(body: &[u8]) -> bool {
+    body.first().is_some_and(|tag| tag & STATES_MARK == 0)
+}
+
+/// Room for the datagram that is being read.
+pub(crate) struct ReadBuffers {
+    /// One byte more than is allowed shows an oversized datagram for what it is.
+    sealed: Box<[u8; MAX_DATAGRAM + 1]>,
+    /// Its opened body.
+    plain: Vec<u8>,
+}
+
+impl Default for ReadBuffers {
+    fn default() -> Self {
+        Self { sealed: Box::new([0; _]), plain: Vec::new() }
+    }
+}
+
 impl Mesh {
     /// Reads on until a member's datagram has filled `received`, and returns that member.
     #[inline]
     pub(crate) fn read(
         &mut self,
         tick: Tick,
+        ReadBuffers { sealed, plain }: &mut ReadBuffers,
         received: &mut ReceivedDatagram,
     ) -> Result<Option<PeerId>, Error> {
-        let mut buffer = std::mem::take(&mut self.read_buffer);
-        // One byte more than is allowed shows an oversized datagram for what it is.
-        buffer.resize(MAX_DATAGRAM + 1, 0);
-        let outcome = loop {
+        loop {
             let sender = if let Some((source, datagram)) = self.unwrapped.pop_front() {
-                self.dispatch(&source, &datagram, tick, received)
+                cold_path();
+                self.dispatch(&source, &datagram, tick, plain, received)
+            } else if let Some((from, length)) = self.socket.receive(&mut **sealed)? {
+                let datagram = if length <= MAX_DATAGRAM { &sealed[..length] } else { &[] };
+                self.dispatch(&Source::Direct(from), datagram, tick, plain, received)
             } else {
-                match self.socket.receive(&mut buffer) {
-                    Ok(Some((from, length))) => {
-                        let datagram = buffer.get(..length).filter(|d| d.len() <= MAX_DATAGRAM);
-                        self.dispatch(
-                            &Source::Direct(from),
-                            datagram.unwrap_or_default(),
-                            tick,
-                            received,
-                        )
-                    }
-                    other => break other.map(|_| None),
-                }
+                return Ok(None);
             };
             if sender.is_some() {
-                break Ok(sender);
+                return Ok(sender);
             }
-        };
-        self.read_buffer = buffer;
-        outcome
+        }
     }
 
     #[inline]
@@ -59,17 +68,13 @@ impl Mesh {
         source: &Source,
         datagram: &[u8],
         tick: Tick,
+        plain: &mut Vec<u8>,
         received: &mut ReceivedDatagram,
     ) -> Option<PeerId> {
         let outcome = match LinkId::of(datagram) {
-            Some(id) => {
-                let mut plain = std::mem::take(&mut self.plain);
-                let opened = self.open(id, source, datagram, tick, &mut plain, received);
-                self.plain = plain;
-                opened.or_else(|cause| {
-                    self.forward_for_joiner(source, datagram).map(|()| None).ok_or(cause)
-                })
-            }
+            Some(id) => self.open(id, source, datagram, tick, plain, received).or_else(|cause| {
+                self.forward_for_joiner(source, datagram).map(|()| None).ok_or(cause)
+            }),
             None => match Greeting::parse(datagram) {
                 Ok(greeting) => {
                     self.greet(source, greeting).map(|()| None).ok_or(DropCause::UnwantedGreeting)
@@ -99,7 +104,7 @@ impl Mesh {
             return Err(DropCause::UnknownLink);
         };
         received.delivered.clear();
-        let (receipt, body) =
+        let (receipt, mut body) =
             link.open(datagram, now, self.resumed, plain, &mut received.delivered)?;
         connection.note_received(source, receipt.newest, datagram.len(), &received.delivered, now);
         connection.budget.delivered(receipt.delivered_bytes);
@@ -112,29 +117,32 @@ impl Mesh {
         received.round_trip = connection.round_trip();
         (received.newest, received.timely) = (receipt.newest, timely && receipt.newest);
         let peer = connection.member();
-        match (self.unpack(index, source, body, &receipt, received), peer) {
-            (Err(reason), Some(peer)) => {
-                self.notices.push_back(Notice::Lost(peer, reason));
-                Err(DropCause::Malformed)
-            }
-            _ => Ok(peer),
+        received.clock = None;
+        if starts_with_section(body)
+            && let Err(reason) = self.read_sections(index, source, &mut body, &receipt, received)
+            && let Some(peer) = peer
+        {
+            self.notices.push_back(Notice::Lost(peer, reason));
+            return Err(DropCause::Malformed);
         }
+        received.states.clear();
+        received.states.extend_from_slice(body);
+        Ok(peer)
     }
 
-    #[inline]
-    fn unpack(
+    /// Acts on the sections of a datagram, and leaves its states in `body`.
+    #[cold]
+    fn read_sections(
         &mut self,
         index: usize,
         source: &Source,
-        mut body: &[u8],
+        body: &mut &[u8],
         receipt: &Receipt,
         received: &mut ReceivedDatagram,
     ) -> Result<(), Departure> {
-        received.clock = None;
-        received.states.clear();
-        while body.first().is_some_and(|tag| tag & STATES_MARK == 0) {
+        while starts_with_section(body) {
             let connection = &mut self.connections[index];
-            match (take(&mut body)?, connection.member()) {
+            match (take(body)?, connection.member()) {
                 (Section::Chunk(chunk), Some(_)) => {
                     (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
                     connection.streams.receive(&chunk)?;
@@ -190,7 +198,6 @@ impl Mesh {
                 (_, None) => {}
             }
         }
-        received.states.extend_from_slice(body);
         Ok(())
     }
 

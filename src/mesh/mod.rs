@@ -7,7 +7,7 @@ mod connections;
 mod dialing;
 mod forwarding;
 mod handshakes;
-mod inbound;
+pub(crate) mod inbound;
 pub(crate) mod notice;
 mod outbound;
 pub(crate) mod packer;
@@ -77,9 +77,6 @@ pub(crate) struct Mesh {
     proxy: Proxy,
     /// The member that this peer called, if that sent it on to the arbiter.
     entry: Option<Address>,
-    read_buffer: Vec<u8>,
-    /// The opened body of the datagram being read.
-    plain: Vec<u8>,
     /// Datagrams that arrived inside others.
     unwrapped: VecDeque<(Source, Vec<u8>)>,
 }
@@ -113,8 +110,6 @@ impl Mesh {
             next_watch: Nanos::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
-            read_buffer: Vec::new(),
-            plain: Vec::new(),
             unwrapped: VecDeque::new(),
         }
     }

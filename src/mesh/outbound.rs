@@ -26,7 +26,8 @@ impl Mesh {
         let first = self.next_turn % count.max(1);
         // Forwarded links go first, so that they catch this tick's datagram to their relay.
         for relayed in [true, false] {
-            for index in (first..count).chain(0..first) {
+            for turn in first..first + count {
+                let index = if turn < count { turn } else { turn - count };
                 let connection = &self.connections[index];
                 let relay = connection.routing.route.relay();
                 if relay.is_some() != relayed {
@@ -89,7 +90,9 @@ impl Mesh {
         if beacon.is_some() {
             connection.next_beacon = now + BEACON_INTERVAL;
         }
-        let Some(packed) = self.packer.pack(connection, slot, beacon, payload) else { return };
+        let Some(packed) = self.packer.pack(connection, slot, beacon.as_ref(), payload) else {
+            return;
+        };
         (connection.last_sent, connection.owes_ack) = (Some((now, times.wall_tick)), false);
         if packed.bulk > 0 {
             // The next link in line has the first call on the next round's spare bytes.

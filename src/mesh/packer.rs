@@ -1,14 +1,16 @@
 //! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
 //! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
+use std::hint::cold_path;
+
 use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
 use super::scheduler::Grant;
 use super::section::{MAX_FORWARDED, Section};
-use crate::link::SEAL_SIZE;
 use crate::link::chunk::{CHUNK_ROOM, Stream};
 use crate::link::send_stream::Carrier;
+use crate::link::{Link, SEAL_SIZE};
 use crate::values::{MAX_DATAGRAM, Nanos, PacketNumber, PeerId, Tick, TickRate, put};
 
 /// The rest of a datagram is states once a section starts with this bit, which no tag has.
@@ -44,6 +46,18 @@ pub(super) struct SendSlot {
     pub(super) grant: Grant,
 }
 
+impl SendSlot {
+    /// How the chunks that ride in datagram `number` are to be sent again.
+    fn carrier(self, link: &Link, number: PacketNumber) -> Carrier {
+        let ticks = i64::from(self.grant.interval) + ACK_SLACK;
+        let slack = Nanos::from_secs(ticks) / self.rate.0.into();
+        let resend_after = link.round_trip() + link.jitter() * 2 + slack;
+        // A line that is full has no room for a third copy, and loses more the fuller it gets.
+        let redundant_sends = if link.is_clean() || self.grant.overdrawn { 2 } else { 3 };
+        Carrier { number, now: self.now, resend_after, redundant_sends }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Packer {
     datagram: Vec<u8>,
@@ -74,7 +88,7 @@ impl Packer {
         &mut self,
         connection: &mut Connection,
         slot: SendSlot,
-        beacon: Option<Section<'_>>,
+        beacon: Option<&Section<'_>>,
         payload: &mut impl StatePayload,
     ) -> Option<Packed<'_>> {
         let Connection { state: LinkState::Open(link), streams, forwarded, .. } = connection else {
@@ -106,29 +120,27 @@ impl Packer {
 
         let mut bulk = 0;
         if let Relation::Member(peer) | Relation::Draining(peer) = connection.relation {
-            let slack =
-                Nanos::from_secs(i64::from(grant.interval) + ACK_SLACK) / slot.rate.0.into();
-            let resend_after = link.round_trip() + link.jitter() * 2 + slack;
-            // A line that is full has no room for a third copy, and loses more the fuller it gets.
-            let redundant_sends = if link.is_clean() || grant.overdrawn { 2 } else { 3 };
-            let carrier = Carrier { number, now: slot.now, resend_after, redundant_sends };
             let left = |out: &Vec<u8>| end.saturating_sub(out.len());
-            let least = |room: usize, needed| if grant.overdrawn { room.min(needed) } else { room };
             let messages = streams.sending(Stream::Messages);
             let has_messages =
                 messages.outstanding() > 0 && (!messages.is_bulk() || grant.bulk > 0);
             // A joiner has no use for states until it has the whole welcome.
             let events = streams.sending(Stream::Events);
-            let wants_states = connection.relation == Relation::Member(peer)
+            let wants_states = matches!(connection.relation, Relation::Member(_))
                 && events.backlog() == events.live_backlog();
             let kept = if wants_states { STATE_ROOM } else { 0 };
             let mut fill = |stream, room: usize, out: &mut Vec<u8>| {
+                if streams.sending(stream).outstanding() == 0 {
+                    return;
+                }
+                cold_path();
                 let (is_bulk, start) = (streams.sending(stream).is_bulk(), out.len());
                 let room = if is_bulk {
                     room.min(grant.bulk.saturating_sub(bulk))
                 } else {
-                    least(room, CHUNK_ROOM)
+                    grant.room(room, CHUNK_ROOM)
                 };
+                let carrier = slot.carrier(link, number);
                 streams.fill(stream, room, carrier, |chunk| put(out, &Section::Chunk(chunk)));
                 bulk += if is_bulk { out.len() - start } else { 0 };
             };
@@ -145,7 +157,7 @@ impl Packer {
                 payload.write(
                     peer,
                     number,
-                    least(room, STATE_ROOM),
+                    grant.room(room, STATE_ROOM),
                     grant.all_states,
                     &mut self.states,
                 );

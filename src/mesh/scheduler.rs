@@ -49,6 +49,13 @@ pub(super) struct Grant {
     pub(super) bulk: usize,
 }
 
+impl Grant {
+    /// How much of the `room` that is left may be taken by something that can do with `needed`.
+    pub(super) fn room(self, room: usize, needed: usize) -> usize {
+        if self.overdrawn { room.min(needed) } else { room }
+    }
+}
+
 pub(super) struct Scheduler {
     config: Arc<Config>,
     tick: Tick,

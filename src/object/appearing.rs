@@ -20,6 +20,7 @@ impl<S: Data> Objects<S> {
         }
     }
 
+    #[cold]
     pub(super) fn advance_cues(&mut self) {
         let mut cues = std::mem::take(&mut self.cues);
         cues.advance(|owner| MatchTime::from(self.tick) - self.view_delay(owner));

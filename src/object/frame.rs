@@ -92,6 +92,13 @@ impl Frame {
         Rect::new(centre, step.float(self.shape.size))
     }
 
+    #[inline]
+    pub(super) fn is_same_but_for_motion(&self, other: &Self) -> bool {
+        let Self { position: _, velocity: _, stance, shape, discontinuities, ride } = self;
+        (stance, shape, discontinuities, ride)
+            == (&other.stance, &other.shape, &other.discontinuities, &other.ride)
+    }
+
     /// Its box where it says that it is.
     pub(super) fn own_rect(&self, step: Step) -> Rect {
         self.rect(step.float(self.position), step)

@@ -56,7 +56,6 @@ impl<S> History<S> {
     }
 
     /// How many samples are at or before `tick`.
-    #[inline]
     fn count_until(&self, tick: Tick) -> usize {
         let (count, newest) = (self.samples.len(), self.newest().tick);
         if newest <= tick {

@@ -105,7 +105,8 @@ impl<S: Data> Objects<S> {
         let Body { team, layers: (on, collides_with), solid, hittable, standable, .. } = body;
         let size = self.size(body.size)?;
         let shape = Shape { size, team, on, collides_with, solid, hittable, standable };
-        let frame = self.moved(Frame { shape, ..Frame::default() }, body.motion)?;
+        let mut frame = Frame { shape, ..Frame::default() };
+        self.set_motion(&mut frame, body.motion)?;
         Ok(ObjectRecord {
             id: ObjectId { creator: self.me, serial },
             generation: Generation::default(),

@@ -209,7 +209,6 @@ impl<S: Data> Objects<S> {
     }
 
     /// At least the objects that can be touched or hit in `area` in this tick, in order of id.
-    #[inline]
     pub(crate) fn near(&self, area: Rect) -> ObjectIds {
         let mut found = ObjectIds::new();
         if self.config.wrap.is_on() {
@@ -226,7 +225,6 @@ impl<S: Data> Objects<S> {
         found
     }
 
-    #[inline]
     fn search(&self, area: Rect, found: &mut ObjectIds) {
         match self.grid.as_ref().map(|grid| (grid, grid.cells(area))) {
             Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {

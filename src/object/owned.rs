@@ -33,7 +33,7 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    pub(super) fn moved(&self, mut frame: Frame, motion: Motion) -> Result<Frame, Error> {
+    pub(super) fn set_motion(&self, frame: &mut Frame, motion: Motion) -> Result<(), Error> {
         let (step, speed) = (self.config.step, self.config.step.for_speed());
         if let Some(pose) = motion.pose.filter(|pose| !self.config.poses.contains_key(pose)) {
             return Err(Error::UnknownPose(pose));
@@ -48,7 +48,7 @@ impl<S: Data> Objects<S> {
             offset: step.fix(self.config.wrap.shortest(motion.position - platform.seen.footing)),
             teleports: platform.footing_teleports(),
         });
-        Ok(frame)
+        Ok(())
     }
 
     /// Encodes the game's state, and shares the object's last if it is the same.
@@ -65,10 +65,11 @@ impl<S: Data> Objects<S> {
 
     pub(crate) fn update(&mut self, id: ObjectId, motion: Motion, state: &S) -> Result<(), Error> {
         let index = self.own_index(id)?;
-        let mut frame = self.moved(self.entities[index].history.newest().frame, motion)?;
+        let mut frame = self.entities[index].history.newest().frame;
+        self.set_motion(&mut frame, motion)?;
         frame.ride.take_if(|ride| ride.platform == id);
         let state = self.state(state, Some(index))?;
-        self.write(index, frame, Some(state), Some(motion.position));
+        self.write(index, &mut frame, Some(state), Some(motion.position));
         Ok(())
     }
 
@@ -79,13 +80,13 @@ impl<S: Data> Objects<S> {
         kind: Relocation,
     ) -> Result<(), Error> {
         let index = self.own_index(id)?;
-        let old = self.entities[index].history.newest().frame;
-        let motion = Motion::at(to).with_facing(old.stance.facing).with_pose(old.stance.pose);
-        let discontinuities = Discontinuities {
-            teleports: old.discontinuities.teleports.wrapping_add(1),
-            life: old.discontinuities.life.wrapping_add(u32::from(kind == Relocation::Respawn)),
-        };
-        self.write(index, Frame { discontinuities, ..self.moved(old, motion)? }, None, Some(to));
+        let mut frame = self.entities[index].history.newest().frame;
+        let motion = Motion::at(to).with_facing(frame.stance.facing).with_pose(frame.stance.pose);
+        self.set_motion(&mut frame, motion)?;
+        let Discontinuities { teleports, life } = &mut frame.discontinuities;
+        *teleports = teleports.wrapping_add(1);
+        *life = life.wrapping_add(u32::from(kind == Relocation::Respawn));
+        self.write(index, &mut frame, None, Some(to));
         self.hide_stale();
         Ok(())
     }
@@ -98,7 +99,7 @@ impl<S: Data> Objects<S> {
         let index = self.own_index(id)?;
         let mut frame = self.entities[index].history.newest().frame;
         edit(&mut frame.shape);
-        self.write(index, frame, None, None);
+        self.write(index, &mut frame, None, None);
         Ok(())
     }
 
@@ -111,7 +112,7 @@ impl<S: Data> Objects<S> {
     fn write(
         &mut self,
         index: usize,
-        mut frame: Frame,
+        frame: &mut Frame,
         state: Option<Arc<State<S>>>,
         position: Option<Vec2>,
     ) {
@@ -121,12 +122,12 @@ impl<S: Data> Objects<S> {
         *own = position.map_or(*own, |at| self.config.wrap.inside(at));
         let last = entity.history.newest();
         let state = state.unwrap_or_else(|| last.state.clone());
-        if frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
+        if *frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
             if std::mem::take(&mut frame.stance.still) {
                 outbound.rested_until = Some(tick - 1);
                 entity.history.rested_until(tick - 1);
             }
-            entity.history.insert(Sample::new(tick, frame, state));
+            entity.history.insert(Sample::new(tick, *frame, state));
         }
         self.refresh_own(index);
     }

@@ -69,6 +69,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// Draws each reacting object in this tick.
+    #[cold]
     pub(crate) fn play_reactions(&mut self) {
         let mut reactions = std::mem::take(&mut self.picture.reactions);
         reactions.retain(|&id, playback| {
@@ -117,6 +118,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// Takes back as much of this tick's shifts as would draw a body inside the level.
+    #[cold]
     pub(crate) fn confine(&mut self, trace: Trace<'_>) {
         let step = self.config.step;
         for index in 0..self.entities.len() {

@@ -130,7 +130,7 @@ impl<S: Data> Objects<S> {
             written = self.turns(slot, all).iter().map_while(|need| write(need, out)).collect();
         }
         drop(lacking);
-        for (index, offer) in written {
+        for &(index, offer) in &written {
             let Some(outbound) = &mut self.entities[index].outbound else { continue };
             let sent = &mut outbound.sent[slot];
             sent.last = self.tick;

@@ -49,7 +49,6 @@ fn covered(velocities: i64, config: &Config) -> i64 {
 }
 
 impl<S> Keyframe<S> {
-    #[inline]
     pub(super) fn predict(&self, tick: Tick, config: &Config) -> Frame {
         let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
         if frame.stance.still {
@@ -88,6 +87,18 @@ impl<S> Keyframe<S> {
 
     pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample<S> {
         Sample::new(tick, self.predict(tick, config), self.state.clone())
+    }
+
+    /// Whether others can go by it in `tick`, in which the object really is as `real` says.
+    #[inline]
+    fn will_do(&self, real: &Sample<S>, tick: Tick, config: &Config) -> bool {
+        // A far peer is sent a keyframe a second, so there must be one.
+        let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
+        self.tick >= tick
+            || ((real.frame.stance.still || tick - self.tick < longest)
+                && self.frame.is_same_but_for_motion(&real.frame)
+                && (Arc::ptr_eq(&real.state, &self.state) || real.state.bytes == self.state.bytes)
+                && is_close(&self.predict(tick, config), &real.frame, config))
     }
 }
 
@@ -169,23 +180,23 @@ impl<S> Track<S> {
 
     /// Adds a keyframe for a tick that the owner has finished, if the last one will not do for it.
     pub(super) fn follow(&mut self, history: &History<S>, tick: Tick, config: &Config) {
-        let Some(Sample { frame: real, state, .. }) = history.at(tick) else { return };
-        let (mut frame, mut kept) = (*real, None);
-        if let Some(last) = self.newest() {
+        let Some(real) = history.at(tick) else { return };
+        if !self.newest().is_some_and(|last| last.will_do(real, tick, config)) {
+            self.add(real, history, tick, config);
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, real: &Sample<S>, history: &History<S>, tick: Tick, config: &Config) {
+        let (mut frame, mut kept) = (real.frame, None);
+        if let Some(last) = self.newest().filter(|last| !last.frame.stance.still) {
             let predicted = last.predict(tick, config);
-            if is_close(&predicted, real, config) && !last.frame.stance.still {
+            if is_close(&predicted, &frame, config) {
                 (frame.position, frame.velocity) = (predicted.position, predicted.velocity);
-                kept = Some(last.trend).filter(|_| !real.stance.still);
-            }
-            // A far peer is sent a keyframe a second, so there must be one.
-            let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
-            let is_fresh = real.stance.still || tick - last.tick < longest;
-            let same_state = || Arc::ptr_eq(state, &last.state) || state.bytes == last.state.bytes;
-            if last.tick >= tick || (is_fresh && frame == predicted && same_state()) {
-                return;
+                kept = Some(last.trend).filter(|_| !frame.stance.still);
             }
         }
         let trend = kept.unwrap_or_else(|| trend(history, tick, config));
-        self.insert(Keyframe { tick, frame, trend, state: state.clone() });
+        self.insert(Keyframe { tick, frame, trend, state: real.state.clone() });
     }
 }

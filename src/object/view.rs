@@ -30,7 +30,9 @@ impl<S: Data> Objects<S> {
         self.seal();
         (self.tick, self.sealed) = (tick, false);
         self.peers.iter_mut().for_each(|peer| peer.delay.advance());
-        self.move_sync();
+        if self.picture.view == View::Predicted || self.picture.delay > 0.0 {
+            self.move_sync();
+        }
         if !self.cues.is_empty() {
             self.advance_cues();
         }
@@ -209,6 +211,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// Asks the level about each guess that has run out, so that none stays in a wall.
+    #[cold]
     pub(crate) fn check_overruns(&mut self, is_blocked: impl Fn(Vec2, Vec2) -> bool) {
         self.entities.iter_mut().for_each(|entity| entity.overrun.check(&is_blocked));
     }

@@ -1,6 +1,6 @@
 //! Causal delivery: a member's events wait until the decrees and spawns that they follow are here.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::{Epoch, Ledger};
 use crate::roster::message::Queued;
-use crate::values::{Data, Departure, Limit, ObjectId, PeerId, decode, put};
+use crate::values::{Data, Departure, Limit, ObjectId, PeerId, PeerMap, decode, put};
 
 /// One member's events that wait, each with what it costs to keep.
 struct HoldbackQueue<D> {
@@ -25,7 +25,7 @@ struct HoldbackQueue<D> {
 
 /// A queue for each member whose link has not been cut.
 pub(crate) struct Holdback<D> {
-    queues: BTreeMap<PeerId, HoldbackQueue<D>>,
+    queues: PeerMap<HoldbackQueue<D>>,
     /// How many events wait in all of them.
     held: usize,
     scratch: Vec<u8>,
@@ -42,7 +42,7 @@ pub(crate) fn has_heard_of<S: Data>(
 
 impl<D: Data> Holdback<D> {
     pub(crate) fn new() -> Self {
-        Self { queues: BTreeMap::new(), held: 0, scratch: Vec::new() }
+        Self { queues: PeerMap::new(), held: 0, scratch: Vec::new() }
     }
 
     pub(super) fn add_peer(&mut self, peer: PeerId) {
@@ -52,15 +52,15 @@ impl<D: Data> Holdback<D> {
     }
 
     pub(super) fn remove_peer(&mut self, peer: PeerId) {
-        self.held -= self.queues.remove(&peer).map_or(0, |queue| queue.held.len());
+        self.held -= self.queues.remove(peer).map_or(0, |queue| queue.held.len());
     }
 
     pub(crate) fn has_peer(&self, peer: PeerId) -> bool {
-        self.queues.contains_key(&peer)
+        self.queues.get(peer).is_some()
     }
 
     pub(crate) fn peers(&self) -> SmallVec<[PeerId; Limit::Peers.max()]> {
-        self.queues.keys().copied().collect()
+        self.queues.iter().map(|(peer, _)| peer).collect()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -69,7 +69,7 @@ impl<D: Data> Holdback<D> {
 
     /// The members of which something waits.
     pub(crate) fn blocked(&self) -> Vec<PeerId> {
-        self.queues.iter().filter(|(_, q)| !q.held.is_empty()).map(|(&peer, _)| peer).collect()
+        self.queues.iter().filter(|(_, q)| !q.held.is_empty()).map(|(peer, _)| peer).collect()
     }
 
     /// Queues an event for a member, behind word of the decree `epoch` if it has had none.
@@ -80,7 +80,7 @@ impl<D: Data> Holdback<D> {
         epoch: Epoch,
         message: &EventMessage<D>,
     ) {
-        let Some(queue) = self.queues.get_mut(&peer) else { return };
+        let Some(queue) = self.queues.get_mut(peer) else { return };
         let waits = !matches!(message, EventMessage::Urgent(_) | EventMessage::Welcome(_));
         let after = (waits && std::mem::replace(&mut queue.told, epoch) < epoch)
             .then_some(EventMessage::After(epoch));
@@ -98,7 +98,7 @@ impl<D: Data> Holdback<D> {
         message: EventMessage<D>,
         size: usize,
     ) -> Result<(), Departure> {
-        let Some(queue) = self.queues.get_mut(&peer) else { return Ok(()) };
+        let Some(queue) = self.queues.get_mut(peer) else { return Ok(()) };
         let cost = size + size_of::<EventMessage<D>>();
         queue.held.push_back((message, cost));
         queue.bytes += cost;
@@ -115,7 +115,7 @@ impl<D: Data> Holdback<D> {
         combat: &Combat<D>,
         ledger: &Ledger,
     ) -> Option<EventMessage<D>> {
-        let queue = self.queues.get_mut(&peer)?;
+        let queue = self.queues.get_mut(peer)?;
         let (message, cost) = queue.held.pop_front_if(|(message, _)| match message {
             EventMessage::After(epoch) => ledger.epoch >= *epoch,
             EventMessage::Queued(Queued::Entry { body, .. }) => {

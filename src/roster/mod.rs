@@ -19,7 +19,8 @@ use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, Nanos, PeerId, Random, Tick, Token,
+    Bytes, Config, Departure, Error, Limit, Malformed, MatchTime, Nanos, PeerId, Random, Tick,
+    Token,
 };
 use contest::Contests;
 use flush::Departures;
@@ -53,7 +54,7 @@ pub(crate) struct Roster {
     random: Random,
     now: Nanos,
     tick: Tick,
-    wall: Tick,
+    wall: MatchTime,
     /// How long word takes to get between this peer and every member.
     notice: Nanos,
     reported: (Nanos, Progress),
@@ -115,7 +116,7 @@ impl Roster {
             random,
             now: Nanos::ZERO,
             tick: Tick::default(),
-            wall: Tick::default(),
+            wall: MatchTime::default(),
             notice: Nanos::ZERO,
             reported: (Nanos::ZERO, Progress::default()),
             reviewed: None,
@@ -135,7 +136,10 @@ impl Roster {
         self.ledger.arbiter() == self.me
     }
 
-    #[inline]
+    pub(crate) fn has_outputs(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
         self.outputs.pop_front()
     }
@@ -237,8 +241,7 @@ impl Roster {
 
     #[inline]
     pub(crate) fn set_time(&mut self, clock: &Clock) {
-        (self.now, self.tick) = (clock.now(), clock.tick());
-        self.wall = clock.wall_time().tick();
+        (self.now, self.tick, self.wall) = (clock.now(), clock.tick(), clock.wall_time());
     }
 
     /// Fails if so much waits for other members to report having it that more could get one dropped.

@@ -86,7 +86,7 @@ impl Roster {
     #[inline]
     pub(super) fn has_missed_pause(&self) -> bool {
         let pauses = self.ledger.pauses;
-        let lead = || self.tick - pauses.match_time(self.wall.into()).tick();
+        let lead = || self.tick - pauses.match_time(self.wall.tick().into()).tick();
         pauses != Pauses::default()
             && pauses.stop().is_none()
             && lead() > self.config.rate.whole_ticks(LONGEST_WAIT)
@@ -124,8 +124,10 @@ impl Roster {
             _ if !self.is_arbiter() => return Err(Departure::Malformed),
             Request::Change(Change::Paused(paused)) => {
                 // It takes effect once every member can have heard of it, so that all stop on one tick.
-                let (pauses, wall) =
-                    (self.ledger.pauses, self.wall + self.config.rate.whole_ticks(self.notice));
+                let (pauses, wall) = (
+                    self.ledger.pauses,
+                    self.wall.tick() + self.config.rate.whole_ticks(self.notice),
+                );
                 let pauses = match (paused, pauses.stop()) {
                     (true, None) => pauses.paused(wall),
                     (true, Some(_)) => pauses,
@@ -135,7 +137,7 @@ impl Roster {
             }
             Request::SkipTo(tick) => self.decree(Decree::Pause {
                 by: from,
-                pauses: self.ledger.pauses.skipped_to(tick, self.wall),
+                pauses: self.ledger.pauses.skipped_to(tick, self.wall.tick()),
             }),
             Request::Announce(message) if message.len() > Limit::AnnouncementSize.max() => {
                 return Err(Departure::OverLimit(Limit::AnnouncementSize));

@@ -49,7 +49,7 @@ impl<G: Game> Session<G> {
         }
 
         let outcome = loop {
-            match self.mesh.read(self.clock.tick(), &mut self.received) {
+            match self.mesh.read(self.clock.tick(), &mut self.buffers, &mut self.received) {
                 Ok(Some(peer)) => {
                     if let Err(reason) = self.unpack(peer) {
                         self.lose(peer, reason);
@@ -174,6 +174,7 @@ impl<G: Game> Session<G> {
         self.objects.read_states(peer, received.tick, received.newest, preamble, states)
     }
 
+    #[cold]
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {
         while self.roster.is_some() && self.events.check_room().is_ok() {
             let Some(bytes) = self.mesh.peek(peer, Stream::Events)? else { break };

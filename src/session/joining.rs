@@ -37,6 +37,7 @@ impl<G: Game> Session<G> {
         self.mesh.welcome_share().filter(|_| self.status == Status::Joining)
     }
 
+    #[cold]
     pub(super) fn finish_leaving(&mut self) {
         // An arbiter may never fall quiet, so what came up after `leave` gets only so long.
         let quiet = self.mesh.is_settled()

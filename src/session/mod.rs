@@ -19,6 +19,7 @@ use crate::clock::Clock;
 use crate::combat::Combat;
 use crate::contact::Contacts;
 use crate::mesh::Mesh;
+use crate::mesh::inbound::ReadBuffers;
 use crate::mesh::notice::ReceivedDatagram;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
@@ -98,6 +99,7 @@ pub struct Session<G: Game> {
     /// The longest reach of any weapon.
     range: f32,
     random: Random,
+    buffers: ReadBuffers,
     received: ReceivedDatagram,
 }
 
@@ -147,6 +149,7 @@ impl<G: Game> Session<G> {
                 .reduce(f32::max)
                 .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(CONTACT_RANGE))),
             random,
+            buffers: ReadBuffers::default(),
             received: ReceivedDatagram::default(),
             config,
         };
@@ -186,7 +189,9 @@ impl<G: Game> Session<G> {
         }
         let tick = self.clock.next_tick();
         self.contacts.begin_tick();
-        self.report_contacts();
+        if self.contacts.has_outputs() {
+            self.report_contacts();
+        }
         self.enter_tick();
         if self.objects.picture.has_reactions() {
             self.objects.play_reactions();

@@ -18,6 +18,17 @@ impl<G: Game> Session<G> {
     #[inline]
     pub(super) fn route<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
         let outcome = call(self);
+        if self.roster.as_ref().is_some_and(Roster::has_outputs)
+            || self.combat.has_outputs()
+            || self.contacts.has_outputs()
+        {
+            self.carry_out();
+        }
+        outcome
+    }
+
+    #[cold]
+    fn carry_out(&mut self) {
         loop {
             if let Some(output) = self.roster.as_mut().and_then(Roster::next_output) {
                 self.roster_output(output);
@@ -26,8 +37,7 @@ impl<G: Game> Session<G> {
             } else if let Some(output) = self.contacts.landings.next_output() {
                 self.landing_output(output);
             } else {
-                self.report_contacts();
-                return outcome;
+                return self.report_contacts();
             }
         }
     }
@@ -37,7 +47,6 @@ impl<G: Game> Session<G> {
         self.route(|session| session.roster.as_mut().map(call))
     }
 
-    #[inline]
     pub(super) fn report_contacts(&mut self) {
         while let Some((PairKey { own, other }, change)) = self.contacts.changes.pop_front() {
             self.events.push(match change {
@@ -48,7 +57,6 @@ impl<G: Game> Session<G> {
         }
     }
 
-    #[cold]
     fn roster_output(&mut self, output: RosterOutput) {
         match output {
             RosterOutput::Queued(peer, message) => self.post(peer, &EventMessage::Queued(message)),

@@ -10,9 +10,17 @@ use smallvec::SmallVec;
 use crate::values::{Error, Limit};
 
 /// Opaque bytes that a [`Transport`](crate::Transport) can send to: a socket, a Steam id, a key.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "Vec<u8>")]
 pub struct Address(SmallVec<[u8; 24]>);
+
+impl Clone for Address {
+    /// A derived `clone` would copy byte by byte, and transports call it for every datagram.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 /// Starts the address of a UDP socket, so that it is not mistaken for another transport's.
 const SOCKET: &[u8] = b"ip";

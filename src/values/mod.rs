@@ -13,6 +13,7 @@ pub(crate) mod key;
 pub(crate) mod limits;
 mod nanos;
 pub(crate) mod pauses;
+mod peer_map;
 pub(crate) mod player;
 pub(crate) mod random;
 pub(crate) mod reasons;
@@ -25,5 +26,6 @@ pub(crate) use {
     codec::*, config::*, digest::*, error::*, game::*, geometry::*, ids::*, key::*, limits::*,
 };
 pub(crate) use {
-    nanos::*, pauses::*, player::*, random::*, reasons::*, settings::*, time::*, weapon::*, wrap::*,
+    nanos::*, pauses::*, peer_map::*, player::*, random::*, reasons::*, settings::*, time::*,
+    weapon::*, wrap::*,
 };

@@ -48,6 +48,7 @@ impl Nanos {
     }
 
     /// The difference, or zero in place of a negative one.
+    #[inline]
     pub(crate) fn saturating_sub(self, other: Self) -> Self {
         (self - other).max(Self::ZERO)
     }

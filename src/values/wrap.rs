@@ -48,6 +48,7 @@ impl Wrap {
         if self.is_on() { self.wrapped(point) } else { point }
     }
 
+    #[cold]
     fn wrapped(&self, mut point: Vec2) -> Vec2 {
         for (axis, start, length) in self.axes() {
             if !(start..start + length).contains(&point[axis]) {
@@ -70,6 +71,7 @@ impl Wrap {
         if self.is_on() { self.nearest_copy(point, to) } else { point }
     }
 
+    #[cold]
     fn nearest_copy(&self, mut point: Vec2, to: Vec2) -> Vec2 {
         for (axis, _, length) in self.axes() {
             let apart = point[axis] - to[axis];
@@ -91,6 +93,7 @@ impl Wrap {
     }
 
     /// The copies of `area` that can meet a box whose centre is inside the world.
+    #[cold]
     pub(crate) fn copies(&self, area: Rect) -> SmallVec<[Rect; 9]> {
         let mut copies = smallvec![Rect { centre: self.inside(area.centre), ..area }];
         for (axis, _, length) in self.axes() {

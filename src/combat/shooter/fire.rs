@@ -230,6 +230,7 @@ impl<D: Data> Trigger<D> {
     }
 
     /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.
+    #[cold]
     pub(crate) fn launch<S: Data>(
         &mut self,
         objects: &Objects<S>,

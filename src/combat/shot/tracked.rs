@@ -185,6 +185,7 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Where a swing starts in this tick, unless its shooter has gone or teleported.
+    #[cold]
     fn grip<S: Data>(&self, level: LevelAt<'_>, scene: &Scene<'_, S>) -> Option<Vec2> {
         let body = scene.objects.get(self.spawn.shooter)?;
         let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));

@@ -91,6 +91,7 @@ impl<D: Data> Target<D> {
     }
 
     /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
+    #[cold]
     pub(super) fn follow_up<S: Data>(
         &mut self,
         scene: &Scene<'_, S>,
@@ -168,6 +169,7 @@ impl<D: Data> Target<D> {
     }
 
     /// Tells each shooter that asks about a hit which was not found here that it never will be.
+    #[cold]
     pub(super) fn answer_queries<S: Data>(
         &mut self,
         objects: &Objects<S>,

@@ -72,6 +72,7 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
+    #[cold]
     pub(super) fn step<S: Data>(
         &mut self,
         scene: &Scene<'_, S>,

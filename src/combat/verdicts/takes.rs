@@ -88,6 +88,7 @@ impl Takes {
     }
 
     /// Puts each new reflection in the place of the shot before it.
+    #[cold]
     pub(crate) fn hand_over<S: Data, D: Data>(
         &mut self,
         objects: &Objects<S>,

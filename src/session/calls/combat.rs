@@ -160,7 +160,6 @@ impl<G: Game> Session<G> {
         }
     }
 
-    #[cold]
     pub(in crate::session) fn combat_output(&mut self, output: CombatOutput<G::Shot>) {
         let event = match output {
             CombatOutput::Broadcast { message, timed } => {

@@ -52,7 +52,6 @@ impl<G: Game> Session<G> {
         self.contacts.anticipation.on = on;
     }
 
-    #[cold]
     pub(in crate::session) fn landing_output(&mut self, output: LandingOutput) {
         match output {
             LandingOutput::Claim(owner, claim) => self.post(owner, &EventMessage::Landing(claim)),
