@@ -33,7 +33,8 @@ pub(super) struct QueueDelay {
     count: f32,
     base: f32,
     jitter: f32,
-    delay: Nanos,
+    /// When the delay was last measured, and what it was.
+    measured: Option<(Nanos, Nanos)>,
     /// The level that the delay has kept to, and since when.
     plateau: (f32, Nanos),
 }
@@ -44,6 +45,7 @@ impl QueueDelay {
         let (then, previous) = self.samples[0];
         let Some(raw) = self.raw.replace(one_way_ms) else {
             self.samples = [(now, 0.0); FILTER_LENGTH];
+            self.measured = Some((now, Nanos::ZERO));
             return;
         };
         let step = f32::from(one_way_ms.wrapping_sub(raw) as i16) / 1000.0;
@@ -70,12 +72,11 @@ impl QueueDelay {
         } else if now >= self.plateau.1 + PLATEAU_TIME {
             self.base = least;
         }
-        self.delay = Nanos::from_secs_f32((least - self.base - noise).max(0.0));
+        self.measured = Some((now, Nanos::from_secs_f32((least - self.base - noise).max(0.0))));
     }
 
     #[inline]
     pub(super) fn get(&self, now: Nanos) -> Option<Nanos> {
-        let fresh = self.raw.is_some() && now <= self.samples[0].0 + STALE;
-        fresh.then_some(self.delay)
+        self.measured.filter(|&(then, _)| now <= then + STALE).map(|(_, delay)| delay)
     }
 }

@@ -78,10 +78,10 @@ impl Listener {
 
 impl VerifiedHello {
     /// The new link, and the datagram that tells the dialer.
-    pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<(Box<Link>, Vec<u8>)> {
+    pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<(Link, Vec<u8>)> {
         let sealed = self.exchange.write(&encode(answer))?;
         let seal = self.exchange.finish(u32::from_le_bytes(answer.salt))?;
-        let link = Box::new(Link::new(answer.link, self.offer.link, seal));
+        let link = Link::new(answer.link, self.offer.link, seal);
         Some((link, Greeting::Accept { dial, answer: &sealed }.to_bytes()))
     }
 }

@@ -43,10 +43,10 @@ pub(super) enum LinkState {
     Dialing(Box<Dialer>),
     /// Accepted here, but the dialer has not shown yet that it got the answer.
     Offered {
-        link: Box<Link>,
+        link: Link,
         accept: Vec<u8>,
     },
-    Open(Box<Link>),
+    Open(Link),
 }
 
 pub(super) struct Connection {

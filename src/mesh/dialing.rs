@@ -90,7 +90,7 @@ impl Mesh {
         let joining = connection.relation == Relation::Host;
         match dialer.hear(reply, now) {
             Some(DialOutcome::Linked(link, answer)) => {
-                (connection.state, connection.last_acked) = (LinkState::Open(link), now);
+                (connection.state, connection.last_acked) = (LinkState::Open(*link), now);
                 if let Some(entry) = connection.routing.proxy.take_if(|_| !answer.forwarded) {
                     // The entry has become the arbiter.
                     (connection.address, self.entry) = (entry, None);

@@ -145,6 +145,7 @@ impl Mesh {
             match (take(body)?, connection.member()) {
                 (Section::Chunk(chunk), Some(_)) => {
                     (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
+                    self.unread = true;
                     connection.streams.receive(&chunk)?;
                 }
                 (Section::ArrivalTime(time), _) => {

@@ -77,6 +77,8 @@ pub(crate) struct Mesh {
     proxy: Proxy,
     /// The member that this peer called, if that sent it on to the arbiter.
     entry: Option<Address>,
+    /// Whether a chunk has arrived since all streams were last found to be read.
+    unread: bool,
     /// Datagrams that arrived inside others.
     unwrapped: VecDeque<(Source, Vec<u8>)>,
 }
@@ -110,6 +112,7 @@ impl Mesh {
             next_watch: Nanos::ZERO,
             notices: VecDeque::new(),
             turned_away: VecDeque::new(),
+            unread: false,
             unwrapped: VecDeque::new(),
         }
     }
@@ -223,8 +226,9 @@ impl Mesh {
     }
 
     #[inline]
-    pub(crate) fn has_unread(&self) -> bool {
-        self.connections.iter().any(|connection| connection.streams.has_unread())
+    pub(crate) fn has_unread(&mut self) -> bool {
+        self.unread = self.unread && self.connections.iter().any(|c| c.streams.has_unread());
+        self.unread
     }
 
     /// The first member after `after` that has sent something that is still unread.

@@ -165,7 +165,11 @@ impl<S> Track<S> {
     }
 
     pub(super) fn insert(&mut self, key: Keyframe<S>) {
-        self.keys.insert(self.keys.partition_point(|other| other.tick < key.tick), key);
+        if self.newest().is_none_or(|newest| newest.tick < key.tick) {
+            self.keys.push_back(key);
+        } else {
+            self.keys.insert(self.keys.partition_point(|other| other.tick < key.tick), key);
+        }
         if self.keys.len() > MOST_KEPT {
             self.keys.pop_front();
         }
