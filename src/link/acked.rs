@@ -10,6 +10,10 @@ pub(super) struct AckTracker {
 }
 
 impl AckTracker {
+    pub(super) fn newest(&self) -> u64 {
+        self.newest
+    }
+
     /// Takes in a header's ack, and gives how far before `ack` each newly acknowledged datagram is.
     #[inline]
     pub(super) fn newly_acked(

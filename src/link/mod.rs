@@ -208,6 +208,7 @@ impl Link {
         let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
         let (mut timing, mut delivered_bytes) = (None, 0);
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
+            let ack = self.sent - u64::from(age);
             if newest && header.ack_delay < u16::MAX {
                 let (sent, held) =
                     (self.log[index].at, Nanos::from_millis(header.ack_delay.into()));
@@ -215,10 +216,11 @@ impl Link {
                 timing = (now + TIMER_SLACK >= sent + held)
                     .then(|| (sent, now.saturating_sub(sent + held)));
                 if let Some((_, sample)) = timing {
-                    self.round_trip.add(sample, sent >= resumed);
+                    // A peer whose timer slept makes a datagram seem slow, each time that it acks it.
+                    let is_echo = ack <= self.acked.newest() && sample > self.round_trip() * 2;
+                    self.round_trip.add(sample, sent >= resumed && !is_echo);
                 }
             }
-            let ack = self.sent - u64::from(age);
             for back in self.acked.newly_acked(ack, missing).take_while(|&back| back <= index) {
                 let sent = &self.log[index - back];
                 delivered.push((PacketNumber(ack - back as u64), sent.tick));

@@ -18,7 +18,7 @@ pub(super) struct RttEstimator {
 }
 
 impl RttEstimator {
-    /// A sample that is not `timely` may include a stall of this process, and is only an upper bound.
+    /// A sample that is not `timely` may include a stall of either end, and is only an upper bound.
     #[inline]
     pub(super) fn add(&mut self, sample: Nanos, timely: bool) {
         self.least = Some(self.least.map_or(sample, |least| least.min(sample)));

@@ -63,8 +63,8 @@ pub(super) struct Connection {
     pub(super) opened: Nanos,
     /// When a datagram was last acknowledged, which shows that both directions work.
     pub(super) last_acked: Nanos,
-    /// Whether one ever was.
-    pub(super) established: bool,
+    /// When the first was.
+    pub(super) first_acked: Option<Nanos>,
     pub(super) heard_at_address: Nanos,
     pub(super) stalled: bool,
     /// Its longest recent silence, and when that was.
@@ -101,7 +101,7 @@ impl Connection {
             forwarded: ForwardQueue::default(),
             opened: now,
             last_acked: now,
-            established: false,
+            first_acked: None,
             heard_at_address: now,
             stalled: false,
             absence: (Nanos::ZERO, now),
@@ -135,6 +135,10 @@ impl Connection {
         if let LinkState::Open(link) = &self.state { Some(link) } else { None }
     }
 
+    pub(super) fn is_established(&self) -> bool {
+        self.first_acked.is_some()
+    }
+
     pub(super) fn link_id(&self) -> Option<LinkId> {
         match &self.state {
             LinkState::Awaited => None,
@@ -160,7 +164,7 @@ impl Connection {
     }
 
     pub(super) fn can_relay(&self, now: Nanos) -> bool {
-        self.established
+        self.is_established()
             && self.routing.route == Route::Direct
             && !self.is_quiet(self.last_acked, now)
     }
@@ -212,7 +216,8 @@ impl Connection {
             _ => {}
         }
         for &(number, _) in delivered {
-            (self.last_acked, self.established) = (now, true);
+            self.last_acked = now;
+            self.first_acked.get_or_insert(now);
             self.streams.delivered(number);
             if self.routing.route != Route::Direct && self.routing.probes.contains(&number) {
                 self.routing.take(Route::Direct, now);

@@ -118,6 +118,11 @@ impl Mesh {
                 self.entry = Some(std::mem::replace(&mut connection.address, arbiter));
                 connection.last_acked = now;
             }
+            Some(DialOutcome::Redirected(arbiter)) if joining => {
+                if let Some(entry) = &connection.routing.proxy {
+                    connection.address = arbiter.imported(entry);
+                }
+            }
             Some(DialOutcome::ToldToWait) if joining => connection.last_acked = now,
             _ => {}
         }

@@ -33,7 +33,6 @@ impl Mesh {
             _ => return self.reply(source, greeting),
         };
         match *source {
-            _ if answer.is_empty() => {}
             Source::Direct(ref from) => self.socket.send(from, &answer),
             Source::Forwarded { relay, peer } => {
                 self.connections.send_via(relay, &Section::ForwardTo(peer, &answer), 0)
@@ -45,7 +44,7 @@ impl Mesh {
         Some(())
     }
 
-    /// The answer to a hello, if it deserves one. It is empty if the arbiter is to give it.
+    /// The answer to a hello, if it deserves one.
     fn hello(&mut self, source: &Source, greeting: &Greeting<'_>) -> Option<Vec<u8>> {
         let (membership, &Greeting::Hello { dial, cookie, version, offer }) =
             (self.membership?, greeting)
@@ -97,20 +96,20 @@ impl Mesh {
     ) -> Option<Vec<u8>> {
         let (dial, wait) = (hello.dial(), Greeting::Wait { dial: hello.dial() }.to_bytes());
         let Some(connection) = self.connections.member(arbiter) else { return Some(wait) };
+        let address = connection.address.exported(Some(from));
+        let redirect = Greeting::Redirect { dial, arbiter: address }.to_bytes();
         if connection.address == *from {
             self.notices.push_back(Notice::Lost(arbiter, Departure::Restarted));
             Some(wait)
         } else if connection.stalled {
             Some(wait)
         } else if matches!(purpose, Purpose::Join) {
-            Some(
-                Greeting::Redirect { dial, arbiter: connection.address.exported(Some(from)) }
-                    .to_bytes(),
-            )
+            Some(redirect)
         } else if self.proxy.add(from, dial, arbiter, self.now) {
             let hello = hello.to_bytes();
             let section = Section::FromJoiner(dial, Some(from.exported(None)), &hello);
-            self.connections.relay(arbiter, &section).then(Vec::new)
+            // The arbiter may be another by now than the one that the joiner could not reach.
+            self.connections.relay(arbiter, &section).then_some(redirect)
         } else {
             Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes), None))
         }

@@ -39,7 +39,8 @@ impl Mesh {
         for &joiner in
             loading.iter().filter(|_| self.membership.is_some_and(|m| m.arbiter == teller))
         {
-            if let Some(connection) = self.connections.member_mut(joiner).filter(|c| !c.established)
+            if let Some(connection) =
+                self.connections.member_mut(joiner).filter(|c| !c.is_established())
             {
                 connection.last_acked = self.now;
             }
@@ -49,18 +50,31 @@ impl Mesh {
     /// Whether `peer` has lately been silent and `other` has not, so that a link that broke between
     /// the two is the fault of `peer`.
     pub(crate) fn is_to_blame(&self, peer: PeerId, other: PeerId) -> bool {
-        let absence =
-            |peer| self.connections.member(peer).filter(|c| c.established).map(|c| c.absence.0);
         let least = Nanos::from(self.config.stall_after.min(self.config.timeout / 2));
-        absence(peer)
-            .zip(absence(other).filter(|_| !self.is_stalled(other)))
+        self.absence(peer, other)
+            .zip(self.absence(other, peer).filter(|_| !self.is_stalled(other)))
             .is_some_and(|(own, other)| own > least.max(other * 2))
+    }
+
+    /// The longest that `peer` has lately been silent. A member that was away as this peer joined
+    /// shows that only by a link that opened later than the one to `other`.
+    fn absence(&self, peer: PeerId, other: PeerId) -> Option<Nanos> {
+        let connection = self.connections.member(peer)?;
+        let (start, others) =
+            (connection.first_acked?, self.connections.member(other)?.first_acked?);
+        let just_met = peer < self.membership?.me && self.now <= start + self.absence_memory();
+        let late = if just_met { start - others.max(connection.opened) } else { Nanos::ZERO };
+        Some(connection.absence.0.max(late))
+    }
+
+    fn absence_memory(&self) -> Nanos {
+        ABSENCE_MEMORY + Nanos::from(self.config.timeout) * 2
     }
 
     /// Gives the links that have not opened their full time again, as the arbiter changes.
     pub(super) fn restart_openings(&mut self) {
         for connection in
-            self.connections.iter_mut().filter(|c| !c.established && c.member().is_some())
+            self.connections.iter_mut().filter(|c| !c.is_established() && c.member().is_some())
         {
             connection.last_acked = self.now;
         }
@@ -86,7 +100,7 @@ impl Mesh {
         // Then only the successor's links time out, so that it decides before the others give up.
         let me = self.membership.map(|membership| membership.me);
         let successor = self.connections.members().map(|(peer, _)| peer).chain(me).min();
-        let (now, notices) = (self.now, &mut self.notices);
+        let (now, memory, notices) = (self.now, self.absence_memory(), &mut self.notices);
         self.connections.retain_mut(|connection| {
             let silence = now.saturating_sub(connection.last_acked);
             match connection.relation {
@@ -106,13 +120,11 @@ impl Mesh {
                     connection.confirmed().is_some() && now < since + PARTING_TIME
                 }
                 Relation::Member(peer) => {
-                    let absence = if connection.established { silence } else { Nanos::ZERO };
-                    if absence > connection.absence.0
-                        || now > connection.absence.1 + ABSENCE_MEMORY + timeout * 2
-                    {
+                    let absence = if connection.is_established() { silence } else { Nanos::ZERO };
+                    if absence > connection.absence.0 || now > connection.absence.1 + memory {
                         connection.absence = (absence, now);
                     }
-                    let grace = if connection.established { 1 } else { OPENING_GRACE };
+                    let grace = if connection.is_established() { 1 } else { OPENING_GRACE };
                     let stalled = silence > stall_after * grace;
                     if stalled != std::mem::replace(&mut connection.stalled, stalled) {
                         let notice = if stalled { Notice::Stalled } else { Notice::Resumed };
@@ -120,7 +132,7 @@ impl Mesh {
                     }
                     let decides = [me, Some(peer)].contains(&successor);
                     if silence > timeout
-                        && (connection.established
+                        && (connection.is_established()
                             || has_arbiter
                             || (decides && silence > timeout * grace))
                     {

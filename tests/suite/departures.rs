@@ -92,6 +92,25 @@ fn when_the_arbiter_goes_all_agree_on_the_next_and_the_clock_does_not_jump() {
 }
 
 #[test]
+fn a_joiner_does_not_side_with_a_successor_that_was_frozen_as_it_joined() {
+    for delay in (1000..8000).step_by(1000) {
+        let mut game = Match::new(delay, 4, rough(100));
+        let [host, frozen, c, d] = game.first();
+        game.sim.set_paused(frozen, true).unwrap();
+        game.wait(delay);
+        let joiner = game.dial();
+        game.wait(9000 - delay);
+        game.sim.crash(host).unwrap();
+        game.wait(1500);
+        game.sim.set_paused(frozen, false).unwrap();
+        game.wait(45_000);
+        for seat in [c, d, joiner] {
+            assert_eq!(game.roster(seat), [2, 3, 4], "joined {delay} ms into the freeze");
+        }
+    }
+}
+
+#[test]
 fn after_a_partition_each_side_is_told_and_the_two_never_mix_again() {
     let mut game = Match::new(5, 4, rough(100));
     let [a, b, c, d] = game.first();

@@ -131,6 +131,34 @@ fn a_joiner_gets_in_through_a_member_whenever_the_arbiter_leaves_or_crashes() {
     }
 }
 
+#[test]
+fn a_joiner_that_was_sent_to_a_crashed_arbiter_learns_the_address_of_the_next() {
+    let mut game = Match::new(0, 3, clean(60));
+    let [host, next, entry] = game.first();
+    game.sim.crash(host).unwrap();
+    let (joiner, lan) = (game.dial_with(entry, config()), game.sim.add_router(Router::symmetric()));
+    game.sim.set_lan(joiner, lan).unwrap();
+    game.wait(14_000);
+    game.sim[entry].leave();
+    game.wait(1000);
+    assert_all_linked(&mut game, &[next, joiner]);
+}
+
+#[test]
+fn a_forwarded_link_is_back_soon_after_one_end_has_slept() {
+    for nap in (1200..3000).step_by(50) {
+        let (mut game, [_, a, b]) = guests_behind(&[Router::symmetric(); 2]);
+        game.spawn(a, 0.0);
+        game.fighter(a).run = 100.0;
+        game.sim.set_asleep(a, true).unwrap();
+        game.wait(nap);
+        game.sim.set_asleep(a, false).unwrap();
+        game.wait(2000);
+        let stalled = |at, other| game.sim[at].peer_stats(game.peer(other)).unwrap().stalled;
+        assert!(!stalled(a, b) && !stalled(b, a), "after {nap} ms");
+    }
+}
+
 /// A socket that knows the others by the IP addresses that they have from its machine.
 struct Machine {
     socket: Socket,
