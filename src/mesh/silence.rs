@@ -1,7 +1,7 @@
 //! Judges who has been silent for too long: stalls, timeouts, and goodbyes that go unanswered.
 
 use super::Mesh;
-use super::connection::Relation;
+use super::connection::{Connection, Relation};
 use super::notice::Notice;
 use super::section::Farewell;
 use crate::values::{Departure, Nanos, PeerId, Refusal};
@@ -27,7 +27,10 @@ impl Mesh {
         if !self.timely {
             self.resumed = now;
             // Peers are not to blame for the time in which this one was not listening.
-            self.connections.iter_mut().for_each(|connection| connection.last_acked += stall);
+            for connection in self.connections.iter_mut() {
+                let Connection { opened, first_acked, last_acked, .. } = connection;
+                [opened, last_acked].into_iter().chain(first_acked).for_each(|time| *time += stall);
+            }
         }
         self.now = now;
         self.socket.advance(now);

@@ -140,8 +140,8 @@ impl<S: Data> Objects<S> {
         Preamble(complete | self.peers[slot].feed.dropped & Preamble::DROPPED)
     }
 
-    /// The order in which objects take turns: shooters first, and then by how long each has waited,
-    /// weighed by its priority. Unless `all`, only shooters get one.
+    /// The order in which objects take turns: shooters first but for the shared turns, and then by
+    /// how long each has waited, weighed by its priority. Unless `all`, only shooters get one.
     #[cold]
     fn turns(&self, slot: usize, all: bool) -> Vec<Need<'_, S>> {
         let is_shooter = |need: &Need<'_, S>| self.just_fired(need.outbound);
