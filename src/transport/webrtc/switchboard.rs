@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::future::poll_fn;
+use std::mem;
 use std::pin::pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -123,11 +124,18 @@ impl Switchboard {
     }
 
     async fn linger(mut self) {
-        self.peers.retain(|_, peer| peer.is_connected());
+        if self.peers.is_empty() {
+            return;
+        }
+        // matchbox panics at the end of a handshake that the other side closes. So these are kept,
+        // unpolled, while the server tells their peers to let go.
+        let _handshakes: BTreeMap<_, _>;
+        (self.peers, _handshakes) =
+            mem::take(&mut self.peers).into_iter().partition(|(_, peer)| peer.is_connected());
         let mut over = Delay::new(LINGER);
         let flush = poll_fn(|context| {
             self.poll_peers(context);
-            if self.peers.is_empty() { Poll::Ready(()) } else { over.poll_unpin(context) }
+            over.poll_unpin(context)
         });
         flush.await;
     }
