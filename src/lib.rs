@@ -23,9 +23,8 @@
 //!     .weapon(GUN, Weapon::projectile(600.0, Duration::from_secs(1)));
 //! let level = [Rect::from_corners([0.0, 400.0], [640.0, 480.0])];
 //!
-//! let udp = Udp::bind("0.0.0.0:0")?;
-//! let host = udp.resolve("localhost:7777")?;
-//! let mut net = Session::<Brawl>::join(udp, host, config)?;
+//! let pasted = std::env::args().nth(1).ok_or("give the invite that the host printed")?;
+//! let mut net = Session::<Brawl>::join(Udp::bind("0.0.0.0:0")?, pasted, config)?;
 //! let (started, mut me, mut at, mut health) = (Instant::now(), None, [100.0, 376.0], 100);
 //! # let (stick, trigger) = (|| 1.0, || false);
 //! loop {
@@ -63,7 +62,7 @@
 //! |---|---|
 //! | Choose rules, weapons, units and timeouts | [`Config`], [`Rule`], [`Weapon`] |
 //! | Learn what has happened | [`Event`] |
-//! | Play over the internet | [`RoomKey`], [`Invite`], and `Iroh` with the feature `iroh` |
+//! | Play over the internet | [`Session::invite`], [`Session::invite_at`], and `Iroh` with the feature `iroh` |
 //! | Play in a browser | `WebRtc`, with the feature `webrtc` |
 //! | Use another network, or a worse one | [`Transport`], [`FakeLag`] |
 //! | Test a game in virtual time | [`sim`] |
@@ -111,6 +110,7 @@ pub use session::fuzz;
 pub use session::{Session, Status};
 pub use transport::Transport;
 pub use transport::address::Address;
+pub use transport::destination::Destination;
 pub use transport::fake_lag::{FakeLag, LagControl};
 pub use transport::invite::Invite;
 #[cfg(feature = "iroh")]

@@ -47,6 +47,10 @@ impl Transport for Platform {
         buffer[..length].copy_from_slice(&bytes[..length]);
         Ok(Some((address(from).map_err(io::Error::other)?, length)))
     }
+
+    fn own_address(&self) -> io::Result<Address> {
+        address(self.me).map_err(io::Error::other)
+    }
 }
 
 struct Lobby;
@@ -62,11 +66,13 @@ impl jostle::Game for Lobby {
 fn meet() -> Result<[Session<Lobby>; 3], Error> {
     let mail = Arc::default();
     let platform = |id| Platform { me: PlayerId(id), mail: Arc::clone(&mail) };
-    let (host, config) = (address(PlayerId(100))?, Config::new("lobby", "1"));
+    let config = Config::new("lobby", "1");
+    let host = Session::host(platform(100), config.clone())?;
+    let invite = host.invite()?;
     let mut sessions = [
-        Session::host(platform(100), config.clone())?,
-        Session::join(platform(200), &host, config.clone())?,
-        Session::join(platform(300), &host, config)?,
+        host,
+        Session::join(platform(200), &invite, config.clone())?,
+        Session::join(platform(300), &invite, config)?,
     ];
     for frame in 0..60 {
         for net in &mut sessions {

@@ -7,7 +7,7 @@ use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSI
 use super::seal::{HandshakeRole, KeyExchange};
 use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{Nanos, Refusal, RoomKey, Token, WeaponId, decode, encode};
+use crate::values::{HandshakeHash, Nanos, Refusal, Rejection, RoomKey, Token, decode, encode};
 
 /// Greetings are small, so they are repeated sooner than most round trips end.
 const RETRY: Nanos = Nanos::from_millis(100);
@@ -19,28 +19,28 @@ pub(crate) struct Dialer {
     pub(crate) link: LinkId,
     exchange: Option<KeyExchange>,
     offer: Vec<u8>,
-    key: Option<RoomKey>,
+    key: RoomKey,
     cookie: Option<(Cookie, Nanos)>,
     next_try: Nanos,
 }
 
 pub(crate) enum DialOutcome {
-    Linked(Box<Link>, Answer),
-    Refused(Refusal, Option<WeaponId>),
+    Linked(Box<Link>, Answer, HandshakeHash),
+    Refused(Rejection),
     ToldToWait,
     Redirected(Address),
 }
 
 impl Dialer {
     /// Fails only if the system has no randomness to give.
-    pub(crate) fn new(name: Token, offer: &Offer, key: Option<&RoomKey>) -> Option<Self> {
+    pub(crate) fn new(name: Token, offer: &Offer, key: &RoomKey) -> Option<Self> {
         let mut exchange = KeyExchange::new(HandshakeRole::Dialer, key)?;
         Some(Self {
             name,
             link: offer.link,
             offer: exchange.write(&encode(offer))?,
             exchange: Some(exchange),
-            key: key.cloned(),
+            key: key.clone(),
             cookie: None,
             next_try: Nanos::ZERO,
         })
@@ -61,12 +61,8 @@ impl Dialer {
 
     /// A hello. One that a member forwards needs no real cookie.
     pub(crate) fn hello(&self, cookie: Cookie) -> Vec<u8> {
-        let mut offer = self.offer.clone();
-        if let Some(key) = &self.key {
-            offer.extend(
-                &hello_tag(key, self.name, cookie, &self.offer).finalize().into_bytes()[..TAG],
-            );
-        }
+        let tag = hello_tag(&self.key, self.name, cookie, &self.offer).finalize().into_bytes();
+        let offer = [&self.offer, &tag[..TAG]].concat();
         Greeting::Hello { dial: self.name, cookie, version: WIRE_VERSION, offer: &offer }.to_bytes()
     }
 
@@ -84,14 +80,15 @@ impl Dialer {
             }
             Greeting::Accept { answer, .. } => {
                 let answer: Answer = decode(&self.exchange.as_mut()?.read(answer)?).ok()?;
-                let seal = self.exchange.take()?.finish(u32::from_le_bytes(answer.salt))?;
-                Some(DialOutcome::Linked(Box::new(Link::new(self.link, answer.link, seal)), answer))
+                let (seal, hash) = self.exchange.take()?.finish()?;
+                let link = Link::new(self.link, answer.link, seal);
+                Some(DialOutcome::Linked(Box::new(link), answer, hash))
             }
-            Greeting::OtherVersion { version, .. } => Some(DialOutcome::Refused(
-                Refusal::WireVersion { host: version, joiner: WIRE_VERSION },
-                None,
-            )),
-            Greeting::Refuse { refusal, weapon, .. } => Some(DialOutcome::Refused(refusal, weapon)),
+            Greeting::OtherVersion { version, .. } => {
+                let refusal = Refusal::WireVersion { host: version, joiner: WIRE_VERSION };
+                Some(DialOutcome::Refused(refusal.into()))
+            }
+            Greeting::Refuse { rejection, .. } => Some(DialOutcome::Refused(rejection)),
             Greeting::Wait { .. } => Some(DialOutcome::ToldToWait),
             Greeting::Redirect { arbiter, .. } => {
                 self.cookie = None;

@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::transport::address::Address;
-use crate::values::{
-    ConfigDigest, Malformed, PeerId, PlayerId, Refusal, Token, WeaponId, encode, take,
-};
+use crate::values::{ConfigDigest, Malformed, PeerId, PlayerId, Rejection, Token, encode, take};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
-pub const WIRE_VERSION: u16 = 2;
+pub const WIRE_VERSION: u16 = 3;
 pub(super) const MAGIC: [u8; 6] = *b"jostle";
 /// Requests are padded to the size of their largest answer, so that answers never amplify.
 const KNOCK_SIZE: usize = 32;
@@ -50,9 +48,7 @@ pub(crate) enum Greeting<'a> {
     },
     Refuse {
         dial: Token,
-        refusal: Refusal,
-        /// The first weapon that differs, if that is the reason.
-        weapon: Option<WeaponId>,
+        rejection: Rejection,
     },
     /// The listener is not the arbiter, which is at this address.
     Redirect {
@@ -133,5 +129,4 @@ pub(crate) struct Answer {
     pub(crate) forwarded: bool,
     /// For a joiner: a fresh public key, against which it proves its own.
     pub(crate) challenge: Option<PlayerId>,
-    pub(crate) salt: [u8; 4],
 }

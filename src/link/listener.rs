@@ -4,19 +4,32 @@ use blake2::Blake2sMac256;
 use blake2::digest::{KeyInit, Mac};
 
 use super::Link;
-use super::greeting::{Answer, Cookie, Greeting, Offer, WIRE_VERSION};
+use super::greeting::{Answer, Cookie, Greeting, Offer, Purpose, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
 use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Nanos, Refusal, RoomKey, Token, WeaponId, decode, encode};
+use crate::values::{
+    Access, ConfigDigest, HandshakeHash, Nanos, Refusal, Rejection, Room, RoomKey, Token, decode,
+    encode,
+};
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_MILLIS: u64 = 5_000;
 
 pub(crate) struct Listener {
     pub(crate) config_digest: ConfigDigest,
-    pub(crate) key: Option<RoomKey>,
+    pub(crate) build: String,
+    pub(crate) room: Room,
     pub(crate) secret: [u8; 32],
+}
+
+/// Where a hello came from, as far as that decides whether it needs the key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// Straight from a loopback address, at which the caller has shown that it receives.
+    Loopback,
+    /// From another address, or through a member, whatever that says of its caller.
+    Elsewhere,
 }
 
 /// A hello with the right version, key and config.
@@ -45,52 +58,78 @@ impl Listener {
             .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())
     }
 
-    /// Checks a hello. A refusal comes with the first weapon that differs, if that is its reason.
+    /// Checks a hello. One that may not join learns nothing about the match's config.
     pub(crate) fn open(
         &self,
         dial: Token,
         cookie: Cookie,
         version: u16,
-        mut offer: &[u8],
-    ) -> Result<VerifiedHello, (Refusal, Option<WeaponId>)> {
+        offer: &[u8],
+        origin: Origin,
+    ) -> Result<VerifiedHello, Rejection> {
         if version != WIRE_VERSION {
-            return Err((Refusal::WireVersion { host: WIRE_VERSION, joiner: version }, None));
+            return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version }.into());
         }
-        let wrong_key = (Refusal::WrongKey, None);
-        if let Some(key) = &self.key {
-            let (rest, tag) = offer.split_last_chunk::<TAG>().ok_or(wrong_key)?;
-            hello_tag(key, dial, cookie, rest).verify_truncated_left(tag).map_err(|_| wrong_key)?;
-            offer = rest;
-        }
+        let (offer, tag) = offer.split_last_chunk::<TAG>().ok_or(Refusal::WrongKey)?;
+        let key = [&self.room.key, &RoomKey::WELL_KNOWN]
+            .into_iter()
+            .find(|key| hello_tag(key, dial, cookie, offer).verify_truncated_left(tag).is_ok())
+            .ok_or(Refusal::WrongKey)?;
         let mut exchange =
-            KeyExchange::new(HandshakeRole::Listener, self.key.as_ref()).ok_or(wrong_key)?;
-        let offer = exchange.read(offer).ok_or(wrong_key)?;
-        let offer: Offer = decode(&offer).map_err(|_| (Refusal::Malformed, None))?;
-        match self.config_digest.difference(&offer.config_digest) {
+            KeyExchange::new(HandshakeRole::Listener, key).ok_or(Refusal::WrongKey)?;
+        let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
+        let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
+        if *key == RoomKey::WELL_KNOWN && !self.admits_without_key(offer.purpose, origin) {
+            return Err(Refusal::Private.into());
+        }
+        self.compare(&offer.config_digest)?;
+        Ok(VerifiedHello { offer, exchange })
+    }
+
+    fn admits_without_key(&self, purpose: Purpose, origin: Origin) -> bool {
+        match (self.room.access, purpose) {
+            // Every member has the key, from its welcome if not before.
+            (_, Purpose::Meet { .. }) | (Access::KeyOnly, _) => false,
+            (Access::Public, _) => true,
+            (Access::KeyOrLoopback, Purpose::Join) => origin == Origin::Loopback,
+            // The arbiter could not check where a forwarded joiner calls from.
+            (Access::KeyOrLoopback, Purpose::JoinForwarded) => false,
+        }
+    }
+
+    fn compare(&self, theirs: &ConfigDigest) -> Result<(), Rejection> {
+        match self.config_digest.difference(theirs) {
+            None => Ok(()),
+            Some(Refusal::Build) => Err(Rejection::other_build(&self.build)),
             Some(Refusal::Weapons) => {
-                Err((Refusal::Weapons, self.config_digest.differing_weapon(&offer.config_digest)))
+                let mut rejection = Rejection::from(Refusal::Weapons);
+                rejection.weapon = self.config_digest.differing_weapon(theirs);
+                Err(rejection)
             }
-            Some(refusal) => Err((refusal, None)),
-            None => Ok(VerifiedHello { offer, exchange }),
+            Some(refusal) => Err(refusal.into()),
         }
     }
 }
 
 impl VerifiedHello {
-    /// The new link, and the datagram that tells the dialer.
-    pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<(Link, Vec<u8>)> {
+    /// The new link, the hash of its handshake, and the datagram that tells the dialer.
+    pub(crate) fn accept(
+        mut self,
+        dial: Token,
+        answer: &Answer,
+    ) -> Option<(Link, HandshakeHash, Vec<u8>)> {
         let sealed = self.exchange.write(&encode(answer))?;
-        let seal = self.exchange.finish(u32::from_le_bytes(answer.salt))?;
+        let (seal, hash) = self.exchange.finish()?;
         let link = Link::new(answer.link, self.offer.link, seal);
-        Some((link, Greeting::Accept { dial, answer: &sealed }.to_bytes()))
+        Some((link, hash, Greeting::Accept { dial, answer: &sealed }.to_bytes()))
     }
 }
 
 /// The datagram that turns a dialer away.
-pub(crate) fn refuse(dial: Token, refusal: Refusal, weapon: Option<WeaponId>) -> Vec<u8> {
-    match refusal {
+pub(crate) fn refuse(dial: Token, rejection: Rejection) -> Vec<u8> {
+    match rejection.reason {
         Refusal::WireVersion { host, .. } => Greeting::OtherVersion { dial, version: host },
-        refusal => Greeting::Refuse { dial, refusal, weapon },
+        _ => Greeting::Refuse { dial, rejection },
     }
     .to_bytes()
 }

@@ -3,23 +3,19 @@
 use blake2::digest::Mac;
 use serde::{Deserialize, Serialize};
 
-use crate::values::{Config, Limit, PlayerId, PlayerKey, Profile, Refusal, Token};
+use crate::values::{HandshakeHash, Identity, Limit, PlayerId, PlayerKey, Profile, Refusal};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Application {
     profile: Profile,
     /// Shows that the joiner has the key of the player that its profile names.
-    proof: Option<[u8; 32]>,
+    proof: [u8; 32],
 }
 
 impl Application {
-    pub(super) fn new(config: &Config, token: Token, challenge: Option<PlayerId>) -> Self {
-        let (profile, key) = (config.admission.profile.clone(), &config.admission.player_key);
-        let proof = key
-            .as_ref()
-            .zip(challenge)
-            .map(|(key, challenge)| key.proof(challenge, token, &profile));
-        Self { proof: proof.map(|proof| proof.finalize().into_bytes().into()), profile }
+    pub(super) fn new(identity: &Identity, challenge: PlayerId, link: HandshakeHash) -> Self {
+        let proof = identity.key.proof(challenge, link, &identity.profile);
+        Self { profile: identity.profile.clone(), proof: proof.finalize().into_bytes().into() }
     }
 }
 
@@ -38,8 +34,8 @@ pub(super) enum Candidacy {
     None,
     /// On the joiner: it rides in every datagram until the welcome begins.
     Sending(Application),
-    /// On the arbiter: the secret half of the challenge.
-    Challenged(PlayerKey),
+    /// On the arbiter: the secret half of the challenge, and the link that the proof must name.
+    Challenged(PlayerKey, HandshakeHash),
     Verified(Profile, Screening),
     /// The game's reason, which rides with the goodbye.
     Declined(String),
@@ -47,22 +43,14 @@ pub(super) enum Candidacy {
 
 impl Candidacy {
     /// Checks an application, if one is awaited.
-    pub(super) fn receive(
-        &mut self,
-        token: Token,
-        Application { profile, proof }: Application,
-    ) -> Result<(), Refusal> {
-        let Self::Challenged(secret) = self else { return Ok(()) };
-        let proven = |player| {
-            proof.is_some_and(|proof| {
-                secret.proof(player, token, &profile).verify_slice(&proof).is_ok()
-            })
-        };
+    pub(super) fn receive(&mut self, application: Application) -> Result<(), Refusal> {
+        let Self::Challenged(secret, link) = self else { return Ok(()) };
+        let Application { profile, proof } = application;
         if profile.data.len() > Limit::JoinData.max() {
             return Err(Refusal::OverLimit(Limit::JoinData));
-        } else if !profile.player.is_none_or(proven) {
-            return Err(Refusal::PlayerKey);
         }
+        let expected = secret.proof(profile.player, *link, &profile);
+        expected.verify_slice(&proof).map_err(|_| Refusal::PlayerKey)?;
         *self = Self::Verified(profile, Screening::Unasked);
         Ok(())
     }

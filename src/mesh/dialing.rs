@@ -12,7 +12,7 @@ use super::routing::{Route, Source};
 use crate::link::dialer::{DialOutcome, Dialer};
 use crate::link::greeting::{Greeting, LinkId, Offer, Purpose};
 use crate::transport::address::Address;
-use crate::values::{Nanos, PeerId, Token};
+use crate::values::{Nanos, PeerId, Refusal, Token};
 
 /// How long the arbiter's own address gets to answer a knock. Going on too soon costs little, since
 /// a forwarded link keeps trying the direct path.
@@ -33,7 +33,7 @@ impl Mesh {
     pub(super) fn dial(&mut self, purpose: Purpose) -> LinkState {
         let (link, config_digest) = (self.unused_link_id(), self.listener.config_digest.clone());
         let offer = Offer { config_digest, token: self.token, link, purpose };
-        Dialer::new(Token(self.random.bytes()), &offer, self.listener.key.as_ref())
+        Dialer::new(Token(self.random.bytes()), &offer, &self.listener.room.key)
             .map_or(LinkState::Awaited, |dialer| LinkState::Dialing(Box::new(dialer)))
     }
 
@@ -73,6 +73,20 @@ impl Mesh {
         }
     }
 
+    /// Ends a join whose knocks do not even leave this machine, without waiting for the timeout.
+    pub(super) fn give_up_if_mute(&mut self) {
+        let Some(host) = self.connections.first() else { return };
+        let LinkState::Dialing(dialer) = &host.state else { return };
+        // A joiner that was sent on has reached its entry, and can fall back on that.
+        let unanswered = self.entry.is_none() && !dialer.was_answered();
+        if host.relation == Relation::Host
+            && unanswered
+            && let Some(error) = self.socket.lasting_send_error()
+        {
+            self.notices.push_back(Notice::CannotSend(error.to_string()));
+        }
+    }
+
     /// The address to use here for one that a member has told of.
     pub(super) fn import(&self, address: &Address, teller: PeerId) -> Address {
         self.connections
@@ -89,7 +103,7 @@ impl Mesh {
         let LinkState::Dialing(dialer) = &mut connection.state else { return None };
         let joining = connection.relation == Relation::Host;
         match dialer.hear(reply, now) {
-            Some(DialOutcome::Linked(link, answer)) => {
+            Some(DialOutcome::Linked(link, answer, hash)) => {
                 (connection.state, connection.last_acked) = (LinkState::Open(*link), now);
                 if let Some(entry) = connection.routing.proxy.take_if(|_| !answer.forwarded) {
                     // The entry has become the arbiter.
@@ -103,15 +117,16 @@ impl Mesh {
                 connection.routing.take(route, now);
                 if joining {
                     connection.relation = Relation::Member(answer.peer);
-                    connection.candidacy = Candidacy::Sending(Application::new(
-                        &self.config,
-                        self.token,
-                        answer.challenge,
-                    ));
+                    let Some(challenge) = answer.challenge else {
+                        self.notices.push_back(Notice::Refused(Refusal::Malformed.into()));
+                        return None;
+                    };
+                    let application = Application::new(&self.identity, challenge, hash);
+                    connection.candidacy = Candidacy::Sending(application);
                 }
             }
-            Some(DialOutcome::Refused(refusal, weapon)) if joining => {
-                self.notices.push_back(Notice::Refused(refusal, weapon));
+            Some(DialOutcome::Refused(rejection)) if joining => {
+                self.notices.push_back(Notice::Refused(rejection));
             }
             Some(DialOutcome::Redirected(arbiter)) if joining && self.entry.is_none() => {
                 let arbiter = arbiter.imported(&connection.address);

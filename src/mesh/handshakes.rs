@@ -7,9 +7,9 @@ use super::routing::{Route, Source};
 use super::section::Section;
 use super::{Membership, Mesh};
 use crate::link::greeting::{Answer, Greeting, Purpose};
-use crate::link::listener::{VerifiedHello, refuse};
+use crate::link::listener::{Origin, VerifiedHello, refuse};
 use crate::transport::address::Address;
-use crate::values::{Departure, Limit, PlayerKey, Refusal, Token, WeaponId};
+use crate::values::{Departure, Limit, PlayerKey, Refusal, Rejection, Token};
 
 /// How many refused dials are remembered.
 const REFUSALS_KEPT: usize = 64;
@@ -55,10 +55,14 @@ impl Mesh {
             let LinkState::Offered { accept, .. } = &connection.state else { return None };
             return Some(accept.clone());
         }
-        let hello = match (self.listener.open(dial, cookie, version, offer), source) {
+        let origin = match source {
+            Source::Direct(from) if from.is_loopback() => Origin::Loopback,
+            _ => Origin::Elsewhere,
+        };
+        let hello = match (self.listener.open(dial, cookie, version, offer, origin), source) {
             (Ok(hello), _) => hello,
-            (Err((refusal, weapon)), Source::Direct(from)) => {
-                return Some(self.refuse(from, dial, refusal, weapon));
+            (Err(rejection), Source::Direct(from)) => {
+                return Some(self.refuse(from, dial, rejection));
             }
             (Err(_), _) => return None,
         };
@@ -111,7 +115,7 @@ impl Mesh {
             // The arbiter may be another by now than the one that the joiner could not reach.
             self.connections.relay(arbiter, &section).then_some(redirect)
         } else {
-            Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes), None))
+            Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes).into()))
         }
     }
 
@@ -128,7 +132,7 @@ impl Mesh {
         self.connections.retain(|c| c.relation != Relation::Applicant || c.address != *from);
         let waiting = self.connections.iter().filter(|c| c.peer().is_none()).count();
         if waiting >= Limit::Handshakes.max() {
-            return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes), None));
+            return Some(self.refuse(from, dial, Refusal::OverLimit(Limit::Handshakes).into()));
         }
         let mut applicant =
             Connection::new(Relation::Applicant, hello.offer.token, from.clone(), self.now);
@@ -152,28 +156,26 @@ impl Mesh {
             link: self.unused_link_id(),
             peer: membership.me,
             forwarded,
-            salt: self.random.bytes(),
         };
-        let (link, accept) = hello.accept(dial, &answer)?;
+        let (link, hash, accept) = hello.accept(dial, &answer)?;
         let connection = &mut self.connections[index];
         connection.dial = Some(dial);
-        connection.candidacy = secret.map_or(Candidacy::None, Candidacy::Challenged);
+        connection.candidacy =
+            secret.map_or(Candidacy::None, |secret| Candidacy::Challenged(secret, hash));
         connection.state = LinkState::Offered { link, accept: accept.clone() };
         Some(accept)
     }
 
-    fn refuse(
-        &mut self,
-        from: &Address,
-        dial: Token,
-        refusal: Refusal,
-        weapon: Option<WeaponId>,
-    ) -> Vec<u8> {
+    fn refuse(&mut self, from: &Address, dial: Token, rejection: Rejection) -> Vec<u8> {
         if !self.turned_away.contains(&dial) {
             self.turned_away.truncate(REFUSALS_KEPT - 1);
             self.turned_away.push_front(dial);
-            self.notices.push_back(Notice::TurnedAway(from.clone(), refusal, weapon));
+            self.notices.push_back(Notice::TurnedAway(
+                from.clone(),
+                rejection.reason,
+                rejection.weapon,
+            ));
         }
-        refuse(dial, refusal, weapon)
+        refuse(dial, rejection)
     }
 }

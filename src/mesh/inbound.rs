@@ -173,14 +173,14 @@ impl Mesh {
                         Farewell::Leaving => Notice::Lost(peer, Departure::Left),
                         Farewell::Dropped(reason) => Notice::Expelled(peer, reason),
                         Farewell::Refused(refusal) if self.membership.is_none() => {
-                            Notice::Refused(refusal, None)
+                            Notice::Refused(refusal.into())
                         }
                         Farewell::Refused(_) => Notice::Lost(peer, Departure::Malformed),
                     })
                 }
                 (Section::Application(application), _) => {
                     let token = connection.token;
-                    if let Err(refusal) = connection.candidacy.receive(token, application) {
+                    if let Err(refusal) = connection.candidacy.receive(application) {
                         self.turn_away(token, refusal, None);
                     }
                 }

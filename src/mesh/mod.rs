@@ -30,7 +30,7 @@ use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::{
-    Config, ConfigDigest, Departure, Limit, Malformed, Nanos, PeerId, Random, Token,
+    Config, ConfigDigest, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Room, Token,
 };
 use connection::{Connection, Relation};
 use connections::Connections;
@@ -57,6 +57,7 @@ pub(crate) struct Mesh {
     config: Arc<Config>,
     socket: CountedTransport,
     listener: Listener,
+    identity: Identity,
     random: Random,
     token: Token,
     membership: Option<Membership>,
@@ -87,15 +88,20 @@ impl Mesh {
     pub(crate) fn new(
         transport: Box<dyn Transport>,
         config: Arc<Config>,
+        config_digest: ConfigDigest,
+        room: Room,
+        identity: Identity,
         mut random: Random,
     ) -> Self {
         Self {
             socket: CountedTransport::new(transport),
             listener: Listener {
-                config_digest: ConfigDigest::of(&config),
-                key: config.key.clone(),
+                config_digest,
+                build: config.build.clone(),
+                room,
                 secret: random.bytes(),
             },
+            identity,
             token: Token(random.bytes()),
             scheduler: Scheduler::new(config.clone()),
             packer: Packer::default(),
@@ -119,6 +125,23 @@ impl Mesh {
 
     pub(crate) fn token(&self) -> Token {
         self.token
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    pub(crate) fn transport(&self) -> &dyn Transport {
+        self.socket.transport()
+    }
+
+    pub(crate) fn room(&self) -> &Room {
+        &self.listener.room
+    }
+
+    /// Takes the room from the welcome. It must come before any member is added, and so dialled.
+    pub(crate) fn set_room(&mut self, room: Room) {
+        self.listener.room = room;
     }
 
     pub(crate) fn set_place(&mut self, me: PeerId, arbiter: PeerId) {

@@ -4,7 +4,8 @@ use super::application::Screening;
 use crate::link::Delivered;
 use crate::transport::address::Address;
 use crate::values::{
-    ClockReading, Departure, Nanos, PacketNumber, PeerId, Profile, Refusal, Tick, Token, WeaponId,
+    ClockReading, Departure, Nanos, PacketNumber, PeerId, Profile, Refusal, Rejection, Tick, Token,
+    WeaponId,
 };
 
 /// Something that the rest of the session must act on.
@@ -15,8 +16,10 @@ pub(crate) enum Notice {
     /// A member says that this peer is out.
     Expelled(PeerId, Departure),
     /// This peer's own join failed.
-    Refused(Refusal, Option<WeaponId>),
-    /// The same, by the choice of the arbiter's game and with its reason.
+    Refused(Rejection),
+    /// The same, because the transport fails to send, with its error.
+    CannotSend(String),
+    /// The join failed by the choice of the arbiter's game, with its reason.
     Declined(Option<String>),
     /// This peer turned a joiner away.
     TurnedAway(Address, Refusal, Option<WeaponId>),
@@ -46,7 +49,7 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) interval: u8,
     /// Whether no later datagram arrived before it.
     pub(crate) newest: bool,
-    /// Whether its time of received says something about the network.
+    /// Whether its time of arrival says something about the network.
     pub(crate) timely: bool,
     /// Datagrams of ours that it is the first to acknowledge, with their ticks.
     pub(crate) delivered: Delivered,

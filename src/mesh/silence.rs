@@ -94,6 +94,7 @@ impl Mesh {
     fn judge_silences(&mut self) {
         self.next_watch = self.now + WATCH_INTERVAL;
         self.fall_back_on_entry();
+        self.give_up_if_mute();
         let [timeout, stall_after] =
             [self.config.timeout, self.config.stall_after].map(Nanos::from);
         self.proxy.forget_idle(self.now.saturating_sub(timeout));
@@ -108,7 +109,7 @@ impl Mesh {
             let silence = now.saturating_sub(connection.last_acked);
             match connection.relation {
                 Relation::Host if silence > timeout => {
-                    notices.push_back(Notice::Refused(Refusal::NoAnswer, None));
+                    notices.push_back(Notice::Refused(Refusal::NoAnswer.into()));
                     false
                 }
                 Relation::Host => true,

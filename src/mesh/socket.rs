@@ -1,5 +1,7 @@
 //! The transport, with a count of what goes through it.
 
+use std::io;
+
 use super::routing::Source;
 use super::stats::Stats;
 use crate::transport::Transport;
@@ -10,17 +12,41 @@ use crate::values::{DropCause, Error, Nanos};
 const MAX_READS: u32 = 4096;
 /// This many errors running mean a broken transport, not reports of departed peers.
 const ERROR_RUN: u32 = 256;
+/// Half a second of knocks. Fewer failures may be a network that is just coming up.
+const SEND_FAILURES: u64 = 5;
 
 pub(super) struct CountedTransport {
     transport: Box<dyn Transport>,
     pub(super) stats: Stats,
     reads: u32,
     errors: u32,
+    /// How many sends have failed, other than for a full buffer, and the latest error.
+    failed_sends: u64,
+    send_error: Option<io::Error>,
 }
 
 impl CountedTransport {
     pub(super) fn new(transport: Box<dyn Transport>) -> Self {
-        Self { transport, stats: Stats::default(), reads: 0, errors: 0 }
+        Self {
+            transport,
+            stats: Stats::default(),
+            reads: 0,
+            errors: 0,
+            failed_sends: 0,
+            send_error: None,
+        }
+    }
+
+    pub(super) fn transport(&self) -> &dyn Transport {
+        &*self.transport
+    }
+
+    /// The latest error, if sending fails as a rule. Not every send need have failed, as a transport
+    /// that queues datagrams learns of a failure late.
+    pub(super) fn lasting_send_error(&self) -> Option<&io::Error> {
+        let lasts =
+            self.failed_sends >= SEND_FAILURES && 2 * self.failed_sends > self.stats.packets_sent;
+        if lasts { self.send_error.as_ref() } else { None }
     }
 
     /// Starts a round of reading.
@@ -37,6 +63,10 @@ impl CountedTransport {
         if let Err(error) = self.transport.send(to, datagram) {
             tracing::debug!(%to, %error, "the transport failed to send");
             self.stats.transport_errors += 1;
+            if error.kind() != io::ErrorKind::WouldBlock {
+                self.failed_sends += 1;
+                self.send_error = Some(error);
+            }
         }
     }
 
@@ -61,7 +91,7 @@ impl CountedTransport {
                 Err(cause) => {
                     self.stats.transport_errors += 1;
                     self.errors += 1;
-                    let about_a_peer = cause.kind() == std::io::ErrorKind::ConnectionReset;
+                    let about_a_peer = cause.kind() == io::ErrorKind::ConnectionReset;
                     if self.errors >= ERROR_RUN && !about_a_peer {
                         return Err(Error::io("the transport keeps failing to receive", cause));
                     }

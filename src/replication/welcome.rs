@@ -9,10 +9,11 @@ use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::message::RosterSnapshot;
-use crate::values::{Bytes, Config, Data, Game, Malformed, PeerId, Profile, Tick, decode};
+use crate::values::{Bytes, Config, Data, Game, Malformed, PeerId, Profile, Room, Tick, decode};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
+    pub(crate) room: Room,
     pub(crate) roster: RosterSnapshot,
     pub(crate) objects: ObjectSnapshot,
     /// The arbiter's match state.
@@ -34,6 +35,7 @@ impl Welcome {
         profiles: &Profiles,
     ) -> Self {
         Self {
+            room: mesh.room().clone(),
             roster: roster.snapshot(joiner, mesh),
             objects: objects.snapshot(),
             state: state.into(),

@@ -20,11 +20,9 @@ pub(crate) enum Admission {
 impl Roster {
     pub(crate) fn judge_applicant(&mut self, applicant: &Applicant, mesh: &Mesh) -> Admission {
         let (ledger, player) = (&self.ledger, applicant.profile.player);
-        let same_player =
-            ledger.members.iter().find(|(_, m)| player.is_some() && m.profile.player == player);
+        let same_player = ledger.members.iter().find(|(_, m)| m.profile.player == player);
         let same_player = same_player.map(|(&peer, _)| peer);
-        let known =
-            same_player.is_some() || player.is_some_and(|player| ledger.seats.knows(player));
+        let known = same_player.is_some() || ledger.seats.knows(player);
         if ledger.seats.is_banned(player, known, &applicant.address) {
             return Admission::Refuse(Refusal::Banned);
         } else if same_player == Some(self.me) {
@@ -37,7 +35,8 @@ impl Roster {
         }
 
         let ledger = &self.ledger;
-        let has_seat = ledger.seats.held(self.tick).any(|(_, holder)| Some(holder) == player);
+        let has_seat = ledger.seats.held(self.tick).any(|(_, holder)| holder == player);
+        let expected = ledger.seats.expects(player, self.tick);
         let taken = ledger.players().count() + ledger.seats.held(self.tick).count();
         let crowded = ledger.members.len() >= Limit::Peers.max();
         let spectators =
@@ -46,11 +45,11 @@ impl Roster {
             spectators.map(|(&peer, _)| peer).max().filter(|_| !applicant.profile.spectator);
         let seatless = !applicant.profile.spectator && !has_seat && taken >= ledger.max_peers;
         let full = seatless || (crowded && displaced.is_none());
-        let screened = has_seat
+        let screened = expected
             || !self.config.admission.screen_joiners
             || applicant.screening == Screening::Accepted;
         match () {
-            () if !ledger.open && !has_seat => Admission::Refuse(Refusal::Closed),
+            () if !ledger.open && !expected => Admission::Refuse(Refusal::Closed),
             // A departure takes a round trip, unless it has to wait for a member that is silent.
             () if !self.departures.is_empty()
                 && (full || crowded || !self.departures.is_held_up(mesh)) =>
@@ -89,7 +88,7 @@ impl Roster {
     ) -> Result<(), Error> {
         Limit::ReasonSize.check(reason.len())?;
         Limit::Bans.check(self.ledger.seats.bans.len() + 1)?;
-        let player = self.ledger.members.get(&peer).and_then(|member| member.profile.player);
+        let player = self.ledger.members.get(&peer).ok_or(Error::UnknownPeer(peer))?.profile.player;
         let ban = Some(Ban { peer, player, host: address.map(|address| address.host()) });
         self.decree(Decree::Kick { peer, reason: reason.into(), ban });
         Ok(())

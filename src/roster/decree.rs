@@ -29,7 +29,7 @@ impl Roster {
                     return Err(Malformed);
                 }
                 self.ledger.next_peer = PeerId(peer.0.checked_add(1).ok_or(Malformed)?);
-                let was = member.profile.player.and_then(|player| self.ledger.seats.recall(player));
+                let was = self.ledger.seats.recall(member.profile.player);
                 let member = Member { was, ..member.clone() };
                 self.ledger.members.insert(peer, member.clone());
                 self.log.progress.insert(peer, Progress { epoch, ..Progress::default() });

@@ -213,11 +213,9 @@ impl Roster {
             };
             // A kick stands, even if its arbiter was lost before it could finish it.
             let reason = if kicked.is_some() { Departure::Kicked } else { reason };
-            if let Some(player) = profile.player {
-                let holds = !profile.spectator
-                    && matches!(reason, Departure::TimedOut | Departure::Restarted);
-                self.ledger.seats.remember(player, peer, holds.then_some(seats_held_until));
-            }
+            let expected =
+                !profile.spectator && matches!(reason, Departure::TimedOut | Departure::Restarted);
+            self.ledger.seats.remember(&profile, peer, expected.then_some(seats_held_until));
             left.push((peer, reason, kicked.as_deref().and_then(plain_text)));
             self.log.forget(peer);
             self.departures.gone.remove(&peer);

@@ -20,7 +20,6 @@ use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
     Bytes, Config, Departure, Error, Limit, Malformed, MatchTime, Nanos, PeerId, Random, Tick,
-    Token,
 };
 use contest::Contests;
 use flush::Departures;
@@ -64,9 +63,9 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
-    pub(crate) fn host(config: Arc<Config>, token: Token, random: Random) -> Self {
+    pub(crate) fn host(config: Arc<Config>, mesh: &Mesh, random: Random) -> Self {
         // Joiners already have a link to the host, so its address is never needed.
-        let host = Member::new(token, Address::none(), config.admission.profile.clone());
+        let host = Member::new(mesh.token(), Address::none(), mesh.identity().profile.clone());
         let ledger = Ledger {
             epoch: Epoch::default(),
             members: BTreeMap::from([(PeerId::HOST, host)]),

@@ -5,21 +5,24 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::transport::address::Address;
-use crate::values::{Limit, PeerId, PlayerId, Tick};
+use crate::values::{Limit, PeerId, PlayerId, Profile, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct FormerPlayer {
     player: PlayerId,
     peer: PeerId,
-    /// Until when its seat is held.
-    held_until: Option<Tick>,
+    /// Until when it is expected back, and so gets into a closed match without screening.
+    expected_until: Option<Tick>,
+    /// Whether its seat is kept from others for that long. A player whose key was not stored is
+    /// likely to come back with another, and would find the match full of its own seat.
+    holds_seat: bool,
 }
 
 /// A key is easily replaced, so a ban names the machine as well.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ban {
     pub(crate) peer: PeerId,
-    pub(crate) player: Option<PlayerId>,
+    pub(crate) player: PlayerId,
     pub(super) host: Option<Address>,
 }
 
@@ -31,13 +34,24 @@ pub(crate) struct Seats {
 }
 
 impl Seats {
-    pub(super) fn remember(&mut self, player: PlayerId, peer: PeerId, held_until: Option<Tick>) {
+    pub(super) fn remember(
+        &mut self,
+        profile: &Profile,
+        peer: PeerId,
+        expected_until: Option<Tick>,
+    ) {
         if self.former.len() >= Limit::FormerPlayers.max() {
             // Seats are few, so this never takes one that is still held.
-            let soonest = (0..self.former.len()).min_by_key(|&index| self.former[index].held_until);
-            self.former.remove(soonest.unwrap_or(0));
+            let claim = |former: &FormerPlayer| (former.holds_seat, former.expected_until);
+            let weakest = (0..self.former.len()).min_by_key(|&index| claim(&self.former[index]));
+            self.former.remove(weakest.unwrap_or(0));
         }
-        self.former.push_back(FormerPlayer { player, peer, held_until });
+        self.former.push_back(FormerPlayer {
+            player: profile.player,
+            peer,
+            expected_until,
+            holds_seat: profile.key_is_stored && expected_until.is_some(),
+        });
     }
 
     /// Forgets a player that is back, and gives the id that it had.
@@ -52,24 +66,27 @@ impl Seats {
 
     /// The players whose seats are held in this tick, with the ids that they had.
     pub(crate) fn held(&self, tick: Tick) -> impl Iterator<Item = (PeerId, PlayerId)> {
-        self.former.iter().filter(move |f| f.held_until > Some(tick)).map(|f| (f.peer, f.player))
+        (self.former.iter())
+            .filter(move |former| former.holds_seat && former.expected_until > Some(tick))
+            .map(|former| (former.peer, former.player))
+    }
+
+    pub(super) fn expects(&self, player: PlayerId, tick: Tick) -> bool {
+        (self.former.iter())
+            .any(|former| former.player == player && former.expected_until > Some(tick))
     }
 
     /// A player that the match knows is not shut out for sharing a machine with a banned one.
-    pub(super) fn is_banned(
-        &self,
-        player: Option<PlayerId>,
-        known: bool,
-        address: &Address,
-    ) -> bool {
+    pub(super) fn is_banned(&self, player: PlayerId, known: bool, address: &Address) -> bool {
         let host = Some(address.host());
-        self.bans
-            .iter()
-            .any(|ban| (player.is_some() && ban.player == player) || (!known && ban.host == host))
+        self.bans.iter().any(|ban| ban.player == player || (!known && ban.host == host))
     }
 
     /// Gives up the seat that is held for a former peer.
     pub(super) fn release(&mut self, peer: PeerId) {
-        self.former.iter_mut().filter(|f| f.peer == peer).for_each(|f| f.held_until = None);
+        for former in self.former.iter_mut().filter(|former| former.peer == peer) {
+            former.expected_until = None;
+            former.holds_seat = false;
+        }
     }
 }

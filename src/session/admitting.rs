@@ -36,7 +36,10 @@ impl<G: Game> Session<G> {
             Admission::Wait => {}
             Admission::AskGame => {
                 let Applicant {
-                    token, address, profile: Profile { data, player, spectator }, ..
+                    token,
+                    address,
+                    profile: Profile { data, player, spectator, .. },
+                    ..
                 } = applicant;
                 self.mesh.screen(token, Screening::Asked);
                 self.events.push(Event::JoinRequested {

@@ -33,7 +33,10 @@ pub enum Event<G: Game> {
         reason: Refusal,
         /// With [`Refusal::Weapons`], the first weapon that differs, if it could be told.
         weapon: Option<WeaponId>,
-        /// The reason that the arbiter's game gave for declining, without control characters.
+        /// With [`Refusal::Build`], the first 128 bytes of the host's build, without control characters.
+        host_build: Option<String>,
+        /// The reason that the arbiter's game gave for declining, without control characters. With
+        /// [`Refusal::CannotSend`], the transport's error.
         note: Option<String>,
     },
     /// This peer is out of the match, and the session is closed.
@@ -309,8 +312,8 @@ pub enum Event<G: Game> {
         request: JoinRequest,
         /// Its join data, which may be any bytes.
         data: Vec<u8>,
-        /// Who it has proved to be, if it has a key.
-        player: Option<PlayerId>,
+        /// Who it has proved to be.
+        player: PlayerId,
         /// Whether it only wants to watch.
         spectator: bool,
         /// Where it calls from.

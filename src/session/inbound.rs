@@ -278,7 +278,7 @@ impl<G: Game> Session<G> {
                 Departure::Left => Refusal::Closed,
                 _ => Refusal::NoAnswer,
             };
-            self.close(Event::JoinFailed { reason, weapon: None, note: None });
+            self.fail_to_join(reason.into(), None);
         }
     }
 
@@ -301,12 +301,9 @@ impl<G: Game> Session<G> {
                     self.lose(by, Departure::TimedOut);
                 }
             }
-            Notice::Refused(reason, weapon) if self.status == Status::Joining => {
-                self.close(Event::JoinFailed { reason, weapon, note: None })
-            }
-            Notice::Declined(note) if self.status == Status::Joining => {
-                self.close(Event::JoinFailed { reason: Refusal::Declined, weapon: None, note })
-            }
+            Notice::Refused(rejection) => self.fail_to_join(rejection, None),
+            Notice::CannotSend(error) => self.fail_to_join(Refusal::CannotSend.into(), Some(error)),
+            Notice::Declined(note) => self.fail_to_join(Refusal::Declined.into(), note),
             Notice::TurnedAway(address, reason, weapon) if self.events.len() < REFUSALS_UNTIL => {
                 tracing::info!(%address, %reason, "refused a joiner");
                 self.events.push(Event::PeerRefused { address, reason, weapon });

@@ -8,7 +8,7 @@ use crate::replication::holdback::Holdback;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::{Departure, Game, Malformed, PeerId, decode, plain_text};
+use crate::values::{Departure, Game, Malformed, PeerId, Rejection, decode, plain_text};
 
 impl<G: Game> Session<G> {
     /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session
@@ -67,6 +67,15 @@ impl<G: Game> Session<G> {
         let me = self.roster.as_ref().and_then(|roster| roster.ledger().members.get(&roster.me()));
         let note = me.and_then(|me| plain_text(me.kicked.as_ref()?));
         self.close(Event::Closed { reason, note });
+    }
+
+    /// Closes a session that is still joining, and tells its game why.
+    pub(super) fn fail_to_join(&mut self, rejection: Rejection, note: Option<String>) {
+        if self.status == Status::Joining {
+            let Rejection { reason, weapon, .. } = rejection;
+            let host_build = rejection.host_build();
+            self.close(Event::JoinFailed { reason, weapon, host_build, note });
+        }
     }
 
     pub(super) fn close(&mut self, last: Event<G>) {
@@ -137,6 +146,7 @@ impl<G: Game> Session<G> {
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
         self.state = decode(&welcome.state)?;
         self.profiles.inherit(welcome.former, roster.ledger());
+        self.mesh.set_room(welcome.room);
         self.enter(roster, welcome.objects)?;
         replayed.into_iter().for_each(|applied| self.report(applied, None));
         Ok(())

@@ -31,8 +31,8 @@ use crate::replication::requests::OpenRequests;
 use crate::roster::Roster;
 use crate::roster::ledger::Start;
 use crate::transport::Transport;
-use crate::transport::address::Address;
-use crate::values::{Config, Error, Game, Limit, Nanos, Random, Tick};
+use crate::transport::destination::Destination;
+use crate::values::{Config, ConfigDigest, Error, Game, Limit, Nanos, Random, Room, Tick};
 use event::Event;
 use queue::EventQueue;
 
@@ -104,34 +104,58 @@ pub struct Session<G: Game> {
 }
 
 impl<G: Game> Session<G> {
-    /// Opens a match, which others join at the transport's address.
+    /// Opens a match. It is private: friends join with an [`invite`](Self::invite), and only a
+    /// window on this machine can do with the address, through loopback. See [`Config::public`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] or [`Error::Limit`] if a value of the config cannot be used.
     pub fn host(transport: impl Transport, config: Config) -> Result<Self, Error> {
         Self::open(Box::new(transport), None, config, Random::from_system()?)
     }
 
-    /// Starts to join the match that has a member at `address`. [`Event::Joined`] or
+    /// Starts to join a match through any of its members. [`Event::Joined`] or
     /// [`Event::JoinFailed`] follows.
+    ///
+    /// `member` is what the player pasted: any text with an invite in it, or `host:port`. It can also
+    /// be an [`Invite`](crate::Invite) or an address. A host name blocks until it has been looked up.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Parse`] if the text is a damaged invite or is neither of the two, [`Error::Io`] if the
+    /// transport cannot look it up, and [`Error::Address`] for an address such as `0.0.0.0:7777` at
+    /// which nobody can be called. A config fails as it does in [`host`](Self::host).
     pub fn join(
         transport: impl Transport,
-        address: impl Into<Address>,
+        member: impl Into<Destination>,
         config: Config,
     ) -> Result<Self, Error> {
-        Self::open(Box::new(transport), Some(address.into()), config, Random::from_system()?)
+        Self::open(Box::new(transport), Some(member.into()), config, Random::from_system()?)
     }
 
     pub(crate) fn open(
         transport: Box<dyn Transport>,
-        host: Option<Address>,
+        member: Option<Destination>,
         config: Config,
         mut random: Random,
     ) -> Result<Self, Error> {
         config.validate()?;
+        let mut secrets = random.fork();
+        let (host, room) = match member {
+            Some(member) => {
+                let (address, key) = member.resolve(&*transport)?;
+                (Some(address), Room::calling_with(key.or_else(|| config.key.clone())))
+            }
+            None => (None, config.room(&mut secrets)?),
+        };
+        let identity = config.identity(&mut secrets);
+        let digest = ConfigDigest::of(&config);
         let config = Arc::new(config);
         let reach = config.weapons.values().map(|weapon| weapon.reach() + config.muzzle());
         let mut session = Self {
             status: Status::Joining,
             clock: Clock::new(config.rate),
-            mesh: Mesh::new(transport, config.clone(), random.fork()),
+            mesh: Mesh::new(transport, config.clone(), digest, room, identity, secrets),
             roster: None,
             objects: Objects::new(config.clone()),
             contacts: Contacts::new(config.clone()),
@@ -156,11 +180,8 @@ impl<G: Game> Session<G> {
         match host {
             Some(address) => session.mesh.call(address),
             None => {
-                let roster = Roster::host(
-                    session.config.clone(),
-                    session.mesh.token(),
-                    session.random.fork(),
-                );
+                let roster =
+                    Roster::host(session.config.clone(), &session.mesh, session.random.fork());
                 let _ = session.enter(roster, ObjectSnapshot::default());
             }
         }

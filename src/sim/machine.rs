@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::fabric::SocketId;
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::values::Game;
+use crate::values::{Game, RoomKey};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Power {
@@ -19,6 +19,8 @@ pub(super) struct Machine<G: Game> {
     pub(super) session: Session<G>,
     pub(super) socket: SocketId,
     pub(super) address: Address,
+    /// The key that it was handed in place of an invite, which it hands on even before it has joined.
+    pub(super) lent_key: Option<RoomKey>,
     pub(super) power: Power,
     pub(super) frame: Duration,
     pub(super) next_frame: Duration,

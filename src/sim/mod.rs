@@ -55,6 +55,8 @@ pub use router::{Lan, Router};
 
 use crate::session::Session;
 use crate::transport::address::Address;
+use crate::transport::destination::Destination;
+use crate::transport::invite::Invite;
 use crate::values::{Config, Error, Game, Random};
 use machine::{Machine, Power, frame_length};
 
@@ -90,34 +92,72 @@ impl<G: Game> Sim<G> {
         self.add(self.network.socket(), None, config)
     }
 
-    /// Adds a machine that joins the match of the machine `through`.
+    /// Adds a machine that joins the match of the machine `through`. It needs no invite, as if it
+    /// were on loopback. A key that either config gives with [`Config::key`] must still match.
     pub fn join(&mut self, through: Seat, config: Config) -> Result<Seat, Error> {
-        let host = self.machine(through)?.address.clone();
-        self.add(self.network.socket(), Some(host), config)
+        let invite = self.invite(through, &config)?;
+        self.add_invited(self.network.socket(), invite, config)
     }
 
-    /// Crashes a machine, and adds one at the same address that joins `through` another.
+    /// Adds a machine that has only what it is given, as in [`Session::join`]. With a member's bare
+    /// [`address`](Self::address) it is a stranger, which a private match refuses.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Session::join`] does.
+    pub fn join_at(
+        &mut self,
+        member: impl Into<Destination>,
+        config: Config,
+    ) -> Result<Seat, Error> {
+        self.add(self.network.socket(), Some(member.into()), config)
+    }
+
+    /// Crashes a machine, and adds one at the same address that [joins](Self::join) `through` another.
     pub fn restart(&mut self, seat: Seat, through: Seat, config: Config) -> Result<Seat, Error> {
         config.validate()?;
-        let (host, address) =
-            (self.machine(through)?.address.clone(), self.machine(seat)?.address.clone());
+        let invite = self.invite(through, &config)?;
+        let address = self.machine(seat)?.address.clone();
         self.crash(seat)?;
-        self.add(self.network.socket_at(address), Some(host), config)
+        self.add_invited(self.network.socket_at(address), invite, config)
+    }
+
+    /// The address of `through`, with the key that its host made unless `config` has its own.
+    fn invite(&mut self, through: Seat, config: &Config) -> Result<Invite, Error> {
+        let machine = self.machine(through)?;
+        let key = match config.key {
+            Some(_) => None,
+            None => machine.session.generated_room_key().or_else(|| machine.lent_key.clone()),
+        };
+        Ok(Invite::new(&machine.address, key))
+    }
+
+    fn add_invited(
+        &mut self,
+        socket: Socket,
+        invite: Invite,
+        config: Config,
+    ) -> Result<Seat, Error> {
+        let key = invite.key();
+        let seat = self.add(socket, Some(invite.into()), config)?;
+        self.machine(seat)?.lent_key = key;
+        Ok(seat)
     }
 
     fn add(
         &mut self,
         socket: Socket,
-        host: Option<Address>,
+        member: Option<Destination>,
         config: Config,
     ) -> Result<Seat, Error> {
         let (id, address, rate, now) = (socket.id, socket.address(), config.rate, self.now());
-        let session = Session::open(Box::new(socket), host, config, self.random.fork())?;
+        let session = Session::open(Box::new(socket), member, config, self.random.fork())?;
         let frame = frame_length(rate.per_second());
         self.machines.push(Machine {
             session,
             socket: id,
             address,
+            lent_key: None,
             power: Power::Running,
             frame,
             next_frame: now.saturating_add(frame.mul_f64(self.random.fraction())),

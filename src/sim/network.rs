@@ -104,6 +104,10 @@ impl Socket {
 }
 
 impl Transport for Socket {
+    fn own_address(&self) -> io::Result<Address> {
+        Ok(self.address())
+    }
+
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
         self.network.fabric().send(self.id, to, datagram);
         Ok(())

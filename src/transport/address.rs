@@ -54,6 +54,29 @@ impl Address {
         Some(SocketAddrV6::new((*v6).into(), port, 0, scope).into())
     }
 
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.to_socket().is_some_and(|socket| socket.ip().is_loopback())
+    }
+
+    /// Fails if the address cannot be that of one peer. Only a transport can judge its own kind.
+    pub(crate) fn check_callable(&self) -> Result<(), Error> {
+        let problem = match self
+            .to_socket()
+            .map(|socket| (socket.ip().to_canonical(), socket.port()))
+        {
+            None if self.0.is_empty() => "the address is empty",
+            Some((ip, _)) if ip.is_unspecified() => {
+                "that is what a host binds, and names no machine; `Session::invite` finds one that does"
+            }
+            Some((ip, _)) if ip.is_multicast() || ip == Ipv4Addr::BROADCAST => {
+                "it is a multicast or broadcast address, and names no single machine"
+            }
+            Some((_, 0)) => "port 0 only asks for a free port; use the one that the host was given",
+            _ => return Ok(()),
+        };
+        Err(Error::Address { address: self.to_string(), problem })
+    }
+
     /// What a ban holds on to: the IP without its port. Players on this machine share an IP, and
     /// other transports have none, so for those it is the whole address.
     pub(crate) fn host(&self) -> Self {

@@ -25,6 +25,8 @@ pub struct FakeLag<T: Transport> {
     now: Duration,
     sent: u64,
     waiting: BTreeMap<(Duration, u64), (Address, Vec<u8>)>,
+    /// Why a delayed datagram could not be sent. The next `send` reports it.
+    late_error: Option<io::Error>,
 }
 
 /// Changes the lag and the uplink of a [`FakeLag`] after a session has taken it, from any thread.
@@ -66,6 +68,7 @@ impl<T: Transport> FakeLag<T> {
             now: Duration::ZERO,
             sent: 0,
             waiting: BTreeMap::new(),
+            late_error: None,
         })
     }
 
@@ -97,7 +100,8 @@ impl<T: Transport> Transport for FakeLag<T> {
             let due = self.now.saturating_add(queued + delay);
             self.waiting.insert((due, self.sent), (to.clone(), datagram.to_vec()));
         }
-        self.release(self.now)
+        self.release(self.now)?;
+        self.late_error.take().map_or(Ok(()), Err)
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
@@ -107,8 +111,17 @@ impl<T: Transport> Transport for FakeLag<T> {
     fn advance(&mut self, now: Duration) {
         self.now = now;
         self.inner.advance(now);
-        // A late datagram that cannot be sent is one more loss.
-        let _ = self.release(now);
+        if let Err(error) = self.release(now) {
+            self.late_error = Some(error);
+        }
+    }
+
+    fn own_address(&self) -> io::Result<Address> {
+        self.inner.own_address()
+    }
+
+    fn look_up(&self, host_port: &str) -> io::Result<Address> {
+        self.inner.look_up(host_port)
     }
 }
 

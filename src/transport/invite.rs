@@ -17,7 +17,9 @@ const MAX_DIGITS: usize = 1024;
 /// How many words that start like an invite are tried, so that a long text parses quickly.
 const MAX_CANDIDATES: usize = 16;
 
-/// A host's address and room key as one word, such as `jostle-aeegs4d7aaaach...`.
+/// A member's address and the room key as one word, such as `jostle-aeegs4d7aaaach...`.
+/// [`Session::invite`](crate::Session::invite) makes one, and [`Session::join`](crate::Session::join)
+/// takes it or its text.
 ///
 /// Parsing finds it inside any text, whatever the case, line breaks, quotes or chat markup, and a
 /// checksum catches a typo or a missing end. Anyone who has the invite can join, so treat it like
@@ -35,12 +37,12 @@ impl Invite {
         Self { address: address.into().with_scope(0), key: key.into() }
     }
 
-    /// The address to pass to [`Session::join`](crate::Session::join).
+    /// The address of the member that gave it.
     pub fn address(&self) -> &Address {
         &self.address
     }
 
-    /// The key to pass to [`Config::key`](crate::Config::key).
+    /// The room key. The invite to a public match has none.
     pub fn key(&self) -> Option<RoomKey> {
         self.key.clone()
     }
@@ -60,10 +62,7 @@ impl FromStr for Invite {
     fn from_str(text: &str) -> Result<Self, Error> {
         let fail = |problem| Error::Parse { what: "invite", problem };
         let damaged = || fail("it is cut short or mistyped; copy it again");
-        let text: String = (text.chars())
-            .map(|c| if DASHES.contains(c) { '-' } else { c.to_ascii_lowercase() })
-            .filter(|&c| c.is_ascii_alphanumeric() || c == '-')
-            .collect();
+        let text = without_markup(text);
         let mut starts = text.match_indices(PREFIX).take(MAX_CANDIDATES).peekable();
         starts.peek().ok_or(fail("it must start with \"jostle-\""))?;
         let body = starts
@@ -75,6 +74,18 @@ impl FromStr for Invite {
         let (address, key): (Address, Option<[u8; 32]>) = decode(body).map_err(|_| damaged())?;
         Ok(Self { address, key: key.map(RoomKey::from_bytes) })
     }
+}
+
+/// Whether the text has a word that starts like an invite, whole or damaged.
+pub(super) fn mentions_invite(text: &str) -> bool {
+    without_markup(text).contains(PREFIX)
+}
+
+fn without_markup(text: &str) -> String {
+    (text.chars())
+        .map(|c| if DASHES.contains(c) { '-' } else { c.to_ascii_lowercase() })
+        .filter(|&c| c.is_ascii_alphanumeric() || c == '-')
+        .collect()
 }
 
 /// The bytes at the start of `text` that are followed by their checksum. Only that shows where an

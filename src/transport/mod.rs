@@ -1,7 +1,9 @@
 //! How datagrams get from one peer to another. Nothing else in the crate touches a socket.
 
 pub(crate) mod address;
+pub(crate) mod destination;
 pub(crate) mod fake_lag;
+mod host_port;
 pub(crate) mod invite;
 #[cfg(feature = "iroh")]
 pub(crate) mod iroh;
@@ -35,6 +37,29 @@ pub trait Transport: Send + Sync + 'static {
     fn advance(&mut self, now: Duration) {
         let _ = now;
     }
+
+    /// The address at which a friend can call this transport, for
+    /// [`Session::invite`](crate::Session::invite).
+    ///
+    /// # Errors
+    ///
+    /// It fails if there is no such address, and by default.
+    fn own_address(&self) -> io::Result<Address> {
+        let problem = "this transport does not know its own, so give one to `Session::invite_at`";
+        Err(io::Error::new(io::ErrorKind::Unsupported, problem))
+    }
+
+    /// The address that `host:port` stands for, when a player has typed that in place of an invite.
+    /// It is called before the session runs or for an invite, so it may wait for a resolver.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the name stands for no address that can be reached, and by default.
+    fn look_up(&self, host_port: &str) -> io::Result<Address> {
+        let _ = host_port;
+        let problem = "this transport has no hosts and ports, so it needs an invite";
+        Err(io::Error::new(io::ErrorKind::Unsupported, problem))
+    }
 }
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
@@ -48,5 +73,13 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn advance(&mut self, now: Duration) {
         (**self).advance(now);
+    }
+
+    fn own_address(&self) -> io::Result<Address> {
+        (**self).own_address()
+    }
+
+    fn look_up(&self, host_port: &str) -> io::Result<Address> {
+        (**self).look_up(host_port)
     }
 }

@@ -2,15 +2,18 @@
 
 use std::fmt::Debug;
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 
-use super::Transport;
 use super::address::Address;
+use super::{Transport, host_port};
 use crate::values::Error;
 
 /// Windows reports as errors of `recv_from` that one datagram was too long (WSAEMSGSIZE) and that
 /// one expired on its way (WSAENETRESET).
 const WINDOWS_DATAGRAM_ERRORS: [i32; 2] = [10040, 10052];
+/// Addresses that are reserved for documentation, so the system picks its default route for them.
+const FAR_V4: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1));
+const FAR_V6: IpAddr = IpAddr::V6(Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1));
 
 /// A non-blocking UDP socket, IPv4 or IPv6. In a browser, binding one fails.
 #[derive(Debug)]
@@ -23,20 +26,50 @@ fn failure(action: &str, address: &impl Debug) -> String {
     format!("cannot {action} {}", format!("{address:?}").trim_matches('"'))
 }
 
-/// The socket addresses that `address` stands for, ignoring white space if it is text.
-fn look_up(address: &(impl ToSocketAddrs + Debug)) -> io::Result<Vec<SocketAddr>> {
-    // `Debug` is the only view that the bounds give of the text. It escapes invisible characters.
+/// The socket addresses that `address` stands for, ignoring white space around it if it is text.
+fn sockets_of(address: &(impl ToSocketAddrs + Debug)) -> io::Result<Vec<SocketAddr>> {
+    // `Debug` is the only view that the bounds give of the text.
     let shown = format!("{address:?}");
-    let Some(text) = shown.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {
+    let Some(escaped) = shown.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {
         return Ok(address.to_socket_addrs()?.collect());
     };
-    let mut pieces = text.split('\\');
-    let mut clean = pieces.next().unwrap_or_default().to_string();
-    for piece in pieces {
-        let code_point = piece.strip_prefix("u{").and_then(|rest| rest.split_once('}'));
-        clean.push_str(code_point.map_or(piece.get(1..).unwrap_or_default(), |(_, rest)| rest));
+    let name = host_port::tidy(&unescape(escaped))
+        .map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
+    Ok(name.to_socket_addrs()?.collect())
+}
+
+/// The text that `Debug` has shown like this.
+fn unescape(escaped: &str) -> String {
+    let mut text = String::new();
+    let mut chars = escaped.chars();
+    while let Some(next) = chars.next() {
+        if next != '\\' {
+            text.push(next);
+            continue;
+        }
+        text.extend(match chars.next() {
+            Some('n') => Some('\n'),
+            Some('r') => Some('\r'),
+            Some('t') => Some('\t'),
+            Some('0') => Some('\0'),
+            Some('u') => {
+                let digits: String = chars.by_ref().skip(1).take_while(|&c| c != '}').collect();
+                u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32)
+            }
+            quoted => quoted,
+        });
     }
-    Ok(clean.trim().to_socket_addrs()?.collect())
+    text
+}
+
+/// The IP that this machine would send from to `far`. Connecting a UDP socket sends nothing.
+fn source_ip(far: IpAddr) -> io::Result<IpAddr> {
+    let any: IpAddr =
+        if far.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+    let probe = UdpSocket::bind((any, 0))?;
+    // Any port will do but 0, which some systems refuse.
+    probe.connect((far, 9))?;
+    Ok(probe.local_addr()?.ip())
 }
 
 #[cfg(target_family = "wasm")]
@@ -64,7 +97,7 @@ impl Udp {
     /// Binds a socket, such as `"0.0.0.0:7777"` or `"[::]:0"`. Port 0 picks a free port, and
     /// `[::]` takes IPv4 as well as IPv6.
     pub fn bind(address: impl ToSocketAddrs + Debug) -> Result<Self, Error> {
-        let first_free = look_up(&address).and_then(|found| {
+        let first_free = sockets_of(&address).and_then(|found| {
             let none = Err(io::ErrorKind::AddrNotAvailable.into());
             found
                 .into_iter()
@@ -78,19 +111,36 @@ impl Udp {
         self.local
     }
 
-    /// Looks up `host:port` and picks an address that this socket can reach. A host name blocks
-    /// until the system's resolver answers. White space around the text is ignored.
+    /// Looks up `host:port`, and picks the resolver's first address that this socket can reach. A
+    /// host name blocks until the system's resolver answers. White space around the text is ignored.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the text is not `host:port` or stands for no address of this socket's IP
+    /// version, and [`Error::Address`] if nobody can be called there, as at `0.0.0.0` or port 0.
     pub fn resolve(&self, address: impl ToSocketAddrs + Debug) -> Result<Address, Error> {
-        let fail = |cause| Error::io(failure("resolve", &address), cause);
-        let found = look_up(&address).map_err(fail)?;
-        let same_family = found.iter().find(|found| found.is_ipv6() == self.local.is_ipv6());
-        let dual_stack = self.local.is_ipv6() && self.local.ip().is_unspecified();
-        match same_family.or(found.first().filter(|_| dual_stack)) {
+        let found = sockets_of(&address)
+            .and_then(|found| self.first_reachable(&found))
+            .map_err(|cause| Error::io(failure("resolve", &address), cause))?;
+        found.check_callable()?;
+        Ok(found)
+    }
+
+    fn is_dual_stack(&self) -> bool {
+        self.local.is_ipv6() && self.local.ip().is_unspecified()
+    }
+
+    /// The resolver sorts by what this machine can route, so its order is kept.
+    fn first_reachable(&self, found: &[SocketAddr]) -> io::Result<Address> {
+        let is_ipv6 = |socket: &SocketAddr| socket.ip().to_canonical().is_ipv6();
+        let reachable =
+            |socket: &&SocketAddr| self.is_dual_stack() || is_ipv6(socket) == is_ipv6(&self.local);
+        match found.iter().find(reachable) {
             Some(&socket) => Ok(socket.into()),
-            None => Err(fail(io::Error::other(format!(
+            None => Err(io::Error::other(format!(
                 "it has no address of the same IP version as this socket, {}",
                 self.local
-            )))),
+            ))),
         }
     }
 }
@@ -121,5 +171,26 @@ impl Transport for Udp {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// The bound address, or for `0.0.0.0` and `[::]` the machine's address on its LAN.
+    fn own_address(&self) -> io::Result<Address> {
+        if !self.local.ip().is_unspecified() {
+            return Ok(self.local.into());
+        }
+        // IPv4 comes first, since a friend's socket may have nothing else.
+        let ip = match source_ip(FAR_V4) {
+            Err(_) if self.is_dual_stack() => source_ip(FAR_V6),
+            found => found,
+        };
+        let ip = ip.map_err(|cause| {
+            let advice = "bind the address of one network, or give it to `Session::invite_at`";
+            io::Error::new(cause.kind(), format!("this machine has no default route, so {advice}"))
+        })?;
+        Ok(SocketAddr::new(ip, self.local.port()).into())
+    }
+
+    fn look_up(&self, host_port: &str) -> io::Result<Address> {
+        self.first_reachable(&sockets_of(&host_port)?)
     }
 }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::player::{PlayerKey, Profile};
+use super::player::PlayerKey;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Admission {
-    pub(crate) profile: Profile,
+    pub(crate) join_data: Vec<u8>,
+    pub(crate) spectator: bool,
+    pub(crate) public: bool,
     pub(crate) player_key: Option<PlayerKey>,
     pub(crate) screen_joiners: bool,
     pub(crate) seat_hold: Duration,
@@ -14,7 +16,13 @@ pub(crate) struct Admission {
 
 impl Default for Admission {
     fn default() -> Self {
-        let seat_hold = Duration::from_secs(120);
-        Self { profile: Profile::default(), player_key: None, screen_joiners: false, seat_hold }
+        Self {
+            join_data: Vec::new(),
+            spectator: false,
+            public: false,
+            player_key: None,
+            screen_joiners: false,
+            seat_hold: Duration::from_secs(120),
+        }
     }
 }

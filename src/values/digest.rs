@@ -17,7 +17,6 @@ pub(crate) struct ConfigDigest {
     build: Hash,
     tick_rate: u16,
     units: Hash,
-    rule: Hash,
     weapons: Hash,
     poses: Hash,
     fairness: Hash,
@@ -35,7 +34,6 @@ impl ConfigDigest {
         let poses: Vec<(_, Vec<_>)> = (config.poses.iter())
             .map(|(id, boxes)| (id, boxes.iter().map(|(p, r)| (p, r.centre(), r.size())).collect()))
             .collect();
-        let settings = config.settings;
         let mut each_weapon = Vec::new();
         for (id, weapon) in &config.weapons {
             each_weapon.resize(id.number().into(), 0);
@@ -47,15 +45,9 @@ impl ConfigDigest {
             build: digest(&config.build),
             tick_rate: config.rate.0,
             units: digest(&(config.step.0, config.push_per_second(), config.wrap)),
-            rule: digest(&(settings.rule, settings.push_limit)),
             weapons: digest(&Vec::from_iter(config.weapons.iter().map(|(id, w)| (id, w.terms())))),
             poses: digest(&poses),
-            fairness: digest(&(
-                config.rewind_cap,
-                config.tolerance(),
-                config.muzzle(),
-                settings.lag_compensation,
-            )),
+            fairness: digest(&(config.rewind_cap, config.tolerance(), config.muzzle())),
         }
     }
 
@@ -73,7 +65,6 @@ impl ConfigDigest {
             (self.build != joiner.build, Refusal::Build),
             (self.tick_rate != joiner.tick_rate, rates),
             (self.units != joiner.units, Refusal::Units),
-            (self.rule != joiner.rule, Refusal::Rule),
             (self.weapons != joiner.weapons, Refusal::Weapons),
             (self.poses != joiner.poses, Refusal::Poses),
             (self.fairness != joiner.fairness, Refusal::Fairness),

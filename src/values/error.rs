@@ -34,6 +34,15 @@ pub enum Error {
         /// What is wrong with the text.
         problem: &'static str,
     },
+    /// The address is not that of one machine's port, so nobody can be called there.
+    #[error("nobody can be called at {address}: {problem}")]
+    #[non_exhaustive]
+    Address {
+        /// The address, as text.
+        address: String,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
     /// The call needs a match, and the session has not joined yet or has left.
     #[error("the session is not in a match: it has not joined yet, or has left")]
     NotInMatch,

@@ -1,21 +1,64 @@
-//! The secret that the members of an encrypted match share.
+//! The secret that the members of a match share, and who may join without it.
 
 use std::fmt;
 use std::str::FromStr;
 
 use data_encoding::HEXLOWER_PERMISSIVE;
+use serde::{Deserialize, Serialize};
 
 use super::error::Error;
 use super::random::system_bytes;
 
-/// A 32-byte secret. With one in the [`Config`](crate::Config), only peers that have it can join,
-/// and every link is authenticated and encrypted.
+/// The 32-byte secret of a match, which keeps strangers out. A host makes its own unless
+/// [`Config::key`](crate::Config::key) gives one, and an [`Invite`](crate::Invite) carries it.
 ///
 /// It prints and parses as 64 hex digits. `Debug` hides it.
 #[derive(Clone, PartialEq, Eq)]
 pub struct RoomKey([u8; 32]);
 
+/// Whom a match admits. The host decides, and every member holds to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Access {
+    /// Those that have the key, which the game gave.
+    KeyOnly,
+    /// Those that have the key, which the host made, and those that call from loopback.
+    KeyOrLoopback,
+    /// Anyone.
+    Public,
+}
+
+/// What a member needs to link up with the others and to answer callers. The welcome carries it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "([u8; 32], Access)", into = "([u8; 32], Access)")]
+pub(crate) struct Room {
+    pub(crate) key: RoomKey,
+    pub(crate) access: Access,
+}
+
+impl Room {
+    /// What a joiner has until its welcome: the key that it calls with, if any.
+    pub(crate) fn calling_with(key: Option<RoomKey>) -> Self {
+        Self { key: key.unwrap_or(RoomKey::WELL_KNOWN), access: Access::KeyOnly }
+    }
+}
+
+impl From<([u8; 32], Access)> for Room {
+    fn from((key, access): ([u8; 32], Access)) -> Self {
+        Self { key: RoomKey(key), access }
+    }
+}
+
+impl From<Room> for ([u8; 32], Access) {
+    fn from(room: Room) -> Self {
+        (room.key.0, room.access)
+    }
+}
+
 impl RoomKey {
+    /// What a joiner with no key calls with, so that there is one kind of handshake. The link is
+    /// still encrypted, under the ephemeral keys of its two ends.
+    pub(crate) const WELL_KNOWN: Self = Self(*b"jostle: the key that all may use");
+
     /// A new key from the operating system's random source.
     pub fn generate() -> Result<Self, Error> {
         system_bytes().map(Self)

@@ -1,7 +1,8 @@
 //! Who a joiner is: the secret by which a match knows it again, and what it brings along.
 //!
 //! A player's id is an X25519 public key. To join, it answers a fresh public key of the arbiter's
-//! with a MAC under the secret that the two keys share. So nothing on the wire is of use twice.
+//! with a MAC under the secret that the two keys share. The MAC covers the hash of the link's
+//! handshake, so a host that passes on another match's challenge gets a proof that fails there.
 
 use std::fmt;
 use std::str::FromStr;
@@ -17,6 +18,9 @@ use super::error::Error;
 use super::ids::Token;
 use super::key::parse_secret;
 use super::random::system_bytes;
+
+/// Keeps a proof apart from any other use that a game makes of the same key.
+const PROOF_LABEL: &[u8] = b"jostle player";
 
 /// A player's own secret; see [`Config::player_key`](crate::Config::player_key). It never crosses
 /// the wire. Keep it in a file, so that it outlives a crash.
@@ -51,10 +55,18 @@ impl PlayerKey {
         PlayerId(MontgomeryPoint::mul_base_clamped(self.0).0)
     }
 
-    /// A MAC of an application, which only this key's holder and `other`'s can make.
-    pub(crate) fn proof(&self, other: PlayerId, token: Token, profile: &Profile) -> Blake2sMac256 {
+    /// A MAC of an application on one link, which only this key's holder and `other`'s can make.
+    pub(crate) fn proof(
+        &self,
+        other: PlayerId,
+        link: HandshakeHash,
+        profile: &Profile,
+    ) -> Blake2sMac256 {
         let shared = MontgomeryPoint(other.0).mul_clamped(self.0);
-        <Blake2sMac256 as KeyInit>::new(&shared.0.into()).chain_update(encode(&(token, profile)))
+        <Blake2sMac256 as KeyInit>::new(&shared.0.into())
+            .chain_update(PROOF_LABEL)
+            .chain_update(link.0)
+            .chain_update(encode(profile))
     }
 }
 
@@ -84,10 +96,22 @@ impl fmt::Display for PlayerId {
     }
 }
 
+/// Noise's hash of a whole handshake. The two ends of a link have the same one, and no other link has it.
+#[derive(Clone, Copy)]
+pub(crate) struct HandshakeHash(pub(crate) [u8; 32]);
+
 /// What a peer says of itself as it joins.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) data: Bytes,
-    pub(crate) player: Option<PlayerId>,
+    pub(crate) player: PlayerId,
     pub(crate) spectator: bool,
+    /// Whether the game gave the key. One that the session made is most likely lost in a crash.
+    pub(crate) key_is_stored: bool,
+}
+
+/// Who this peer is.
+pub(crate) struct Identity {
+    pub(crate) key: PlayerKey,
+    pub(crate) profile: Profile,
 }

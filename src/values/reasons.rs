@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ids::WeaponId;
 use super::limits::Limit;
+
+/// The bytes of a build's name that a refusal carries: room for a version and a commit hash, in an
+/// answer that stays shorter than any hello.
+const MAX_BUILD_NAME: usize = 128;
 
 /// Why a join failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -16,13 +21,13 @@ pub enum Refusal {
         /// The joiner's version.
         joiner: u16,
     },
-    /// The room keys differ, or only one side has one.
-    #[error("the room key is wrong, or only one side has one")]
+    /// The joiner has a room key, and it is not this match's.
+    #[error("the invite or room key is not this match's; ask for a new invite")]
     WrongKey,
     /// The games' names differ.
     #[error("the host is playing another game")]
     Game,
-    /// The builds differ.
+    /// The builds differ. The event names the host's.
     #[error("the builds of the game differ")]
     Build,
     /// The tick rates differ.
@@ -36,17 +41,14 @@ pub enum Refusal {
     /// The position steps, the push speeds or the joined edges differ.
     #[error("the position step, the push speed or the wrap-around differs")]
     Units,
-    /// The collision rules or push limits in the configs differ.
-    #[error("the collision rule or the push limit differs")]
-    Rule,
     /// The weapon tables differ.
     #[error("the weapon tables differ")]
     Weapons,
     /// The pose tables differ.
     #[error("the pose tables differ")]
     Poses,
-    /// The rewind cap, hit tolerance, muzzle reach or lag compensation differs.
-    #[error("the rewind cap, hit tolerance, muzzle reach or lag compensation differs")]
+    /// The rewind cap, hit tolerance or muzzle reach differs.
+    #[error("the rewind cap, hit tolerance or muzzle reach differs")]
     Fairness,
     /// The match has no free place.
     #[error("the match is full")]
@@ -77,6 +79,47 @@ pub enum Refusal {
     /// key it is let in, and that member is put out.
     #[error("the player key is not the joiner's, or is in use by the host")]
     PlayerKey,
+    /// The joiner has no invite, and the match is not [public](crate::Config::public).
+    #[error("the match is private, and needs an invite from one of its players")]
+    Private,
+    /// The joiner's own transport fails to send to the address. The event's note has its error.
+    #[error(
+        "nothing can be sent to that address; check that this machine is online, that its firewall \
+         and its Local Network permission let the game out, and that the socket is not bound to \
+         loopback or to the other IP version"
+    )]
+    CannotSend,
+}
+
+/// A refusal with the details that go with it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rejection {
+    pub(crate) reason: Refusal,
+    /// With [`Refusal::Weapons`], the first weapon that differs.
+    pub(crate) weapon: Option<WeaponId>,
+    /// With [`Refusal::Build`], the host's build, and otherwise empty.
+    host_build: String,
+}
+
+impl Rejection {
+    pub(crate) fn other_build(host_build: &str) -> Self {
+        Self { host_build: shortened(host_build).into(), ..Refusal::Build.into() }
+    }
+
+    /// The host's build, fit to be shown. Anyone on the path may have written it.
+    pub(crate) fn host_build(&self) -> Option<String> {
+        if self.reason == Refusal::Build { plain_text(shortened(&self.host_build)) } else { None }
+    }
+}
+
+impl From<Refusal> for Rejection {
+    fn from(reason: Refusal) -> Self {
+        Self { reason, weapon: None, host_build: String::new() }
+    }
+}
+
+fn shortened(build: &str) -> &str {
+    &build[..build.floor_char_boundary(MAX_BUILD_NAME)]
 }
 
 /// Why a peer is no longer in the match.

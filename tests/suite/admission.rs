@@ -111,12 +111,12 @@ fn a_ban_holds_for_a_key_and_for_an_address_outlasts_its_arbiter_and_can_be_lift
     let [host, heir] = game.first();
     let cheat = game.try_join(known_as(1, &config())).unwrap();
     let peer = game.peer(cheat);
-    let player = game.sim[heir].player_id(peer);
+    let player = game.sim[heir].player_id(peer).unwrap();
     assert!(matches!(game.sim[heir].ban(peer, ""), Err(Error::NotArbiter)));
     game.sim[host].ban(peer, "cheating").unwrap();
     game.sim[host].leave();
     game.wait(2000);
-    assert!(player.is_some() && game.sim[heir].bans().eq([(peer, player)]));
+    assert!(game.sim[heir].bans().eq([(peer, player)]));
     assert_eq!(game.try_join(known_as(1, &config())), Err(Refusal::Banned));
     let same_address = game.restart(cheat, heir);
     game.wait(1000);

@@ -1,7 +1,7 @@
 //! Getting into a match, being turned away, and starting together.
 
 use jostle::sim::Sim;
-use jostle::{Config, Departure, Event, Refusal, RoomKey, Rule, Status, Weapon};
+use jostle::{Config, Departure, Event, Refusal, RoomKey, Status, Weapon};
 
 use crate::support::*;
 
@@ -38,7 +38,6 @@ fn a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
         (config().weapon(LASER, Weapon::trace(801.0)), Refusal::Weapons),
         (config().pose(CROUCHED, []), Refusal::Poses),
         (config().push_speed(100.0), Refusal::Units),
-        (config().rule(Rule::Aligned), Refusal::Rule),
         (config().rewind_cap(ms(100)), Refusal::Fairness),
         (config().key(RoomKey::from_bytes([1; 32])), Refusal::WrongKey),
     ];

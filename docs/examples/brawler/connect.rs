@@ -1,28 +1,19 @@
-//! Making a session: in the open, or in a room that only an invite opens.
+//! Making a session: a private match and its invite, a public match, and joining either.
 
-use std::net::SocketAddr;
-
-use jostle::{Error, Invite, RoomKey, Session, Udp};
+use jostle::{Error, Session, Udp};
 
 use crate::online::{Brawl, config};
 
 pub fn host(bind: &str) -> Result<Session<Brawl>, Error> {
-    Session::host(Udp::bind(bind)?, config())
+    let net = Session::host(Udp::bind(bind)?, config())?;
+    println!("Send this to a friend: {}", net.invite()?);
+    Ok(net)
 }
 
-pub fn join(bind: &str, host: &str) -> Result<Session<Brawl>, Error> {
-    let udp = Udp::bind(bind)?;
-    let host = udp.resolve(host)?;
-    Session::join(udp, host, config())
+pub fn join(bind: &str, pasted: &str) -> Result<Session<Brawl>, Error> {
+    Session::join(Udp::bind(bind)?, pasted, config())
 }
 
-pub fn host_room(udp: Udp, public: SocketAddr) -> Result<(Session<Brawl>, String), Error> {
-    let key = RoomKey::generate()?;
-    let invite = Invite::new(public, key.clone());
-    Ok((Session::host(udp, config().key(key))?, invite.to_string()))
-}
-
-pub fn join_room(udp: Udp, pasted: &str) -> Result<Session<Brawl>, Error> {
-    let invite: Invite = pasted.parse()?;
-    Session::join(udp, invite.address(), config().key(invite.key()))
+pub fn host_in_public(bind: &str) -> Result<Session<Brawl>, Error> {
+    Session::host(Udp::bind(bind)?, config().public(true))
 }

@@ -4,7 +4,7 @@
 //!     cargo run --example brawler -- join 127.0.0.1:0 127.0.0.1:7777
 //!     cargo test --example brawler
 //!
-//! `room ADDRESS` and `enter ADDRESS INVITE` do the same with a room key.
+//! On another machine, `join` needs the invite that `host` prints. `public ADDRESS` hosts for anyone.
 
 mod connect;
 mod offline;
@@ -16,7 +16,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
-use jostle::{Session, Status, Udp};
+use jostle::{Session, Status};
 use offline::Pad;
 use online::{Brawl, Health, Peer};
 
@@ -24,16 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let mut net = match Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["host", bind] => connect::host(bind)?,
-        ["join", bind, host] => connect::join(bind, host)?,
-        ["room", bind] => {
-            let udp = Udp::bind(bind)?;
-            let address = udp.local_addr();
-            let (net, invite) = connect::host_room(udp, address)?;
-            println!("{invite}");
-            net
-        }
-        ["enter", bind, invite] => connect::join_room(Udp::bind(bind)?, invite)?,
-        _ => return Err("usage: host BIND | join BIND HOST | room BIND | enter BIND INVITE".into()),
+        ["join", bind, pasted] => connect::join(bind, pasted)?,
+        ["public", bind] => connect::host_in_public(bind)?,
+        _ => return Err("usage: host BIND | public BIND | join BIND INVITE_OR_ADDRESS".into()),
     };
     let (started, mut peer) = (Instant::now(), Peer::default());
     while net.status() != Status::Closed {

@@ -2,7 +2,7 @@
 
 use crate::mesh::application::Screening;
 use crate::session::Session;
-use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, Refusal};
+use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, PlayerKey, Refusal};
 
 /// # Players
 impl<G: Game> Session<G> {
@@ -12,13 +12,19 @@ impl<G: Game> Session<G> {
         self.profiles.get(peer).map(|profile| profile.data.as_slice())
     }
 
-    /// Who a peer has proved to be, if it has a [key](crate::Config::player_key).
+    /// Who a peer has proved to be. Every peer has an id, so there is none only for an unknown peer.
     ///
     /// A peer that leaves stays known until the game has read of 64 more departures. Joiners know it
     /// too, and so does a session that is leaving or closed. So a change to the match state may ask
     /// this of any peer that its event names.
     pub fn player_id(&self, peer: PeerId) -> Option<PlayerId> {
-        self.profiles.get(peer)?.player
+        self.profiles.get(peer).map(|profile| profile.player)
+    }
+
+    /// This peer's own key: the config's, or else the one that the session has made. Store it and
+    /// give it to [`Config::player_key`](crate::Config::player_key) to come back as the same player.
+    pub fn player_key(&self) -> &PlayerKey {
+        &self.mesh.identity().key
     }
 
     /// Whether a peer joined as a [spectator](crate::Config::spectator).
@@ -64,8 +70,8 @@ impl<G: Game> Session<G> {
         self.route(|session| session.arbitrating()?.ban(peer, reason, address))
     }
 
-    /// The former peers that are banned, oldest first, and who they are if they had a key.
-    pub fn bans(&self) -> impl Iterator<Item = (PeerId, Option<PlayerId>)> {
+    /// The former peers that are banned, oldest first, and who they are.
+    pub fn bans(&self) -> impl Iterator<Item = (PeerId, PlayerId)> {
         let bans = self.ledger().into_iter().flat_map(|ledger| &ledger.seats.bans);
         bans.map(|ban| (ban.peer, ban.player))
     }

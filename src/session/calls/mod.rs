@@ -3,6 +3,7 @@
 mod admission;
 mod combat;
 mod contacts;
+mod invites;
 mod messages;
 mod objects;
 mod roster;

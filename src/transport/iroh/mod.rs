@@ -32,10 +32,13 @@ use crate::values::{Error, MAX_DATAGRAM, Malformed};
 /// Dropping the transport blocks while the last datagrams leave, for 0.6 s at most.
 ///
 /// ```no_run
-/// use jostle::{Invite, Iroh, IrohOptions};
+/// use jostle::{Config, Iroh, IrohOptions, Session};
+/// # struct Brawl;
+/// # impl jostle::Game for Brawl { type State = (); type Message = (); type Shot = (); type Match = (); }
 ///
 /// let iroh = Iroh::bind(IrohOptions::internet())?;
-/// println!("Send this to a friend: {}", Invite::new(iroh.address(), None));
+/// let net = Session::<Brawl>::host(iroh, Config::new("brawl", "1"))?;
+/// println!("Send this to a friend: {}", net.invite()?);
 /// # Ok::<(), jostle::Error>(())
 /// ```
 #[derive(Debug)]
@@ -83,6 +86,10 @@ impl IrohPaths {
 }
 
 impl Transport for Iroh {
+    fn own_address(&self) -> io::Result<Address> {
+        Ok(self.address())
+    }
+
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
         let invalid = |problem| io::Error::new(io::ErrorKind::InvalidInput, problem);
         let to = contact::read(to).map_err(|Malformed| invalid("not an iroh address"))?;

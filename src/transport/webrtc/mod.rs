@@ -41,10 +41,13 @@ use crate::values::{Error, MAX_DATAGRAM, Malformed};
 /// transport blocks for 0.2 s while the last datagrams leave. In a browser nothing blocks.
 ///
 /// ```no_run
-/// use jostle::{Invite, RoomKey, WebRtc, WebRtcOptions};
+/// use jostle::{Config, Session, WebRtc, WebRtcOptions};
+/// # struct Brawl;
+/// # impl jostle::Game for Brawl { type State = (); type Message = (); type Shot = (); type Match = (); }
 ///
-/// let host = WebRtc::host("ws://127.0.0.1:3536", WebRtcOptions::new())?;
-/// let invite = Invite::new(host.address(), RoomKey::generate()?);
+/// let rtc = WebRtc::host("ws://127.0.0.1:3536", WebRtcOptions::new())?;
+/// let net = Session::<Brawl>::host(rtc, Config::new("brawl", "1"))?;
+/// let invite = net.invite()?;
 /// let friend = WebRtc::join(invite.address(), WebRtcOptions::new())?;
 /// # Ok::<(), jostle::Error>(())
 /// ```
@@ -95,6 +98,10 @@ impl WebRtc {
 }
 
 impl Transport for WebRtc {
+    fn own_address(&self) -> io::Result<Address> {
+        Ok(self.address())
+    }
+
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
         let invalid = |problem| io::Error::new(io::ErrorKind::InvalidInput, problem);
         let to = self.room.name_in(to).ok_or_else(|| invalid("the address is not in this room"))?;

@@ -45,7 +45,7 @@ impl Config {
         require(within(self.history, 0, 60_000), "history must be at most 60 s")?;
         require(self.packet_budget > 0, "packet_budget must be above zero")?;
         require(self.cull_distance.is_none_or(|d| d > 0.0), "cull_distance must be above zero")?;
-        Limit::JoinData.check(self.admission.profile.data.len())?;
+        Limit::JoinData.check(self.admission.join_data.len())?;
         require(
             within(self.admission.seat_hold, 0, 3_600_000),
             "seat_hold must be at most an hour",

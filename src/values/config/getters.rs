@@ -36,6 +36,7 @@ impl Config {
         hit_tolerance get_hit_tolerance: f32 = config.tolerance();
         muzzle_reach get_muzzle_reach: f32 = config.muzzle();
         key get_key: Option<&RoomKey> = config.key.as_ref();
+        public get_public: bool = config.admission.public;
         max_peers get_max_peers: usize = config.max_peers;
         min_peers get_min_peers: usize = config.min_ready;
         countdown get_countdown: Duration = config.countdown;
@@ -50,9 +51,9 @@ impl Config {
         wrap_x get_wrap_x: Option<Range<f32>> = config.wrap.0[0].map(Range::from);
         wrap_y get_wrap_y: Option<Range<f32>> = config.wrap.0[1].map(Range::from);
         anticipation get_anticipation: bool = config.anticipation;
-        join_data get_join_data: &[u8] = &config.admission.profile.data;
+        join_data get_join_data: &[u8] = &config.admission.join_data;
         player_key get_player_key: Option<&PlayerKey> = config.admission.player_key.as_ref();
-        spectator get_spectator: bool = config.admission.profile.spectator;
+        spectator get_spectator: bool = config.admission.spectator;
         screen_joiners get_screen_joiners: bool = config.admission.screen_joiners;
         seat_hold get_seat_hold: Duration = config.admission.seat_hold;
     }

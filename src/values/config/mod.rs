@@ -121,14 +121,16 @@ impl Config {
         Self { push_speed: Some(speed), ..self }
     }
 
-    /// The collision rule that the match starts with (*shared*). Default [`Rule::Suspend`].
+    /// The collision rule that the match starts with. The host's value counts.
+    /// Default [`Rule::Suspend`].
     pub fn rule(mut self, rule: Rule) -> Self {
         self.settings.rule = rule;
         self
     }
 
     /// Whether a contact is suspended once it has pushed a body by both widths plus push speed ×
-    /// round trip (*shared*). Default on; without it a walking body can plough another along.
+    /// round trip. The host's value counts.
+    /// Default on; without it a walking body can plough another along.
     pub fn push_limit(mut self, on: bool) -> Self {
         self.settings.push_limit = on;
         self
@@ -155,7 +157,8 @@ impl Config {
         self
     }
 
-    /// Whether the match starts with hits judged by what the shooter saw (*shared*). Default on.
+    /// Whether the match starts with hits judged by what the shooter saw. The host's value counts.
+    /// Default on.
     pub fn lag_compensation(mut self, on: bool) -> Self {
         self.settings.lag_compensation = on;
         self
@@ -179,7 +182,8 @@ impl Config {
         Self { muzzle_reach: Some(distance), ..self }
     }
 
-    /// The room key, which encrypts the match (*shared*). Default none.
+    /// A room key of the game's choosing, which every joiner then needs, also on loopback. By default
+    /// a host makes its own, and a joiner has it from the invite. An invite's key wins over this one.
     pub fn key(self, key: impl Into<Option<RoomKey>>) -> Self {
         Self { key: key.into(), ..self }
     }

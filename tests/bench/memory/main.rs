@@ -12,7 +12,6 @@ use std::alloc::System;
 use std::time::Duration;
 
 use cap::Cap;
-use jostle::RoomKey;
 
 use tally::Match;
 
@@ -49,7 +48,7 @@ fn main() -> Outcome {
     // cargo passes `--bench`.
     let hours = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
     let hours = hours.map_or(Ok(6.0), |text| text.parse()).map_err(|_| "HOURS must be a number")?;
-    flood::run("no key", brawl::config())?;
-    flood::run("room key", brawl::config().key(RoomKey::generate()?))?;
+    flood::run("private", brawl::config())?;
+    flood::run("public", brawl::config().public(true))?;
     long_match(hours)
 }

@@ -40,20 +40,18 @@ pub enum Library {
     /// With the prediction window and the input delay that suit a 300 ms round trip.
     GgrsTuned,
     Jostle,
-    JostleWithKey,
 }
 
 impl Library {
     /// The order of turns. The two take turns, so that no library finds its own code still cached
-    /// from the turn before.
-    pub const LINEUP: [Self; 4] = [Self::Ggrs, Self::Jostle, Self::GgrsTuned, Self::JostleWithKey];
+    /// from the turn before. jostle's second turn is there only for that.
+    pub const LINEUP: [Self; 4] = [Self::Ggrs, Self::Jostle, Self::GgrsTuned, Self::Jostle];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Ggrs => "GGRS",
             Self::GgrsTuned => "GGRS tuned",
             Self::Jostle => "jostle",
-            Self::JostleWithKey => "jostle + key",
         }
     }
 }
@@ -125,13 +123,13 @@ impl Machine {
 fn build(library: Library, scene: &Scene, network: &Network) -> Outcome<Vec<Machine>> {
     let ports: Vec<_> = (0..scene.peers).map(|_| Port::new(network)).collect();
     let addresses: Vec<Address> = ports.iter().map(Port::address).collect();
-    let key = matches!(library, Library::JostleWithKey).then(RoomKey::generate).transpose()?;
+    let key = RoomKey::generate()?;
     let machine = |(player, port): (usize, Port)| {
         let plug = port.plug.clone();
         let peer: Box<dyn Peer> = match library {
             Library::Ggrs => Box::new(GgrsPeer::new(plug, player, &addresses, false)?),
             Library::GgrsTuned => Box::new(GgrsPeer::new(plug, player, &addresses, true)?),
-            _ => Box::new(JostlePeer::new(plug, player, &addresses, key.clone())?),
+            Library::Jostle => Box::new(JostlePeer::new(plug, player, &addresses, key.clone())?),
         };
         let pad = Pad::new(player, scene.moving);
         let (watch, view_delay) = (Stopwatch::default(), Duration::ZERO);

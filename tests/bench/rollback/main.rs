@@ -96,7 +96,7 @@ fn compare(pace: Pace) -> Outcome {
                 pace,
             };
             let all = harness::run(&scene, &Library::LINEUP)?;
-            for turn in [0, 2, 1, 3] {
+            for turn in [0, 2, 1] {
                 print_row(Library::LINEUP[turn], &all[turn], &all[0]);
             }
         }

@@ -36,12 +36,7 @@ pub struct JostlePeer {
 }
 
 impl JostlePeer {
-    pub fn new(
-        plug: Plug,
-        player: usize,
-        addresses: &[Address],
-        key: Option<RoomKey>,
-    ) -> Outcome<Self> {
+    pub fn new(plug: Plug, player: usize, addresses: &[Address], key: RoomKey) -> Outcome<Self> {
         let gun = Weapon::projectile(900.0, Duration::from_secs(1));
         let config = Config::new("bench", "1").weapon(GUN, gun).key(key);
         let net = match player {

@@ -62,7 +62,7 @@ fn direction(random: &mut ChaCha8Rng) -> Vec2 {
 impl Swarm {
     pub fn new(plug: Plug, host: Option<Address>, share: Share, seed: u64) -> Result<Self, Error> {
         let gun = Weapon::projectile(400.0, Duration::from_secs(2));
-        let config = Config::new("scale", "1").weapon(GUN, gun);
+        let config = Config::new("scale", "1").weapon(GUN, gun).public(true);
         let net = match host {
             None => Session::host(plug, config),
             Some(host) => Session::join(plug, host, config),
