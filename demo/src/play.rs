@@ -29,6 +29,7 @@ impl Guests {
     fn start(&mut self, args: &Play, invite: &Invite, tile: Tile) -> Result<()> {
         let switches = [
             (args.bot, "--bot"),
+            (args.brawl.rules.anticipates(), "--anticipation=on"),
             (!args.brawl.rules.anticipates(), "--anticipation=off"),
             (!args.brawl.rules.predicts_reactions(), "--reactions=confirmed"),
             (args.brawl.couch, "--couch"),

@@ -33,7 +33,6 @@ fn a_bad_flag_is_named_in_one_line() {
         ("host --headless --name thirteenchars", "--name"),
         ("host --headless --spectate --bot", "--spectate"),
         ("host --headless --bind 127.0.0.1:0 --player-file no/such/folder", "player file"),
-        ("join 127.0.0.1:1 --game full", "--game"),
         ("slide --anticipation maybe", "--anticipation"),
     ] {
         assert_fails(&mut demo(args), cause);

@@ -57,13 +57,13 @@ fn four_bots_play_on_when_the_host_is_killed() {
         assert_eq!(report["scores"], reports[0]["scores"]);
         assert!(number(&report["shots_fired"]) + number(&report["shots_received"]) >= fired);
 
-        // The host's fighter is gone. Its lift and its creep go on with the new arbiter.
+        // The host's fighter is gone. Its lift, creep and ball go on with the new arbiter.
         let rows = support::trace(&format!("survivor-{n}.csv"));
         let end = rows.last().unwrap().tick;
         let left = rows.iter().filter(|row| row.tick == end && row.object.starts_with("0."));
         let left: Vec<_> = left.map(|row| (row.object.as_str(), row.own)).collect();
         let adopter = report["peer"] == 1;
-        assert_eq!(left, [("0.1", adopter), ("0.2", adopter)]);
+        assert_eq!(left, [("0.1", adopter), ("0.2", adopter), ("0.3", adopter)]);
         let lift: Vec<_> =
             rows.iter().filter(|r| r.object == "0.1" && r.tick > end - 120).collect();
         assert!(lift.iter().any(|row| row.x != lift[0].x), "the lift stands still");

@@ -18,7 +18,7 @@ fn pushes(outcome: &Value) -> [f64; 2] {
 
 fn sweep(rule: &str, scene: &str) -> Value {
     let args = format!("slide --sweep --rule {rule} --scene {scene} --plot {rule}-{scene}.svg");
-    support::json(&format!("{args} {BAD_LINK}"))["rules"][0].clone()
+    support::json(&format!("{args} {BAD_LINK} --anticipation off"))["rules"][0].clone()
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn the_one_sided_fix_still_ploughs_a_body_along() {
 
 #[test]
 fn the_agreement_stops_the_slide_without_the_push_limit() {
-    let outcome = outcome("suspend", "--no-push-limit");
+    let outcome = outcome("suspend", "--no-push-limit --anticipation off");
     assert!(pushes(&outcome).iter().all(|push| push.abs() <= FURTHEST), "{outcome}");
     for role in ["chaser", "leader"] {
         assert_eq!(outcome[role]["suspended"], json!(["clash"]), "{outcome}");
@@ -92,8 +92,15 @@ fn the_table_and_the_plot_show_every_rule() {
 }
 
 #[test]
+fn the_table_shows_the_clash_that_anticipation_avoids() {
+    let table = stdout("slide --rule suspend --anticipation on");
+    let (with, without) = table.split_once("Without anticipation").expect(&table);
+    assert!(!with.contains("clash") && without.contains("clash"), "{table}");
+}
+
+#[test]
 fn the_trace_has_every_tick_and_adds_up_to_the_reported_push() {
-    let reported = pushes(&outcome("suspend", "--trace slide.csv"));
+    let reported = pushes(&outcome("suspend", "--anticipation off --trace slide.csv"));
     let rows = support::trace("slide.csv");
     assert_eq!(rows.len(), 6 * 60 * 2 * 2);
     assert!(rows.iter().all(|row| row.rule == "suspend"));
@@ -109,7 +116,8 @@ fn the_trace_has_every_tick_and_adds_up_to_the_reported_push() {
 #[test]
 fn the_reported_overlap_is_the_one_in_the_trace_and_grows_with_lag() {
     let overlaps = [0, 100, 200].map(|rtt| {
-        let outcome = outcome("suspend", &format!("--scene head-on --rtt {rtt} --trace sink.csv"));
+        let args = format!("--scene head-on --rtt {rtt} --anticipation off --trace sink.csv");
+        let outcome = outcome("suspend", &args);
         let rows = support::trace("sink.csv");
         let screen: Vec<_> = rows.iter().filter(|row| row.peer == 0).collect();
         let depths = screen.chunks(2).map(|both| 32.0 - (both[0].x - both[1].x).abs());

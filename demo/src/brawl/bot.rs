@@ -75,7 +75,7 @@ impl Bot {
                 controls.switch = Some(Switch::To(weapon));
             }
         }
-        if may_attack && net.match_state().is_full_game() {
+        if may_attack {
             let near = way.length() < BODY.x + PUNCH_REACH;
             controls.grab = controls.attack && near && self.random.gen_bool(GRAB_CHANCE);
             controls.parry = is_threatened(net, fighter) && self.random.gen_bool(PARRY_CHANCE);

@@ -63,9 +63,8 @@ pub struct Fighter {
 impl Fighter {
     pub fn spawn(net: &mut Net, player: LocalPlayer, slot: u32) -> Result<Self, Error> {
         let (centre, health, weapon) = (arena::start(slot), Health::FULL, WeaponKind::Rocket);
-        let up = net.match_state().is_full_game().then_some(Up::NegativeY);
         let id = net.spawn(
-            Body::new(centre, BODY).standable(up),
+            Body::new(centre, BODY).standable(Up::NegativeY),
             &State::Fighter { player, health, weapon },
         )?;
         Ok(Self {
@@ -104,7 +103,7 @@ impl Fighter {
             self.respawn(net, self.slot.wrapping_add(lives.wrapping_mul(RESPAWN_STRIDE)))?;
         }
         let alive = self.health.is_alive();
-        let controls = self.possible(net, controls);
+        let controls = self.possible(controls);
         self.attacks.switch(controls.switch);
 
         let from = self.movement.centre;
@@ -141,14 +140,8 @@ impl Fighter {
     }
 
     /// The part of the controls that the fighter can follow now.
-    fn possible(&self, net: &Net, controls: Controls) -> Controls {
-        if !self.health.is_alive() || self.grab.is_some() {
-            Controls::default()
-        } else if net.match_state().is_full_game() {
-            controls
-        } else {
-            Controls { grab: false, parry: false, ..controls }
-        }
+    fn possible(&self, controls: Controls) -> Controls {
+        if self.health.is_alive() && self.grab.is_none() { controls } else { Controls::default() }
     }
 
     fn claim(&mut self, net: &mut Net) -> Result<(), Error> {

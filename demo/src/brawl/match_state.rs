@@ -11,18 +11,8 @@ use super::state::{Contestant, LocalPlayer};
 use crate::conditions::{ConditionChanges, Conditions};
 use crate::units::Millis;
 
-/// How many knockouts win a round of the full game.
+/// How many knockouts win a round.
 pub const WINNING_SCORE: u32 = 5;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Edition {
-    /// Five weapons, the lift, the creep and the health pack, with no end. The figures in the docs
-    /// are measured on this game, so it does not change.
-    #[default]
-    Classic,
-    /// Also the stomp, the grab, the parry, the ball and the blocks, and a winner.
-    Full,
-}
 
 /// What one peer chooses for all. Fake lag only delays what a peer sends, so it takes every peer
 /// to make it the same in both directions.
@@ -51,8 +41,6 @@ pub enum Announcement {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatchState {
-    /// The host sets it before anyone joins.
-    pub edition: Edition,
     /// The first tick of the latest round. It is zero during the warm-up.
     round: Tick,
     knockouts: BTreeMap<Contestant, u32>,
@@ -65,13 +53,8 @@ impl MatchState {
         self.settings
     }
 
-    pub fn is_full_game(&self) -> bool {
-        self.edition == Edition::Full
-    }
-
-    /// The classic game has no blocks.
-    pub fn blocks(&self) -> Option<Breaks> {
-        self.is_full_game().then_some(self.breaks)
+    pub fn blocks(&self) -> Breaks {
+        self.breaks
     }
 
     /// Everyone who has scored in this round, whether or not they are still here.
@@ -82,7 +65,7 @@ impl MatchState {
     /// The score stands still once there is a winner, so there is never a second.
     pub fn winner(&self) -> Option<Contestant> {
         let (&winner, _) = self.knockouts.iter().find(|&(_, &score)| score >= WINNING_SCORE)?;
-        self.is_full_game().then_some(winner)
+        Some(winner)
     }
 
     /// Clears the score for a round that is to start in this tick, unless that has been done.

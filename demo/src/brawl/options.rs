@@ -3,20 +3,17 @@
 use jostle::{Config, Rule, View};
 
 use super::fighter::KILLCAM_HISTORY;
-use super::match_state::Edition;
 use super::pose::Pose;
 use super::state::LocalPlayer;
 use super::weapons::WeaponKind;
 use crate::conditions::ConditionChanges;
 use crate::units::PUSH_SPEED;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Whether two players share this peer's keyboard.
     pub couch: bool,
     pub spectate: bool,
-    /// Only that of the host counts.
-    pub edition: Edition,
     pub view: View,
     pub anticipation: bool,
     pub no_push_limit: bool,
@@ -33,11 +30,31 @@ pub struct MatchChanges {
     pub conditions: ConditionChanges,
 }
 
+fn library_defaults() -> Config {
+    Config::new("jostle-demo", env!("CARGO_PKG_VERSION"))
+}
+
+/// One player, on the library's own defaults.
+impl Default for Options {
+    fn default() -> Self {
+        let config = library_defaults();
+        Self {
+            couch: false,
+            spectate: config.get_spectator(),
+            view: config.get_view(),
+            anticipation: config.get_anticipation(),
+            no_push_limit: !config.get_push_limit(),
+            bot_seed: 0,
+            for_match: MatchChanges::default(),
+        }
+    }
+}
+
 impl Options {
     /// The rule and lag compensation are left at their defaults here and changed in the match, so
     /// that a joiner need not know what the host has chosen.
     pub fn config(&self) -> Config {
-        let mut config = Config::new("jostle-demo", env!("CARGO_PKG_VERSION"))
+        let mut config = library_defaults()
             .push_speed(PUSH_SPEED)
             .push_limit(!self.no_push_limit)
             .spectator(self.spectate)

@@ -127,9 +127,7 @@ impl Peer {
             Event::Starting(start) => net.match_state_mut().begin(start.tick),
             Event::Started(start) => {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
-                if net.match_state().is_full_game() {
-                    net.clear_shots(start.tick)?;
-                }
+                net.clear_shots(start.tick)?;
             }
             Event::HitProposed { hit, .. } => parry::answer(net, &hit)?,
             Event::Hit(hit) => {
@@ -162,9 +160,6 @@ impl Peer {
 
     fn enter(&mut self, net: &mut Net, me: PeerId) -> Result<(), Error> {
         let hosts = net.peers().eq([me]);
-        if hosts {
-            net.match_state_mut().edition = self.options.edition;
-        }
         change_match(net, self.options.for_match)?;
         for &player in self.options.players() {
             let fighter = Fighter::spawn(net, player, player.slot(me))?;
@@ -174,9 +169,7 @@ impl Peer {
         if hosts {
             lift::spawn(net)?;
             self.creep = Some(Creep::spawn(net)?);
-            if net.match_state().is_full_game() {
-                self.ball = Some(Ball::spawn(net)?);
-            }
+            self.ball = Some(Ball::spawn(net)?);
         }
         Ok(())
     }
@@ -198,7 +191,7 @@ fn break_block(net: &mut Net, impact: &Impact) -> Result<(), Error> {
     if Some(impact.shot.peer()) == net.me()
         && matches!(impact.ending, Ending::Level { .. })
         && let Some(block) = Block::nearest(impact.point.into())
-        && net.match_state().blocks().is_some_and(|breaks| breaks.can_break(block, tick))
+        && net.match_state().blocks().can_break(block, tick)
     {
         net.announce_ordered(&Announcement::Break(block, tick))?;
     }

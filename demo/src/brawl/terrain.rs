@@ -9,8 +9,7 @@ use super::blocks::{Block, Breaks};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Terrain {
     now: Tick,
-    /// There are none in the classic game.
-    blocks: Option<Breaks>,
+    blocks: Breaks,
 }
 
 impl Terrain {
@@ -19,7 +18,7 @@ impl Terrain {
     }
 
     fn standing(&self, tick: Tick) -> impl Iterator<Item = Block> {
-        Block::all().filter(move |&block| self.blocks.is_some_and(|it| it.stands(block, tick)))
+        Block::all().filter(move |&block| self.blocks.stands(block, tick))
     }
 
     /// All that a body can land on, but for the floor and what moves.

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use jostle::{RoomKey, Rule, View};
 
-use crate::brawl::match_state::Edition;
 use crate::brawl::name::Name;
 use crate::brawl::options::{MatchChanges, Options};
 use crate::conditions::{ConditionChanges, Conditions, Uplink};
@@ -57,27 +56,35 @@ pub enum ReactionsFlag {
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "Contacts and hits")]
 pub struct RuleFlags {
-    /// naive, one-sided, suspend or aligned [default: all four for slide, otherwise suspend]
-    #[arg(long, value_name = "R")]
+    #[arg(long, value_name = "R", help = rule_help())]
     pub rule: Option<Rule>,
     /// Lets a contact push a body without end; every peer must agree
     #[arg(long)]
     pub no_push_limit: bool,
-    /// Stops a body where the other is by now [default: off for slide and sim, otherwise on]
-    #[arg(long, value_enum)]
-    pub anticipation: Option<OnOff>,
-    /// When an attacker sees its victim react [default: confirmed for sim, otherwise predicted]
-    #[arg(long, value_enum, value_name = "WHEN")]
-    pub reactions: Option<ReactionsFlag>,
+    /// Stops a body where the other is by now
+    #[arg(long, value_enum, default_value_t = anticipation_by_default())]
+    pub anticipation: OnOff,
+    /// When an attacker sees its victim react
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = ReactionsFlag::Predicted)]
+    pub reactions: ReactionsFlag,
+}
+
+fn rule_help() -> String {
+    let default = Rule::default();
+    format!("naive, one-sided, suspend or aligned [default: {default}; slide compares all four]")
+}
+
+fn anticipation_by_default() -> OnOff {
+    if Options::default().anticipation { OnOff::On } else { OnOff::Off }
 }
 
 impl RuleFlags {
     pub fn anticipates(&self) -> bool {
-        self.anticipation == Some(OnOff::On)
+        self.anticipation == OnOff::On
     }
 
     pub fn predicts_reactions(&self) -> bool {
-        self.reactions == Some(ReactionsFlag::Predicted)
+        self.reactions == ReactionsFlag::Predicted
     }
 }
 
@@ -107,29 +114,9 @@ impl From<ViewFlag> for View {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum GameFlag {
-    /// Five weapons, and no end
-    Classic,
-    /// Also a stomp, a grab, a parry, a ball and blocks; the first to five wins
-    Full,
-}
-
-impl From<GameFlag> for Edition {
-    fn from(flag: GameFlag) -> Self {
-        match flag {
-            GameFlag::Classic => Self::Classic,
-            GameFlag::Full => Self::Full,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "The brawl")]
 pub struct BrawlFlags {
-    /// What the host plays [default: full if it has a window, otherwise classic]
-    #[arg(long, value_enum)]
-    pub game: Option<GameFlag>,
     /// Even peers play against odd peers
     #[arg(long)]
     pub teams: bool,
@@ -156,7 +143,6 @@ impl BrawlFlags {
         Options {
             couch: self.couch,
             spectate: false,
-            edition: self.game.map_or(Edition::Classic, Edition::from),
             view: self.view.into(),
             anticipation: self.rules.anticipates(),
             no_push_limit: self.rules.no_push_limit,

@@ -11,9 +11,7 @@ use crate::brawl::name::Name;
 use crate::output;
 use crate::slide::scene::Scene;
 use crate::units::{Pixels, Seconds};
-use flags::{
-    BrawlFlags, GameFlag, LagFlags, OnOff, OutputFlags, PeerFlags, ReactionsFlag, RuleFlags,
-};
+use flags::{BrawlFlags, LagFlags, OutputFlags, PeerFlags, RuleFlags};
 
 /// A small peer-to-peer brawler that shows what jostle does. With no command, it runs `play`.
 #[derive(Debug, Parser)]
@@ -119,36 +117,10 @@ pub struct Sim {
     pub output: OutputFlags,
 }
 
-impl Command {
-    /// Fills in the defaults that differ between commands. What would change a released
-    /// measurement of `slide` or `sim` stays off there.
-    fn with_defaults(mut self) -> Result<Self> {
-        let (brawl, hosts_in_window) = match &mut self {
-            Self::Play(play) => (&mut play.brawl, true),
-            Self::Host(host) => (&mut host.peer.brawl, !host.peer.headless),
-            Self::Join(join) if join.peer.brawl.game.is_some() => bail!("the host chooses --game"),
-            Self::Join(join) => (&mut join.peer.brawl, false),
-            Self::Slide(slide) => {
-                slide.rules.reactions.get_or_insert(ReactionsFlag::Predicted);
-                return Ok(self);
-            }
-            Self::Sim(_) => return Ok(self),
-        };
-        brawl.rules.anticipation.get_or_insert(OnOff::On);
-        brawl.rules.reactions.get_or_insert(ReactionsFlag::Predicted);
-        if hosts_in_window {
-            brawl.game.get_or_insert(GameFlag::Full);
-        }
-        Ok(self)
-    }
-}
-
 /// The command to run. There is none if help or the version was asked for, and has been printed.
 pub fn parse() -> Result<Option<Command>> {
     match Cli::try_parse() {
-        Ok(Cli { command, play }) => {
-            command.unwrap_or(Command::Play(play)).with_defaults().map(Some)
-        }
+        Ok(Cli { command, play }) => Ok(Some(command.unwrap_or(Command::Play(play)))),
         Err(help) if !help.use_stderr() => {
             output::print(help.to_string().trim_end()).map(|()| None)
         }

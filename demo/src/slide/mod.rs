@@ -73,17 +73,22 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
 
     let Setup { scene, gap, conditions, .. } = setup;
     let ids = if setup.swap_ids { ", ids swapped" } else { "" };
-    let title = format!("{scene}: gap {gap}, {conditions}{ids}{}", switches(setup));
-    if let Some(mut file) = plot {
-        // What anticipation does is only seen beside the same run without it.
-        let mut panels = Vec::new();
-        for run in &runs {
-            if setup.anticipation {
-                let without = Setup { anticipation: false, ..*setup };
-                panels.push(run::play(&without, run.rule, &mut Trace::default())?);
-            }
-            panels.push(run.clone());
+    let title_of = |setup| format!("{scene}: gap {gap}, {conditions}{ids}{}", switches(setup));
+    let title = title_of(setup);
+    let without = Setup { anticipation: false, ..*setup };
+    // Anticipation avoids most clashes, so what a rule does about one is only seen without it.
+    let mut unanticipated = Vec::new();
+    if setup.anticipation {
+        for &rule in rules {
+            unanticipated.push(run::play(&without, rule, &mut Trace::default())?);
         }
+    }
+    let mut panels = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        panels.extend(unanticipated.get(index).cloned());
+        panels.push(run.clone());
+    }
+    if let Some(mut file) = plot {
         file.line(plot::draw(&title, &panels)?);
         file.finish()?;
     }
@@ -93,8 +98,12 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     } else {
         let (pushes, pictures) = (outcome::table(&outcomes), outcome::picture_table(&outcomes));
         print(format_args!("{title}\n\n{pushes}\n\n{pictures}"))?;
+        if setup.anticipation {
+            let outcomes: Vec<_> = unanticipated.iter().map(Outcome::of).collect();
+            print(format_args!("\nWithout anticipation:\n\n{}", outcome::table(&outcomes)))?;
+        }
     }
-    display.map_or(Ok(()), |display| display.run(Watch::new(title, runs)))
+    display.map_or(Ok(()), |display| display.run(Watch::new(title_of(&without), panels)))
 }
 
 fn sweep(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {

@@ -55,7 +55,9 @@ impl Show for Watch {
             let samples = &run.screens.of(role).samples;
             strip(sketch, role, top, &samples[..samples.len().min((time / DT) as usize + 1)], time);
         }
-        sketch.text(format!("rule: {}", run.rule), [SIZE.x / 2.0, 14.0], 20.0, Align::Centre, GOLD);
+        let with = if run.anticipation { "with" } else { "without" };
+        let heading = format!("rule: {}, {with} anticipation", run.rule);
+        sketch.text(heading, [SIZE.x / 2.0, 14.0], 20.0, Align::Centre, GOLD);
         sketch.text(&self.title, [SIZE.x / 2.0, 34.0], 13.0, Align::Centre, MUTED);
         let keys = [hint("← →", "rule"), hint("Space", "again"), hint("Esc", "close")];
         help::centred_row(sketch, SIZE.y - 12.0, &keys);

@@ -1,8 +1,9 @@
 //! What the brawler's reports do not show, played in virtual time.
 
-mod classic;
-mod full;
+mod arena;
+mod moves;
 mod reactions;
+mod rounds;
 
 use std::time::Duration;
 
@@ -12,7 +13,6 @@ use jostle::{Config, Event, Lag, Object, PeerId, Prize, Side};
 
 use super::controls::Button;
 use super::health::Health;
-use super::match_state::Edition;
 use super::options::Options;
 use super::peer::{Input, Peer, Progress};
 use super::state::State;
@@ -38,7 +38,11 @@ struct Match {
 }
 
 impl Match {
-    fn of_two(options: Options) -> Self {
+    fn of_two() -> Self {
+        Self::of_two_with(Options::default())
+    }
+
+    fn of_two_with(options: Options) -> Self {
         let options = Options { bot_seed: 1, ..options };
         let mut game = Self { sim: Sim::new(5), options, players: Vec::new() };
         game.sim.set_lag(Lag::round_trip(Duration::from_millis(150))).unwrap();
@@ -109,10 +113,6 @@ impl Match {
 
     fn host_has_passed_guest(&self) -> bool {
         self.fighter(0, 0).position()[0] > self.fighter(1, 1).position()[0] + BODY.x
-    }
-
-    fn full() -> Self {
-        Self::of_two(Options { edition: Edition::Full, anticipation: true, ..Options::default() })
     }
 
     fn at(&self, of: usize, screen: usize) -> Vec2 {

@@ -30,7 +30,7 @@ fn ticks_to_react(
 fn a_predicted_punch_or_grab_shows_within_two_ticks_and_ends_where_the_owner_has_it() {
     for buttons in [&PUNCH[..], &[Button::Grab]] {
         let [predicted, confirmed] = [true, false].map(|predict| {
-            let mut game = Match::full();
+            let mut game = Match::of_two();
             game.bring_together();
             let ticks = ticks_to_react(&mut game, predict, buttons, |game| game.at(0, 1));
             game.play(2.5);
@@ -45,7 +45,7 @@ fn a_predicted_punch_or_grab_shows_within_two_ticks_and_ends_where_the_owner_has
 #[test]
 fn a_predicted_kick_shows_within_two_ticks() {
     let [predicted, confirmed] = [true, false].map(|predict| {
-        ticks_to_react(&mut Match::full(), predict, &[LEFT], |game| game.ball(1).unwrap())
+        ticks_to_react(&mut Match::of_two(), predict, &[LEFT], |game| game.ball(1).unwrap())
     });
     println!("kick: {predicted} ticks predicted, {confirmed} confirmed");
     assert!(predicted <= 2 && confirmed >= 18);
@@ -53,7 +53,7 @@ fn a_predicted_kick_shows_within_two_ticks() {
 
 #[test]
 fn a_predicted_throw_leaves_on_time_and_never_jumps() {
-    let mut game = Match::full();
+    let mut game = Match::of_two();
     game.bring_together();
     ticks_to_react(&mut game, true, &[Button::Grab], |game| game.at(0, 1));
     let mut path = Vec::new();

@@ -16,9 +16,7 @@ const SMALL: f32 = 12.5;
 pub fn draw(sketch: &mut Sketch, snapshot: &Snapshot) {
     scoreboard(sketch, snapshot);
     let call_for_round = |sketch: &mut Sketch, ready, peers| {
-        let goal =
-            if snapshot.is_full_game { format!(" to {WINNING_SCORE}") } else { String::new() };
-        let text = format!("Enter starts a round{goal}: {ready} of {peers} ready");
+        let text = format!("Enter starts a round to {WINNING_SCORE}: {ready} of {peers} ready");
         banner(sketch, &text, FLOOR - 128.0);
     };
     match snapshot.phase {

@@ -85,7 +85,7 @@ pub struct DrawnBlock {
 
 impl DrawnBlock {
     fn all(net: &Net, time: MatchTime) -> Vec<Self> {
-        let Some(breaks) = net.match_state().blocks() else { return Vec::new() };
+        let breaks = net.match_state().blocks();
         let drawn = |block: Block| Self {
             centre: block.rect().centre().into(),
             stands: breaks.stands(block, time.tick()),
