@@ -6,6 +6,8 @@ pub(crate) mod codec;
 pub(crate) mod config;
 pub(crate) mod digest;
 pub(crate) mod error;
+#[allow(dead_code)]
+pub(crate) mod fingerprint;
 pub(crate) mod game;
 pub(crate) mod geometry;
 pub(crate) mod ids;
