@@ -5,14 +5,13 @@ use std::path::Path;
 use std::{fs, io};
 
 use jostle_fuzz::bodies::{invite, samples};
-use jostle_fuzz::model::format::Packet;
 use jostle_fuzz::model::member::Fault;
 
 /// Real datagrams, their bodies and the messages in them: one for each start and rough size.
 fn encodings() -> Vec<Vec<u8>> {
     let mut all = Vec::new();
     for (_, traffic, contents) in (0..3).flat_map(samples::recordings) {
-        all.extend(traffic.into_iter().map(|tapped| match Packet::parse(&tapped.bytes) {
+        all.extend(traffic.into_iter().map(|tapped| match tapped.opened {
             Some(packet) => packet.unsealed().split_off(packet.head.len()),
             None => tapped.bytes,
         }));

@@ -54,7 +54,7 @@ fn tracing_says_why_datagrams_hits_joiners_and_peers_were_dropped_and_never_show
         "cause=Replayed",
         "denied a hit",
         "dropped a peer peer=1 reason=timed out",
-        "the room key is wrong",
+        "the match is private",
     ] {
         assert!(text.contains(said), "{said} is missing from {text}");
     }

@@ -1,7 +1,7 @@
 //! Getting into a match, being turned away, and starting together.
 
 use jostle::sim::Sim;
-use jostle::{Config, Departure, Event, Refusal, RoomKey, Status, Weapon};
+use jostle::{Config, Departure, Event, Refusal, RoomKey, Rule, Status, Weapon};
 
 use crate::support::*;
 
@@ -47,6 +47,35 @@ fn a_peer_that_differs_is_refused_and_both_sides_learn_what_differs() {
         let host = game.seats[0];
         assert_eq!(seen!(game[host], Event::PeerRefused { reason, .. } => *reason), [expected]);
         assert_eq!(game.roster(host), [0]);
+    }
+}
+
+#[test]
+fn a_joiner_with_another_build_is_told_the_hosts() {
+    let long = "é".repeat(100);
+    for (build, told) in [("1.4.2", "1.4.2"), ("1\x1b[2J", "1 [2J"), (&long, &long[..128])] {
+        let mut game = Match::with(Config::new("brawl", build), 2, 2, rough(100));
+        for member in game.first::<2>() {
+            let seat = game.dial_with(member, Config::new("brawl", "1.3.9"));
+            game.wait(2000);
+            let failed = seen!(game[seat], Event::JoinFailed { reason, host_build, .. } => (*reason, host_build.as_deref()));
+            assert_eq!(failed, [(Refusal::Build, Some(told))]);
+        }
+    }
+}
+
+#[test]
+fn a_joiner_takes_the_matchs_rule_push_limit_and_lag_compensation() {
+    let hosts = config().rule(Rule::Suspend).push_limit(false).lag_compensation(false);
+    let mut game = Match::with(hosts, 2, 1, rough(100));
+    let own = config().rule(Rule::Aligned).push_limit(true).lag_compensation(true);
+    let [host, guest] = [game.seats[0], game.try_join(own.clone()).unwrap()];
+    // They are still the match's once the guest is its arbiter.
+    game.sim[host].leave();
+    game.wait(2000);
+    for seat in [guest, game.try_join(own).unwrap()] {
+        assert_eq!(game.sim[seat].rule(), Rule::Suspend);
+        assert!(!game.sim[seat].lag_compensation());
     }
 }
 

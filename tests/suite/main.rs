@@ -2,6 +2,7 @@
 //!
 //! The long sweeps are ignored by default; `docs/testing.md` has their commands.
 
+mod addresses;
 mod admission;
 mod anticipation;
 mod claims;
@@ -32,11 +33,13 @@ mod reactions;
 mod restarts;
 mod returning;
 mod riders;
+mod rooms;
 mod routers;
 mod silence;
 mod sleep;
 mod sockets;
 mod standing;
+mod stored;
 mod support;
 mod sweeps;
 mod time;

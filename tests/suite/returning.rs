@@ -1,4 +1,4 @@
-//! A player with a key comes back to its seat.
+//! A player comes back to its seat.
 
 use jostle::sim::Seat;
 use jostle::{Config, Departure, Event, Limit, PlayerKey, Refusal};
@@ -53,6 +53,38 @@ fn a_seat_is_held_against_others_until_it_expires_or_is_given_up() {
         }
         game.try_join(known_as(2, &config)).unwrap();
         assert_eq!(game.try_join(known_as(1, &config)), Err(Refusal::Full));
+    }
+}
+
+#[test]
+fn a_player_that_lost_its_generated_key_in_a_crash_is_not_locked_out_by_its_own_seat() {
+    for (gone_for, same_address) in [(0, true), (0, false), (15_000, true), (15_000, false)] {
+        let mut game = Match::with(config().max_peers(3).timeout(ms(3000)), 0, 3, rough(150));
+        let [host, _, player] = game.first();
+        game.sim.crash(player).unwrap();
+        game.wait(gone_for);
+        let back = if same_address { game.restart(player, host) } else { game.dial() };
+        game.wait(8000);
+        assert_eq!(game.roster(back), [0, 1, 3], "after {gone_for} ms");
+        assert_eq!(game.sim[host].held_seats().count(), 0);
+    }
+}
+
+#[test]
+fn a_generated_key_that_the_game_kept_gets_its_player_back_into_a_closed_match_that_has_room() {
+    for replaced in [false, true] {
+        let mut game = Match::with(config().max_peers(3), 0, 3, rough(150));
+        let [host, _, player] = game.first();
+        let key = game.sim[player].player_key().clone();
+        game.sim.crash(player).unwrap();
+        game.wait(15_000);
+        if replaced {
+            game.try_join(config()).unwrap();
+        }
+        game.sim[host].set_open(false).unwrap();
+        let back = game.try_join(config().player_key(key));
+        let was = back.map(|back| seen!(game[back], Event::Joined { was, .. } => *was)[0]);
+        assert_eq!(was, if replaced { Err(Refusal::Full) } else { Ok(Some(game.peer(player))) });
     }
 }
 

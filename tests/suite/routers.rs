@@ -198,7 +198,7 @@ fn a_loopback_address_or_a_scope_id_is_never_handed_to_another_machine() {
             let machine =
                 Machine { socket, names: view.iter().cloned().zip(real.clone()).collect() };
             let net = if nets.is_empty() {
-                Net::host(machine, config())
+                Net::host(machine, config().public(true))
             } else {
                 Net::join(machine, &view[0], config())
             };

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use jostle::sim::{Network, Socket};
 use jostle::{
-    Address, Body, Departure, Error, Event, FakeLag, Lag, MAX_DATAGRAM, Session, Transport, Udp,
+    Address, Body, Departure, Error, Event, FakeLag, Lag, MAX_DATAGRAM, Refusal, RoomKey, Session,
+    Transport, Udp,
 };
 
 use crate::support::*;
@@ -38,8 +39,7 @@ fn meet(start: Instant, host: &str, guests: [(&str, &str); 2]) -> [Net; 3] {
     let lagged = |udp| FakeLag::new(udp, rough(40), 1).unwrap();
     let [b, c] = guests.map(|(bind, host_name)| {
         let udp = Udp::bind(bind).unwrap();
-        let address = udp.resolve(format!("{host_name}:{port}")).unwrap();
-        Session::join(lagged(udp), address, config()).unwrap()
+        Session::join(lagged(udp), format!("{host_name}:{port}"), config()).unwrap()
     });
     let mut nets = [Session::host(lagged(host), config()).unwrap(), b, c];
     run(start, &mut nets, |nets, _| nets.iter().all(|net| net.peers().count() == 3));
@@ -84,6 +84,28 @@ fn a_dual_stack_host_brings_an_ipv4_and_an_ipv6_guest_together() {
     let mut ips = Vec::from_iter(sockets.map(|socket| socket.ip().to_string()));
     ips.sort();
     assert_eq!(ips, ["127.0.0.1", "::1"]);
+}
+
+#[test]
+fn with_a_key_of_the_games_a_pasted_invite_joins_and_a_bare_loopback_address_does_not() {
+    let [host, friend, stranger] = [(); 3].map(|()| Udp::bind("127.0.0.1:0").unwrap());
+    let address = host.local_addr();
+    let host = Net::host(host, config().key(RoomKey::generate().unwrap())).unwrap();
+    let pasted = format!("come and play: <{}>\r\n", host.invite().unwrap());
+    let friend = Net::join(friend, pasted, config()).unwrap();
+    let stranger = Net::join(stranger, address, config()).unwrap();
+    run(Instant::now(), &mut [host, friend, stranger], |nets, events| {
+        nets[1].peers().count() == 2
+            && matches!(events[2][..], [Event::JoinFailed { reason: Refusal::Private, .. }])
+    });
+}
+
+#[test]
+fn every_real_session_makes_keys_of_its_own() {
+    let config = config();
+    let [a, b] = [(); 2].map(|()| Net::host(Network::new(0).socket(), config.clone()).unwrap());
+    assert_ne!(a.invite().unwrap().key(), b.invite().unwrap().key());
+    assert_ne!(a.player_key(), b.player_key());
 }
 
 /// Linux cuts such a datagram short, and Windows reports an error in its place.

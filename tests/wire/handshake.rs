@@ -2,94 +2,54 @@
 
 use std::time::Duration;
 
-use jostle::sim::{Network, Socket};
-use jostle::{Address, Event, Limit, MAX_DATAGRAM, PlayerKey, Refusal, Session, Transport};
+use jostle::sim::Network;
+use jostle::{Config, Event, Limit, Refusal, Session, Transport, WIRE_VERSION};
 
-use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS, calm};
+use crate::caller::{Caller, JOIN, JOIN_FORWARDED, genuine_hello, sized, unread};
+use crate::checks::{GUEST, HOST, OTHER, SECOND, calm};
 use crate::model::brawl::{Brawl, Mood, config};
-use crate::model::format::{Greeting, Packet, Section, encode, seal};
+use crate::model::format::{Greeting, HELLO_SIZE, KNOCK_SIZE, VERSION, encode};
+use crate::model::noise::WELL_KNOWN;
 use crate::model::party::Party;
 
-const KNOCK_SIZE: usize = 32;
-const HELLO_SIZE: usize = 288;
-/// Frames in which any answer arrives.
-const ANSWER_TIME: u32 = 6;
-
-fn unread(socket: &mut Socket) -> Vec<(Address, Vec<u8>)> {
-    let mut buffer = [0; MAX_DATAGRAM];
-    let next = || {
-        let (from, length) = socket.receive(&mut buffer).unwrap()?;
-        Some((from, buffer[..length].to_vec()))
-    };
-    std::iter::from_fn(next).collect()
+fn refusal(dial: [u8; 8], refusal: Refusal) -> Option<Greeting> {
+    Some(Greeting::Refuse { dial, refusal, weapon: None, host_build: String::new() })
 }
 
-/// The greeting, padded or cut to `size`.
-fn sized(greeting: &Greeting, size: usize) -> Vec<u8> {
-    let mut bytes = encode(greeting);
-    bytes.resize(size, 0);
-    bytes
-}
-
-/// A caller that speaks the handshake by hand.
-struct Stranger {
-    socket: Socket,
-    to: Address,
-    dial: [u8; 8],
-}
-
-impl Stranger {
-    fn new(party: &Party, calls: usize, name: u8) -> Self {
-        Self { socket: party.sim.network().socket(), to: party.address(calls), dial: [name; 8] }
+/// The first event of a joiner whose hello is answered like this.
+fn answered_with(answer: impl Fn([u8; 8]) -> Greeting) -> Option<Event<Brawl>> {
+    let network = Network::new(0);
+    let mut host = network.socket();
+    let mut joiner = Session::<Brawl>::join(network.socket(), host.address(), config()).unwrap();
+    for frame in 0..SECOND {
+        joiner.receive(Duration::from_secs(1) * frame / SECOND).unwrap();
+        joiner.send().unwrap();
+        for (from, bytes) in unread(&mut host) {
+            let answer = match Greeting::parse(&bytes) {
+                Some(Greeting::Knock { dial, .. }) => Greeting::Challenge { dial, cookie: [7; 16] },
+                Some(Greeting::Hello { dial, version: VERSION, .. }) => answer(dial),
+                other => panic!("the joiner sent {other:?}"),
+            };
+            host.send(&from, &encode(&answer)).unwrap();
+        }
     }
-
-    /// Sends a datagram, and fails if the answers to it have more bytes.
-    fn ask(&mut self, party: &mut Party, datagram: &[u8]) -> Option<Greeting> {
-        self.socket.send(&self.to, datagram).unwrap();
-        party.play(ANSWER_TIME);
-        let answers = unread(&mut self.socket);
-        let size: usize = answers.iter().map(|(_, bytes)| bytes.len()).sum();
-        assert!(size <= datagram.len(), "{size} bytes answer {datagram:?}");
-        Greeting::parse(&answers.first()?.1)
-    }
-
-    fn knock(&self) -> Greeting {
-        Greeting::Knock { magic: *b"jostle", dial: self.dial }
-    }
-
-    /// Gets a cookie, and makes a hello like a genuine guest's from it.
-    fn hello(&mut self, party: &mut Party, versions_ahead: u16) -> Greeting {
-        let answer = self.ask(party, &sized(&self.knock(), KNOCK_SIZE));
-        let Some(Greeting::Challenge { cookie, .. }) = answer else { panic!("got {answer:?}") };
-        let (version, mut offer) = genuine_offer(party);
-        // An offer to join ends in the caller's token, a link id and one byte for its purpose.
-        let token = offer.len() - 11;
-        offer[token..][..8].copy_from_slice(&self.dial);
-        Greeting::Hello { dial: self.dial, cookie, version: version + versions_ahead, offer }
-    }
-}
-
-fn genuine_offer(party: &Party) -> (u16, Vec<u8>) {
-    let offer = party.traffic.iter().find_map(|tapped| match Greeting::parse(&tapped.bytes)? {
-        Greeting::Hello { version, offer, .. } => Some((version, offer)),
-        _ => None,
-    });
-    offer.expect("a guest has said hello")
+    joiner.next_event()
 }
 
 #[test]
 fn a_host_tells_its_game_and_the_caller_of_a_different_wire_version() {
-    for seed in SEEDS {
-        let mut party = calm(seed, None);
-        let (version, _) = genuine_offer(&party);
-        let mut stranger = Stranger::new(&party, HOST, 1);
-        let hello = sized(&stranger.hello(&mut party, 1), HELLO_SIZE);
+    assert_eq!(VERSION, WIRE_VERSION);
+    for theirs in [VERSION - 1, VERSION + 1] {
+        let mut party = calm(0, None);
+        let mut caller = Caller::new(&party, HOST, 1);
+        let (dial, cookie) = (caller.dial, caller.cookie(&mut party));
+        let hello = Greeting::Hello { dial, cookie, version: theirs, offer: vec![0; 80] };
         // A retry is answered again, and not reported again.
         for _ in 0..2 {
-            let answer = stranger.ask(&mut party, &hello);
-            assert_eq!(answer, Some(Greeting::OtherVersion { dial: stranger.dial, version }));
+            let answer = caller.ask(&mut party, &sized(&hello, HELLO_SIZE));
+            assert_eq!(answer, Some(Greeting::OtherVersion { dial, version: VERSION }));
         }
-        let expected = Refusal::WireVersion { host: version, joiner: version + 1 };
+        let expected = Refusal::WireVersion { host: VERSION, joiner: theirs };
         let told = |e: &_| matches!(e, &Event::PeerRefused { reason, .. } if reason == expected);
         assert_eq!(party.count(HOST, told), 1);
     }
@@ -97,42 +57,62 @@ fn a_host_tells_its_game_and_the_caller_of_a_different_wire_version() {
 
 #[test]
 fn a_joiner_tells_its_game_of_a_different_wire_version() {
-    let network = Network::new(0);
-    let mut host = network.socket();
-    let mut joiner = Session::<Brawl>::join(network.socket(), host.address(), config()).unwrap();
-    let mut expected = None;
-    for frame in 0..SECOND {
-        joiner.receive(Duration::from_secs(1) * frame / SECOND).unwrap();
-        joiner.send().unwrap();
-        for (from, bytes) in unread(&mut host) {
-            let answer = match Greeting::parse(&bytes) {
-                Some(Greeting::Knock { dial, .. }) => Greeting::Challenge { dial, cookie: [7; 16] },
-                Some(Greeting::Hello { dial, version, .. }) => {
-                    expected = Some(Refusal::WireVersion { host: version + 1, joiner: version });
-                    Greeting::OtherVersion { dial, version: version + 1 }
-                }
-                other => panic!("the joiner sent {other:?}"),
-            };
-            host.send(&from, &encode(&answer)).unwrap();
+    for version in [VERSION - 1, VERSION + 1] {
+        let event = answered_with(|dial| Greeting::OtherVersion { dial, version });
+        let expected = Refusal::WireVersion { host: version, joiner: VERSION };
+        let told = matches!(event, Some(Event::JoinFailed { reason, .. }) if reason == expected);
+        assert!(told, "got {event:?}");
+    }
+}
+
+#[test]
+fn a_build_name_from_the_wire_is_cut_short_and_cannot_steer_a_terminal() {
+    let event = answered_with(|dial| Greeting::Refuse {
+        dial,
+        refusal: Refusal::Build,
+        weapon: None,
+        host_build: format!("\x1b[2J\n{}", "é".repeat(400)),
+    });
+    let Some(Event::JoinFailed { host_build, .. }) = event else { panic!("got {event:?}") };
+    assert_eq!(host_build, Some(format!(" [2J {}", "é".repeat(61))));
+}
+
+#[test]
+fn the_longest_build_name_makes_no_answer_longer_than_its_hello() {
+    let mut party = Party::new(0, &config().public(true), Mood::Calm, None).gather();
+    let other = party.sim.host(Config::new(config().get_game(), "9".repeat(2000)).public(true));
+    let other = party.add(other.unwrap());
+    let answer = Caller::new(&party, other, 1).greet(&mut party);
+    let Some(Greeting::Refuse { host_build, .. }) = answer else { panic!("got {answer:?}") };
+    assert_eq!(host_build, "9".repeat(128));
+}
+
+#[test]
+fn a_caller_with_no_key_learns_only_that_the_match_is_private() {
+    let mut party = calm(0, None);
+    for (name, calls) in [(1, HOST), (2, GUEST)] {
+        for purpose in [JOIN, JOIN_FORWARDED] {
+            let mut caller = Caller::new(&party, calls, name);
+            caller.key = WELL_KNOWN;
+            caller.purpose = purpose;
+            assert_eq!(caller.greet(&mut party), refusal(caller.dial, Refusal::Private));
         }
     }
-    let event = joiner.next_event();
-    let told = matches!(event, Some(Event::JoinFailed { reason, .. }) if Some(reason) == expected);
-    assert!(told, "got {event:?}");
 }
 
 #[test]
 fn a_stranger_is_never_answered_with_more_bytes_than_it_sent() {
     for (seed, calls) in [(0, HOST), (1, GUEST)] {
         let mut party = calm(seed, None);
-        let mut stranger = Stranger::new(&party, calls, 1);
+        let mut stranger = Caller::new(&party, calls, 1);
         let knock = stranger.knock();
         for size in 0..=KNOCK_SIZE {
             let answer = stranger.ask(&mut party, &sized(&knock, size));
             assert_eq!(answer.is_some(), size == KNOCK_SIZE);
         }
-        for versions_ahead in [1, 0] {
-            let hello = stranger.hello(&mut party, versions_ahead);
+        for key in [[9; 32], WELL_KNOWN, party.key] {
+            stranger.key = key;
+            let hello = stranger.hello(&mut party);
             for size in [encode(&hello).len(), HELLO_SIZE - 1, HELLO_SIZE] {
                 let answer = stranger.ask(&mut party, &sized(&hello, size));
                 assert_eq!(answer.is_some(), size == HELLO_SIZE);
@@ -151,9 +131,9 @@ fn a_stranger_is_never_answered_with_more_bytes_than_it_sent() {
 #[test]
 fn a_cookie_is_good_only_at_the_address_that_it_was_sent_to() {
     let mut party = calm(0, None);
-    let mut stranger = Stranger::new(&party, HOST, 1);
-    let hello = sized(&stranger.hello(&mut party, 0), HELLO_SIZE);
-    assert_eq!(Stranger::new(&party, HOST, 1).ask(&mut party, &hello), None);
+    let mut stranger = Caller::new(&party, HOST, 1);
+    let hello = sized(&stranger.hello(&mut party), HELLO_SIZE);
+    assert_eq!(Caller::new(&party, HOST, 1).ask(&mut party, &hello), None);
     assert!(matches!(stranger.ask(&mut party, &hello), Some(Greeting::Accept { .. })));
 }
 
@@ -161,8 +141,8 @@ fn a_cookie_is_good_only_at_the_address_that_it_was_sent_to() {
 fn joiners_beyond_the_pending_handshakes_are_refused_until_those_expire() {
     let mut party = calm(0, None);
     for name in 0..Limit::Handshakes.max() as u8 {
-        let mut stranger = Stranger::new(&party, HOST, name);
-        let hello = sized(&stranger.hello(&mut party, 0), HELLO_SIZE);
+        let mut stranger = Caller::new(&party, HOST, name);
+        let hello = sized(&stranger.hello(&mut party), HELLO_SIZE);
         assert!(matches!(stranger.ask(&mut party, &hello), Some(Greeting::Accept { .. })));
     }
     let refused = party.join(HOST, config());
@@ -178,59 +158,15 @@ fn joiners_beyond_the_pending_handshakes_are_refused_until_those_expire() {
 }
 
 #[test]
-fn with_a_key_a_recorded_hello_gets_neither_a_link_nor_the_arbiters_address() {
-    let config = config().key(jostle::RoomKey::from_bytes([7; 32]));
-    let mut party = Party::new(0, &config, Mood::Calm, None).gather();
-    let recorded = party.traffic.iter().find_map(|tapped| match Greeting::parse(&tapped.bytes)? {
-        Greeting::Hello { dial, version, offer, .. } => Some((dial, version, offer)),
-        _ => None,
-    });
-    let (dial, version, offer) = recorded.unwrap();
-    for (calls, dial) in [(HOST, [1; 8]), (GUEST, [1; 8]), (OTHER, dial)] {
-        let mut stranger = Stranger { dial, ..Stranger::new(&party, calls, 0) };
-        let Greeting::Hello { cookie, .. } = stranger.hello(&mut party, 0) else { unreachable!() };
-        let replayed = Greeting::Hello { dial, cookie, version, offer: offer.clone() };
-        let answer = stranger.ask(&mut party, &sized(&replayed, HELLO_SIZE));
-        assert_eq!(
-            answer,
-            Some(Greeting::Refuse { dial, refusal: Refusal::WrongKey, weapon: None })
-        );
-    }
-}
-
-#[test]
-fn nothing_that_a_player_sent_gets_another_peer_its_seat() {
+fn a_recorded_hello_gets_neither_a_link_nor_the_arbiters_address() {
     let mut party = calm(0, None);
-    let player = party.join(HOST, config().player_key(PlayerKey::from_bytes([1; 32])));
-    party.play(SECOND);
-    let mut sections = party
-        .traffic
-        .iter()
-        .filter_map(|tapped| Packet::parse(&tapped.bytes))
-        .flat_map(|packet| packet.sections);
-    let recorded = sections
-        .find(|section| matches!(section, Section::Application { proof: Some(_), .. }))
-        .unwrap();
-    let keyless =
-        Section::Application { data: vec![], player: None, spectator: false, proof: None };
-    let mut unproven = recorded.clone();
-    if let Section::Application { proof, .. } = &mut unproven {
-        *proof = None;
+    let (dial, offer) = genuine_hello(&party);
+    for (calls, dial) in [(HOST, [1; 8]), (GUEST, [1; 8]), (OTHER, dial)] {
+        let mut stranger = Caller::new(&party, calls, 0);
+        stranger.dial = dial;
+        let cookie = stranger.cookie(&mut party);
+        let replayed = Greeting::Hello { dial, cookie, version: VERSION, offer: offer.clone() };
+        let answer = stranger.ask(&mut party, &sized(&replayed, HELLO_SIZE));
+        assert_eq!(answer, refusal(dial, Refusal::WrongKey));
     }
-
-    // The last shows that an application made by hand is otherwise taken.
-    for (name, application) in [(1, recorded), (2, unproven), (3, keyless)] {
-        let mut thief = Stranger::new(&party, HOST, name);
-        let hello = sized(&thief.hello(&mut party, 0), HELLO_SIZE);
-        let accept = thief.ask(&mut party, &hello).unwrap();
-        let Greeting::Accept { answer, .. } = &accept else { panic!("got {accept:?}") };
-        let head = [&[0x44], &answer[1..3], &[1, 0], &[0, 0, 1, 0, 0, 0]].concat();
-        let packet = Packet { head, sections: vec![application], cargo: vec![] };
-        thief.socket.send(&thief.to, &seal(packet.unsealed(), accept.salt().unwrap())).unwrap();
-        party.play(SECOND / 2);
-        assert_eq!(party.net(HOST).peers().count(), if name == 3 { 5 } else { 4 });
-    }
-    let refused = |e: &_| matches!(e, &Event::PeerRefused { reason: Refusal::PlayerKey, .. });
-    assert_eq!(party.count(HOST, refused), 2);
-    assert_eq!(party.net(player).status(), jostle::Status::Joined);
 }

@@ -1,16 +1,12 @@
 //! Datagrams that no member sent are counted, and cost the match nothing.
 
-use jostle::{Config, MAX_DATAGRAM, RoomKey};
+use jostle::MAX_DATAGRAM;
 use rand_chacha::ChaCha12Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use crate::checks::{GUEST, HOST, OTHER, SECOND, SEEDS};
 use crate::model::brawl::{Mood, config};
 use crate::model::party::{Party, Tapped};
-
-fn plain_and_encrypted() -> [Config; 2] {
-    [config(), config().key(RoomKey::from_bytes([7; 32]))]
-}
 
 fn below(random: &mut ChaCha12Rng, bound: usize) -> usize {
     random.next_u32() as usize % bound
@@ -20,7 +16,8 @@ fn below(random: &mut ChaCha12Rng, bound: usize) -> usize {
 /// host `late` frames after the genuine one was sent, from the guest's address and a stranger's.
 #[track_caller]
 fn assert_harmless(late: usize, spoil: impl Fn(Vec<u8>, &mut ChaCha12Rng) -> Vec<u8>) {
-    for (seed, config) in SEEDS.flat_map(|seed| plain_and_encrypted().map(|c| (seed, c))) {
+    for seed in SEEDS {
+        let config = config().public(seed % 2 == 1);
         let mut party = Party::new(seed, &config, Mood::Calm, None).gather();
         party.play(SECOND);
         let mut random = ChaCha12Rng::seed_from_u64(seed);

@@ -4,6 +4,7 @@
 
 #[path = "../fuzz/bodies/mod.rs"]
 mod bodies;
+mod caller;
 mod checks;
 mod encryption;
 mod forge;
@@ -12,5 +13,6 @@ mod invites;
 mod junk;
 mod members;
 mod model;
+mod proofs;
 mod properties;
 mod shots;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::session::{Act, Step, party, perform};
-use crate::model::format::{Packet, Reassembly, Section, deed_in, encode};
+use crate::model::format::{Reassembly, Section, deed_in, encode};
 use crate::model::member::{Edit, Fault};
 use crate::model::party::Tapped;
 
@@ -29,8 +29,8 @@ fn histories() -> [Vec<Step>; 8] {
 /// The events, deeds, messages and cargo in these datagrams, each as the fault that repeats it.
 fn contents<'a>(traffic: impl IntoIterator<Item = &'a Tapped>) -> Vec<Fault> {
     let (mut streams, mut found) = (BTreeMap::<_, Reassembly>::new(), Vec::new());
-    for Tapped { from, to, bytes } in traffic {
-        let Some(packet) = Packet::parse(bytes) else { continue };
+    for Tapped { from, to, opened, .. } in traffic {
+        let Some(packet) = opened.clone() else { continue };
         for section in packet.sections {
             let Section::Chunk { stream, number, bytes } = section else { continue };
             for message in streams.entry((from, to, stream)).or_default().add(number, &bytes) {

@@ -116,6 +116,21 @@ impl Match {
     pub fn try_join(&mut self, config: Config) -> Result<Seat, jostle::Refusal> {
         let through = self.sim.seats().find(|&seat| self.sim[seat].status() == Status::Joined);
         let seat = self.dial_with(through.unwrap(), config);
+        self.await_answer(seat)
+    }
+
+    /// The same, for a machine that has only this address or invite.
+    pub fn try_join_at(
+        &mut self,
+        member: impl Into<jostle::Destination>,
+        config: Config,
+    ) -> Result<Seat, jostle::Refusal> {
+        let seat = self.sim.join_at(member, config).unwrap();
+        self.add(seat);
+        self.await_answer(seat)
+    }
+
+    fn await_answer(&mut self, seat: Seat) -> Result<Seat, jostle::Refusal> {
         self.until("an answer", |game| game.sim[seat].status() != Status::Joining);
         self.wait(500);
         seen!(self[seat], Event::JoinFailed { reason, .. } => *reason).pop().map_or(Ok(seat), Err)

@@ -1,15 +1,17 @@
-//! The wire format of a match without a room key, written down a second time.
+//! The wire format, written down a second time. `noise` has its cryptography.
 
 use jostle::{Address, Refusal};
 use serde::{Deserialize, Serialize};
 
+pub const VERSION: u16 = 3;
+pub const KNOCK_SIZE: usize = 32;
+pub const HELLO_SIZE: usize = 288;
 /// The first byte of a datagram on an open link.
 const DATA: u8 = 0x44;
-/// The kind, the link id and the packet number, which the checksum follows from.
+/// The kind, the link id and the packet number, which are not encrypted.
 pub const PREFIX: usize = 5;
 /// Marks a header with missing datagrams, and the first byte of the states.
 const TOP_BIT: u8 = 0x80;
-pub const CHECKSUM: usize = 4;
 pub const MAX_CHUNK: usize = 256;
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -30,7 +32,7 @@ pub enum Greeting {
     Hello { dial: [u8; 8], cookie: [u8; 16], version: u16, offer: Vec<u8> },
     OtherVersion { dial: [u8; 8], version: u16 },
     Accept { dial: [u8; 8], answer: Vec<u8> },
-    Refuse { dial: [u8; 8], refusal: Refusal, weapon: Option<u8> },
+    Refuse { dial: [u8; 8], refusal: Refusal, weapon: Option<u8>, host_build: String },
     Redirect { dial: [u8; 8], arbiter: Address },
     Wait { dial: [u8; 8] },
 }
@@ -39,38 +41,36 @@ impl Greeting {
     pub fn parse(mut datagram: &[u8]) -> Option<Self> {
         take(&mut datagram)
     }
+}
 
-    /// The checksum salt of the dialler's datagrams. The listener's is its complement.
-    pub fn salt(&self) -> Option<u32> {
-        let Self::Accept { answer, .. } = self else { return None };
-        answer.last_chunk().copied().map(u32::from_le_bytes)
-    }
+/// What a listener encrypts into its acceptance.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub link: [u8; 2],
+    pub peer: u32,
+    pub forwarded: bool,
+    pub challenge: Option<[u8; 32]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    pub data: Vec<u8>,
+    pub player: [u8; 32],
+    pub spectator: bool,
+    pub key_is_stored: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Section {
-    Chunk {
-        stream: u8,
-        number: [u8; 2],
-        bytes: Vec<u8>,
-    },
-    Beacon {
-        clock: i64,
-        unreachable: Vec<u32>,
-        loading: Vec<u32>,
-    },
+    Chunk { stream: u8, number: [u8; 2], bytes: Vec<u8> },
+    Beacon { clock: i64, unreachable: Vec<u32>, loading: Vec<u32> },
     ForwardTo(u32, Vec<u8>),
     ForwardedFrom(u32, Vec<u8>),
     Farewell,
     ArrivalTime([u8; 2]),
     FromJoiner([u8; 8], Option<Address>, Vec<u8>),
     ToJoiner([u8; 8], Vec<u8>),
-    Application {
-        data: Vec<u8>,
-        player: Option<[u8; 32]>,
-        spectator: bool,
-        proof: Option<[u8; 32]>,
-    },
+    Application { profile: Profile, proof: [u8; 32] },
 }
 
 /// A datagram on an open link, taken apart.
@@ -83,9 +83,8 @@ pub struct Packet {
 }
 
 impl Packet {
-    /// There is none for a greeting or a goodbye.
-    pub fn parse(datagram: &[u8]) -> Option<Self> {
-        let (plain, _) = datagram.split_last_chunk::<CHECKSUM>()?;
+    /// Takes a decrypted datagram apart. There is none for a goodbye.
+    pub fn parse(plain: &[u8]) -> Option<Self> {
         let mut rest = plain.get(PREFIX..).filter(|_| plain[0] == DATA)?;
         let (_tick, pace, _ack, _delay): ([u8; 2], u8, [u8; 2], u16) = take(&mut rest)?;
         let _missing: u32 = if pace & TOP_BIT == 0 { 0 } else { take(&mut rest)? };
@@ -99,7 +98,7 @@ impl Packet {
         Some(Self { head, sections, cargo: rest.to_vec() })
     }
 
-    /// All of the datagram but its checksum.
+    /// The datagram before it is encrypted.
     pub fn unsealed(&self) -> Vec<u8> {
         let mut bytes = self.head.clone();
         bytes.extend(self.sections.iter().flat_map(encode));
@@ -109,17 +108,6 @@ impl Packet {
         }
         bytes
     }
-}
-
-/// Appends the checksum. It holds for a link's first 65,535 datagrams.
-pub fn seal(mut datagram: Vec<u8>, salt: u32) -> Vec<u8> {
-    if let Some((&[.., low, high], body)) = datagram.split_first_chunk::<PREFIX>() {
-        let number = u32::from(u16::from_le_bytes([low, high]));
-        let mut hasher = crc32fast::Hasher::new_with_initial(salt ^ number);
-        hasher.update(body);
-        datagram.extend(hasher.finalize().to_le_bytes());
-    }
-    datagram
 }
 
 /// Puts one stream's messages together again, from chunks of which none was lost.

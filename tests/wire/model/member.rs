@@ -1,17 +1,17 @@
 //! Makes a member faulty, by rewriting what its honest session sends.
 //!
-//! Without a room key the checksum salt is visible in the handshake, so each datagram can be taken
+//! Each of its links is spliced with the room key, so each datagram can be opened, taken
 //! apart, changed and sealed again. The streams and the journal are numbered afresh, which leaves
 //! room for messages that the session never sent.
 
 use std::collections::BTreeMap;
 
-use jostle::{Address, MAX_DATAGRAM};
+use jostle::{Address, MAX_DATAGRAM, PlayerKey};
 use serde::{Deserialize, Serialize};
 
-use super::format::{
-    CHECKSUM, Greeting, MAX_CHUNK, Packet, Reassembly, Section, deed_in, encode, entry, seal,
-};
+use super::format::{Greeting, MAX_CHUNK, Packet, Reassembly, Section, deed_in, encode, entry};
+use super::noise::{Key, TAG};
+use super::splice::{End, Splice};
 
 const EVENTS: usize = 0;
 const MESSAGES: usize = 1;
@@ -63,9 +63,11 @@ struct Lane {
     next: u16,
 }
 
-#[derive(Debug, Default)]
 struct Link {
-    salt: u32,
+    splice: Splice,
+    dial: [u8; 8],
+    /// The end that the faulty member has.
+    end: End,
     lanes: [Lane; 2],
     /// By how much forged entries have moved the numbers of genuine ones.
     forged_entries: u64,
@@ -75,6 +77,19 @@ struct Link {
 }
 
 impl Link {
+    fn new(splice: Splice, dial: [u8; 8], end: End) -> Self {
+        Self {
+            splice,
+            dial,
+            end,
+            lanes: Default::default(),
+            forged_entries: 0,
+            last_entry: 0,
+            cargo: None,
+            edit: None,
+        }
+    }
+
     fn post(&mut self, stream: usize, message: &[u8]) {
         self.lanes[stream].unsent.extend(encode(&message));
     }
@@ -121,7 +136,7 @@ impl Link {
         packet.cargo = self.cargo.take().unwrap_or(packet.cargo);
 
         // Nothing is lost behind the tap, so a chunk is sent once.
-        let mut room = (MAX_DATAGRAM - CHECKSUM).saturating_sub(packet.unsealed().len());
+        let mut room = (MAX_DATAGRAM - TAG).saturating_sub(packet.unsealed().len());
         for (stream, lane) in (0..).zip(&mut self.lanes) {
             while !lane.unsent.is_empty() && room > FRAMING {
                 let size = lane.unsent.len().min(MAX_CHUNK).min(room - FRAMING);
@@ -135,22 +150,22 @@ impl Link {
         if let Some(edit) = self.edit.take() {
             edit.apply(&mut bytes);
         }
-        seal(bytes, self.salt)
+        bytes
     }
 }
 
 /// Stands between one session and the network, from its first datagram on.
-#[derive(Debug)]
 pub struct Member {
     pub address: Address,
+    room_key: Key,
     links: BTreeMap<Address, Link>,
     /// The faults that last.
     habits: Vec<Fault>,
 }
 
 impl Member {
-    pub fn new(address: Address) -> Self {
-        Self { address, links: BTreeMap::new(), habits: Vec::new() }
+    pub fn new(address: Address, room_key: Key) -> Self {
+        Self { address, room_key, links: BTreeMap::new(), habits: Vec::new() }
     }
 
     /// Commits a fault towards one peer, or towards all. One that lasts is always towards all.
@@ -174,21 +189,52 @@ impl Member {
         }
     }
 
-    /// Sees a datagram of anyone's. If it is this member's, returns what to send in its place.
-    pub fn intercept(&mut self, from: &Address, to: &Address, bytes: &[u8]) -> Option<Vec<u8>> {
+    /// Sees a datagram to or from this member, and returns what to send in its place, unless that
+    /// is the datagram itself. `sender` is the key of the player that sent it.
+    pub fn intercept(
+        &mut self,
+        from: &Address,
+        to: &Address,
+        bytes: &[u8],
+        sender: &PlayerKey,
+    ) -> Option<Rewritten> {
         let own = *from == self.address;
-        if let Some(salt) = Greeting::parse(bytes).and_then(|greeting| greeting.salt())
-            && (own || *to == self.address)
-        {
-            let (peer, salt) = if own { (to, !salt) } else { (from, salt) };
-            // An answer that is repeated opens no new link.
-            if self.links.get(peer).is_none_or(|link| link.salt != salt) {
-                self.links.insert(peer.clone(), Link { salt, ..Link::default() });
+        let peer = if own { to } else { from };
+        let greeting = match Greeting::parse(bytes) {
+            Some(Greeting::Hello { dial, cookie, offer, .. }) => {
+                // A hello that is repeated opens no new link.
+                if self.links.get(peer).is_none_or(|link| link.dial != dial) {
+                    let splice = Splice::new(self.room_key, dial, &offer, sender.clone())?;
+                    let end = if own { End::Caller } else { End::Listener };
+                    self.links.insert(peer.clone(), Link::new(splice, dial, end));
+                }
+                self.links[peer].splice.hello(cookie)
             }
-        }
-        own.then(|| match (Packet::parse(bytes), self.links.get_mut(to)) {
-            (Some(packet), Some(link)) => link.rewrite(packet, &self.habits),
-            _ => bytes.to_vec(),
-        })
+            Some(Greeting::Accept { dial, answer }) => {
+                self.links.get_mut(peer).filter(|link| link.dial == dial)?.splice.accept(&answer)?
+            }
+            Some(_) => return None,
+            None => return self.reseal(peer, own, bytes),
+        };
+        Some(Rewritten { bytes: greeting, opened: None })
     }
+
+    fn reseal(&mut self, peer: &Address, own: bool, bytes: &[u8]) -> Option<Rewritten> {
+        let link = self.links.get_mut(peer)?;
+        let sender = if own == (link.end == End::Caller) { End::Caller } else { End::Listener };
+        let plain = link.splice.open(sender, bytes)?;
+        let opened = Packet::parse(&plain);
+        let plain = match &opened {
+            Some(packet) if own => link.rewrite(packet.clone(), &self.habits),
+            _ => plain,
+        };
+        Some(Rewritten { bytes: link.splice.seal(sender, &plain)?, opened })
+    }
+}
+
+/// What goes on the wire in place of a datagram.
+pub struct Rewritten {
+    pub bytes: Vec<u8>,
+    /// What the honest session had put in it, if it is a datagram of an open link.
+    pub opened: Option<Packet>,
 }

@@ -5,4 +5,6 @@
 pub mod brawl;
 pub mod format;
 pub mod member;
+pub mod noise;
 pub mod party;
+pub mod splice;
