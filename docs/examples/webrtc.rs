@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use jostle::{Config, Error, Event, Invite, RoomKey, Session, WebRtc, WebRtcOptions};
+use jostle::{Config, Error, Event, Invite, Session, WebRtc, WebRtcOptions};
 
 struct Brawl;
 
@@ -29,7 +29,7 @@ pub fn play(server: &str) -> Result<(), Box<dyn std::error::Error>> {
     let invite: Invite = text.parse()?;
     let rtc = WebRtc::join(invite.address(), WebRtcOptions::new())?;
     let monitor = rtc.monitor();
-    let mut net = Session::<Brawl>::join(rtc, invite.address(), config.key(invite.key()))?;
+    let mut net = Session::<Brawl>::join(rtc, invite, config)?;
 
     let started = Instant::now();
     loop {
@@ -50,7 +50,7 @@ pub fn play(server: &str) -> Result<(), Box<dyn std::error::Error>> {
 
 fn host(server: &str, config: Config) -> Result<(Session<Brawl>, String), Error> {
     let rtc = WebRtc::host(server, WebRtcOptions::new())?;
-    let invite = Invite::new(rtc.address(), RoomKey::generate()?);
-    let net = Session::<Brawl>::host(rtc, config.key(invite.key()))?;
+    let net = Session::<Brawl>::host(rtc, config)?;
+    let invite = net.invite()?;
     Ok((net, invite.to_string()))
 }

@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use jostle::{
-    Body, Config, Event, Invite, Iroh, Motion, ObjectId, PeerId, RoomKey, Session, Shot, ShotId,
-    Weapon, WeaponId,
+    Body, Config, Event, Iroh, Motion, ObjectId, PeerId, Session, Shot, ShotId, Weapon, WeaponId,
 };
 use jostle_relay_tests::{Network, eventually};
 
@@ -68,13 +67,12 @@ struct Match {
 impl Match {
     fn new([host, second, third]: [Iroh; 3]) -> Self {
         let config = Config::new("brawl", "1").weapon(LASER, Weapon::trace(500.0));
-        let invite = Invite::new(host.address(), RoomKey::generate().unwrap());
-        let pasted: Invite = format!(" \"{invite}\"\n").parse().unwrap();
-        let join = |iroh| Session::join(iroh, pasted.address(), config.clone().key(pasted.key()));
-        let sessions =
-            [Session::host(host, config.clone().key(invite.key())), join(second), join(third)];
+        let host = Session::host(host, config.clone()).unwrap();
+        let pasted = format!(" \"{}\"\n", host.invite().unwrap());
+        let join = |iroh| Session::join(iroh, &pasted, config.clone()).unwrap();
+        let sessions = [host, join(second), join(third)];
         let players = sessions.into_iter().zip([0.0, 100.0, 200.0]).map(|(net, x)| Player {
-            net: net.unwrap(),
+            net,
             x,
             body: None,
             hits: Vec::new(),

@@ -20,8 +20,8 @@ impl jostle::Game for Brawl {
     type Match = ();
 }
 
-fn config(invite: &Invite) -> Config {
-    Config::new("brawl", "1").weapon(LASER, Weapon::trace(500.0)).key(invite.key())
+fn config() -> Config {
+    Config::new("brawl", "1").weapon(LASER, Weapon::trace(500.0))
 }
 
 struct Player {
@@ -40,16 +40,17 @@ struct Player {
 
 impl Player {
     fn host(rtc: WebRtc) -> Self {
-        let invite = Invite::new(rtc.address(), RoomKey::generate().unwrap());
         let monitor = rtc.monitor();
-        Self::new(Session::host(rtc, config(&invite)).unwrap(), invite, monitor, 0.0)
+        let net = Session::host(rtc, config()).unwrap();
+        let invite = net.invite().unwrap();
+        Self::new(net, invite, monitor, 0.0)
     }
 
     fn join(invite: &Invite, x: f32) -> Self {
         let pasted: Invite = format!("https://example.com/#{invite}").parse().unwrap();
         let rtc = join(pasted.address());
         let (own, monitor) = (Invite::new(rtc.address(), pasted.key()), rtc.monitor());
-        Self::new(Session::join(rtc, pasted.address(), config(&pasted)).unwrap(), own, monitor, x)
+        Self::new(Session::join(rtc, pasted, config()).unwrap(), own, monitor, x)
     }
 
     fn new(net: Session<Brawl>, invite: Invite, monitor: WebRtcMonitor, x: f32) -> Self {
