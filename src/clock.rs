@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use crate::values::{ClockReading, Error, MatchTime, Nanos, Pauses, SendTimes, Tick, TickRate};
 
-/// The most ticks that are run to catch up after a stall. The rest are skipped.
-const MAX_CATCH_UP: i64 = 8;
+/// After a stall the game catches up by this many ticks, or by this long if that is more, and the
+/// rest are skipped. So a machine that draws 8 frames a second runs every tick at any tick rate.
+const CATCH_UP_TICKS: i64 = 8;
+const CATCH_UP_TIME: Nanos = Nanos::from_millis(133);
 /// The clock never runs more than this much fast or slow, which players do not notice.
 const MAX_SLEW: f64 = 0.05;
 /// How much of a tick early or late a tick may run, to keep one tick in each frame.
@@ -38,6 +40,8 @@ const MAX_HINT: f64 = 0.1;
 #[derive(Debug)]
 pub(crate) struct Clock {
     rate: TickRate,
+    /// The most ticks that can be due at once, and that the game may be ahead by.
+    catch_up: i64,
     origin: Option<Duration>,
     now: Nanos,
     /// `now` in ticks.
@@ -66,6 +70,7 @@ impl Clock {
     pub(crate) fn new(rate: TickRate) -> Self {
         Self {
             rate,
+            catch_up: rate.whole_ticks(CATCH_UP_TIME).max(CATCH_UP_TICKS),
             origin: None,
             now: Nanos::ZERO,
             local: 0.0,
@@ -116,7 +121,7 @@ impl Clock {
         let in_step = (passed - 1.0).abs() < TICK_SLACK
             && (1.0 - TICK_SLACK..2.0 + TICK_SLACK).contains(&behind);
         self.goal = if in_step { self.tick + 1 } else { self.time.tick() };
-        let excess = self.goal - self.tick - MAX_CATCH_UP;
+        let excess = self.goal - self.tick - self.catch_up;
         if excess > 0 {
             self.tick = self.tick + excess;
             self.skipped = self.skipped.saturating_add(excess.unsigned_abs());
@@ -224,6 +229,16 @@ impl Clock {
         self.tick
     }
 
+    /// Whether an engine's own fixed step has run ahead by more than one long frame can explain.
+    pub(crate) fn is_far_ahead(&self) -> bool {
+        self.tick - self.time.tick() >= self.catch_up
+    }
+
+    /// Whether so many ticks are due that any more will be skipped.
+    pub(crate) fn is_far_behind(&self) -> bool {
+        i64::from(self.ticks_due()) >= self.catch_up
+    }
+
     pub(crate) fn next_tick(&mut self) -> Tick {
         self.tick = self.tick + 1;
         self.tick
@@ -232,7 +247,7 @@ impl Clock {
     #[inline]
     pub(crate) fn ticks_due(&self) -> u32 {
         // A pause that is heard of late can stop the clock where a tick would run a little early.
-        if self.is_standing() { 0 } else { (self.goal - self.tick).clamp(0, MAX_CATCH_UP) as u32 }
+        if self.is_standing() { 0 } else { (self.goal - self.tick).clamp(0, self.catch_up) as u32 }
     }
 
     /// How far the clock has moved from the last tick towards the next.

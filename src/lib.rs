@@ -4,7 +4,7 @@
 //! states, keeps two bodies from disagreeing on who stands on which side, and judges hits by what
 //! the shooter saw. There is no server and no rollback, and the game need not be deterministic.
 //!
-//! The game keeps its own movement, level and types, and calls a [`Session`] once per frame:
+//! The game keeps its own movement, level and types, and calls [`Session::frame`] once per frame:
 //!
 //! ```no_run
 //! use std::time::{Duration, Instant};
@@ -15,53 +15,48 @@
 //!     type State = u8;        // travels with each object's position: here, health
 //!     type Message = String;  // arrives exactly once, in its sender's order
 //!     type Shot = ();         // rides on a shot and its hits
-//!     type Match = ();        // what a late joiner must be told
+//!     type Match = ();        // what all peers agree on, such as the score
 //! }
 //!
 //! const GUN: WeaponId = WeaponId::new(0);
-//! let config = Config::new("brawl", env!("CARGO_PKG_VERSION"))
-//!     .weapon(GUN, Weapon::projectile(600.0, Duration::from_secs(1)));
+//! let gun = Weapon::projectile(600.0, Duration::from_secs(1)).cooldown(Duration::from_millis(250));
+//! let config = Config::new("brawl", env!("CARGO_PKG_VERSION")).weapon(GUN, gun);
 //! let level = [Rect::from_corners([0.0, 400.0], [640.0, 480.0])];
 //!
-//! let pasted = std::env::args().nth(1).ok_or("give the invite that the host printed")?;
-//! let mut net = Session::<Brawl>::join(Udp::bind("0.0.0.0:0")?, pasted, config)?;
+//! # let (pasted_invite, stick, trigger) = ("", || 1.0, || false);
+//! let mut net = Session::<Brawl>::join(Udp::bind("0.0.0.0:0")?, pasted_invite, config)?;
 //! let (started, mut me, mut at, mut health) = (Instant::now(), None, [100.0, 376.0], 100);
-//! # let (stick, trigger) = (|| 1.0, || false);
-//! loop {
-//!     net.receive(started.elapsed())?;
-//!     for _ in 0..net.ticks_due() {
-//!         net.tick();
-//!         // A kick can end the match in any `receive`, before its event has been read.
-//!         if let Some(me) = me.filter(|_| net.status() == Status::Joined) {
-//!             let [step, _] = net.collide(me, [stick() * 5.0, 0.0])?.step();
-//!             at[0] += step; // the game's own physics goes here
-//!             net.update(me, Motion::new(at, [step * 60.0, 0.0]), &health)?;
-//!             if trigger() {
-//!                 net.fire(me, Shot::new(GUN, at, [1.0, 0.0]))?;
+//! while net.status() != Status::Closed {
+//!     net.frame(started.elapsed(), &level, |net, event| {
+//!         match (event, me) {
+//!             (Event::Joined { .. }, _) => {
+//!                 me = Some(net.spawn(Body::new(at, [32.0, 48.0]), &health)?);
 //!             }
-//!         }
-//!         net.step_projectiles(&level);
-//!     }
-//!     while let Some(event) = net.next_event() {
-//!         match event {
-//!             Event::Joined { .. } => me = Some(net.spawn(Body::new(at, [32.0, 48.0]), &health)?),
-//!             Event::Hit(hit) if Some(hit.target) == me => health = health.saturating_sub(10),
-//!             Event::JoinFailed { reason, .. } => return Err(reason.into()),
-//!             Event::Closed { .. } => return Ok(()),
+//!             (Event::Tick, Some(me)) => {
+//!                 // The game's own physics goes here.
+//!                 at[0] += net.collide(me, [stick() * 5.0, 0.0])?.step()[0];
+//!                 net.update(me, Motion::moved_to(at), &health)?;
+//!                 if trigger() {
+//!                     net.fire(me, Shot::new(GUN, at, [1.0, 0.0]))?;
+//!                 }
+//!             }
+//!             (Event::Hurt { .. }, _) => health = health.saturating_sub(10),
+//!             (Event::JoinFailed { reason, .. }, _) => eprintln!("cannot join: {reason}"),
 //!             _ => {}
 //!         }
-//!     }
-//!     net.send()?;
+//!         Ok(())
+//!     })?;
 //!     for object in net.objects() { /* draw it at object.smooth_position() */ }
 //!     for shot in net.projectiles() { /* draw it at shot.smooth_position */ }
 //! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), jostle::Error>(())
 //! ```
 //!
 //! | To | See |
 //! |---|---|
 //! | Choose rules, weapons, units and timeouts | [`Config`], [`Rule`], [`Weapon`] |
 //! | Learn what has happened | [`Event`] |
+//! | Keep a score that all peers agree on | [`Game::apply`], [`Session::announce`] |
 //! | Play over the internet | [`Session::invite`], [`Session::invite_at`], and `Iroh` with the feature `iroh` |
 //! | Play in a browser | `WebRtc`, with the feature `webrtc` |
 //! | Use another network, or a worse one | [`Transport`], [`FakeLag`] |
@@ -102,7 +97,6 @@ pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
 pub use object::handover::Handover;
 pub use object::reaction::Reaction;
-pub use roster::ledger::Start;
 pub use session::event::Event;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
@@ -122,6 +116,7 @@ pub use transport::udp::Udp;
 pub use transport::webrtc::{WebRtc, WebRtcMonitor, WebRtcStatus, options::WebRtcOptions};
 pub use values::config::Config;
 pub use values::error::Error;
+pub use values::fact::{Fact, Start};
 pub use values::game::{Data, Game};
 pub use values::geometry::{Rect, Side, Up};
 pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Team, WeaponId};

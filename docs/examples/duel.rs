@@ -40,44 +40,36 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     });
 
     let (started, mut me, mut speed, mut health) = (Instant::now(), None, 0.0, 3_u8);
-    loop {
-        net.receive(started.elapsed())?;
-        for _ in 0..net.ticks_due() {
-            net.tick();
-            if let (Some(me), Status::Joined) = (me, net.status()) {
-                match keys.try_recv().unwrap_or_default().trim() {
-                    "a" => (speed, facing) = (-120.0, -1.0),
-                    "d" => (speed, facing) = (120.0, 1.0),
-                    "s" => speed = 0.0,
-                    "f" => _ = net.fire(me, Shot::new(GUN, [x, 0.0], [facing, 0.0]))?,
-                    _ => {}
-                }
-                let [step, _] = net.collide(me, [speed / 60.0, 0.0])?.step();
-                let moved = (x + step).clamp(0.0, WIDTH) - x;
-                x += moved;
-                net.update(me, Motion::new([x, 0.0], [moved * 60.0, 0.0]), &health)?;
-            }
-            net.step_projectiles(&());
-        }
-        while let Some(event) = net.next_event() {
-            match event {
-                Event::Joined { .. } => {
+    let mut refusal = None;
+    while net.status() != Status::Closed {
+        net.frame(started.elapsed(), &(), |net, event| {
+            match (event, me) {
+                (Event::Joined { .. }, _) => {
                     me = Some(net.spawn(Body::new([x, 0.0], [10.0; 2]), &health)?)
                 }
-                Event::Hit(hit) if Some(hit.target) == me => health = health.saturating_sub(1),
-                Event::PeerLeft { .. } => net.leave(),
-                Event::JoinFailed { reason, .. } => return Err(reason.into()),
-                Event::Closed { .. } => {
-                    println!("\nYou {}.", if health > 0 { "win" } else { "lose" });
-                    return Ok(());
+                (Event::Tick, Some(me)) => {
+                    match keys.try_recv().unwrap_or_default().trim() {
+                        "a" => (speed, facing) = (-120.0, -1.0),
+                        "d" => (speed, facing) = (120.0, 1.0),
+                        "s" => speed = 0.0,
+                        "f" => _ = net.fire(me, Shot::new(GUN, [x, 0.0], [facing, 0.0]))?,
+                        _ => {}
+                    }
+                    x = (x + net.collide(me, [speed / 60.0, 0.0])?.step()[0]).clamp(0.0, WIDTH);
+                    net.update(me, Motion::moved_to([x, 0.0]), &health)?;
                 }
+                (Event::Hurt { .. }, _) => {
+                    health -= 1;
+                    if health == 0 {
+                        net.leave();
+                    }
+                }
+                (Event::PeerLeft { .. }, _) => net.leave(),
+                (Event::JoinFailed { reason, .. }, _) => refusal = Some(reason),
                 _ => {}
             }
-        }
-        if health == 0 {
-            net.leave();
-        }
-        net.send()?;
+            Ok(())
+        })?;
 
         let mut row = ['_'; 65];
         let shots = net.projectiles().map(|shot| (shot.position[0], '-'));
@@ -89,4 +81,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         io::stdout().flush()?;
         thread::sleep(Duration::from_millis(10));
     }
+    if let Some(reason) = refusal {
+        return Err(reason.into());
+    }
+    println!("\nYou {}.", if health > 0 { "win" } else { "lose" });
+    Ok(())
 }

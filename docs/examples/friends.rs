@@ -1,4 +1,4 @@
-//! A match that friends run by themselves: a lobby, rounds, and a player that comes back.
+//! A match that friends run by themselves: a lobby, rounds, a player that comes back, and a save.
 //! It plays on `sim` at 150 ms with loss, and checks the outcome: `cargo run --example friends`.
 
 use std::collections::BTreeMap;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{env, fs, io, process};
 
 use jostle::sim::Sim;
-use jostle::{Config, Error, Event, Lag, PlayerId, PlayerKey, Session, Status, Tick};
+use jostle::{Config, Error, Event, Fact, Lag, PlayerId, PlayerKey, Session, Status};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug)]
@@ -18,21 +18,46 @@ impl jostle::Game for Friends {
     type Message = Call;
     type Shot = ();
     type Match = Table;
+
+    fn apply(table: &mut Table, fact: Fact<Call>) {
+        match fact {
+            Fact::Announced { player, message: Call::Pick { character }, .. } => {
+                let has_one = table.characters.values().any(|&owner| owner == player);
+                if !has_one {
+                    table.characters.entry(character).or_insert(player);
+                }
+            }
+            Fact::Starting(_) => table.knockouts.clear(),
+            Fact::Announced { message: Call::Knockout { by }, before_start: false, .. }
+                if !table.is_won() =>
+            {
+                *table.knockouts.entry(by).or_default() += 1;
+                if table.is_won() {
+                    table.winners.push(by);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Call {
-    Pick { player: PlayerId, character: u8 },
-    Knockout { by: PlayerId, round: Tick },
+    Pick { character: u8 },
+    Knockout { by: PlayerId },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Table {
     characters: BTreeMap<u8, PlayerId>,
-    /// The tick at which the current round starts, which names it.
-    round: Tick,
     knockouts: BTreeMap<PlayerId, u32>,
     winners: Vec<PlayerId>,
+}
+
+impl Table {
+    fn is_won(&self) -> bool {
+        self.knockouts.values().any(|&count| count == 5)
+    }
 }
 
 fn config(name: &str, key: PlayerKey) -> Config {
@@ -64,63 +89,25 @@ fn lobby_screen(net: &Session<Friends>) -> Vec<String> {
     net.peers().map(line).collect()
 }
 
-fn lobby(net: &mut Session<Friends>, event: &Event<Friends>) -> Result<(), Error> {
-    match *event {
-        Event::JoinRequested { request, ref data, .. } => match str::from_utf8(data) {
-            Ok(name) if !name.is_empty() && !name.contains(char::is_control) => {
-                net.accept_joiner(request)?
-            }
-            _ => net.decline_joiner(request, "that name cannot be shown")?,
-        },
-        Event::Announced { message: Call::Pick { player, character }, .. } => {
-            let characters = &mut net.match_state_mut().characters;
-            if !characters.values().any(|&owner| owner == player) {
-                characters.entry(character).or_insert(player);
-            }
+fn screen_joiner(net: &mut Session<Friends>, event: Event<Friends>) -> Result<(), Error> {
+    let Event::JoinRequested { request, data, .. } = event else { return Ok(()) };
+    match str::from_utf8(&data) {
+        Ok(name) if !name.is_empty() && !name.contains(char::is_control) => {
+            net.accept_joiner(request)
         }
-        _ => {}
-    }
-    Ok(())
-}
-
-fn rounds(table: &mut Table, event: &Event<Friends>) {
-    let is_won = table.knockouts.values().any(|&count| count == 5);
-    match *event {
-        Event::Starting(start) if start.tick != table.round => {
-            table.round = start.tick;
-            table.knockouts.clear();
-        }
-        Event::Announced { message: Call::Knockout { by, round }, .. }
-            if round == table.round && !is_won =>
-        {
-            let count = table.knockouts.entry(by).or_default();
-            *count += 1;
-            if *count == 5 {
-                table.winners.push(by);
-            }
-        }
-        _ => {}
+        _ => net.decline_joiner(request, "that name cannot be shown"),
     }
 }
 
 /// Lets every machine say what `call` gives for its player, and plays on for a little under a countdown.
-fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId, &Table) -> Vec<Call>) -> Result<(), Error> {
+fn play(sim: &mut Sim<Friends>, call: impl Fn(PlayerId) -> Vec<Call>) -> Result<(), Error> {
     for seat in sim.seats() {
         let net = &mut sim[seat];
         if let Some(player) = net.me().and_then(|me| net.player_id(me)) {
-            call(player, net.match_state())
-                .iter()
-                .try_for_each(|call| net.announce_ordered(call))?;
+            call(player).iter().try_for_each(|call| net.announce(call))?;
         }
     }
-    sim.run(Duration::from_millis(2700), |_, net| {
-        (0..net.ticks_due()).for_each(|_| _ = net.tick());
-        while let Some(event) = net.next_event() {
-            lobby(net, &event)?;
-            rounds(net.match_state_mut(), &event);
-        }
-        Ok(())
-    })
+    sim.play(Duration::from_millis(2700), |_, net, now| net.frame(now, &(), screen_joiner))
 }
 
 fn main() -> Result<(), Failure> {
@@ -132,11 +119,11 @@ fn main() -> Result<(), Failure> {
     let rude = sim.join(host, config("\u{1b}[2J", key(2)))?;
     let green = sim.join(host, config("green", key(3)))?;
     let blue = sim.join(host, config("blue", load_key(&key_file)?))?;
-    play(&mut sim, |_, _| vec![])?;
+    play(&mut sim, |_| vec![])?;
     assert_eq!((sim[rude].status(), sim[host].peers().count()), (Status::Closed, 3));
 
     sim[green].set_ready(true)?;
-    play(&mut sim, |_, _| vec![])?;
+    play(&mut sim, |_| vec![])?;
     for seat in [host, green, blue] {
         let mut lines = lobby_screen(&sim[seat]);
         lines.sort();
@@ -144,15 +131,13 @@ fn main() -> Result<(), Failure> {
     }
 
     // All want the same characters, and all score six times in the same moment.
-    play(&mut sim, |player, _| {
-        Vec::from_iter((0..3).map(|character| Call::Pick { player, character }))
-    })?;
+    play(&mut sim, |_| Vec::from_iter((0..3).map(|character| Call::Pick { character })))?;
     for knockouts in [6, 1] {
         sim.seats().filter(|&seat| seat != rude).try_for_each(|seat| sim[seat].set_ready(true))?;
-        play(&mut sim, |_, _| vec![])?;
+        play(&mut sim, |_| vec![])?;
         assert!([host, green, blue].iter().all(|&s| lobby_screen(&sim[s]) == ["Starting in 1"]));
-        play(&mut sim, |_, _| vec![])?;
-        play(&mut sim, |by, table| vec![Call::Knockout { by, round: table.round }; knockouts])?;
+        play(&mut sim, |_| vec![])?;
+        play(&mut sim, |by| vec![Call::Knockout { by }; knockouts])?;
     }
     let table = sim[green].match_state().clone();
     assert_eq!((table.characters.len(), table.winners.len()), (3, 1));
@@ -161,9 +146,17 @@ fn main() -> Result<(), Failure> {
     let blue_key = load_key(&key_file)?;
     fs::remove_file(key_file)?;
     let blue = sim.join(green, config("blue", blue_key.clone()))?;
-    play(&mut sim, |_, _| vec![])?;
+    play(&mut sim, |_| vec![])?;
     assert!([host, blue].iter().all(|&seat| *sim[seat].match_state() == table));
     assert_eq!(table.knockouts[&blue_key.id()], 1);
+
+    let net = &mut sim[host];
+    let saved = serde_json::to_string(&net.match_state().winners)?;
+    let winners = serde_json::from_str(&saved)?;
+    net.load_match(&Table { winners, ..Table::default() })?;
+    play(&mut sim, |_| vec![])?;
+    let loaded = Table { winners: table.winners, ..Table::default() };
+    assert!([host, green, blue].iter().all(|&seat| *sim[seat].match_state() == loaded));
     println!("one round has one winner, and the player that came back has its score");
     Ok(())
 }

@@ -250,6 +250,10 @@ pub(crate) struct Verdict<D> {
 
 impl<D: Clone> Verdict<D> {
     pub(crate) fn hit(&self, owner: PeerId, now: Tick, config: &Config) -> Hit<D> {
+        let direction = self.direction.unit();
+        let strength = self.splash.map_or(1.0, |strength| f32::from(strength) / 255.0);
+        let knockback = config.weapons.get(&self.weapon).and_then(|weapon| weapon.knockback);
+        let knockback = knockback.map_or([0.0; 2], |knockback| knockback.along(direction));
         Hit {
             shot: self.shot,
             shooter: self.shooter,
@@ -260,8 +264,9 @@ impl<D: Clone> Verdict<D> {
             part: self.part,
             tick: self.tick.near(now),
             point: config.step.float(self.point).into(),
-            direction: self.direction.unit(),
-            strength: self.splash.map_or(1.0, |strength| f32::from(strength) / 255.0),
+            direction,
+            strength,
+            knockback: knockback.map(|speed| speed * strength),
             splash: self.splash.is_some(),
             data: self.data.clone(),
         }

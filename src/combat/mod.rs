@@ -33,7 +33,7 @@ use shooter::Trigger;
 use shot::Shot;
 use shot::store::ShotStore;
 use target::Target;
-use verdicts::{Verdicts, takes};
+use verdicts::{Verdicts, proposals, takes};
 
 pub(crate) struct Combat<D> {
     config: Arc<Config>,
@@ -78,7 +78,7 @@ impl<D: Data> Combat<D> {
         shooter: ObjectId,
         shot: Shot<D>,
         worst_round_trip: impl FnOnce() -> Duration,
-    ) -> Result<ShotId, Error> {
+    ) -> Result<Option<ShotId>, Error> {
         self.trigger.fire(objects, shooter, shot, &mut self.shots, worst_round_trip)
     }
 
@@ -101,7 +101,7 @@ impl<D: Data> Combat<D> {
         me: PeerId,
         shot: ShotId,
         velocity: Vec2,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let own =
             self.shots.get(shot).filter(|_| shot.peer == me).ok_or(Error::UnknownShot(shot))?;
         shooter::steer(own, velocity, &mut self.out)
@@ -144,6 +144,11 @@ impl<D: Data> Combat<D> {
     ) -> Result<(), Departure> {
         let Self { shots, target, verdicts, out, .. } = self;
         target.receive(from, message, objects, shots, verdicts, out)
+    }
+
+    /// Whether a shot or a claim is waiting for [`step`](Self::step).
+    pub(crate) fn needs_step(&self) -> bool {
+        !self.trigger.is_idle() || !self.target.is_idle() || self.shots.live().next().is_some()
     }
 
     /// Flies every shot up to this tick, and judges what can be judged here.
@@ -251,26 +256,54 @@ impl<D: Data> Combat<D> {
         !self.verdicts.proposals.is_empty()
     }
 
-    /// Confirms the proposed hits that the game has read, not refused, and holds no longer than `now`.
-    pub(crate) fn confirm_read(&mut self, now: Tick) {
-        self.verdicts.proposals.confirm(|_, until| until <= now, &mut self.out);
+    /// Why an own body in this life can take no hit now, if it cannot.
+    pub(crate) fn objection<S: Data>(
+        &self,
+        body: ObjectId,
+        life: u32,
+        objects: &Objects<S>,
+    ) -> Option<Denial> {
+        proposals::objection(body, life, objects)
+    }
+
+    /// Accepts the proposed hits that the game has read, not refused, and holds no longer than `now`.
+    pub(crate) fn accept_read(&mut self, now: Tick) {
+        self.verdicts.proposals.accept(now);
+    }
+
+    /// Confirms the oldest accepted hit that its target can still take, and denies those before it.
+    pub(crate) fn confirm_next<S: Data>(&mut self, objects: &Objects<S>) {
+        while let Some(verdict) = self.verdicts.proposals.next_accepted() {
+            if self.verdicts.conclude(verdict, objects, &mut self.shots, &mut self.out) {
+                return;
+            }
+        }
     }
 
     /// Sends all that this peer has accepted, before it leaves the match.
     pub(crate) fn wind_up<S: Data>(&mut self, objects: &Objects<S>) {
         self.launch_unchecked(objects);
-        self.verdicts.proposals.confirm(|_, _| true, &mut self.out);
+        let Self { shots, verdicts, out, .. } = self;
+        let accepted = verdicts.proposals.remove_accepted(|_| true);
+        for verdict in accepted.into_iter().chain(verdicts.proposals.remove_read(|_| true)) {
+            verdicts.conclude(verdict, objects, shots, out);
+        }
     }
 
-    /// Denies the unread hits on a body whose life or ownership is about to end. Those that the game
-    /// has read stay open over a respawn, but must be confirmed before the body is `Gone`.
+    /// Denies the hits on a body whose life or ownership is about to end. Those that the game can
+    /// still refuse stay open over a respawn, but must be concluded before the body is `Gone`.
     pub(crate) fn settle<S: Data>(&mut self, body: ObjectId, reason: Denial, objects: &Objects<S>) {
         if reason == Denial::Gone {
             self.launch_unchecked(objects);
-            self.verdicts.proposals.confirm(|target, _| target == body, &mut self.out);
+            for verdict in self.verdicts.proposals.remove_read(|target| target == body) {
+                self.verdicts.conclude(verdict, objects, &mut self.shots, &mut self.out);
+            }
         }
         let Self { shots, verdicts, out, .. } = self;
         verdicts.withdraw_unread(|hit, _| hit.target == body, reason, objects, shots, out);
+        for verdict in verdicts.proposals.remove_accepted(|target| target == body) {
+            verdicts.withdraw(&verdict, reason, objects, shots, out);
+        }
     }
 
     /// Acts on a ruling from the journal, which only the owner of its shot may give.
@@ -308,11 +341,12 @@ impl<D: Data> Combat<D> {
     }
 
     /// Forgets what no message can refer to any more.
-    pub(crate) fn tidy(&mut self, now: Tick) {
+    pub(crate) fn tidy<S: Data>(&mut self, objects: &Objects<S>) {
+        let now = objects.tick();
         let stale = now - self.config.rate.whole_ticks(self.config.timeout);
         self.shots.forget_old(now);
         self.trigger.cooldowns.forget_before(stale);
-        self.target.forget_before(stale);
+        self.target.forget_before(stale, objects.me(), &mut self.verdicts, &mut self.out);
         self.verdicts.forget_before(stale, now, &self.shots);
     }
 }

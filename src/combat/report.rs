@@ -116,8 +116,7 @@ pub struct Hit<D> {
     pub target: ObjectId,
     /// The peer that owned the target, and gave this verdict.
     pub owner: PeerId,
-    /// How many times the target had respawned. Of two hits that come together the first may end
-    /// that life, so compare it with [`Object::life`](crate::Object::life) before applying damage.
+    /// How many times the target had respawned.
     pub life: u32,
     /// Which hitbox was hit. For splash it is the one nearest to the blast.
     pub part: Part,
@@ -129,6 +128,9 @@ pub struct Hit<D> {
     pub direction: [f32; 2],
     /// 1 for a direct hit. For splash it falls from 1 at the blast to 0 at its radius.
     pub strength: f32,
+    /// The velocity that the weapon's [`knockback`](crate::Weapon::knockback) gives the target, scaled
+    /// by the strength. It is zero for a weapon with none.
+    pub knockback: [f32; 2],
     /// Whether it is splash. The body that a rocket meets gets a direct hit, and no splash.
     pub splash: bool,
     /// The game's data from the shot.
@@ -161,6 +163,9 @@ pub enum Denial {
     /// The target has respawned since.
     #[error("the target has respawned")]
     EarlierLife,
+    /// The target is not hittable now: it lies dead, or dodges.
+    #[error("the target cannot be hit now")]
+    Unhittable,
     /// The target has teleported since.
     #[error("the target has teleported")]
     Teleported,

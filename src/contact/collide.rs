@@ -26,13 +26,7 @@ impl Contacts {
         let wanted = step.check("the step", wanted)?;
         let own_rect = own.seen.solid_rect(step);
         let mut near = objects.near(own_rect.union(own_rect.moved(wanted)));
-        let mut allowed = Allowed {
-            step: wanted,
-            push: 0.0,
-            blocked_by: None,
-            standing_on: None,
-            touching: false,
-        };
+        let mut allowed = Allowed::whole(wanted);
         if self.live.is_empty() && self.stacks.is_empty() && near.iter().all(|&other| other == id) {
             return Ok(allowed);
         }

@@ -17,6 +17,11 @@ pub struct Allowed {
 }
 
 impl Allowed {
+    /// A step that no other body is in the way of.
+    pub(crate) fn whole(step: Vec2) -> Self {
+        Self { step, push: 0.0, blocked_by: None, standing_on: None, touching: false }
+    }
+
     /// The step to take: the wanted one, shortened by any block, plus the push, and plus the
     /// movement of the body that it stands on.
     pub fn step(&self) -> [f32; 2] {

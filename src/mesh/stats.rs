@@ -25,6 +25,8 @@ pub struct Stats {
     pub shots_rejected: u64,
     /// Ticks that were skipped because the game stalled or did not run them.
     pub ticks_skipped: u64,
+    /// Calls that did nothing, because this peer or the one that they named had left the match.
+    pub calls_ignored: u64,
 }
 
 /// Measurements of the link to one peer.

@@ -86,6 +86,8 @@ impl Body {
 pub struct Motion {
     pub(super) position: Vec2,
     pub(super) velocity: Vec2,
+    /// Whether `update` works the velocity out from the step.
+    pub(super) derives_velocity: bool,
     pub(super) facing: Side,
     pub(super) pose: Option<PoseId>,
     pub(super) platform: Option<ObjectId>,
@@ -96,7 +98,20 @@ impl Motion {
     /// datagrams and to predict, so give the one that the body really has.
     pub fn new(position: impl Into<[f32; 2]>, velocity: impl Into<[f32; 2]>) -> Self {
         let (position, velocity) = (vector(position), vector(velocity));
-        Self { position, velocity, facing: Side::Right, pose: None, platform: None }
+        Self {
+            position,
+            velocity,
+            derives_velocity: false,
+            facing: Side::Right,
+            pose: None,
+            platform: None,
+        }
+    }
+
+    /// The centre that a body has moved to in this tick. [`Session::update`](crate::Session::update)
+    /// works out the velocity that it really had, after the level and other bodies have stopped it.
+    pub fn moved_to(position: impl Into<[f32; 2]>) -> Self {
+        Self { derives_velocity: true, ..Self::at(position) }
     }
 
     /// At rest, with its centre here.
@@ -111,7 +126,7 @@ impl Motion {
 
     /// The same motion at another velocity.
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { velocity: vector(velocity), ..self }
+        Self { velocity: vector(velocity), derives_velocity: false, ..self }
     }
 
     /// Which way it faces, which mirrors its hitboxes. Default right.

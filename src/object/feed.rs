@@ -1,5 +1,7 @@
 //! What each peer has been sent, and has acknowledged, of this peer's objects.
 
+use glam::Vec2;
+
 use super::track::Track;
 use crate::values::{PacketNumber, Tick};
 
@@ -85,6 +87,16 @@ pub(super) struct Outbound {
     /// When it last fired. Receivers need its state of then to check the shot.
     pub(super) fired: Option<Tick>,
     pub(super) priority: f32,
+    pub(super) step: Option<StepStart>,
+}
+
+/// Where an own object's latest step began.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StepStart {
+    pub(super) tick: Tick,
+    pub(super) position: Vec2,
+    /// How many ticks before that the game had last moved it.
+    pub(super) gap: i64,
 }
 
 impl Outbound {
@@ -94,6 +106,7 @@ impl Outbound {
             rested_until: None,
             fired: None,
             priority: 1.0,
+            step: None,
         }
     }
 }

@@ -7,9 +7,14 @@ use smallvec::SmallVec;
 
 use super::Objects;
 use super::body::Motion;
+use super::feed::StepStart;
 use super::frame::{Discontinuities, Frame, Ride, Shape, State};
 use super::history::Sample;
 use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game, read_back};
+
+/// A body that moves this much further in a tick than its velocity explains has teleported. It is in
+/// default pixels at 60 ticks a second, and is more than a push, a ledge or a sudden dash adds.
+const LONGEST_SURPRISE: f32 = 64.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Relocation {
@@ -65,12 +70,64 @@ impl<S: Data> Objects<S> {
 
     pub(crate) fn update(&mut self, id: ObjectId, motion: Motion, state: &S) -> Result<(), Error> {
         let index = self.own_index(id)?;
-        let mut frame = self.entities[index].history.newest().frame;
+        let before = self.entities[index].history.newest().frame;
+        let mut frame = before;
         self.set_motion(&mut frame, motion)?;
         frame.ride.take_if(|ride| ride.platform == id);
         let state = self.state(state, Some(index))?;
+
+        let mut start = self.step_start(index);
+        let step = self.config.wrap.shortest(motion.position - start.position);
+        if self.is_teleport(step, start.gap, &before, &frame) {
+            frame.discontinuities.teleports = frame.discontinuities.teleports.wrapping_add(1);
+            start.position = motion.position;
+        } else if motion.derives_velocity {
+            let speed = self.config.step.for_speed();
+            let velocity = step / self.config.rate.dt();
+            frame.velocity = speed.fix(velocity.clamp_length_max(speed.range()));
+        }
+        self.set_step_start(index, start);
         self.write(index, &mut frame, Some(state), Some(motion.position));
+        if frame.discontinuities != before.discontinuities {
+            self.hide_stale();
+        }
         Ok(())
+    }
+
+    /// Where an own object's step in the open tick begins, however often it is updated in that tick.
+    fn step_start(&self, index: usize) -> StepStart {
+        let entity = &self.entities[index];
+        let tick = self.open_tick();
+        match entity.outbound.as_ref().and_then(|outbound| outbound.step) {
+            Some(start) if start.tick == tick => start,
+            last => StepStart {
+                tick,
+                position: entity.own.unwrap_or_default(),
+                gap: last.map_or(1, |last| tick - last.tick),
+            },
+        }
+    }
+
+    fn set_step_start(&mut self, index: usize, start: StepStart) {
+        if let Some(outbound) = &mut self.entities[index].outbound {
+            outbound.step = Some(start);
+        }
+    }
+
+    /// Whether a step over `ticks` ticks is far longer than the velocities at its two ends explain.
+    fn is_teleport(&self, step: Vec2, ticks: i64, before: &Frame, after: &Frame) -> bool {
+        let config = &self.config;
+        // A rider may go wherever its platform takes it.
+        let step = match (before.ride, after.ride) {
+            (Some(from), Some(to)) if from.platform == to.platform => {
+                config.step.float(to.offset.minus(from.offset))
+            }
+            _ => step,
+        };
+        let speed = |frame: &Frame| config.step.for_speed().float(frame.velocity).length();
+        let explained = speed(before).max(speed(after)) * config.rate.dt() * ticks as f32;
+        let surprise = config.step.pixels(LONGEST_SURPRISE) * (60.0 * config.rate.dt()).max(1.0);
+        step.length() > explained + surprise
     }
 
     pub(crate) fn relocate(
@@ -86,6 +143,7 @@ impl<S: Data> Objects<S> {
         let Discontinuities { teleports, life } = &mut frame.discontinuities;
         *teleports = teleports.wrapping_add(1);
         *life = life.wrapping_add(u32::from(kind == Relocation::Respawn));
+        self.set_step_start(index, StepStart { tick: self.open_tick(), position: to, gap: 1 });
         self.write(index, &mut frame, None, Some(to));
         self.hide_stale();
         Ok(())

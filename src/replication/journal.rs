@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::combat::message::{Ruled, Ruling, Verdict};
 use crate::combat::report::Hit;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Bytes, Game, ObjectId, PeerId, Prize};
+use crate::values::{Game, ObjectId, PeerId};
 
 /// The body of a journal entry.
 #[derive(Debug, Serialize, Deserialize)]
@@ -15,30 +15,20 @@ pub(crate) enum JournalEvent<D> {
     Verdict(Verdict<D>),
     Spawn(ObjectRecord),
     Despawn(ObjectRecord),
-    Announcement(Bytes),
     Landing { upper: ObjectId, by: PeerId, lower: ObjectId, life: u32 },
     Ruling(Ruling),
 }
 
-/// What the game must be told of an entry or a grant that has taken effect.
+/// What the game must be told of an entry that has taken effect.
 pub(crate) enum Applied<G: Game> {
     /// A spawn or a despawn, which is reported when the picture reaches it.
     Cued,
     Hit(Hit<G::Shot>),
     Ruled(Option<Ruled>),
-    Announced(PeerId, G::Message),
-    Granted(Prize, PeerId),
     Landed {
         upper: ObjectId,
         by: PeerId,
         lower: ObjectId,
         life: u32,
     },
-}
-
-/// An event that a match state is built from, in the form in which a joiner can be given it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Replay {
-    Entry(PeerId, Bytes),
-    Grant(Prize, PeerId),
 }

@@ -7,4 +7,5 @@ pub(crate) mod message;
 pub(crate) mod parts;
 pub(crate) mod profiles;
 pub(crate) mod requests;
+pub(crate) mod state;
 pub(crate) mod welcome;

@@ -7,7 +7,7 @@ use crate::contact::Contacts;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::Member;
-use crate::values::{Config, Departure, Game, Limit, ObjectId, PeerId, Tick, decode};
+use crate::values::{Config, Departure, Game, ObjectId, PeerId, Tick, decode};
 
 /// Every part that keeps something about other peers.
 pub(crate) struct Parts<'a, G: Game> {
@@ -71,10 +71,6 @@ impl<G: Game> Parts<'_, G> {
                 self.combat.ruled(origin, ruling, self.objects)?;
                 Ok(Applied::Ruled(ruling.report(config)))
             }
-            JournalEvent::Announcement(bytes) if bytes.len() <= Limit::AnnouncementSize.max() => {
-                Ok(Applied::Announced(origin, decode(&bytes)?))
-            }
-            JournalEvent::Announcement(_) => Err(Departure::OverLimit(Limit::AnnouncementSize)),
         }
     }
 }

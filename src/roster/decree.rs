@@ -4,7 +4,7 @@ use super::Roster;
 use super::ledger::{Change, Decree, Epoch, Member};
 use super::log::Progress;
 use super::message::{Queued, Request, Urgent};
-use super::output::RosterOutput;
+use super::output::{Announcement, RosterOutput};
 use crate::values::{Departure, Limit, Malformed, PeerId};
 
 impl Roster {
@@ -107,9 +107,22 @@ impl Roster {
                 self.outputs
                     .push_back(RosterOutput::Paused { pauses, toggled_by: toggled.then_some(by) });
             }
-            Decree::Announce { by, message } => {
-                self.answered(*by, |request| matches!(request, Request::Announce(_)));
-                self.outputs.push_back(RosterOutput::Announced(*by, message.clone()));
+            &Decree::Announce { by, tick, ref message, ref tail } => {
+                if !self.ledger.has(by) {
+                    return Err(Malformed);
+                }
+                self.apply_tail(tail)?;
+                self.answered(by, |request| matches!(request, Request::Announce { .. }));
+                self.outputs.push_back(RosterOutput::Announced(Announcement {
+                    from: by,
+                    message: message.clone(),
+                    tick,
+                    before_start: self.ledger.start.is_some_and(|start| tick < start.tick),
+                }));
+            }
+            Decree::Load(save) if save.len() > Limit::MatchSize.max() => return Err(Malformed),
+            Decree::Load(save) => {
+                self.outputs.push_back(RosterOutput::Loaded(self.ledger.arbiter(), save.clone()));
             }
         }
         self.ledger.epoch = epoch;

@@ -8,7 +8,7 @@ use super::seats::{Ban, Seats};
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Departure, Pauses, PeerId, Prize, Profile, Rule, Settings, Tick, Token,
+    Bytes, Departure, Pauses, PeerId, Prize, Profile, Rule, Settings, Start, Tick, Token,
 };
 
 /// Counts the decrees of a match, whichever arbiter made them.
@@ -19,16 +19,6 @@ impl Epoch {
     pub(super) fn next(self) -> Self {
         Self(self.0.saturating_add(1))
     }
-}
-
-/// The start of play that all peers have agreed on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Start {
-    /// The first tick of play.
-    pub tick: Tick,
-    /// A random number that is the same on every peer.
-    pub seed: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,7 +63,7 @@ pub(crate) struct LogEntry {
     pub(super) body: Bytes,
 }
 
-/// A change that any member may ask for.
+/// A change that a member asks for. Only the arbiter may ask for another rule or lag compensation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Change {
     Ready(bool),
@@ -84,6 +74,7 @@ pub(crate) enum Change {
 
 /// A decree that ends a peer's say over something carries a `tail`: the journal entries that some
 /// member may lack. Everyone applies those first, so all see them on the same side of the decree.
+/// An announcement carries its sender's, so that it follows the spawns and hits that it may name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Decree {
     Join(Member),
@@ -96,8 +87,9 @@ pub(crate) enum Decree {
     Kick { peer: PeerId, reason: String, ban: Option<Ban> },
     Unban(PeerId),
     Pause { by: PeerId, pauses: Pauses },
-    Announce { by: PeerId, message: Bytes },
+    Announce { by: PeerId, tick: Tick, message: Bytes, tail: Vec<LogEntry> },
     ReleaseSeat(PeerId),
+    Load(Bytes),
 }
 
 impl Ledger {

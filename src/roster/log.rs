@@ -51,7 +51,10 @@ fn decree_weight(decree: &Decree) -> usize {
             Decree::Leave { tail, .. } | Decree::Transfer { tail, .. } => {
                 tail.iter().map(weight).sum()
             }
-            Decree::Announce { message, .. } => message.len(),
+            Decree::Announce { message, tail, .. } => {
+                message.len() + tail.iter().map(weight).sum::<usize>()
+            }
+            Decree::Load(save) => save.len(),
             _ => 0,
         }
 }
@@ -78,6 +81,14 @@ impl RetainedLog {
             }
             Some(_) => Err(Malformed),
         }
+    }
+
+    /// Takes out one member's entries, for a decree that carries them to everyone from now on.
+    pub(super) fn take_entries_of(&mut self, origin: PeerId) -> Vec<LogEntry> {
+        let (taken, kept): (Vec<_>, Vec<_>) =
+            self.entries.drain(..).partition(|entry| entry.origin == origin);
+        self.entries = kept.into();
+        taken
     }
 
     pub(super) fn forget(&mut self, peer: PeerId) {

@@ -50,7 +50,10 @@ pub(crate) enum Request {
         to: PeerId,
         object: ObjectRecord,
     },
-    Announce(Bytes),
+    Announce {
+        tick: Tick,
+        message: Bytes,
+    },
     /// The sender heard of a pause late and ran on to this tick, from which it cannot go back.
     SkipTo(Tick),
 }

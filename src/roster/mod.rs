@@ -19,11 +19,12 @@ use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, MatchTime, Nanos, PeerId, Random, Tick,
+    Bytes, Config, Departure, Error, Limit, Malformed, MatchTime, Nanos, PeerId, Random, Start,
+    Tick,
 };
 use contest::Contests;
 use flush::Departures;
-use ledger::{Decree, Epoch, Ledger, LogEntry, Member, Start};
+use ledger::{Decree, Epoch, Ledger, LogEntry, Member};
 use log::{Progress, RetainedLog};
 use message::{Queued, Request, RosterSnapshot, Urgent};
 use output::RosterOutput;
@@ -236,6 +237,11 @@ impl Roster {
         if open != self.ledger.open {
             self.decree(Decree::Open(open));
         }
+    }
+
+    /// Replaces every peer's match state, as the arbiter.
+    pub(crate) fn load(&mut self, save: Bytes) {
+        self.decree(Decree::Load(save));
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! What the roster has decided.
 
-use super::ledger::{Change, Member, Start};
+use super::ledger::{Change, Member};
 use super::message::{Queued, Urgent};
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Bytes, Departure, Pauses, PeerId, Prize};
+use crate::values::{Bytes, Departure, Pauses, PeerId, Prize, Start, Tick};
 
 /// Something for the session to send or to carry out, in order.
 #[derive(Debug)]
@@ -39,6 +39,16 @@ pub(crate) enum RosterOutput {
         pauses: Pauses,
         toggled_by: Option<PeerId>,
     },
-    /// An announcement in the order that all peers share.
-    Announced(PeerId, Bytes),
+    Announced(Announcement),
+    /// The arbiter has replaced the match state with this save.
+    Loaded(PeerId, Bytes),
+}
+
+/// A message of the game's, in the order that all peers share.
+#[derive(Debug)]
+pub(crate) struct Announcement {
+    pub(crate) from: PeerId,
+    pub(crate) message: Bytes,
+    pub(crate) tick: Tick,
+    pub(crate) before_start: bool,
 }

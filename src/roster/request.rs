@@ -23,6 +23,11 @@ impl Roster {
         Ok(())
     }
 
+    /// Whether an announcement of this peer's has yet to be decreed.
+    pub(crate) fn is_announcing(&self) -> bool {
+        self.pending.iter().any(|request| matches!(request, Request::Announce { .. }))
+    }
+
     fn ask(&mut self, request: Request) {
         if self.is_arbiter() {
             // This peer's own requests are within the limit already.
@@ -139,10 +144,16 @@ impl Roster {
                 by: from,
                 pauses: self.ledger.pauses.skipped_to(tick, self.wall.tick()),
             }),
-            Request::Announce(message) if message.len() > Limit::AnnouncementSize.max() => {
+            Request::Announce { message, .. } if message.len() > Limit::AnnouncementSize.max() => {
                 return Err(Departure::OverLimit(Limit::AnnouncementSize));
             }
-            Request::Announce(message) => self.decree(Decree::Announce { by: from, message }),
+            Request::Announce { tick, message } => {
+                let tail = self.log.take_entries_of(from);
+                self.decree(Decree::Announce { by: from, tick, message, tail });
+            }
+            Request::Change(Change::Rule(_) | Change::LagCompensation(_)) if from != self.me => {
+                return Err(Departure::Malformed);
+            }
             Request::Change(change) => self.decree(Decree::Change { by: from, change }),
             Request::Claim { prize, .. } if self.ledger.is_decided(prize) => {}
             Request::Claim { prize, tick } => {

@@ -5,18 +5,10 @@ use super::{Session, Status};
 use crate::mesh::application::Screening;
 use crate::mesh::notice::Applicant;
 use crate::replication::message::EventMessage;
+use crate::replication::state::MatchState;
 use crate::replication::welcome::Welcome;
 use crate::roster::admission::Admission;
-use crate::values::{
-    Data, Error, Game, JoinRequest, Limit, PeerId, Profile, Refusal, encode_game, read_back,
-};
-
-fn encode_state<M: Data>(state: &M) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    encode_game(&mut bytes, state, Limit::MatchSize)?;
-    read_back::<M>(&bytes)?;
-    Ok(bytes)
-}
+use crate::values::{Error, Game, JoinRequest, Limit, PeerId, Profile, Refusal, encode_game};
 
 impl<G: Game> Session<G> {
     /// Answers the joiners that wait, if this peer is the arbiter.
@@ -51,7 +43,7 @@ impl<G: Game> Session<G> {
                 });
             }
             Admission::Refuse(refusal) => self.mesh.turn_away(applicant.token, refusal, None),
-            Admission::Admit => match encode_state(&self.state) {
+            Admission::Admit => match MatchState::<G>::encode(self.state.get()) {
                 Ok(_) => roster.admit(applicant),
                 Err(Error::Limit(limit)) => {
                     self.mesh.turn_away(applicant.token, Refusal::OverLimit(limit), None)
@@ -63,10 +55,11 @@ impl<G: Game> Session<G> {
 
     pub(super) fn welcome(&mut self, peer: PeerId) {
         let Some(roster) = &self.roster else { return };
-        // It was checked a moment ago, when the peer was admitted.
-        let state = encode_state(&self.state).unwrap_or_default();
-        let Self { mesh, objects, events, profiles, .. } = &*self;
-        let welcome = Welcome::new(peer, roster, mesh, objects, state, events.unread(), profiles);
+        // The state was checked when the peer was admitted. The fact of its joining may since have
+        // taken it a little past the limit, for which a welcome has room.
+        let mut state = Vec::new();
+        let _ = encode_game(&mut state, self.state.get(), Limit::MatchSize);
+        let welcome = Welcome::new(peer, roster, &self.mesh, &self.objects, state, &self.profiles);
         self.post(peer, &EventMessage::Welcome(Box::new(welcome)));
         self.mesh.mark_welcome(peer);
     }

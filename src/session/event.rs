@@ -3,19 +3,21 @@
 use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
 use crate::contact::pair::Suspension;
 use crate::object::handover::Handover;
-use crate::roster::ledger::Start;
 use crate::transport::address::Address;
 use crate::values::{
     Departure, Game, JoinRequest, ObjectId, Part, PeerId, PlayerId, Prize, Refusal, Setting,
-    ShotId, Side, Tick, WeaponId,
+    ShotId, Side, Start, Tick, WeaponId,
 };
 
-/// Something that has happened; see [`Session::next_event`](crate::Session::next_event).
+/// Something that has happened; see [`Session::frame`](crate::Session::frame).
 ///
 /// Later releases may add variants and fields, so match with `..` and a `_` arm.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event<G: Game> {
+    /// A tick has begun: move this peer's objects, and fire. Only
+    /// [`Session::frame`](crate::Session::frame) gives this, and only while the peer is in the match.
+    Tick,
     /// This peer is in the match. It is the first event, for the host too: spawn the player now.
     /// The peers, objects and projectiles that were there before follow as events.
     #[non_exhaustive]
@@ -114,9 +116,8 @@ pub enum Event<G: Game> {
     /// replaces any countdown that is still running, and nothing else stops one: neither a peer that
     /// is unready again nor one that leaves. A joiner gets this for the latest start, however old.
     Starting(Start),
-    /// The start's tick has come. A joiner gets this for the latest start too, with a match state
-    /// that is already past it. So keep the start's tick in that state, and reset a score only for a
-    /// start that it does not have yet.
+    /// The start's tick has come, and the shots from before it are gone. A joiner gets this for the
+    /// latest start too.
     Started(Start),
     /// Another peer has sent or broadcast a message.
     #[non_exhaustive]
@@ -126,8 +127,8 @@ pub enum Event<G: Game> {
         /// The message.
         message: G::Message,
     },
-    /// A peer, possibly this one, has called [`Session::announce`](crate::Session::announce). Unlike
-    /// a message, this may change the match state.
+    /// A peer, possibly this one, has called [`Session::announce`](crate::Session::announce). The
+    /// match state counts it already.
     #[non_exhaustive]
     Announced {
         /// Its sender.
@@ -135,6 +136,8 @@ pub enum Event<G: Game> {
         /// The message.
         message: G::Message,
     },
+    /// The arbiter has replaced the match state with a [save](crate::Session::load_match).
+    MatchLoaded,
     /// An object has appeared, possibly one of this peer's. For another peer's it comes when the
     /// picture reaches the object's first tick, or before any other event that names the object.
     #[non_exhaustive]
@@ -152,7 +155,7 @@ pub enum Event<G: Game> {
         object: ObjectId,
     },
     /// One [standable](crate::Body::standable) body has landed on another. Every peer gets this
-    /// once, when the lower body's owner has agreed, so it may change the match state as a hit may.
+    /// once, when the lower body's owner has agreed. That owner also gets [`Event::Stomped`].
     /// If lag lets each of two bodies land on the other, only the first landing counts.
     #[non_exhaustive]
     Landed {
@@ -163,6 +166,19 @@ pub enum Event<G: Game> {
         /// The body that it landed on.
         lower: ObjectId,
         /// How many times that body had respawned; see [`Hit::life`].
+        life: u32,
+    },
+    /// A body has landed on one of this peer's, in its present life: apply a stomp's damage. It
+    /// follows the [`Event::Landed`], unless the body has respawned or is not hittable.
+    #[non_exhaustive]
+    Stomped {
+        /// The body that landed.
+        upper: ObjectId,
+        /// Its player.
+        by: PlayerId,
+        /// This peer's body.
+        lower: ObjectId,
+        /// How many times that body has respawned.
         life: u32,
     },
     /// An object has been handed over or adopted. Its new owner simulates it from now on.
@@ -253,8 +269,8 @@ pub enum Event<G: Game> {
         /// The game's data from the shot.
         data: G::Shot,
     },
-    /// One of this peer's bodies has been hit. The first `receive` after the game has read this
-    /// confirms it to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse)
+    /// One of this peer's bodies has been hit. In the frame after the game has read this it
+    /// is confirmed to everyone, unless the game calls [`Session::refuse`](crate::Session::refuse)
     /// or [`Session::hold_hit`](crate::Session::hold_hit) first.
     #[non_exhaustive]
     HitProposed {
@@ -263,8 +279,19 @@ pub enum Event<G: Game> {
         /// How far the body was rewound for it.
         rewind: Rewind,
     },
-    /// A confirmed hit: apply damage and knockback. Every peer gets it exactly once.
+    /// A confirmed hit on anybody: show blood or a damage number. Every peer gets it exactly once.
     Hit(Hit<G::Shot>),
+    /// One of this peer's bodies has been hit, in its present life: apply damage and knockback.
+    ///
+    /// If the game answers with `respawn`, `despawn` or `set_hittable(false)`, the hits that came with
+    /// this one are denied. So a shotgun blast ends one life, however many of its pellets hit.
+    #[non_exhaustive]
+    Hurt {
+        /// The hit, which every peer gets as [`Event::Hit`].
+        hit: Hit<G::Shot>,
+        /// The player who fired.
+        by: PlayerId,
+    },
     /// A hit that this peer predicted does not count.
     #[non_exhaustive]
     HitDenied {
@@ -333,7 +360,7 @@ pub enum Event<G: Game> {
         /// The peer that asked.
         by: PeerId,
     },
-    /// A peer, possibly this one, has changed a setting of the match.
+    /// The arbiter, possibly this peer, has changed a setting of the match.
     #[non_exhaustive]
     SettingChanged {
         /// The peer.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::cadence::Cadence;
 use super::event::Event;
 use super::{Session, Status};
 use crate::link::chunk::Stream;
@@ -26,11 +27,24 @@ const SURVEY_INTERVAL: Nanos = Nanos::from_millis(250);
 impl<G: Game> Session<G> {
     /// Reads everything that has arrived, and moves the match clock on.
     ///
-    /// `now` is the time since any fixed moment, such as `started.elapsed()`. It fails if that goes
-    /// back by over a second, if the transport is broken, or if the game has left too many events
-    /// unread. Nothing is lost then, and the next call carries on.
+    /// `now` is the time since any fixed moment, such as `started.elapsed()`.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `now` goes back by over a second, if the transport is broken, or if the game has
+    /// left too many events unread. It also reports a loop that gets the [order of
+    /// calls](Self#the-separate-calls) wrong, with [`Error::TickMissing`], [`Error::StepMissing`] or
+    /// [`Error::TicksTooFast`]. Nothing is lost then, and the next call carries on.
     pub fn receive(&mut self, now: Duration) -> Result<(), Error> {
+        if self.status == Status::Joined {
+            self.cadence.end_frame(self.clock.is_far_behind())?;
+        } else {
+            self.cadence = Cadence::new(self.config.rate);
+        }
+        let skipped = self.clock.skipped();
         self.clock.advance(now)?;
+        self.cadence.ticks_skipped(self.clock.skipped() - skipped);
+        self.state.begin_frame();
         self.objects.departed.end_frame();
         if self.clock.tick() != self.objects.tick() {
             self.enter_tick();
@@ -39,11 +53,8 @@ impl<G: Game> Session<G> {
         self.mesh.advance(self.clock.now());
         if let Some(roster) = &mut self.roster {
             roster.set_time(&self.clock);
-            if self.combat.has_proposals() {
-                self.route(|session| session.combat.confirm_read(session.clock.tick()));
-            }
+            self.combat.accept_read(self.clock.tick());
             if self.mesh.has_applicants() {
-                // The game has had its turn to read events, so its match state is up to date.
                 self.admit();
             }
         }
@@ -109,7 +120,7 @@ impl<G: Game> Session<G> {
         self.next_survey = self.clock.now() + SURVEY_INTERVAL;
         self.objects.survey();
         self.mesh.plan(self.range, |peer| self.objects.distance_to(peer));
-        self.combat.tidy(self.clock.tick());
+        self.route(|session| session.combat.tidy(&session.objects));
     }
 
     fn unpack(&mut self, peer: PeerId) -> Result<(), Departure> {
@@ -260,7 +271,7 @@ impl<G: Game> Session<G> {
             let (event, size) = (Event::Message { from, message: decode(bytes)? }, bytes.len());
             self.reveal(|object| envelope.about.contains(&object));
             self.reveal_for(&event);
-            self.events.push_with(event, size, None);
+            self.events.push_sized(event, size);
             self.mesh.pop(from, Stream::Messages);
         }
         Ok(())

@@ -16,9 +16,8 @@ impl<G: Game> Session<G> {
     /// goodbye. With little queued that takes about two round trips. It waits for as long as a peer
     /// keeps acknowledging, and gives up on one that is silent for the timeout.
     ///
-    /// Events keep coming meanwhile, but a call that changes the match, such as a `respawn` in answer
-    /// to one, fails with [`Error::NotInMatch`](crate::Error::NotInMatch). So act on an event only
-    /// while the [`status`](Self::status) is [`Status::Joined`].
+    /// Events keep coming meanwhile. The messages and announcements of this frame still go out, and
+    /// every other call that would change the match does nothing.
     pub fn leave(&mut self) {
         match self.status {
             Status::Joining => self.mesh.close(),
@@ -28,7 +27,7 @@ impl<G: Game> Session<G> {
         self.status = Status::Leaving;
         self.mesh.mark_last_words();
         self.objects.leaving = true;
-        self.leave_by = self.clock.now() + self.config.timeout.into();
+        self.left_at = self.clock.now();
     }
 
     /// How much of the match has arrived, from 0 to 1, for a loading bar. There is none until the
@@ -41,10 +40,11 @@ impl<G: Game> Session<G> {
     pub(super) fn finish_leaving(&mut self) {
         // An arbiter may never fall quiet, so what came up after `leave` gets only so long.
         let quiet = self.mesh.is_settled()
+            && !self.roster.as_ref().is_some_and(Roster::is_announcing)
             && !self.holdback.peers().into_iter().any(|peer| self.objects.has_news(peer));
         if self.roster.is_some()
             && self.mesh.delivered_last_words()
-            && (quiet || self.clock.now() > self.leave_by)
+            && (quiet || self.clock.now() > self.left_at + self.config.timeout.into())
         {
             self.shut_down();
         }
@@ -142,13 +142,10 @@ impl<G: Game> Session<G> {
         };
         self.mesh.pop(host, Stream::Events);
         self.clock.adopt_match_time(welcome.roster.ledger.pauses);
-        let replayed = welcome.replay(self.clock.tick(), &self.config)?;
         let roster = Roster::join(self.config.clone(), host, welcome.roster, self.random.fork())?;
-        self.state = decode(&welcome.state)?;
+        self.state.load(&welcome.state)?;
         self.profiles.inherit(welcome.former, roster.ledger());
         self.mesh.set_room(welcome.room);
-        self.enter(roster, welcome.objects)?;
-        replayed.into_iter().for_each(|applied| self.report(applied, None));
-        Ok(())
+        self.enter(roster, welcome.objects)
     }
 }

@@ -1,8 +1,11 @@
 //! The facade. It routes calls and messages between the parts, and holds no rules of its own.
 
 mod admitting;
+mod cadence;
 mod calls;
 pub(crate) mod event;
+mod facts;
+mod frame;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod inbound;
@@ -24,16 +27,17 @@ use crate::mesh::notice::ReceivedDatagram;
 use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::replication::holdback::Holdback;
-use crate::replication::message::EventMessage;
 use crate::replication::parts::Parts;
 use crate::replication::profiles::Profiles;
 use crate::replication::requests::OpenRequests;
+use crate::replication::state::MatchState;
 use crate::roster::Roster;
-use crate::roster::ledger::Start;
 use crate::transport::Transport;
 use crate::transport::destination::Destination;
-use crate::values::{Config, ConfigDigest, Error, Game, Limit, Nanos, Random, Room, Tick};
-use event::Event;
+use crate::values::{
+    Config, ConfigDigest, Error, Game, Limit, Nanos, PeerId, Random, Room, Start, Tick,
+};
+use cadence::Cadence;
 use queue::EventQueue;
 
 /// In pixels. Bodies that are about to touch need fresh states as much as those that can be shot.
@@ -55,21 +59,29 @@ pub enum Status {
 
 /// One peer's part in a match.
 ///
-/// # The order of calls
+/// Call [`frame`](Self::frame) once per frame from the moment that the session is made, and then draw
+/// [`objects`](Self::objects) and [`projectiles`](Self::projectiles).
 ///
-/// Once per frame, from the moment that the session is made:
+/// # The separate calls
+///
+/// An engine that spreads a frame over several systems makes the calls of `frame` itself:
 ///
 /// 1. [`receive`](Self::receive).
 /// 2. For each of the [`ticks_due`](Self::ticks_due): [`tick`](Self::tick); then for each own body
 ///    [`collide`](Self::collide), the game's own movement, and [`update`](Self::update); then any
 ///    [`fire`](Self::fire); then [`step_projectiles`](Self::step_projectiles).
-/// 3. [`next_event`](Self::next_event) until there is none.
-/// 4. [`send`](Self::send), then draw [`objects`](Self::objects) and
-///    [`projectiles`](Self::projectiles).
+/// 3. [`next_event`](Self::next_event) until there is none, acting on each event in turn.
+/// 4. [`send`](Self::send).
 ///
-/// A call at another point is harmless, and at worst takes effect a tick later. One that needs a
-/// match fails with [`Error::NotInMatch`] until the session has joined, and again once it is
-/// leaving or closed, although there may be events to read then.
+/// A call at another point is harmless, and at worst takes effect a tick later. If `tick` or
+/// `step_projectiles` is left out, or ticks run too fast, `receive` fails and says so.
+///
+/// # Before and after the match
+///
+/// A call that needs a match fails with [`Error::NotInMatch`] while the session is joining. A kick can
+/// end the match at any moment, so once the session is leaving or closed such a call succeeds, does
+/// nothing, and is counted in [`Stats::calls_ignored`](crate::Stats::calls_ignored). The same holds
+/// for a call that names a peer that has left.
 ///
 /// A session reads no clock, starts no thread and never blocks. Dropping it sends one goodbye and
 /// abandons what is still queued; [`leave`](Self::leave) delivers that first.
@@ -83,17 +95,19 @@ pub struct Session<G: Game> {
     objects: Objects<G::State>,
     contacts: Contacts,
     combat: Combat<G::Shot>,
-    state: G::Match,
+    state: MatchState<G>,
     events: EventQueue<G>,
     holdback: Holdback<G::Shot>,
     requests: OpenRequests,
     profiles: Profiles,
+    cadence: Cadence,
+    calls_ignored: u64,
     /// The tick in which shots were last flown.
     stepped: Option<Tick>,
     /// A start whose tick has not come.
     countdown: Option<Start>,
-    /// When a leaving session stops waiting for all but what it had accepted.
-    leave_by: Nanos,
+    /// When the game called `leave`.
+    left_at: Nanos,
     /// When distances are next surveyed, and old shots forgotten.
     next_survey: Nanos,
     /// The longest reach of any weapon.
@@ -160,14 +174,16 @@ impl<G: Game> Session<G> {
             objects: Objects::new(config.clone()),
             contacts: Contacts::new(config.clone()),
             combat: Combat::new(config.clone()),
-            state: G::Match::default(),
+            state: MatchState::new(),
             events: EventQueue::new(),
             holdback: Holdback::new(),
             requests: OpenRequests::default(),
             profiles: Profiles::default(),
+            cadence: Cadence::new(config.rate),
+            calls_ignored: 0,
             stepped: None,
             countdown: None,
-            leave_by: Nanos::ZERO,
+            left_at: Nanos::ZERO,
             next_survey: Nanos::ZERO,
             range: reach
                 .reduce(f32::max)
@@ -183,6 +199,7 @@ impl<G: Game> Session<G> {
                 let roster =
                     Roster::host(session.config.clone(), &session.mesh, session.random.fork());
                 let _ = session.enter(roster, ObjectSnapshot::default());
+                session.apply_join(PeerId::HOST);
             }
         }
         Ok(session)
@@ -193,83 +210,32 @@ impl<G: Game> Session<G> {
         self.status
     }
 
-    /// How many ticks the game should run in this frame to keep up with the match clock. After a
-    /// stall it is at most 8, and the rest are skipped. While the match is paused it is 0.
-    pub fn ticks_due(&self) -> u32 {
-        self.clock.ticks_due()
-    }
-
-    /// Begins the next tick: remote objects move on to where they are drawn in it.
-    ///
-    /// An engine with a fixed step of its own calls this from there, ignores
-    /// [`ticks_due`](Self::ticks_due), and follows [`rate_hint`](Self::rate_hint). While the match
-    /// [is paused](Self::is_paused), the tick stays the same.
-    pub fn tick(&mut self) -> Tick {
-        if self.is_paused() {
-            return self.clock.tick();
-        }
-        let tick = self.clock.next_tick();
-        self.contacts.begin_tick();
-        if self.contacts.has_outputs() {
-            self.report_contacts();
-        }
-        self.enter_tick();
-        if self.objects.picture.has_reactions() {
-            self.objects.play_reactions();
-        }
-        let rule = self.rule();
-        self.contacts.anticipate(&mut self.objects, rule);
-        if !self.contacts.landings.is_idle() {
-            self.route(|session| session.contacts.landings.judge(&session.objects));
-        }
-        tick
-    }
-
-    /// Brings the parts to the clock's tick, which skipping moves too.
-    #[inline]
-    fn enter_tick(&mut self) {
-        let tick = self.clock.tick();
-        self.objects.departed.end_frame();
-        self.objects.begin_tick(tick);
-        if self.objects.has_due_cues() {
-            self.report_cues();
-        }
-        if let Some(roster) = &mut self.roster {
-            roster.set_time(&self.clock);
-        }
-        if let Some(start) = self.countdown.take_if(|start| start.tick <= tick) {
-            self.events.push(Event::Started(start));
-        }
-    }
-
-    /// The oldest event that the game has not read.
-    pub fn next_event(&mut self) -> Option<Event<G>> {
-        let event = loop {
-            // The game never sees a proposal or a request that it could no longer act on.
-            match self.events.pop()? {
-                Event::HitProposed { hit, .. }
-                    if !self.combat.proposal_read(hit.shot, hit.target) => {}
-                Event::Requested { object, by }
-                    if self.objects.get_own(object).is_err() || !self.holdback.has_peer(by) => {}
-                event => break event,
-            }
-        };
-        if let Event::Requested { object, by } = event {
-            self.post(by, &EventMessage::Heard(object));
-        }
-        self.note_read(&event);
-        Some(event)
-    }
-
     fn parts(&mut self) -> Parts<'_, G> {
         let Self { mesh, objects, contacts, combat, holdback, .. } = self;
         Parts { mesh, objects, contacts, combat, holdback }
     }
 
+    /// Whether the match is over for this peer, so that the call that asks must do nothing.
+    fn is_out(&mut self) -> Result<bool, Error> {
+        match self.status {
+            Status::Joining => Err(Error::NotInMatch),
+            Status::Joined => self.events.check_room().map(|()| false),
+            Status::Leaving | Status::Closed => {
+                self.calls_ignored += 1;
+                Ok(true)
+            }
+        }
+    }
+
+    /// The same for a message, which still goes out in the frame in which the game calls `leave`.
+    fn is_cut_off(&mut self) -> Result<bool, Error> {
+        let has_just_left = self.status == Status::Leaving && self.left_at == self.clock.now();
+        if has_just_left && self.roster.is_some() { Ok(false) } else { self.is_out() }
+    }
+
     /// The roster, for a call that changes the match.
     fn playing(&mut self) -> Result<&mut Roster, Error> {
-        self.events.check_room()?;
-        self.roster.as_mut().filter(|_| self.status == Status::Joined).ok_or(Error::NotInMatch)
+        self.roster.as_mut().ok_or(Error::NotInMatch)
     }
 
     /// The same, for a call that queues events for other peers. It fails while they have much to

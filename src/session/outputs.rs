@@ -4,13 +4,12 @@ use super::Session;
 use super::event::Event;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
-use crate::replication::journal::JournalEvent;
-use crate::replication::journal::{Applied, Replay};
+use crate::replication::journal::Applied;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
 use crate::roster::ledger::Change;
 use crate::roster::output::RosterOutput;
-use crate::values::{Departure, Game, PeerId, Setting, encode};
+use crate::values::{Departure, Game, PeerId, Setting};
 
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
@@ -64,12 +63,13 @@ impl<G: Game> Session<G> {
             RosterOutput::Apply(origin, body) => {
                 let (tick, config) = (self.clock.tick(), self.config.clone());
                 match self.parts().apply(origin, &body, tick, &config) {
-                    Ok(applied) => self.report(applied, Some(Replay::Entry(origin, body))),
+                    Ok(applied) => self.report(applied, body.len()),
                     Err(reason) => self.roster.iter_mut().for_each(|r| r.lose(origin, reason)),
                 }
             }
             RosterOutput::Joined { peer, member, admitted_here } => {
                 self.add_peer(peer, &member);
+                self.apply_join(peer);
                 if admitted_here {
                     self.welcome(peer);
                 }
@@ -89,9 +89,7 @@ impl<G: Game> Session<G> {
                     self.report_owner(object.id, to);
                 }
             }
-            RosterOutput::Granted(prize, winner) => {
-                self.report(Applied::Granted(prize, winner), Some(Replay::Grant(prize, winner)));
-            }
+            RosterOutput::Granted(prize, winner) => self.apply_grant(prize, winner),
             RosterOutput::Denied(prize) => self.events.push(Event::ClaimDenied { prize }),
             RosterOutput::Changed(peer, Change::Ready(ready)) => {
                 self.events.push(Event::Ready { peer, ready })
@@ -117,31 +115,49 @@ impl<G: Game> Session<G> {
                     );
                 }
             }
-            RosterOutput::Announced(by, message) => {
-                let body = encode(&JournalEvent::<G::Shot>::Announcement(message));
-                self.roster_output(RosterOutput::Apply(by, body.into()));
+            RosterOutput::Announced(announcement) => {
+                let from = announcement.from;
+                if self.apply_announcement(announcement).is_err() {
+                    self.roster.iter_mut().for_each(|r| r.lose(from, Departure::Malformed));
+                }
             }
-            RosterOutput::Starting(start) => {
-                self.countdown = Some(start);
-                self.events.push(Event::Starting(start));
+            RosterOutput::Loaded(arbiter, save) => {
+                if self.apply_save(&save).is_err() {
+                    self.roster.iter_mut().for_each(|r| r.lose(arbiter, Departure::Malformed));
+                }
             }
+            RosterOutput::Starting(start) => self.apply_start(start),
         }
     }
 
-    /// Tells the game of an entry or a grant. Until it has read that, a joiner gets `replay`.
-    pub(super) fn report(&mut self, applied: Applied<G>, replay: Option<Replay>) {
+    /// Tells the game of a journal entry, which took `size` bytes.
+    fn report(&mut self, applied: Applied<G>, size: usize) {
         let event = match applied {
             Applied::Cued => return self.report_cues(),
             Applied::Landed { upper, by, lower, life } => Event::Landed { upper, by, lower, life },
             Applied::Hit(hit) => Event::Hit(hit),
             Applied::Ruled(Some(ruled)) => Self::ruling_event(ruled),
             Applied::Ruled(None) => return,
-            Applied::Announced(from, message) => Event::Announced { from, message },
-            Applied::Granted(prize, winner) => Event::Granted { prize, winner },
         };
-        let size = if let Some(Replay::Entry(_, body)) = &replay { body.len() } else { 0 };
+        let for_victim = self.victims_event(&event);
         self.reveal_for(&event);
-        self.events.push_with(event, size, replay);
+        self.events.push_sized(event, size);
+        if let Some(event) = for_victim {
+            self.events.push(event);
+        }
+    }
+
+    /// The event that follows a hit or a landing on one of this peer's bodies.
+    fn victims_event(&self, event: &Event<G>) -> Option<Event<G>> {
+        match *event {
+            Event::Hit(ref hit) if hit.owner == self.objects.me() => {
+                Some(Event::Hurt { hit: hit.clone(), by: self.player_id(hit.shot.peer())? })
+            }
+            Event::Landed { upper, by, lower, life } if self.objects.get_own(lower).is_ok() => {
+                Some(Event::Stomped { upper, by: self.player_id(by)?, lower, life })
+            }
+            _ => None,
+        }
     }
 
     fn remove_peers(
@@ -156,6 +172,7 @@ impl<G: Game> Session<G> {
             let adopted = self.parts().remove_peer(peer, arbiter);
             self.report_cues();
             adopted.into_iter().for_each(|object| self.report_owner(object, arbiter));
+            self.apply_departure(peer, reason);
             self.events.push(Event::PeerLeft { peer, reason, note });
         }
         if !lost.is_empty() {

@@ -68,6 +68,9 @@ impl<G: Game> Session<G> {
             Event::Spawned { object, .. } => self.objects.departed.name(object, false),
             Event::Despawned { object } => self.objects.departed.name(object, true),
             Event::PeerLeft { peer, .. } => self.profiles.retire(peer),
+            Event::HitPredicted { shot, weapon, target, direction, .. } => {
+                self.predict_knockback(shot, weapon, target, direction)
+            }
             Event::Hit(ref hit) => self.objects.settle_reaction(hit.target, hit.shot, true),
             Event::HitDenied { shot, target, .. } => {
                 self.objects.settle_reaction(target, shot, false)

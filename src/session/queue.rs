@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 
 use super::event::Event;
-use crate::replication::journal::Replay;
 use crate::values::{Error, Game, Limit};
 
-/// Replay messages may add up to this many times what one peer can queue.
+/// Unread messages may add up to this many times what one peer can queue.
 const BYTES: usize = 8 * Limit::QueuedBytes.max();
 /// The capacity that an empty queue keeps, so that an ordinary frame does not allocate.
 const IDLE_CAPACITY: usize = 256;
@@ -14,8 +13,6 @@ const IDLE_CAPACITY: usize = 256;
 struct Waiting<G: Game> {
     event: Event<G>,
     size: usize,
-    /// How a joiner gets the event, if it is one that a match state is built from.
-    replay: Option<Replay>,
 }
 
 pub(super) struct EventQueue<G: Game> {
@@ -29,16 +26,17 @@ impl<G: Game> EventQueue<G> {
     }
 
     pub(super) fn push(&mut self, event: Event<G>) {
-        self.push_with(event, 0, None);
+        self.push_sized(event, 0);
     }
 
-    pub(super) fn push_with(&mut self, event: Event<G>, size: usize, replay: Option<Replay>) {
+    /// Adds an event that holds `size` bytes of another peer's.
+    pub(super) fn push_sized(&mut self, event: Event<G>, size: usize) {
         self.bytes += size;
-        self.waiting.push_back(Waiting { event, size, replay });
+        self.waiting.push_back(Waiting { event, size });
     }
 
     pub(super) fn pop(&mut self) -> Option<Event<G>> {
-        let Some(Waiting { event, size, .. }) = self.waiting.pop_front() else {
+        let Some(Waiting { event, size }) = self.waiting.pop_front() else {
             if self.waiting.capacity() > IDLE_CAPACITY {
                 self.waiting.shrink_to(IDLE_CAPACITY);
             }
@@ -56,9 +54,5 @@ impl<G: Game> EventQueue<G> {
     pub(super) fn check_room(&self) -> Result<(), Error> {
         let full = self.waiting.len() >= Limit::Events.max() || self.bytes >= BYTES;
         if full { Err(Error::Limit(Limit::Events)) } else { Ok(()) }
-    }
-
-    pub(super) fn unread(&self) -> Vec<Replay> {
-        self.waiting.iter().filter_map(|waiting| waiting.replay.clone()).collect()
     }
 }

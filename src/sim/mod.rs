@@ -22,18 +22,15 @@
 //! let guest = sim.join(host, Config::new("chat", "1"))?;
 //!
 //! let mut heard = Vec::new();
-//! sim.run(Duration::from_secs(5), |seat, net| {
-//!     for _ in 0..net.ticks_due() {
-//!         net.tick();
-//!     }
-//!     while let Some(event) = net.next_event() {
+//! sim.play(Duration::from_secs(5), |seat, net, now| {
+//!     net.frame(now, &(), |net, event| {
 //!         match event {
 //!             Event::PeerJoined { peer, .. } if seat == host => net.send_to(peer, &"hi".into())?,
 //!             Event::Message { message, .. } => heard.push((seat, message)),
 //!             _ => {}
 //!         }
-//!     }
-//!     Ok(())
+//!         Ok(())
+//!     })
 //! })?;
 //! assert_eq!(heard, [(guest, "hi".to_string())]);
 //! # Ok::<(), jostle::Error>(())
@@ -176,8 +173,23 @@ impl<G: Game> Sim<G> {
 
     /// Runs every machine's frames for `time`, in order.
     ///
-    /// `frame` is the game's part of one frame: the simulation calls `receive` before it and
-    /// `send` after it. The first error ends the run.
+    /// `frame` is one whole frame of the game. It gets the time on that machine's timer, to pass to
+    /// [`Session::frame`].
+    ///
+    /// # Errors
+    ///
+    /// The first error that `frame` returns ends the run.
+    pub fn play(
+        &mut self,
+        time: Duration,
+        frame: impl FnMut(Seat, &mut Session<G>, Duration) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.run_frames(time, frame)
+    }
+
+    /// Like [`play`](Self::play), for a game that makes [the separate
+    /// calls](Session#the-separate-calls). The simulation calls `receive` before `frame`, and `send`
+    /// after it.
     pub fn run(
         &mut self,
         time: Duration,
@@ -191,6 +203,18 @@ impl<G: Game> Sim<G> {
         &mut self,
         time: Duration,
         mut frame: impl FnMut(Seat, &mut Session<G>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run_frames(time, |seat, net, now| {
+            net.receive(now)?;
+            frame(seat, net)?;
+            Ok(net.send()?)
+        })
+    }
+
+    fn run_frames<E>(
+        &mut self,
+        time: Duration,
+        mut frame: impl FnMut(Seat, &mut Session<G>, Duration) -> Result<(), E>,
     ) -> Result<(), E> {
         let end = self.now().saturating_add(time);
         loop {
@@ -206,9 +230,7 @@ impl<G: Game> Sim<G> {
             self.network.advance_to(now);
             machine.next_frame = now.saturating_add(machine.frame);
             machine.read_clock(now);
-            machine.session.receive(machine.clock)?;
-            frame(Seat(index), &mut machine.session)?;
-            machine.session.send()?;
+            frame(Seat(index), &mut machine.session, machine.clock)?;
         }
     }
 

@@ -43,9 +43,24 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
-    /// The call needs a match, and the session has not joined yet or has left.
-    #[error("the session is not in a match: it has not joined yet, or has left")]
+    /// The call needs a match, and the session is still joining.
+    #[error("the session is not in a match yet: wait for Event::Joined")]
     NotInMatch,
+    /// The game moves its objects, and runs no ticks.
+    #[error("tick is not being called: use Session::frame, or call it for each of the ticks_due")]
+    TickMissing,
+    /// The game runs ticks, and shots have waited for a second to be flown.
+    #[error("step_projectiles is not being called: use Session::frame, or call it in every tick")]
+    StepMissing,
+    /// The game keeps running more ticks than the match has.
+    #[error(
+        "tick is being called faster than the tick rate: use Session::frame, call it only for the \
+         ticks_due, or give a fixed step the config's tick_rate and follow rate_hint"
+    )]
+    TicksTooFast,
+    /// The message would change the match state, which a broadcast never does.
+    #[error("Game::apply acts on this message, which a broadcast does not reach: announce it")]
+    NeedsAnnounce,
     /// Only the arbiter may do this.
     #[error("only the arbiter may do this")]
     NotArbiter,
@@ -64,9 +79,6 @@ pub enum Error {
     /// The config has no such pose.
     #[error("the config has no pose {0}")]
     UnknownPose(PoseId),
-    /// The weapon's cooldown has not passed since this object last fired it.
-    #[error("weapon {0} is still cooling down")]
-    CoolingDown(WeaponId),
     /// The hit was not proposed here, or has already been confirmed.
     #[error("the hit is not waiting for this peer's verdict")]
     NotProposed,

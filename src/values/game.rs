@@ -3,6 +3,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::fact::Fact;
+
 /// A value of the game's that can cross the wire. Every type that meets the bounds has it.
 ///
 /// The encoding is postcard, which is not self-describing: serde's `untagged`, `flatten` and
@@ -18,10 +20,20 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T
 pub trait Game: 'static {
     /// Travels with each object's position: health, an animation, what kind of object it is.
     type State: Data;
-    /// Arrives exactly once, in its sender's order: chat, an emote, a kill.
+    /// Arrives exactly once, in its sender's order: chat, an emote, or an announced knockout.
     type Message: Data;
     /// Rides on a shot and on its hits: a charge, a combo count.
     type Shot: Data + Default;
-    /// What a late joiner must be told, such as the score.
+    /// What all peers agree on, late joiners included, such as the score.
     type Match: Data + Default;
+
+    /// Changes the match state by one fact. Nothing else changes it, except a
+    /// [save](crate::Session::load_match).
+    ///
+    /// The session calls this on every peer with the same facts in the same order, and a joiner starts
+    /// from the state that all earlier facts have made. So the copies stay equal, as long as the result
+    /// depends on the two arguments alone. By default it does nothing.
+    fn apply(state: &mut Self::Match, fact: Fact<Self::Message>) {
+        let _ = (state, fact);
+    }
 }

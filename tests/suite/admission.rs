@@ -90,7 +90,7 @@ fn what_was_sent_before_a_kick_arrives_and_everyone_learns_the_reason() {
         let [host, kicked, other] = game.first();
         let (peer, notes) = (game.peer(kicked), [Note::Blob(vec![1; 20_000]), Note::Number(42)]);
         notes.iter().for_each(|note| game.sim[host].send_to(peer, note).unwrap());
-        game.sim[host].kick_with(peer, "idle").unwrap();
+        game.sim[host].kick(peer, "idle").unwrap();
         game.wait(4000);
         assert!(game[kicked].notes().into_iter().eq(&notes), "seed {seed}");
         let why = [(Departure::Kicked, Some("idle"))];
@@ -150,7 +150,7 @@ fn a_silent_member_does_not_hold_up_joins_or_claims_after_another_has_left() {
     let [host, leaver, silent, other] = game.first();
     game.sim.set_paused(silent, true).unwrap();
     let leaver = game.peer(leaver);
-    game.sim[host].kick(leaver).unwrap();
+    game.sim[host].kick(leaver, "").unwrap();
     game.sim[other].claim(jostle::Prize::new(0, 0)).unwrap();
     let joiner = game.dial();
     assert!(game.until("the join", |game| game.sim[joiner].status() == Status::Joined) < 1500);
@@ -173,8 +173,8 @@ fn the_config_reads_back_and_a_change_of_settings_is_an_event() {
     );
     assert_eq!((config.get_weapons().count(), config.get_push_speed()), (7, 120.0));
     game.sim[host].set_open(false).unwrap();
-    game.sim[guest].set_rule(Rule::Aligned).unwrap();
-    game.sim[guest].set_lag_compensation(false).unwrap();
+    game.sim[host].set_rule(Rule::Naive).unwrap();
+    game.sim[host].set_lag_compensation(false).unwrap();
     game.wait(1000);
     for seat in [host, guest] {
         let changes =
@@ -183,8 +183,8 @@ fn the_config_reads_back_and_a_change_of_settings_is_an_event() {
             changes,
             [
                 (0, Setting::Open(false)),
-                (1, Setting::Rule(Rule::Aligned)),
-                (1, Setting::LagCompensation(false))
+                (0, Setting::Rule(Rule::Naive)),
+                (0, Setting::LagCompensation(false))
             ]
         );
     }

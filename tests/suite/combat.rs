@@ -43,7 +43,7 @@ fn a_hit_is_predicted_then_proposed_then_confirmed_once_for_everyone() {
 fn a_target_that_has_jumped_away_since_is_hit_only_with_lag_compensation() {
     for compensate in [true, false] {
         let (mut game, [a, b]) = Match::standing(2, clean(200), [0.0, 300.0]);
-        game.sim[b].set_lag_compensation(compensate).unwrap();
+        game.sim[a].set_lag_compensation(compensate).unwrap();
         game.wait(500);
         game.fighter(b).jump();
         game.wait(50);
@@ -242,7 +242,7 @@ fn a_weapon_can_be_fired_again_exactly_when_no_cooldown_is_left() {
         let Fighter { id, at, .. } = player.fighters[0];
         if seat == a {
             let ready = net.cooldown_left(id, LASER).unwrap().is_zero();
-            assert_eq!(net.fire(id, Shot::new(LASER, at, [1.0, 0.0])).is_ok(), ready);
+            assert_eq!(net.fire(id, Shot::new(LASER, at, [1.0, 0.0])).unwrap().is_some(), ready);
             assert_eq!(net.cooldown_left(id, LASER).unwrap() == ms(500), ready);
         }
     });

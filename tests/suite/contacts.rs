@@ -159,7 +159,7 @@ fn bodies_collide_only_if_each_has_a_layer_of_the_other() {
 #[test]
 fn the_rule_changes_for_everyone_while_playing() {
     let mut game = Match::new(5, 3, rough(100));
-    game.sim[game.seats[2]].set_rule(Rule::Aligned).unwrap();
+    game.sim[game.seats[0]].set_rule(Rule::Aligned).unwrap();
     game.wait(500);
     game.dial();
     game.wait(2000);

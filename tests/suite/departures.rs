@@ -1,7 +1,7 @@
 //! Peers that stall, move, crash, or cannot reach each other.
 
 use jostle::sim::Seat;
-use jostle::{Departure, Event, Lag, PeerId, RoomKey};
+use jostle::{Body, Departure, Event, Lag, Orphan, PeerId, RoomKey};
 
 use crate::support::*;
 
@@ -146,15 +146,16 @@ fn a_joiner_hands_on_what_only_its_welcome_told_it() {
     let mut game = Match::new(9, 3, clean(20));
     let [host, scorer, behind] = game.first();
     game.sim.set_path(scorer, behind, cut()).unwrap();
-    game.sim[scorer].announce(&Note::Point).unwrap();
+    let statue = Body::new([0.0; 2], SIZE).orphan(Orphan::Adopt);
+    let statue = game.sim[scorer].spawn(statue, &vec![]).unwrap();
     game.wait(100);
     game.sim.crash(scorer).unwrap();
     let late = game.dial();
     game.wait(2000);
     game.sim.crash(host).unwrap();
     game.wait(14_000);
-    assert_eq!((game.roster(late), game.sim[late].match_state().points.len()), (vec![2, 3], 1));
-    assert_eq!(game.sim[behind].match_state(), game.sim[late].match_state());
+    assert_eq!(game.roster(late), [2, 3]);
+    assert!([behind, late].iter().all(|&seat| game.sim[seat].object(statue).is_some()));
 }
 
 #[test]

@@ -100,11 +100,14 @@ impl Game for Odd {
     type Match = Skipping;
 }
 
-/// What a guest's game reads, if the host has this match state and then does this.
-fn odd_match(state: Skipping, act: impl FnOnce(&mut jostle::Session<Odd>)) -> Vec<Event<Odd>> {
+/// What a guest's game reads, if the host has loaded this save and then does this.
+fn odd_match(
+    save: Option<Skipping>,
+    act: impl FnOnce(&mut jostle::Session<Odd>),
+) -> Vec<Event<Odd>> {
     let (mut sim, mut events) = (Sim::<Odd>::new(0), Vec::new());
     let host = sim.host(Config::new("odd", "1")).unwrap();
-    *sim[host].match_state_mut() = state;
+    save.iter().for_each(|save| sim[host].load_match(save).unwrap());
     let guest = sim.join(host, Config::new("odd", "1")).unwrap();
     let mut second = |sim: &mut Sim<Odd>| {
         sim.run(ms(1000), |_, _| Ok(())).unwrap();
@@ -123,7 +126,7 @@ fn a_value_at_the_limits_of_nesting_and_elements_arrives_and_one_beyond_is_an_er
     };
     let empties = |count| Awkward::Empties(vec![(); count]);
     let (depth, count) = (Limit::Nesting.max(), Limit::Elements.max());
-    let events = odd_match(Skipping { winner: Some(1) }, |net| {
+    let events = odd_match(Some(Skipping { winner: Some(1) }), |net| {
         assert!(matches!(net.broadcast(&nested(depth + 1)), Err(Error::Limit(Limit::Nesting))));
         assert!(matches!(net.broadcast(&empties(2 * count)), Err(Error::Limit(Limit::Elements))));
         net.broadcast(&nested(depth)).unwrap();
@@ -138,7 +141,7 @@ fn a_value_at_the_limits_of_nesting_and_elements_arrives_and_one_beyond_is_an_er
 
 #[test]
 fn a_match_state_that_postcard_cannot_carry_is_named_as_the_reason() {
-    let events = odd_match(Skipping { winner: None }, |_| {});
+    let events = odd_match(None, |_| {});
     assert!(
         matches!(events[..], [Event::JoinFailed { reason: Refusal::MatchState, .. }]),
         "{events:?}"

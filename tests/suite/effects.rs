@@ -63,7 +63,7 @@ fn grenade_end(response: BlastResponse, rocket: bool) -> ([f32; 2], Ending) {
     let (mut game, [a, b, c]) = Match::with(config, 4, 3, rough(150)).stand([0.0, 160.0, 900.0]);
     let thrower = game.fighter(b).id;
     let shot = Shot::new(GRENADE, [100.0, -5.0], [0.0, 1.0]);
-    let shot = game.sim[b].fire(thrower, shot).unwrap();
+    let shot = game.sim[b].fire(thrower, shot).unwrap().unwrap();
     game.wait(300);
     if rocket {
         game.fire(a, ROCKET, [80.0, 24.0]);

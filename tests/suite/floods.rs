@@ -35,8 +35,7 @@ fn a_flood_of_announcements_fails_at_its_sender() {
     let announced = |event: &_| matches!(event, Event::Announced { .. });
     flood(0, |net, _| net.announce(&Note::Number(0)), announced);
     flood(1, |net, _| net.announce(&Note::Blob(vec![0; 500])), announced);
-    flood(0, |net, _| net.announce_ordered(&Note::Number(0)), announced);
-    flood(1, |net, _| net.announce_ordered(&Note::Number(0)), announced);
+    flood(1, |net, _| net.announce(&Note::Number(0)), announced);
 }
 
 #[test]
@@ -51,6 +50,6 @@ fn a_flood_of_spawns_fails_at_its_sender() {
 #[test]
 fn a_flood_of_decrees_fails_at_the_arbiter() {
     let change =
-        |net: &mut Net, count| net.set_rule([Rule::Aligned, Rule::Suspend][count as usize % 2]);
+        |net: &mut Net, count| net.set_rule([Rule::Naive, Rule::Suspend][count as usize % 2]);
     flood(0, change, |event| matches!(event, Event::SettingChanged { .. }));
 }

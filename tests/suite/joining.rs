@@ -114,7 +114,7 @@ fn a_kicked_peer_is_told_and_so_is_everyone_else() {
     let mut game = Match::new(6, 3, rough(100));
     let [host, guest, other] = game.first();
     let peer = game.peer(guest);
-    game.sim[host].kick(peer).unwrap();
+    game.sim[host].kick(peer, "").unwrap();
     game.wait(1500);
     assert_eq!(seen!(game[guest], Event::Closed { reason, .. } => *reason), [Departure::Kicked]);
     for seat in [host, other] {
@@ -182,7 +182,7 @@ fn a_spectator_that_joins_in_mid_fight_sees_objects_projectiles_and_score() {
     game.wait(1500);
 
     let (net, host) = (&game.sim[late], &game.sim[a]);
-    assert_eq!(net.match_state().hits[&game.peer(a)], 40);
+    assert_eq!(net.match_state().points[&game.peer(b)], 40);
     assert_eq!(net.match_state(), host.match_state());
     let objects = |net: &Net| {
         Vec::from_iter(net.objects().map(|o| (o.id(), o.position(), o.state().clone())))

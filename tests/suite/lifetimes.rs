@@ -151,7 +151,7 @@ fn no_spawn_or_despawn_is_reported_after_the_session_has_closed() {
     let [a, b] = game.first();
     let (peer, id) = (game.peer(b), game.spawn(a, 0.0));
     game.sim[a].despawn(id).unwrap();
-    game.sim[a].kick(peer).unwrap();
+    game.sim[a].kick(peer, "").unwrap();
     game.wait(3000);
     assert_eq!(story(&game[b], id), ["spawned", "despawned"]);
     assert!(matches!(game[b].events.last(), Some(Event::Closed { .. })));

@@ -96,9 +96,10 @@ fn a_game_that_reads_no_events_is_told_and_loses_none() {
 #[test]
 fn a_match_state_that_is_too_large_to_send_turns_the_joiner_away() {
     let mut game = Match::new(7, 1, clean(20));
-    let (host, joiner) = (game.seats[0], game.dial());
-    let winner = game.peer(host);
-    game.sim[host].match_state_mut().prizes = vec![(0, 0, winner); 100_000];
+    let host = game.seats[0];
+    game.load_prizes(host, 87_000);
+    (0..1000).for_each(|_| game.sim[host].announce(&Note::Ranked(0)).unwrap());
+    let joiner = game.dial();
     game.wait(1000);
     let reasons = seen!(game[joiner], Event::JoinFailed { reason, .. } => *reason);
     assert_eq!(reasons, [jostle::Refusal::OverLimit(Limit::MatchSize)]);

@@ -11,7 +11,7 @@ fn ordered_announcements_arrive_once_and_in_one_order_though_the_arbiter_crashes
         let ([host, member], mut sent) = (game.first(), [0; 5]);
         for step in 0..6 {
             game.play(700, |Turn { seat, net, .. }| {
-                net.announce_ordered(&Note::Ranked(sent[seat.index()])).unwrap();
+                net.announce(&Note::Ranked(sent[seat.index()])).unwrap();
                 sent[seat.index()] += 1;
             });
             match step {

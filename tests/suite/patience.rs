@@ -8,7 +8,8 @@ use crate::support::*;
 fn a_large_match_is_joined_over_a_slow_uplink_with_progress_to_show_while_the_fight_goes_on() {
     let mut fight = Skirmish::new(0, 3, clean(60));
     let [host, ..] = fight.game.first::<3>();
-    fight.game.sim[host].match_state_mut().prizes = vec![(1, 1, fight.game.peer(host)); 80_000];
+    fight.game.load_prizes(host, 80_000);
+    fight.game.wait(20_000);
     fight.game.sim.set_uplink(host, Line::new(192_000)).unwrap();
     let (joiner, mut shown) = (fight.game.dial(), Vec::new());
     let took = fight.until(|game| {
@@ -31,7 +32,7 @@ fn a_large_match_is_joined_over_a_slow_uplink_with_progress_to_show_while_the_fi
 fn a_joiner_that_crashes_during_its_welcome_is_dropped_like_any_peer() {
     let mut game = Match::new(0, 2, clean(60));
     let [host, guest] = game.first();
-    game.sim[host].match_state_mut().prizes = vec![(1, 1, game.peer(host)); 80_000];
+    game.load_prizes(host, 80_000);
     let joiner = game.dial();
     game.until("the welcome", |game| game.sim[joiner].join_progress() > Some(0.1));
     game.sim.crash(joiner).unwrap();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use jostle::{Config, Event, FakeLag, Game, PlayerId, PlayerKey, Session, Udp};
+use jostle::{Config, Event, Fact, FakeLag, Game, PlayerId, PlayerKey, Session, Udp};
 
 use crate::support::{clean, ms};
 
@@ -12,10 +12,16 @@ struct Tally;
 
 impl Game for Tally {
     type State = ();
-    /// Who scores, and what its sender believes the score to be before that.
-    type Message = (PlayerId, u32);
+    /// The sender scores, and believes its score to be this before that.
+    type Message = u32;
     type Shot = ();
     type Match = BTreeMap<PlayerId, u32>;
+
+    fn apply(scores: &mut Self::Match, fact: Fact<u32>) {
+        if let Fact::Announced { player, .. } = fact {
+            *scores.entry(player).or_default() += 1;
+        }
+    }
 }
 
 const KEY: PlayerKey = PlayerKey::from_bytes([5; 32]);
@@ -33,16 +39,11 @@ fn play(net: &mut Session<Tally>, started: Instant, patience: Duration) -> Optio
         (0..net.ticks_due()).for_each(|_| _ = net.tick());
         while let Some(event) = net.next_event() {
             match event {
-                Event::Joined { me, .. } => {
-                    if let Some(player) = net.player_id(me) {
-                        let score = net.match_state().get(&player).copied().unwrap_or(0);
-                        net.announce(&(player, score)).unwrap();
-                    }
+                Event::Joined { .. } if !net.is_arbiter() => {
+                    let score = net.match_state().get(&KEY.id()).copied().unwrap_or(0);
+                    net.announce(&score).unwrap();
                 }
-                Event::Announced { from, message: (player, before), .. }
-                    if Some(from) != net.me() =>
-                {
-                    *net.match_state_mut().entry(player).or_default() += 1;
+                Event::Announced { from, message: before, .. } if Some(from) != net.me() => {
                     return Some(before);
                 }
                 _ => {}

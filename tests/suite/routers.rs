@@ -96,7 +96,7 @@ fn a_joiner_gets_in_through_a_member_though_it_cannot_reach_the_arbiter() {
         let config = config().key(key);
         let mut game = Match::with(config.clone(), seed, 3, rough(100));
         let [host, member, _] = game.first();
-        game.sim[host].match_state_mut().prizes = vec![(1, 1, game.peer(host)); 20_000];
+        game.load_prizes(host, 20_000);
         let joiner = game.dial_with(member, config);
         game.set_link(joiner, host, cut());
         game.until("the join", |game| game.sim[joiner].status() == Status::Joined);
@@ -116,7 +116,7 @@ fn a_joiner_gets_in_through_a_member_whenever_the_arbiter_leaves_or_crashes() {
     {
         let mut game = Match::new(after, 3, clean(60));
         let [host, member, other] = game.first();
-        game.sim[host].match_state_mut().prizes = vec![(1, 1, game.peer(host)); 5000];
+        game.load_prizes(host, 5000);
         let joiner = game.dial_with(member, config());
         game.wait(after);
         if crash {

@@ -183,7 +183,7 @@ impl Fighter {
         if !self.health.is_alive() {
             self.knockout = Some(Knockout { by, tick: net.current_tick() });
             if let Some(scorer) = net.object(by).and_then(|it| it.state().contestant(by)) {
-                net.announce_ordered(&Announcement::Knockout(scorer, net.current_tick()))?;
+                net.announce(&Announcement::Knockout(scorer, net.current_tick()))?;
             }
         }
         Ok(())

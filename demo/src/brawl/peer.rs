@@ -120,11 +120,9 @@ impl Peer {
             Event::Joined { me, was, .. } => {
                 self.enter(net, me)?;
                 if let Some(was) = was {
-                    net.announce_ordered(&Announcement::Returned(was))?;
+                    net.announce(&Announcement::Returned(was))?;
                 }
             }
-            Event::Announced { from, message, .. } => net.match_state_mut().apply(from, message),
-            Event::Starting(start) => net.match_state_mut().begin(start.tick),
             Event::Started(start) => {
                 fighters.try_for_each(|fighter| fighter.restart(net))?;
                 net.clear_shots(start.tick)?;
@@ -193,7 +191,7 @@ fn break_block(net: &mut Net, impact: &Impact) -> Result<(), Error> {
         && let Some(block) = Block::nearest(impact.point.into())
         && net.match_state().blocks().can_break(block, tick)
     {
-        net.announce_ordered(&Announcement::Break(block, tick))?;
+        net.announce(&Announcement::Break(block, tick))?;
     }
     Ok(())
 }
@@ -206,10 +204,10 @@ fn change_match(net: &mut Net, changes: MatchChanges) -> Result<(), Error> {
         net.set_lag_compensation(false)?;
     }
     if changes.conditions != ConditionChanges::default() {
-        net.announce_ordered(&Announcement::Conditions(changes.conditions))?;
+        net.announce(&Announcement::Conditions(changes.conditions))?;
     }
     if changes.teams {
-        net.announce_ordered(&Announcement::StartTeams)?;
+        net.announce(&Announcement::StartTeams)?;
     }
     Ok(())
 }

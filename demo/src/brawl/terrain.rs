@@ -28,13 +28,10 @@ impl Terrain {
 }
 
 impl Level for Terrain {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.trace_at(self.now, from, to)
-    }
-
     fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let blocks: Vec<_> = self.standing(tick).map(Block::rect).collect();
-        let surfaces = LEVEL.trace(from, to).into_iter().chain(blocks.trace(from, to));
+        let surfaces =
+            LEVEL.trace_at(tick, from, to).into_iter().chain(blocks.trace_at(tick, from, to));
         surfaces.min_by(|a, b| a.fraction().total_cmp(&b.fraction()))
     }
 }

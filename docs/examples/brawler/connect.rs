@@ -2,7 +2,7 @@
 
 use jostle::{Error, Session, Udp};
 
-use crate::online::{Brawl, config};
+use crate::game::{Brawl, config};
 
 pub fn host(bind: &str) -> Result<Session<Brawl>, Error> {
     let net = Session::host(Udp::bind(bind)?, config())?;

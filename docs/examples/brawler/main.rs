@@ -7,18 +7,16 @@
 //! On another machine, `join` needs the invite that `host` prints. `public ADDRESS` hosts for anyone.
 
 mod connect;
-mod offline;
-mod online;
+mod game;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use game::{Brawl, Look, Pad};
 use glam::Vec2;
 use jostle::{Session, Status};
-use offline::Pad;
-use online::{Brawl, Health, Peer};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -28,32 +26,33 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ["public", bind] => connect::host_in_public(bind)?,
         _ => return Err("usage: host BIND | public BIND | join BIND INVITE_OR_ADDRESS".into()),
     };
-    let (started, mut peer) = (Instant::now(), Peer::default());
+    let started = Instant::now();
+    let mut game = Brawl::default();
     while net.status() != Status::Closed {
         let pad = bot(&net);
-        net.receive(started.elapsed())?;
-        peer.frame(&mut net, pad)?;
-        net.send()?;
+        game.frame(&mut net, started.elapsed(), pad)?;
         draw(&net)?;
         std::thread::sleep(Duration::from_millis(10));
     }
     Ok(())
 }
 
-/// Runs at the first enemy that this peer draws, and shoots.
+/// Runs at the first enemy that this peer draws, and shoots. It is ready whenever a round is won.
 fn bot(net: &Session<Brawl>) -> Pad {
     let place = |own| net.objects().find(|o| o.is_own() == own).map(|o| Vec2::from(o.position()));
     let way = place(false).zip(place(true)).and_then(|(enemy, me)| (enemy - me).try_normalize());
     let jump = net.current_tick().number() % 70 == 0 && net.is_arbiter();
-    Pad { run: way.map_or(0.0, |way| way.x.signum()), jump, fire: way }
+    let ready = net.match_state().score.values().any(|&count| count == 5);
+    Pad { run: way.map_or(0.0, |way| way.x.signum()), jump, shield: false, fire: way, ready }
 }
 
 fn draw(net: &Session<Brawl>) -> io::Result<()> {
-    let draw_fighter = |[x, y]: [f32; 2], Health(health)| print!("[{health} at {x:.0},{y:.0}] ");
+    let draw_fighter =
+        |[x, y]: [f32; 2], look: &Look| print!("[{} at {x:.0},{y:.0}] ", look.health);
     let draw_shot = |[x, _]: [f32; 2]| print!("*{x:.0} ");
-    print!("\r\x1b[Kscore {:?} ", Vec::from_iter(net.match_state().values()));
+    print!("\r\x1b[Kscore {:?} ", Vec::from_iter(net.match_state().score.values()));
     for object in net.objects() {
-        draw_fighter(object.smooth_position(), *object.state());
+        draw_fighter(object.smooth_position(), object.state());
     }
     for shot in net.projectiles() {
         draw_shot(shot.smooth_position);

@@ -6,13 +6,14 @@ use jostle::sim::{Seat, Sim};
 use jostle::{Error, Lag, Session, Status};
 
 use crate::bot;
-use crate::offline::Pad;
-use crate::online::{Brawl, Peer, config};
+use crate::game::{Brawl, Pad, config};
 
 struct Party {
     sim: Sim<Brawl>,
-    seats: Vec<Seat>,
-    peers: Vec<Peer>,
+    host: Seat,
+    guest: Seat,
+    /// One for each machine that may join.
+    games: [Brawl; 3],
 }
 
 impl Party {
@@ -22,12 +23,12 @@ impl Party {
         sim.set_lag(Lag::round_trip(Duration::from_millis(150)).loss(0.05))?;
         let host = sim.host(config())?;
         let guest = sim.join(host, config())?;
-        Ok(Self { sim, seats: vec![host, guest], peers: vec![Peer::default(), Peer::default()] })
+        Ok(Self { sim, host, guest, games: Default::default() })
     }
 
     fn play(&mut self, seconds: u64, player: fn(&Session<Brawl>) -> Pad) -> Result<(), Error> {
-        self.sim.run(Duration::from_secs(seconds), |seat, net| {
-            self.peers[seat.index()].frame(net, player(net))
+        self.sim.play(Duration::from_secs(seconds), |seat, net, now| {
+            self.games[seat.index()].frame(net, now, player(net))
         })
     }
 }
@@ -37,18 +38,35 @@ fn idle(_: &Session<Brawl>) -> Pad {
 }
 
 #[test]
+fn every_round_has_one_winner_who_is_the_same_on_every_peer() -> Result<(), Error> {
+    for seed in 0..5 {
+        let mut party = Party::new(seed)?;
+        party.play(20, bot)?;
+        let late = party.sim.join(party.guest, config())?;
+        party.sim.set_frame_rate(late, 144.0)?;
+        party.play(60, bot)?;
+        party.play(3, idle)?;
+
+        let table = party.sim[party.host].match_state();
+        assert!(table.winners.len() >= 3, "seed {seed}: {table:?}");
+        assert!(table.score.values().filter(|&&count| count >= 5).count() <= 1, "seed {seed}");
+        assert_eq!(party.sim[party.guest].match_state(), table, "seed {seed}");
+        assert_eq!(party.sim[late].match_state(), table, "seed {seed}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_late_joiner_gets_the_score_even_after_the_host_has_crashed() -> Result<(), Error> {
     let mut party = Party::new(7)?;
-    let (host, guest) = (party.seats[0], party.seats[1]);
     party.play(30, bot)?;
-    party.sim.crash(host)?;
+    party.sim.crash(party.host)?;
     party.play(12, idle)?;
 
-    let late = party.sim.join(guest, config())?;
-    party.peers.push(Peer::default());
+    let late = party.sim.join(party.guest, config())?;
     party.play(3, idle)?;
-    assert!(party.sim[guest].match_state().values().sum::<u32>() > 0);
-    assert_eq!(party.sim[late].match_state(), party.sim[guest].match_state());
+    assert!(!party.sim[party.guest].match_state().winners.is_empty());
+    assert_eq!(party.sim[late].match_state(), party.sim[party.guest].match_state());
     Ok(())
 }
 
@@ -58,19 +76,27 @@ fn two_fighters_that_run_at_each_other_do_not_pass() -> Result<(), Error> {
     party.play(2, idle)?;
     party
         .play(5, |net| Pad { run: if net.is_arbiter() { 1.0 } else { -1.0 }, ..Pad::default() })?;
-    let x = |seat: usize| party.peers[seat].player.as_ref().map(|player| player.mover.centre.x);
-    assert!(x(0) > Some(200.0) && x(0) < x(1));
+    let x = |seat: usize| party.games[seat].player.as_ref().map(|player| player.at.x);
+    assert!(x(0) > Some(150.0) && x(0) < x(1));
+    Ok(())
+}
+
+#[test]
+fn a_shield_stops_every_shot() -> Result<(), Error> {
+    let mut party = Party::new(7)?;
+    party.play(20, |net| Pad { shield: net.is_arbiter(), ready: false, ..bot(net) })?;
+    assert_eq!(party.games[0].player.as_ref().map(|player| player.look.health), Some(100));
+    assert!(party.sim[party.host].match_state().score.is_empty());
     Ok(())
 }
 
 #[test]
 fn a_player_who_is_kicked_in_the_middle_of_a_fight_ends_without_an_error() -> Result<(), Error> {
     let mut party = Party::new(7)?;
-    let (host, guest) = (party.seats[0], party.seats[1]);
     party.play(5, bot)?;
-    let kicked = party.sim[guest].me().ok_or(Error::NotInMatch)?;
-    party.sim[host].kick(kicked)?;
+    let kicked = party.sim[party.guest].me().ok_or(Error::NotInMatch)?;
+    party.sim[party.host].kick(kicked, "")?;
     party.play(3, bot)?;
-    assert_eq!(party.sim[guest].status(), Status::Closed);
+    assert_eq!(party.sim[party.guest].status(), Status::Closed);
     Ok(())
 }

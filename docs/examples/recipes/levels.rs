@@ -43,10 +43,7 @@ struct Builder {
 impl Builder {
     fn keep_map(&mut self, net: &mut Net, event: &Event<Brawl>) -> Result<(), Error> {
         match event {
-            Event::Announced { message, .. } => {
-                apply(&mut self.map, message)?;
-                net.match_state_mut().push(*message);
-            }
+            Event::Announced { message, .. } => apply(&mut self.map, message)?,
             Event::Joined { .. } => {
                 net.match_state().iter().try_for_each(|change| apply(&mut self.map, change))?;
             }
@@ -85,10 +82,6 @@ struct Rounds {
 }
 
 impl Level for Rounds {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.next.trace(from, to)
-    }
-
     fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let map = if tick < self.start { &self.last } else { &self.next };
         map.trace_at(tick, from, to)

@@ -71,7 +71,7 @@ impl Script for Mover {
                 let reaction = Reaction::new().freeze(HIT_STOP).launch(knockback(*direction));
                 net.predict_reaction(*target, *shot, reaction)?;
             }
-            Event::Hit(hit) if hit.target == me && hit.weapon == PUNCH => {
+            Event::Hurt { hit, .. } if hit.weapon == PUNCH => {
                 (self.velocity, self.frozen_for) = (knockback(hit.direction), HIT_STOP);
             }
             _ => {}
@@ -81,7 +81,7 @@ impl Script for Mover {
             Event::HitPredicted { shot, target, weapon: GRAB, .. } => {
                 net.predict_reaction(*target, *shot, Reaction::new().follow(me, HAND, 600.0))?;
             }
-            Event::Hit(hit) if hit.target == me => {
+            Event::Hurt { hit, .. } => {
                 self.held_by = (hit.weapon == GRAB).then_some(hit.shooter);
             }
             _ => {}
@@ -91,7 +91,7 @@ impl Script for Mover {
             Event::HitPredicted { shot, target, weapon: KICK, .. } => {
                 net.predict_reaction(*target, *shot, Reaction::new().launch(KICKED))?;
             }
-            Event::Hit(hit) if hit.target == me && hit.weapon == KICK => self.velocity = KICKED,
+            Event::Hurt { hit, .. } if hit.weapon == KICK => self.velocity = KICKED,
             _ => {}
         }
 
@@ -100,7 +100,7 @@ impl Script for Mover {
                 let reaction = Reaction::new().launch(SHOVED).lasting(SHOVE_TIME);
                 net.predict_reaction(*target, *shot, reaction)?;
             }
-            Event::Hit(hit) if hit.target == me && hit.weapon == SHOVE => {
+            Event::Hurt { hit, .. } if hit.weapon == SHOVE => {
                 (self.velocity, self.slides_for) = (SHOVED, Some(SHOVE_TIME));
             }
             _ => {}
@@ -112,7 +112,7 @@ impl Script for Mover {
         let mut velocity = self.pace();
         if self.walk != 0.0 {
             let allowed = net.collide(me, [self.walk / 60.0, 0.0])?;
-            if allowed.blocked_by().is_some() && net.cooldown_left(me, SHOVE)?.is_zero() {
+            if allowed.blocked_by().is_some() {
                 net.fire(me, Shot::new(SHOVE, self.at, [self.walk, 0.0]))?;
             }
             velocity[0] = allowed.step()[0] * 60.0;

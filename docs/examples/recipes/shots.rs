@@ -1,4 +1,4 @@
-//! Shots that are reflected, steered, picked up, cleared, upgraded and read from a file.
+//! Shots that are reflected, steered, picked up, cleared at a start, upgraded and read from a file.
 
 use jostle::{Error, Event, Judge, Level, ObjectId, Rect, Shot, Weapon, WeaponId};
 
@@ -101,17 +101,6 @@ impl Script for Archer {
     }
 }
 
-struct Rounds;
-
-impl Script for Rounds {
-    fn event(&mut self, net: &mut Net, _: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
-        if let Event::Starting(start) = event {
-            net.clear_shots(start.tick)?;
-        }
-        Ok(())
-    }
-}
-
 pub fn check() -> Result<(), Error> {
     for (shield_is_up, scorer) in [(false, 0), (true, 1)] {
         let mut duel = stage([300.0, 0.0])?;
@@ -136,7 +125,7 @@ pub fn check() -> Result<(), Error> {
     let mut rematch = stage([1500.0, 0.0])?;
     rematch.fire(0, ROCKET, [1.0, 0.0])?;
     (0..2).try_for_each(|player| rematch.net(player).set_ready(true))?;
-    rematch.play(5000, [&mut Rounds, &mut Rounds])?;
+    rematch.play(5000, [&mut (), &mut ()])?;
     assert!(rematch.hits().is_empty());
 
     let mut shop = stage([160.0, 0.0])?;

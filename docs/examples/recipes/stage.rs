@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use jostle::sim::{Seat, Sim};
 use jostle::{
-    Body, Config, Error, Event, Hit, Lag, Level, ObjectId, Session, Shot, ShotId, Tick, WeaponId,
+    Body, Config, Error, Event, Fact, Hit, Lag, Level, ObjectId, Session, Shot, ShotId, Tick,
+    WeaponId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,12 @@ impl jostle::Game for Brawl {
     type Message = Change;
     type Shot = ();
     type Match = Vec<Change>;
+
+    fn apply(changes: &mut Vec<Change>, fact: Fact<Change>) {
+        if let Fact::Announced { message, .. } = fact {
+            changes.push(message);
+        }
+    }
 }
 
 /// From `tick` on, a cell of the map is solid or empty.
@@ -82,7 +89,7 @@ impl Stage {
         player: usize,
         weapon: WeaponId,
         aim: [f32; 2],
-    ) -> Result<ShotId, Error> {
+    ) -> Result<Option<ShotId>, Error> {
         let (me, net) = (self.bodies[player], self.net(player));
         let at = net.object(me).ok_or(Error::UnknownObject(me))?.position();
         net.fire(me, Shot::new(weapon, at, aim))

@@ -27,11 +27,8 @@ impl Script for Jumper {
         net.update(me, Motion::new([0.0, self.y], [0.0, self.fall]), &())
     }
 
-    fn event(&mut self, net: &mut Net, me: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
-        if let Event::Landed { lower, life, .. } = *event
-            && lower == me
-            && net.object(me).is_some_and(|body| body.life() == life)
-        {
+    fn event(&mut self, _: &mut Net, _: ObjectId, event: &Event<Brawl>) -> Result<(), Error> {
+        if let Event::Stomped { .. } = event {
             self.stomped += 1;
         }
         Ok(())

@@ -3,6 +3,8 @@
 pub(super) mod boxes;
 pub(crate) mod tiles;
 
+use std::cell::RefCell;
+
 use glam::Vec2;
 
 use crate::values::{Rect, Step, Tick, Wrap, vector};
@@ -14,18 +16,13 @@ use boxes::{FirstBox, ROUNDING};
 /// Every peer must get the same answer to the bit, so keep transcendental functions (`sin`,
 /// `powf`) and `mul_add` out of it. Things that move are objects, not level.
 pub trait Level {
-    /// Where the segment first meets the level. One that starts on a surface and leads away from
-    /// it must not count as meeting it.
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface>;
-
-    /// Like [`trace`](Self::trace), against the level as it is in `tick`. Shots ask only this.
+    /// Where the segment first meets the level as it is in `tick`. One that starts on a surface and
+    /// leads away from it must not count as meeting it.
     ///
-    /// A level that changes implements it, because a shot that arrives late is flown through ticks
-    /// of up to a second ago, and a target-judged one up to the rewind cap ahead.
-    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        let _ = tick;
-        self.trace(from, to)
-    }
+    /// A level that never changes ignores `tick`. One that does needs it, because a shot that arrives
+    /// late is flown through ticks of up to a second ago, and a target-judged one up to the rewind
+    /// cap ahead.
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface>;
 }
 
 /// Where a segment meets the level.
@@ -55,14 +52,14 @@ impl Surface {
 }
 
 impl Level for () {
-    fn trace(&self, _: [f32; 2], _: [f32; 2]) -> Option<Surface> {
+    fn trace_at(&self, _: Tick, _: [f32; 2], _: [f32; 2]) -> Option<Surface> {
         None
     }
 }
 
 impl Level for [Rect] {
     #[inline]
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+    fn trace_at(&self, _: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let mut first = FirstBox::new();
         self.iter().for_each(|&rect| first.offer(rect, from.into(), to.into(), ()));
         let (fraction, normal, ()) = first.entry()?;
@@ -71,24 +68,28 @@ impl Level for [Rect] {
 }
 
 impl<const N: usize> Level for [Rect; N] {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.as_slice().trace(from, to)
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        self.as_slice().trace_at(tick, from, to)
     }
 }
 
 impl Level for Vec<Rect> {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.as_slice().trace(from, to)
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        self.as_slice().trace_at(tick, from, to)
     }
 }
 
 impl<L: Level + ?Sized> Level for &L {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        (**self).trace(from, to)
-    }
-
     fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         (**self).trace_at(tick, from, to)
+    }
+}
+
+/// For a level that the game changes from inside [`Session::frame`](crate::Session::frame). It is
+/// borrowed only between the game's turns, so keep no `borrow_mut` across that call.
+impl<L: Level + ?Sized> Level for RefCell<L> {
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        self.borrow().trace_at(tick, from, to)
     }
 }
 

@@ -62,9 +62,8 @@ pub struct TileMap {
     changes: BTreeMap<usize, Vec<(Tick, Tile)>>,
 }
 
-/// Earlier and later than every change.
+/// Earlier than every change.
 const FIRST: Tick = Tick::new(i64::MIN);
-const LAST: Tick = Tick::new(i64::MAX);
 
 impl TileMap {
     /// An empty map that divides `area` into this many columns and rows: at most 2²⁶ tiles.
@@ -186,11 +185,6 @@ impl TileMap {
 }
 
 impl Level for TileMap {
-    /// Traces the map as it is after all its changes.
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.trace_at(LAST, from, to)
-    }
-
     /// Walks the strips of tiles across the segment's longer axis, up to the first that stops it.
     fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let (from, to) = (Vec2::from(from), Vec2::from(to));

@@ -123,7 +123,7 @@ impl<D: Data> Trigger<D> {
         shot: Shot<D>,
         shots: &mut ShotStore<D>,
         worst_round_trip: impl FnOnce() -> Duration,
-    ) -> Result<ShotId, Error> {
+    ) -> Result<Option<ShotId>, Error> {
         let (config, tick) = (self.config.clone(), objects.open_tick());
         let body = objects.get_own(shooter)?.seen.confirmed;
         let weapon = config.weapons.get(&shot.weapon).ok_or(Error::UnknownWeapon(shot.weapon))?;
@@ -137,7 +137,7 @@ impl<D: Data> Trigger<D> {
         encode_game(&mut bytes, &shot.data, Limit::ShotSize)?;
         let data = read_back(&bytes)?;
         if self.cooldowns.left(&(shooter, shot.weapon), tick) > 0 {
-            return Err(Error::CoolingDown(shot.weapon));
+            return Ok(None);
         }
         let id = self.reserve(weapon.pellets, objects.me(), shots)?;
         self.cooldowns.start((shooter, shot.weapon), tick + config.rate.whole_ticks(cooldown));
@@ -164,7 +164,7 @@ impl<D: Data> Trigger<D> {
         let extras = (extras != Extras::default()).then(|| Box::new(extras));
         let new = NewShot { id, spawn, extras, team: body.frame.shape.team };
         self.pending.push(PendingShot { new, centre: body.position });
-        Ok(id)
+        Ok(Some(id))
     }
 
     /// Fires the shot of a proposed hit anew, from where it rests on the body that it met.

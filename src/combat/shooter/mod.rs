@@ -16,28 +16,28 @@ use crate::values::{BlastResponse, Data, Error, Rect};
 pub(super) use fire::Trigger;
 use fire::check_velocity;
 
-/// Gives an own shot in flight another velocity, and tells everyone.
+/// Gives an own shot in flight another velocity, and tells everyone. Says whether it could turn.
 pub(super) fn steer<D: Data>(
     shot: &mut TrackedShot<D>,
     velocity: Vec2,
     out: &mut Outbox<D>,
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
     let (weapon, step, age) = (shot.spawn.weapon, shot.config.step, shot.flight.age);
     shot.weapon.redirects.ok_or(Error::NotRedirectable(weapon))?;
     let velocity = step.for_speed().fix(check_velocity(velocity, &shot.weapon)?);
     if shot.state.held_at().is_some() {
         // The game still sees it, so this is no misuse. But it waits for a verdict, and cannot turn.
-        return Ok(());
+        return Ok(false);
     } else if !shot.state.is_flying() {
         return Err(Error::UnknownShot(shot.id));
     } else if !shot.may_steer(age) {
-        return Err(Error::CoolingDown(weapon));
+        return Ok(false);
     }
     let position = step.fix(shot.flight.position());
     let steer = Steer { number: shot.id.number, age, position, velocity };
     shot.steer(&steer, shot.flight);
     out.broadcast(Message::Steer(steer));
-    Ok(())
+    Ok(true)
 }
 
 /// Pushes or sets off the own shots that a blast reaches.

@@ -12,7 +12,7 @@ mod sweep;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::message::{Blast, Message, Query, Steer, Take};
+use super::message::{Blast, HitClaim, Message, Query, Steer, Take};
 use super::outbox::Outbox;
 use super::report::Denial;
 use super::scene::Scene;
@@ -202,9 +202,23 @@ impl<D: Data> Target<D> {
         self.inbox.retain(|(from, ..)| *from != peer);
     }
 
-    pub(super) fn forget_before(&mut self, stale: Tick) {
-        // Follow-ups only grow old in a game that never steps its projectiles.
-        while self.inbox.pop_front_if(|(_, arrived, _)| *arrived < stale).is_some() {}
+    /// Drops the follow-ups that have waited since before `stale`, as they do while a game runs no
+    /// ticks. A shooter that asked this peer still gets its answer.
+    pub(super) fn forget_before(
+        &mut self,
+        stale: Tick,
+        me: PeerId,
+        verdicts: &mut Verdicts<D>,
+        out: &mut Outbox<D>,
+    ) {
+        while let Some((peer, _, message)) = self.inbox.pop_front_if(|waiting| waiting.1 < stale) {
+            if let Message::Claim(HitClaim { number, target, judge, .. })
+            | Message::Query(Query { number, target, judge }) = message
+                && judge == me
+            {
+                verdicts.deny(ShotId { peer, number }, target, Denial::TooOld, out);
+            }
+        }
         self.admission.cooldowns.forget_before(stale);
     }
 }

@@ -82,6 +82,9 @@ impl<D: Data> Verdicts<D> {
         self.predictions.query_overdue(scene.tick(), out);
         self.clashes.rule(scene, shots, out);
         let denied = self.proposals.release(scene, out, |hit| {
+            if let Some(reason) = proposals::objection(hit.target, hit.life, scene.objects) {
+                return Release::Deny(reason);
+            }
             let Some(shot) = shots.peek(hit.shot) else {
                 // Its shooter has left. A swing still lands, but a reflection may never be granted.
                 let swing =
@@ -100,6 +103,23 @@ impl<D: Data> Verdicts<D> {
         for (verdict, reason) in denied {
             self.withdraw(&verdict, reason, scene.objects, shots, out);
         }
+    }
+
+    /// Confirms a hit that the game has not refused, or denies it if its target can no longer take
+    /// it. Says whether it is confirmed.
+    pub(super) fn conclude<S: Data>(
+        &mut self,
+        verdict: Verdict<D>,
+        objects: &Objects<S>,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) -> bool {
+        let objection = proposals::objection(verdict.target, verdict.life, objects);
+        match objection {
+            Some(reason) => self.withdraw(&verdict, reason, objects, shots, out),
+            None => out.push(CombatOutput::Publish(verdict)),
+        }
+        objection.is_none()
     }
 
     /// Tells everyone that a hit on one of this peer's bodies does not count.

@@ -1,4 +1,7 @@
 //! The hits on this peer's bodies that its game may still refuse.
+//!
+//! They are confirmed one at a time, each once the game has acted on the one before. So the
+//! hit that ends a life is the last that counts in it.
 
 use std::time::Duration;
 
@@ -11,7 +14,7 @@ use crate::combat::scene::Scene;
 use crate::combat::shot::state::{Outcome, Title};
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
-use crate::object::Entity;
+use crate::object::{Entity, Objects};
 use crate::values::{Data, Error, Kind, MatchTime, ObjectId, ShotId, Tick, TickRate};
 
 /// A hit on one of this peer's bodies, at `time` in its history.
@@ -32,8 +35,10 @@ enum Stage {
     /// has not been granted.
     Waiting(Rewind),
     Unread,
-    /// It is confirmed once this tick has come.
+    /// It is accepted once this tick has come.
     Read(Tick),
+    /// The game can no longer refuse it, and it waits for its turn to be confirmed.
+    Accepted,
 }
 
 #[derive(Debug)]
@@ -49,6 +54,23 @@ pub(super) enum Release {
     Wait,
     Propose,
     Deny(Denial),
+}
+
+/// Why an own body in this life can take no hit now, if it cannot.
+pub(in crate::combat) fn objection<S: Data>(
+    body: ObjectId,
+    life: u32,
+    objects: &Objects<S>,
+) -> Option<Denial> {
+    let Ok(body) = objects.get_own(body) else { return Some(Denial::Gone) };
+    let frame = &body.history.newest().frame;
+    if frame.discontinuities.life != life {
+        Some(Denial::EarlierLife)
+    } else if !frame.shape.hittable {
+        Some(Denial::Unhittable)
+    } else {
+        None
+    }
 }
 
 pub(crate) struct Proposals<D>(Vec<Proposal<D>>);
@@ -88,7 +110,10 @@ impl<D: Data> Proposals<D> {
         let stage =
             Stage::Waiting(Rewind { hitbox: config.wrap.nearest_rect(touch.hitbox, point), age });
         let proposal = self.0.push_mut(Proposal { verdict, stage, told: scene.tick() });
-        if shot.weapon.kind != Kind::Melee && shot.state.title() != Title::Provisional {
+        // Any other hit is told or denied by `release`.
+        let is_hittable = body.history.newest().frame.shape.hittable;
+        let is_granted = shot.state.title() != Title::Provisional;
+        if is_hittable && is_granted && shot.weapon.kind != Kind::Melee {
             proposal.tell(scene, out);
         }
     }
@@ -124,9 +149,9 @@ impl<D: Data> Proposals<D> {
         self.0.iter().any(|open| open.is(shot, target))
     }
 
-    /// Finds a hit that the game has been told of.
+    /// Finds a hit that the game has been told of, and can still refuse.
     fn index(&self, shot: ShotId, target: ObjectId) -> Result<usize, Error> {
-        let told = |open: &Proposal<D>| !matches!(open.stage, Stage::Waiting(_));
+        let told = |open: &Proposal<D>| matches!(open.stage, Stage::Unread | Stage::Read(_));
         self.0.iter().position(|open| open.is(shot, target) && told(open)).ok_or(Error::NotProposed)
     }
 
@@ -169,15 +194,38 @@ impl<D: Data> Proposals<D> {
         &mut self,
         chosen: impl Fn(&Verdict<D>) -> bool,
     ) -> Vec<Verdict<D>> {
-        let unread =
-            |open: &mut Proposal<D>| !matches!(open.stage, Stage::Read(_)) && chosen(&open.verdict);
-        self.0.extract_if(.., unread).map(|open| open.verdict).collect()
+        self.remove_all(|open| {
+            matches!(open.stage, Stage::Waiting(_) | Stage::Unread) && chosen(&open.verdict)
+        })
     }
 
-    /// Confirms the hits that the game has read, if they are `due` by their target and hold.
-    pub(crate) fn confirm(&mut self, due: impl Fn(ObjectId, Tick) -> bool, out: &mut Outbox<D>) {
-        let due = |open: &mut Proposal<D>| matches!(open.stage, Stage::Read(until) if due(open.verdict.target, until));
-        self.0.extract_if(.., due).for_each(|read| out.push(CombatOutput::Publish(read.verdict)));
+    /// Takes out the hits on the chosen bodies that the game has read and can still refuse.
+    pub(crate) fn remove_read(&mut self, chosen: impl Fn(ObjectId) -> bool) -> Vec<Verdict<D>> {
+        self.remove_all(|open| matches!(open.stage, Stage::Read(_)) && chosen(open.verdict.target))
+    }
+
+    /// Takes out the hits on the chosen bodies that wait for their turn.
+    pub(crate) fn remove_accepted(&mut self, chosen: impl Fn(ObjectId) -> bool) -> Vec<Verdict<D>> {
+        self.remove_all(|open| open.stage == Stage::Accepted && chosen(open.verdict.target))
+    }
+
+    fn remove_all(&mut self, chosen: impl Fn(&Proposal<D>) -> bool) -> Vec<Verdict<D>> {
+        self.0.extract_if(.., |open| chosen(open)).map(|open| open.verdict).collect()
+    }
+
+    /// Accepts the hits that the game has read, and holds no longer than `now`.
+    pub(crate) fn accept(&mut self, now: Tick) {
+        for open in &mut self.0 {
+            if matches!(open.stage, Stage::Read(until) if until <= now) {
+                open.stage = Stage::Accepted;
+            }
+        }
+    }
+
+    /// Takes out the oldest accepted hit.
+    pub(crate) fn next_accepted(&mut self) -> Option<Verdict<D>> {
+        let index = self.0.iter().position(|open| open.stage == Stage::Accepted)?;
+        Some(self.0.remove(index).verdict)
     }
 }
 

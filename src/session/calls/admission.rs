@@ -35,6 +35,9 @@ impl<G: Game> Session<G> {
     /// Lets in the joiner of an [`Event::JoinRequested`](crate::Event::JoinRequested), if it still
     /// waits and there still is a place. Only the arbiter may.
     pub fn accept_joiner(&mut self, request: JoinRequest) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.arbitrating()?;
         self.mesh.screen(request.0, Screening::Accepted);
         Ok(())
@@ -42,28 +45,35 @@ impl<G: Game> Session<G> {
 
     /// Turns that joiner away, and tells it why in up to 256 bytes. Only the arbiter may.
     pub fn decline_joiner(&mut self, request: JoinRequest, reason: &str) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.arbitrating()?;
         Limit::ReasonSize.check(reason.len())?;
         self.mesh.turn_away(request.0, Refusal::Declined, Some(reason));
         Ok(())
     }
 
-    /// Removes a peer from the match. Only the arbiter may. The peer first gets all that the arbiter
-    /// has sent it. It can join again unless the match is closed.
-    pub fn kick(&mut self, peer: PeerId) -> Result<(), Error> {
-        self.kick_with(peer, "")
-    }
-
-    /// Like [`kick`](Self::kick), with a reason of up to 256 bytes that everyone is told.
-    pub fn kick_with(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
+    /// Removes a peer from the match, and tells everyone why in up to 256 bytes, which may be none.
+    /// Only the arbiter may. The peer first gets all that the arbiter has sent it. It can join again
+    /// unless the match is closed.
+    pub fn kick(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.arbitrating()?;
-        self.check_peer(peer)?;
+        if self.has_left(peer)? {
+            return Ok(());
+        }
         self.route(|session| session.arbitrating()?.kick(peer, reason))
     }
 
-    /// Like [`kick_with`](Self::kick_with), and refuses the peer's player key from then on. It also
+    /// Like [`kick`](Self::kick), and refuses the peer's player key from then on. It also
     /// refuses its IP address, except to players that the match already knows by another key.
     pub fn ban(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.arbitrating()?;
         self.check_peer(peer)?;
         let address = self.mesh.address(peer).cloned();
@@ -83,6 +93,9 @@ impl<G: Game> Session<G> {
 
     /// Lifts the ban on a former peer, if there is one. Only the arbiter may.
     pub fn unban(&mut self, peer: PeerId) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.queueing()?;
         self.route(|session| session.arbitrating().map(|roster| roster.unban(peer)))
     }
@@ -90,6 +103,9 @@ impl<G: Game> Session<G> {
     /// Gives up the seat that is held for a former peer, if there is one. Its player is still known
     /// again if it finds another. Only the arbiter may.
     pub fn release_seat(&mut self, peer: PeerId) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.queueing()?;
         self.route(|session| session.arbitrating().map(|roster| roster.release_seat(peer)))
     }

@@ -21,7 +21,11 @@ impl<G: Game> Session<G> {
         body: ObjectId,
         wanted_step: impl Into<[f32; 2]>,
     ) -> Result<Allowed, Error> {
-        let settings = self.playing()?.ledger().settings;
+        if self.is_out()? {
+            return Ok(Allowed::whole(vector(wanted_step)));
+        }
+        self.cadence.played();
+        let settings = self.settings();
         self.route(|Self { contacts, objects, mesh, .. }| {
             let round_trip = |peer| mesh.round_trip(peer);
             contacts.collide(objects, body, vector(wanted_step), settings, round_trip)
@@ -66,8 +70,8 @@ impl<G: Game> Session<G> {
         self.settings().rule
     }
 
-    /// Changes the collision rule for the whole match, by way of the arbiter.
+    /// Changes the collision rule for the whole match. Only the arbiter may.
     pub fn set_rule(&mut self, rule: Rule) -> Result<(), Error> {
-        self.change(Change::Rule(rule))
+        self.change_rules(Change::Rule(rule))
     }
 }

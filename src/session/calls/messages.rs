@@ -1,18 +1,21 @@
 //! The game's own messages, and its match state.
 
 use crate::link::chunk::Stream;
-use crate::replication::journal::JournalEvent;
 use crate::replication::message::Envelope;
+use crate::replication::state::MatchState;
 use crate::roster::message::Request;
-use crate::session::Session;
-use crate::values::{Bytes, Error, Game, Limit, ObjectId, PeerId, encode, encode_game, read_back};
+use crate::session::{Session, Status};
+use crate::values::{Error, Fact, Game, Limit, ObjectId, PeerId, encode, encode_game, read_back};
 
 /// # Messages
 impl<G: Game> Session<G> {
     /// Sends a message to every other peer. It arrives exactly once, in this peer's order. A large
     /// one takes only the room that states and shots leave.
     ///
-    /// If any peer has too much queued, it fails and is sent to none.
+    /// # Errors
+    ///
+    /// It is sent to nobody if it is too large or any peer has too much queued. A message that
+    /// [`Game::apply`] would act on fails with [`Error::NeedsAnnounce`].
     pub fn broadcast(&mut self, message: &G::Message) -> Result<(), Error> {
         self.broadcast_about(&[], message)
     }
@@ -23,19 +26,38 @@ impl<G: Game> Session<G> {
         objects: &[ObjectId],
         message: &G::Message,
     ) -> Result<(), Error> {
+        if self.is_cut_off()? {
+            return Ok(());
+        }
+        self.check_is_no_fact(message)?;
         let peers = self.holdback.peers();
         self.deliver(&peers, objects, message)
     }
 
     /// Sends a message to one peer, in the same order as this peer's broadcasts.
     pub fn send_to(&mut self, peer: PeerId, message: &G::Message) -> Result<(), Error> {
-        self.playing()?;
-        self.check_peer(peer)?;
+        if self.is_cut_off()? || self.has_left(peer)? {
+            return Ok(());
+        }
         self.deliver(&[peer], &[], message)
     }
 
-    fn encode_message(&mut self, message: &G::Message, limit: Limit) -> Result<Vec<u8>, Error> {
-        self.playing()?;
+    /// Fails for a message that the game must have meant to announce.
+    fn check_is_no_fact(&mut self, message: &G::Message) -> Result<(), Error> {
+        let from = self.objects.me();
+        let player = self.player_id(from).ok_or(Error::NotInMatch)?;
+        let tick = self.clock.tick();
+        let fact = || Fact::Announced {
+            from,
+            player,
+            message: message.clone(),
+            tick,
+            before_start: false,
+        };
+        if self.state.would_change(fact) { Err(Error::NeedsAnnounce) } else { Ok(()) }
+    }
+
+    fn encode_message(message: &G::Message, limit: Limit) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         encode_game(&mut bytes, message, limit)?;
         read_back::<G::Message>(&bytes)?;
@@ -48,7 +70,7 @@ impl<G: Game> Session<G> {
         about: &[ObjectId],
         message: &G::Message,
     ) -> Result<(), Error> {
-        let body = self.encode_message(message, Limit::MessageSize)?;
+        let body = Self::encode_message(message, Limit::MessageSize)?;
         Limit::Objects.check(about.len())?;
         if let Some(&unknown) = about.iter().find(|&&object| !self.has_heard_of(object)) {
             return Err(Error::UnknownObject(unknown));
@@ -58,45 +80,56 @@ impl<G: Game> Session<G> {
             return Err(Error::Limit(Limit::QueuedBytes));
         }
         peers.iter().for_each(|&peer| self.mesh.post(peer, Stream::Messages, &bytes));
+        if self.status == Status::Leaving {
+            self.mesh.mark_last_words();
+        }
         Ok(())
     }
 
-    /// Sends a small message that changes the [match state](Self::match_state), such as a kill.
+    /// Tells the whole match of something that changes the [match state](Self::match_state), such as
+    /// a knockout.
     ///
-    /// It has the guarantees of a hit. Every peer gets it, this one too, as
-    /// [`Event::Announced`](crate::Event::Announced). If this peer crashes, it
-    /// reaches all survivors or none. A late joiner either gets it, or a match state that already
-    /// counts it. It is in order with this peer's hits and spawns, not with its other messages.
+    /// Every peer, this one too, passes it to [`Game::apply`] and then gets
+    /// [`Event::Announced`](crate::Event::Announced). All announcements have one order everywhere, so
+    /// "the first to five" is the same player on every peer. They go through the arbiter for that, so
+    /// they take a round trip to come back, and wait while it is silent.
+    ///
+    /// It comes after this peer's earlier spawns and hits. If this peer crashes, it reaches all
+    /// survivors or none.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if the message has over 512 bytes or too many wait, and [`Error::Encoding`] if
+    /// postcard cannot carry it.
     pub fn announce(&mut self, message: &G::Message) -> Result<(), Error> {
-        let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
-        self.queueing()?;
-        self.route(|session| session.publish(&JournalEvent::Announcement(Bytes::from(bytes))));
-        Ok(())
+        if self.is_cut_off()? {
+            return Ok(());
+        }
+        let message = Self::encode_message(message, Limit::AnnouncementSize)?.into();
+        let request = Request::Announce { tick: self.clock.tick(), message };
+        self.route(|session| session.queueing()?.request(request))
     }
 
-    /// Like [`announce`](Self::announce), but all such announcements of all peers arrive in one
-    /// order everywhere, so "the first to say it" means the same on every peer. They go through the
-    /// arbiter, so they take a round trip to come back, and wait while it is silent.
-    ///
-    /// They are in order with grants, starts, joins and departures, and not with hits or spawns.
-    pub fn announce_ordered(&mut self, message: &G::Message) -> Result<(), Error> {
-        let bytes = self.encode_message(message, Limit::AnnouncementSize)?;
-        self.route(|session| session.queueing()?.request(Request::Announce(bytes.into())))
-    }
-
-    /// This peer's copy of what a late joiner must be told, such as the score.
+    /// What all peers agree on, such as the score. [`Game::apply`] changes it as soon as a fact
+    /// arrives, so it can be ahead of the events that the game has read.
     pub fn match_state(&self) -> &G::Match {
-        &self.state
+        self.state.get()
     }
 
-    /// The match state, to change. Changes are not sent: each peer makes them itself, as it reads
-    /// `Hit`, `Landed`, `Clash`, `ShotTaken`, `Granted` and `Announced`. A joiner starts from the
-    /// arbiter's copy and gets exactly those of these events that the copy does not count yet. That
-    /// is not so of [`Started`](crate::Event::Started), which it gets for an old start too.
+    /// Replaces the match state on every peer, as with a saved game or the host's choice of map.
+    /// Everyone gets [`Event::MatchLoaded`](crate::Event::MatchLoaded), and later facts build on it.
+    /// The arbiter's hits and spawns wait behind it, so load a large one in the lobby.
     ///
-    /// Use only the event's own fields for a change, and the [`player_id`](Self::player_id) of a peer
-    /// that it names. Objects look different on each peer, and may be gone on some.
-    pub fn match_state_mut(&mut self) -> &mut G::Match {
-        &mut self.state
+    /// # Errors
+    ///
+    /// [`Error::NotArbiter`] on any other peer, [`Error::Limit`] if the state has over 256 KiB, and
+    /// [`Error::Encoding`] if postcard cannot carry it.
+    pub fn load_match(&mut self, state: &G::Match) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
+        self.queueing()?;
+        let save = MatchState::<G>::encode(state)?;
+        self.route(|session| session.arbitrating().map(|roster| roster.load(save.into())))
     }
 }

@@ -15,15 +15,22 @@ use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, ShotId, Te
 impl<G: Game> Session<G> {
     /// Makes an object that this peer owns and simulates.
     pub fn spawn(&mut self, body: Body, state: &G::State) -> Result<ObjectId, Error> {
-        self.queueing()?;
+        let is_out = self.is_out()?;
         let record = self.objects.describe(body, state)?;
         let id = record.id;
+        if is_out {
+            return Ok(id);
+        }
+        self.queueing()?;
         self.route(|session| session.publish(&JournalEvent::Spawn(record)));
         Ok(id)
     }
 
     /// Removes an own object for everyone. Others draw it up to this tick, and get its last state.
     pub fn despawn(&mut self, object: ObjectId) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.wind_up(object, Denial::Gone)?;
         let record = self.objects.last_record(object)?;
         self.route(|session| session.publish(&JournalEvent::Despawn(record)));
@@ -32,23 +39,27 @@ impl<G: Game> Session<G> {
 
     /// Settles an own object's shots and hits, before its life or its time here ends.
     fn wind_up(&mut self, object: ObjectId, denial: Denial) -> Result<(), Error> {
-        self.playing()?;
         self.objects.get_own(object)?;
-
         self.route(|session| session.combat.settle(object, denial, &session.objects));
         Ok(())
     }
 
     /// Says where an own object is in this tick, and what its state is. Only changes are sent, and
     /// an object that is not updated stays where it is. It keeps the velocity that it was last
-    /// given, so give it zero when it stops.
+    /// given, so update it once more when it stops.
+    ///
+    /// A move that is far longer than the velocity explains, by over 64 px in a tick at the default
+    /// config, counts as a [`teleport`](Self::teleport).
     pub fn update(
         &mut self,
         object: ObjectId,
         motion: Motion,
         state: &G::State,
     ) -> Result<(), Error> {
-        self.playing()?;
+        if self.is_out()? {
+            return Ok(());
+        }
+        self.cadence.played();
         let platform = motion.platform().or(self.contacts.support(object));
         self.objects.update(object, motion.with_platform(platform), state)?;
         self.contacts.moved(object, motion.position()[0]);
@@ -58,19 +69,27 @@ impl<G: Game> Session<G> {
     /// Moves an own object in one jump. Nobody draws, touches or hits it in between, even if the
     /// datagram is lost. Its velocity becomes zero, and its pose, facing and state stay.
     pub fn teleport(&mut self, object: ObjectId, to: impl Into<[f32; 2]>) -> Result<(), Error> {
-        self.playing()?;
+        if self.is_out()? {
+            return Ok(());
+        }
         self.objects.relocate(object, vector(to), Relocation::Teleport)
     }
 
-    /// Teleports an own object and starts its next life. Shots at its earlier lives are denied.
+    /// Teleports an own object and starts its next life. Beyond what a teleport does, that denies the
+    /// hits that have been found and not yet confirmed, and counts up [`Object::life`].
     pub fn respawn(&mut self, object: ObjectId, at: impl Into<[f32; 2]>) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         let at = self.config.step.check("the position", vector(at))?;
         self.wind_up(object, Denial::EarlierLife)?;
         self.objects.relocate(object, at, Relocation::Respawn)
     }
 
     fn reshape(&mut self, object: ObjectId, edit: impl FnOnce(&mut Shape)) -> Result<(), Error> {
-        self.playing()?;
+        if self.is_out()? {
+            return Ok(());
+        }
         self.objects.reshape(object, edit)
     }
 
@@ -79,7 +98,8 @@ impl<G: Game> Session<G> {
         self.reshape(object, |shape| shape.solid = solid)
     }
 
-    /// Changes whether shots hit an own body or pass through it.
+    /// Changes whether shots hit an own body or pass through it. While it is not hittable, as when it
+    /// lies dead or dodges, hits that other peers saw a moment earlier are denied too.
     pub fn set_hittable(&mut self, object: ObjectId, hittable: bool) -> Result<(), Error> {
         self.reshape(object, |shape| shape.hittable = hittable)
     }
@@ -113,6 +133,9 @@ impl<G: Game> Session<G> {
     /// default of 1. One with the priority 4 is then sent four times as often. It lasts until the
     /// object changes hands.
     pub fn set_priority(&mut self, object: ObjectId, priority: f32) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.objects.set_priority(object, priority)
     }
 
@@ -120,8 +143,13 @@ impl<G: Game> Session<G> {
     /// [`Event::OwnerChanged`](crate::Event::OwnerChanged). If that peer has left by then, the
     /// event hands it back.
     pub fn give(&mut self, object: ObjectId, to: PeerId) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.queueing()?.check_room()?;
-        self.check_peer(to)?;
+        if !self.ledger().is_some_and(|ledger| ledger.has_left(to)) {
+            self.check_peer(to)?;
+        }
         self.wind_up(object, Denial::Gone)?;
         let object = self.objects.release(object)?;
         self.route_roster(|roster| roster.request(Request::Give { to, object }))
@@ -133,6 +161,9 @@ impl<G: Game> Session<G> {
     /// changes hands first, its new owner is asked. If it is gone first,
     /// [`Event::RequestRefused`](crate::Event::RequestRefused) follows.
     pub fn request(&mut self, object: ObjectId) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.queueing()?;
         let owner = self.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
         if self.objects.get_own(object).is_err() {

@@ -2,10 +2,10 @@
 
 use crate::mesh::stats::{PeerStats, Stats};
 use crate::roster::Roster;
-use crate::roster::ledger::{Change, Ledger, Start};
+use crate::roster::ledger::{Change, Ledger};
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::values::{Error, Game, PeerId, Prize, Settings};
+use crate::values::{Error, Game, PeerId, Prize, Settings, Start};
 
 /// # The match
 impl<G: Game> Session<G> {
@@ -22,7 +22,29 @@ impl<G: Game> Session<G> {
         if other { Ok(()) } else { Err(Error::UnknownPeer(peer)) }
     }
 
+    /// Whether another peer has left, perhaps before the game could read of it. The call that asks
+    /// must then do nothing.
+    pub(super) fn has_left(&mut self, peer: PeerId) -> Result<bool, Error> {
+        if self.ledger().is_some_and(|ledger| ledger.has_left(peer)) {
+            self.calls_ignored += 1;
+            return Ok(true);
+        }
+        self.check_peer(peer).map(|()| false)
+    }
+
+    /// Changes how the whole match is played, which only the arbiter may.
+    pub(super) fn change_rules(&mut self, change: Change) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
+        self.arbitrating()?;
+        self.change(change)
+    }
+
     pub(super) fn change(&mut self, change: Change) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.route(|session| session.queueing()?.change(change))
     }
 
@@ -77,6 +99,9 @@ impl<G: Game> Session<G> {
 
     /// Opens the match to joiners, or closes it. Only the arbiter may.
     pub fn set_open(&mut self, open: bool) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.queueing()?;
         self.route(|session| session.arbitrating().map(|roster| roster.set_open(open)))
     }
@@ -86,6 +111,9 @@ impl<G: Game> Session<G> {
     /// Check [`last_grant`](Self::last_grant) first: each claim to a prize that another has won is
     /// denied again.
     pub fn claim(&mut self, prize: Prize) -> Result<(), Error> {
+        if self.is_out()? {
+            return Ok(());
+        }
         self.route(|session| session.queueing()?.claim(prize))
     }
 
@@ -99,6 +127,7 @@ impl<G: Game> Session<G> {
         Stats {
             shots_rejected: self.combat.rejected(),
             ticks_skipped: self.clock.skipped(),
+            calls_ignored: self.calls_ignored,
             ..self.mesh.stats()
         }
     }

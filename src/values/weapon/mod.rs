@@ -41,6 +41,20 @@ pub(crate) enum Kind {
     Melee,
 }
 
+/// What a hit does to its target's motion.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Knockback {
+    pub(crate) velocity: [f32; 2],
+    pub(crate) time: Duration,
+}
+
+impl Knockback {
+    /// The velocity that a direct hit in this direction gives.
+    pub(crate) fn along(self, direction: [f32; 2]) -> [f32; 2] {
+        [self.velocity[0] * direction[0], self.velocity[1]]
+    }
+}
+
 /// An entry of the weapon table. Damage and ammunition are the game's.
 ///
 /// ```
@@ -83,6 +97,7 @@ pub struct Weapon {
     pub(crate) min_cooldown: Option<Duration>,
     /// The least time between two redirects, if its shots can be redirected.
     pub(crate) redirects: Option<Duration>,
+    pub(crate) knockback: Option<Knockback>,
 }
 
 impl Weapon {
@@ -112,6 +127,7 @@ impl Weapon {
             max_radius: None,
             min_cooldown: None,
             redirects: None,
+            knockback: None,
         }
     }
 
@@ -227,6 +243,15 @@ impl Weapon {
     /// shot end at a wall behind the body, and then come back.
     pub fn redirects(self, interval: Duration) -> Self {
         Self { redirects: Some(interval), ..self }
+    }
+
+    /// Launches a body that it hits at `velocity`, for `time`. The x is for a hit that points right,
+    /// and is scaled by the x of the hit's direction. The y is the same for every direct hit.
+    ///
+    /// The target's game gives its body [`Hit::knockback`](crate::Hit::knockback). The shooter's
+    /// session shows the launch as soon as it sees the hit, so that a combo can follow.
+    pub fn knockback(self, velocity: impl Into<[f32; 2]>, time: Duration) -> Self {
+        Self { knockback: Some(Knockback { velocity: velocity.into(), time }), ..self }
     }
 
     pub(crate) fn largest_radius(&self) -> f32 {

@@ -43,6 +43,7 @@ impl Weapon {
             max_radius,
             min_cooldown,
             redirects,
+            knockback,
         } = *self;
         let on_blast = match on_blast {
             BlastResponse::Ignore => (0_u8, 0.0),
@@ -52,7 +53,7 @@ impl Weapon {
         let flight = (kind, power, lifetime, radius, gravity, drag, bounces, restitution);
         let firing = (cooldown, min_cooldown, firing_delay, pellets, spread, max_radius, active);
         let hits = (judge as u8, splash, sticks, on_blast, friendly_fire, clashes, pierces);
-        (flight, firing, hits, redirects)
+        (flight, firing, hits, redirects, knockback)
     }
 
     pub(crate) fn validate(&self, name: &str, step: Step) -> Result<(), Error> {
@@ -67,6 +68,11 @@ impl Weapon {
         need(self.splash.is_none_or(|r| length(r) && r > 0.0), "its splash must be above zero")?;
         if let BlastResponse::Push(speed) = self.on_blast {
             need(length(speed), "its push from a blast must be zero or more")?;
+        }
+        if let Some(knockback) = self.knockback {
+            let is_finite = knockback.velocity.iter().all(|speed| length(speed.abs()));
+            need(is_finite, "its knockback must be finite")?;
+            need(knockback.time <= LONGEST, "its knockback must last at most 60 s")?;
         }
         let times = [Some(self.lifetime), Some(self.cooldown), self.sticks, self.redirects];
         need(times.iter().flatten().all(|&t| t <= LONGEST), "its times must be at most 60 s")?;

@@ -159,7 +159,7 @@ fn act(party: &mut Party, place: usize, what: Act) -> Result<(), Error> {
         Act::Invite => {}
         Act::Leave => net.leave(),
         Act::Crash => party.sim.crash(seat)?,
-        Act::Kick => net.kick(neighbour?)?,
+        Act::Kick => net.kick(neighbour?, "")?,
         Act::Request => net.request(last_of(net, false)?)?,
         Act::Despawn => net.despawn(last_of(net, true)?)?,
         Act::Respawn => net.respawn(fighter, [0.0, 0.0])?,

@@ -97,7 +97,8 @@ fn play(network: &Network) {
     game.until_each("the move", |player| player.sees([0.0, 100.0, 300.0]));
 
     let Player { net, body, .. } = &mut game.players[1];
-    let shot = net.fire(body.unwrap(), Shot::new(LASER, [100.0, 0.0], [1.0, 0.0])).unwrap();
+    let shot =
+        net.fire(body.unwrap(), Shot::new(LASER, [100.0, 0.0], [1.0, 0.0])).unwrap().unwrap();
     let target = game.players[2].body.unwrap();
     game.until_each("the hit", |player| player.hits == [(shot, target)]);
 

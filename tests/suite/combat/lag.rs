@@ -34,7 +34,7 @@ fn a_claim_from_beyond_the_cap_is_too_old_only_if_it_misses_at_the_cap() {
         game.wait(1000);
         game.fire(a, LASER, RIGHT);
         game.wait(head_start / 2);
-        game.fighter(b).at[1] = -500.0;
+        game.fighter(b).jump();
         game.wait(2000);
         let expected = if hit { vec![] } else { vec![Denial::TooOld] };
         assert_eq!((game[a].hits().len(), denials(&game, a)), (usize::from(hit), expected));

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use jostle::{Error, Event, Judge, Level, Rect, Shot, Surface, Tick, Tile, TileMap, Up, Weapon};
+use jostle::{Error, Event, Judge, Level, Rect, Shot, Tick, Tile, TileMap, Up, Weapon};
 use proptest::prelude::*;
 
 use super::script::{Cue, ROUND_TRIPS, confirmed, play_in};
@@ -117,8 +117,9 @@ proptest! {
 fn a_one_way_tile_stops_only_what_comes_down_on_it() {
     let mut map = TileMap::new(Rect::from_corners([0.0; 2], [64.0; 2]), 4, 4).unwrap();
     [1, 2].into_iter().for_each(|column| map.set([column, 2], Tile::OneWay).unwrap());
-    let stop =
-        |map: &TileMap, from, to| map.trace(from, to).map(|top| (top.fraction(), top.normal()));
+    let stop = |map: &TileMap, from, to| {
+        map.trace_at(Tick::new(0), from, to).map(|top| (top.fraction(), top.normal()))
+    };
     assert_eq!(stop(&map, [32.0, 0.0], [32.0, 64.0]), Some((0.5, [0.0, -1.0])));
     assert_eq!(stop(&map, [32.0, 64.0], [32.0, 0.0]), None);
     assert_eq!(stop(&map, [0.0, 40.0], [64.0, 40.0]), None);
@@ -150,10 +151,13 @@ fn a_tile_map_takes_any_input_without_a_panic() {
     let odd = [0.0, 24.0, -1e30, f32::MAX, f32::INFINITY, f32::NAN];
     for [a, b, c] in odd.iter().flat_map(|&a| odd.iter().flat_map(move |&b| odd.map(|c| [a, b, c])))
     {
-        let surface = map.trace([a, b], [c, a]);
+        let surface = map.trace_at(Tick::new(0), [a, b], [c, a]);
         assert!(surface.is_none_or(|surface| (0.0..=1.0).contains(&surface.fraction())));
     }
-    assert_eq!(map.trace([24.0; 2], [24.0; 2]).map(|surface| surface.normal()), Some([0.0; 2]));
+    assert_eq!(
+        map.trace_at(Tick::new(0), [24.0; 2], [24.0; 2]).map(|surface| surface.normal()),
+        Some([0.0; 2])
+    );
 }
 
 #[test]
@@ -168,24 +172,11 @@ fn a_door_that_shuts_behind_a_shot_does_not_cancel_its_hit() {
     }
 }
 
-/// One peer's map, which its script changes while shots fly through it.
-struct Shared(RefCell<TileMap>);
-
-impl Level for Shared {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.0.borrow().trace(from, to)
-    }
-
-    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        self.0.borrow().trace_at(tick, from, to)
-    }
-}
-
 /// A third peer opens and shuts a door every two seconds, and announces that `notice` ticks ahead.
 fn through_a_door(round_trip: u64, notice: i64, seconds: u64) -> (f64, usize) {
     let (mut game, seats) = Match::standing(1, rough(round_trip), [0.0, 240.0, -900.0]);
     let map = TileMap::new(Rect::from_corners([96.0, -64.0], [112.0, 0.0]), 1, 1).unwrap();
-    let maps = seats.map(|_| Shared(RefCell::new(map.clone())));
+    let maps = seats.map(|_| RefCell::new(map.clone()));
     let mut dice = Dice::new(1);
     play_in(&mut game, &maps.each_ref().map(|map| map as _), seconds * 1000, |turn, cue| {
         let (Turn { seat, net, player }, door) = (turn, [0, 0]);
@@ -203,7 +194,6 @@ fn through_a_door(round_trip: u64, notice: i64, seconds: u64) -> (f64, usize) {
             Cue::Read(Event::Announced { message: Note::Number(tick), .. }) => {
                 let tile = if tick % 240 == 0 { Tile::Solid } else { Tile::Empty };
                 maps[seat.index()]
-                    .0
                     .borrow_mut()
                     .set_from(Tick::new((*tick).into()), door, tile)
                     .unwrap();

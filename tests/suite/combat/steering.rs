@@ -109,8 +109,8 @@ fn a_redirect_that_others_would_reject_is_an_error() {
     assert!(matches!(net.redirect(plain, RIGHT), Err(Error::NotRedirectable(BULLET))));
     assert!(matches!(net.redirect(shot, [501.0, 0.0]), Err(Error::OutOfRange { .. })));
     assert!(matches!(net.redirect(shot, [f32::NAN, 0.0]), Err(Error::NotFinite { .. })));
-    net.redirect(shot, [0.0; 2]).unwrap();
-    assert!(matches!(net.redirect(shot, RIGHT), Err(Error::CoolingDown(ORB))));
+    assert!(net.redirect(shot, [0.0; 2]).unwrap());
+    assert!(!net.redirect(shot, RIGHT).unwrap());
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn last_rounds_shots_hit_nobody_in_the_next_even_if_they_are_still_on_their_way(
         game.play(3000, |Turn { seat, net, player }| {
             let (Fighter { id, at, .. }, tick) = (&player.fighters[0], net.current_tick());
             if seat == a && (tick == round - early || tick == round) {
-                next = Some(net.fire(*id, Shot::new(weapon, *at, RIGHT)).unwrap());
+                next = net.fire(*id, Shot::new(weapon, *at, RIGHT)).unwrap();
             }
         });
         assert_eq!(seen!(game[b], Event::Hit(hit) => Some(hit.shot)), [next], "weapon {weapon}");

@@ -1,6 +1,6 @@
 //! Piercing, pellets, upgrades within a weapon's bounds, and weapons from a data file.
 
-use jostle::{BlastResponse, Error, Event, Judge, Shot, Weapon};
+use jostle::{BlastResponse, Event, Judge, Shot, Weapon};
 
 use super::RIGHT;
 use super::script::ROUND_TRIPS;
@@ -38,7 +38,7 @@ fn pellets_fan_out_from_one_message_and_one_cooldown() {
         let (id, before) = (game.fighter(a).id, game.sim[a].stats().bytes_sent);
         let first = game.fire(a, BULLET, [0.0, -1.0]);
         let again = game.sim[a].fire(id, Shot::new(BULLET, [0.0, STANDING], RIGHT));
-        assert!(matches!(again, Err(Error::CoolingDown(_))));
+        assert_eq!(again.unwrap(), None);
         game.wait(1000);
         let sent = game.sim[a].stats().bytes_sent - before;
         game.fire(a, LASER, [-1.0, 0.0]);
@@ -83,7 +83,8 @@ fn a_shot_may_be_larger_and_cool_down_sooner_within_its_weapons_bounds() {
         ] {
             assert!(game.sim[a].fire(id, bad).is_err());
         }
-        let large = game.sim[a].fire(id, high.clone().radius(20.0).cooldown(ms(100))).unwrap();
+        let large =
+            game.sim[a].fire(id, high.clone().radius(20.0).cooldown(ms(100))).unwrap().unwrap();
         assert_eq!(game.sim[a].cooldown_left(id, BULLET).unwrap(), ms(100));
         game.wait(150);
         assert_eq!(game.sim[b].projectiles().next().unwrap().radius, 20.0);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jostle::{BlastResponse, Config, Judge, Part, PeerId, PoseId, Rect, Weapon, WeaponId};
+use jostle::{BlastResponse, Config, Fact, Judge, Part, PeerId, PoseId, Rect, Weapon, WeaponId};
 use serde::{Deserialize, Serialize};
 
 use super::ms;
@@ -15,6 +15,21 @@ impl jostle::Game for Brawl {
     type Message = Note;
     type Shot = ();
     type Match = Score;
+
+    fn apply(score: &mut Score, fact: Fact<Note>) {
+        match fact {
+            Fact::Announced { from, message: Note::Point, .. } => {
+                *score.points.entry(from).or_default() += 1;
+            }
+            Fact::Announced { from, message: Note::Ranked(number), .. } => {
+                score.ranked.push((from, number));
+            }
+            Fact::Granted { prize, winner, .. } => {
+                score.prizes.push((prize.item(), prize.round(), winner));
+            }
+            _ => {}
+        }
+    }
 }
 
 pub type Net = jostle::Session<Brawl>;
@@ -25,13 +40,12 @@ pub enum Note {
     Blob(Vec<u8>),
     /// Only ever announced. It scores for its sender.
     Point,
-    /// Only ever announced in order.
+    /// Only ever announced. The score keeps their order.
     Ranked(u32),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
-    pub hits: BTreeMap<PeerId, u32>,
     pub points: BTreeMap<PeerId, u32>,
     pub prizes: Vec<(u16, u32, PeerId)>,
     pub ranked: Vec<(PeerId, u32)>,

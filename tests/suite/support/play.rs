@@ -7,7 +7,7 @@ use jostle::{
     Body, Config, Event, Hit, Lag, ObjectId, PeerId, Rect, Shot, ShotId, Status, WeaponId,
 };
 
-use super::{Brawl, Fighter, Net, Note, SIZE, STANDING, config, ms, seen};
+use super::{Brawl, Fighter, Net, Note, SIZE, STANDING, Score, config, ms, seen};
 
 /// One machine's game.
 #[derive(Default)]
@@ -29,20 +29,10 @@ impl Player {
 
     fn read_events(&mut self, net: &mut Net) {
         while let Some(event) = net.next_event() {
-            let score = net.match_state_mut();
-            match &event {
-                Event::Hit(hit) => *score.hits.entry(hit.shot.peer()).or_default() += 1,
-                Event::Announced { from, message: Note::Point, .. } => {
-                    *score.points.entry(*from).or_default() += 1;
-                }
-                Event::Announced { from, message: Note::Ranked(number), .. } => {
-                    score.ranked.push((*from, *number))
-                }
-                Event::Granted { prize, winner, .. } => {
-                    score.prizes.push((prize.item(), prize.round(), *winner));
-                }
-                Event::HitProposed { hit, .. } if self.shielded => net.refuse(hit).unwrap(),
-                _ => {}
+            if let Event::HitProposed { hit, .. } = &event
+                && self.shielded
+            {
+                net.refuse(hit).unwrap();
             }
             self.events.push(event);
         }
@@ -179,12 +169,18 @@ impl Match {
     /// Fires from the centre of a machine's first fighter.
     pub fn fire(&mut self, seat: Seat, weapon: WeaponId, aim: [f32; 2]) -> ShotId {
         let Fighter { id, at, .. } = *self.fighter(seat);
-        self.sim[seat].fire(id, Shot::new(weapon, at, aim)).unwrap()
+        self.sim[seat].fire(id, Shot::new(weapon, at, aim)).unwrap().expect("the weapon is ready")
     }
 
     pub fn set_link(&mut self, a: Seat, b: Seat, lag: impl Into<Option<Lag>> + Copy) {
         self.sim.set_path(a, b, lag).unwrap();
         self.sim.set_path(b, a, lag).unwrap();
+    }
+
+    /// Makes the match state large, with this many prizes of three bytes each.
+    pub fn load_prizes(&mut self, arbiter: Seat, count: usize) {
+        let prizes = vec![(1, 1, self.sim[arbiter].me().unwrap()); count];
+        self.sim[arbiter].load_match(&Score { prizes, ..Score::default() }).unwrap();
     }
 
     /// The floor and the walls.

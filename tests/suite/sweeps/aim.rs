@@ -107,8 +107,10 @@ fn brawl(
             let range = |at: &[f32; 2]| distance(*at, fighter.at);
             let [x, y] = enemies.min_by(|a, b| range(a).total_cmp(&range(b))).unwrap();
             let aim = [x - fighter.at[0] + 0.01, y - fighter.at[1] + dice.between(-24.0, 24.0)];
-            let shot =
-                net.fire(fighter.id, Shot::new(dice.pick(weapons), fighter.at, aim)).unwrap();
+            let shot = net
+                .fire(fighter.id, Shot::new(dice.pick(weapons), fighter.at, aim))
+                .unwrap()
+                .unwrap();
             if weapons == [ORB] {
                 screens[seat.index()].launch(shot, fighter.at, aim);
             }

@@ -66,7 +66,7 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
         25..27 if !creeps.is_empty() && !peers.is_empty() => {
             net.give(dice.pick(&creeps).0, dice.pick(&peers)).unwrap();
         }
-        28..31 => net.announce_ordered(&Note::Ranked(post.sent)).unwrap(),
+        28..31 => net.announce(&Note::Ranked(post.sent)).unwrap(),
         27 if creeps.len() > 2 => net.despawn(dice.pick(&creeps).0).unwrap(),
         _ => {}
     }

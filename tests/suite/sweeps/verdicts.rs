@@ -37,11 +37,11 @@ fn meddle(net: &mut Net, me: ObjectId, cue: &Cue<'_>, dice: &mut Dice) {
         Cue::Act if dice.chance(0.3) => {
             let shots = Vec::from_iter(net.projectiles().map(|shot| shot.shot));
             let Some(&shot) = shots.get(dice.below(shots.len() + 1)) else { return };
-            // Another peer's shot, or one that was steered a moment ago, is an error.
+            // Another peer's shot is an error.
             _ = match dice.below(20) {
                 0 => net.end_shot(shot),
                 1 => net.catch(shot, me),
-                _ => net.redirect(shot, velocity),
+                _ => net.redirect(shot, velocity).map(drop),
             };
         }
         Cue::Read(Event::HitProposed { hit, .. }) => {
@@ -134,7 +134,7 @@ fn fight(seed: u64, shots_change: bool) -> [usize; 3] {
                 "{hit:?}, seed {seed}"
             );
             assert!(
-                level.trace(hit.point, rewind.hitbox.centre()).is_none(),
+                level.trace_at(hit.tick, hit.point, rewind.hitbox.centre()).is_none(),
                 "{hit:?}, seed {seed}"
             );
         }

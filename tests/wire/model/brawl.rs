@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use jostle::{
-    BlastResponse, Body, Config, Error, Event, Game, Judge, Motion, ObjectId, Orphan, Part, PoseId,
-    Prize, Rect, Session, Shot, Side, Weapon, WeaponId,
+    BlastResponse, Body, Config, Error, Event, Fact, Game, Judge, Motion, ObjectId, Orphan, Part,
+    PoseId, Prize, Rect, Session, Shot, Side, Weapon, WeaponId,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,12 @@ impl Game for Brawl {
     type Message = String;
     type Shot = u8;
     type Match = u32;
+
+    fn apply(points: &mut u32, fact: Fact<String>) {
+        if matches!(fact, Fact::Announced { message, .. } if message == "point") {
+            *points = points.wrapping_add(1);
+        }
+    }
 }
 
 pub const GUN: WeaponId = WeaponId::new(0);
@@ -164,11 +170,8 @@ impl Player {
                 1 => drop(net.reflect(hit, [-200.0 * self.facing().sign(), 0.0])?),
                 _ => net.hold_hit(hit, Duration::from_millis(50))?,
             },
-            Event::Hit(hit) => {
-                *net.match_state_mut() = net.match_state().wrapping_add(1);
-                if Some(hit.target) == self.fighter {
-                    self.wounds = self.wounds.wrapping_add(1);
-                }
+            Event::Hurt { hit, .. } if Some(hit.target) == self.fighter => {
+                self.wounds = self.wounds.wrapping_add(1);
             }
             &Event::Requested { object, by, .. } if Some(object) != self.fighter => {
                 net.give(object, by)?;

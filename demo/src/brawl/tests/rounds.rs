@@ -31,7 +31,7 @@ fn of_two_fifth_knockouts_at_once_every_peer_counts_the_same_one() {
         let scorer = fighter.state().contestant(fighter.id()).unwrap();
         let net = &mut game.sim[game.players[player].seat];
         for _ in 0..WINNING_SCORE + 1 {
-            net.announce_ordered(&Announcement::Knockout(scorer, net.current_tick())).unwrap();
+            net.announce(&Announcement::Knockout(scorer, net.current_tick())).unwrap();
         }
     }
     game.play(1.0);

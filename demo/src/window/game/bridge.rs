@@ -115,23 +115,17 @@ fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> 
     let (conditions, unchanged) =
         (net.match_state().settings().conditions, ConditionChanges::default());
     match command {
-        Command::LessLag => net.announce_ordered(&Announcement::AddRoundTrip(Millis(-LAG_STEP)))?,
-        Command::MoreLag => net.announce_ordered(&Announcement::AddRoundTrip(Millis(LAG_STEP)))?,
+        Command::LessLag => net.announce(&Announcement::AddRoundTrip(Millis(-LAG_STEP)))?,
+        Command::MoreLag => net.announce(&Announcement::AddRoundTrip(Millis(LAG_STEP)))?,
         Command::Jitter => {
             let jitter = Some(step_up(&JITTERS, conditions.jitter));
-            net.announce_ordered(&Announcement::Conditions(ConditionChanges {
-                jitter,
-                ..unchanged
-            }))?;
+            net.announce(&Announcement::Conditions(ConditionChanges { jitter, ..unchanged }))?;
         }
         Command::Loss => {
             let loss = Some(step_up(&LOSSES, conditions.loss));
-            net.announce_ordered(&Announcement::Conditions(ConditionChanges {
-                loss,
-                ..unchanged
-            }))?;
+            net.announce(&Announcement::Conditions(ConditionChanges { loss, ..unchanged }))?;
         }
-        Command::Bots => net.announce_ordered(&Announcement::ToggleBots)?,
+        Command::Bots => net.announce(&Announcement::ToggleBots)?,
         Command::Pause if net.is_paused() => net.unpause()?,
         Command::Pause => net.pause()?,
         Command::Ready => net.set_ready(net.me().is_some_and(|me| !net.is_ready(me)))?,

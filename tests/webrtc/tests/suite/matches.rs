@@ -125,7 +125,8 @@ fn three_peers_play_by_an_invite_with_a_room_key() {
     until_each(&mut players, "the move", |player| player.sees(&[0.0, 100.0, 300.0]));
 
     let Player { net, body, .. } = &mut players[1];
-    let shot = net.fire(body.unwrap(), Shot::new(LASER, [100.0, 0.0], [1.0, 0.0])).unwrap();
+    let shot =
+        net.fire(body.unwrap(), Shot::new(LASER, [100.0, 0.0], [1.0, 0.0])).unwrap().unwrap();
     let target = players[2].body.unwrap();
     until_each(&mut players, "the hit", |player| player.hits == [(shot, target)]);
 
