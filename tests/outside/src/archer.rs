@@ -36,7 +36,7 @@ impl Archer {
         self.walk(net, pad)?;
         if self.centre.y < -PIT_DEPTH {
             (self.centre, self.velocity) = (vec2(0.0, START_HEIGHT), Vec2::ZERO);
-            net.announce(&Fell)?;
+            net.announce(&News::Fell)?;
             net.respawn(self.id, self.centre)?;
         }
         pad.shoot_at.map_or(Ok(()), |target| self.shoot(net, target))
@@ -57,7 +57,9 @@ impl Archer {
 
         let mut step = Vec2::from(net.collide(self.id, wanted)?.step());
         // Starting a little above the feet keeps rounding from dropping them through the floor.
-        let floor = RING.trace((feet + Vec2::Y * 0.01).into(), (feet + step).into()).map(|_| 0.0);
+        let above = feet + Vec2::Y * 0.01;
+        let floor =
+            RING.trace_at(net.current_tick(), above.into(), (feet + step).into()).map(|_| 0.0);
         if let Some(ground) = deck.map(|(_, top, _)| top).or(floor) {
             step.y = ground - feet.y;
             self.velocity.y = if pad.jump { JUMP_SPEED } else { 0.0 };
@@ -73,11 +75,9 @@ impl Archer {
             true => (BOMB, BOMB_SPEED, Knockback(14.0)),
             false => (BOW, ARROW_SPEED, Knockback(10.0)),
         };
-        if net.cooldown_left(self.id, weapon)?.is_zero() {
-            let flight = self.centre.distance(target) / speed;
-            let aim = target - self.centre - GRAVITY * flight * flight / 2.0;
-            net.fire(self.id, Shot::new(weapon, self.centre, aim).data(knockback))?;
-        }
+        let flight = self.centre.distance(target) / speed;
+        let aim = target - self.centre - GRAVITY * flight * flight / 2.0;
+        net.fire(self.id, Shot::new(weapon, self.centre, aim).data(knockback))?;
         Ok(())
     }
 

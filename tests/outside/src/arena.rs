@@ -1,7 +1,7 @@
 //! The ring, and the raft that drifts over it. Units are metres, and y points up.
 
 use glam::{Vec2, vec2};
-use jostle::{Body, Error, Level, Motion, Object, Orphan, Session, Surface};
+use jostle::{Body, Error, Level, Motion, Object, Orphan, Session, Surface, Tick};
 
 use crate::rules::{DT, Kind, RingOut};
 
@@ -13,7 +13,7 @@ pub struct Ring {
 pub const RING: Ring = Ring { radius: 4.0 };
 
 impl Level for Ring {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+    fn trace_at(&self, _: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let (from, to) = (Vec2::from(from), Vec2::from(to));
         let fraction = (from.y >= 0.0 && to.y < 0.0).then(|| from.y / (from.y - to.y))?;
         (from.lerp(to, fraction).x.abs() <= self.radius).then(|| Surface::new(fraction, Vec2::Y))

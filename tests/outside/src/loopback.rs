@@ -1,9 +1,9 @@
-//! A short match over real sockets, in a room that only the invite opens.
+//! A short match over real sockets, which the guests join by an invite.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
-use jostle::{Invite, RoomKey, Session, Status, Udp};
+use jostle::{Session, Status, Udp};
 
 use crate::peer::Peer;
 use crate::rules::{RingOut, config};
@@ -24,9 +24,8 @@ impl Machine {
     }
 
     fn join(pasted: &str) -> Outcome<Self> {
-        let invite: Invite = pasted.parse()?;
-        let config = config().timeout(PATIENCE).key(invite.key());
-        Ok(Self::new(Session::join(Udp::bind("127.0.0.1:0")?, invite.address(), config)?))
+        let config = config().timeout(PATIENCE);
+        Ok(Self::new(Session::join(Udp::bind("127.0.0.1:0")?, pasted, config)?))
     }
 }
 
@@ -35,9 +34,7 @@ fn run_until(room: &mut [Machine], goal: &str, reached: impl Fn(&[Machine]) -> b
     while !reached(room) {
         ensure(Instant::now() < deadline, goal)?;
         for Machine { net, peer, booted } in &mut *room {
-            net.receive(booted.elapsed())?;
-            peer.frame(net)?;
-            net.send()?;
+            peer.frame(net, booted.elapsed())?;
         }
         thread::sleep(Duration::from_millis(5));
     }
@@ -45,9 +42,8 @@ fn run_until(room: &mut [Machine], goal: &str, reached: impl Fn(&[Machine]) -> b
 }
 
 pub fn play() -> Outcome {
-    let (udp, key) = (Udp::bind("127.0.0.1:0")?, RoomKey::generate()?);
-    let invite = Invite::new(udp.local_addr(), key.clone()).to_string();
-    let host = Machine::new(Session::host(udp, config().timeout(PATIENCE).key(key))?);
+    let host = Machine::new(Session::host(Udp::bind("127.0.0.1:0")?, config().timeout(PATIENCE))?);
+    let invite = host.net.invite()?.to_string();
     let mut room = [host, Machine::join(&invite)?, Machine::join(&invite)?];
 
     run_until(&mut room, "everyone sees hits, and has a contact", |room| {

@@ -1,11 +1,13 @@
 //! One machine's game: its frame, and what it makes of each event.
 
-use jostle::{Denial, Error, Event, Prize, Session, Status};
+use std::time::Duration;
+
+use jostle::{Denial, Error, Event, Prize, Session};
 
 use crate::archer::Archer;
 use crate::arena::{RING, launch_raft, steer_raft};
 use crate::bot::{self, Pad};
-use crate::rules::{HEAD, POWDER_KEG, RingOut};
+use crate::rules::{News, POWDER_KEG, RingOut};
 
 /// How many ticks pass between two kegs in the middle of the ring.
 const KEG_INTERVAL: i64 = 150;
@@ -20,23 +22,12 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// The part of a frame between `receive` and `send`.
-    pub fn frame(&mut self, net: &mut Session<RingOut>) -> Result<(), Error> {
-        for _ in 0..net.ticks_due() {
-            net.tick();
-            if net.status() == Status::Joined {
-                steer_raft(net)?;
-                self.tick(net)?;
-            }
-            net.step_projectiles(&RING);
-        }
-        while let Some(event) = net.next_event() {
-            self.hear(net, event)?;
-        }
-        Ok(())
+    pub fn frame(&mut self, net: &mut Session<RingOut>, now: Duration) -> Result<(), Error> {
+        net.frame(now, &RING, |net, event| self.hear(net, event))
     }
 
     fn tick(&mut self, net: &mut Session<RingOut>) -> Result<(), Error> {
+        steer_raft(net)?;
         let Some(archer) = &mut self.archer else { return Ok(()) };
         let now = net.current_tick();
         let Some(start) = net.start().filter(|start| start.tick <= now && !self.resting) else {
@@ -54,6 +45,7 @@ impl Peer {
 
     fn hear(&mut self, net: &mut Session<RingOut>, event: Event<RingOut>) -> Result<(), Error> {
         match (event, &mut self.archer) {
+            (Event::Tick, _) => self.tick(net)?,
             (Event::Joined { me, .. }, _) => {
                 if net.is_arbiter() {
                     launch_raft(net)?;
@@ -64,24 +56,11 @@ impl Peer {
             }
             (Event::HitProposed { hit, .. }, Some(me)) if me.blocks(&hit) => net.refuse(&hit)?,
             (Event::HitDenied { reason: Denial::Refused, .. }, _) => self.shots_blocked += 1,
-            (Event::Hit(hit), me) => {
-                let score = net.match_state_mut();
-                score.hits += 1;
-                score.headshots += u32::from(hit.part == HEAD && !hit.splash);
-                score.blasts += u32::from(hit.splash);
-                if let Some(me) = me.as_mut().filter(|me| me.id == hit.target) {
-                    me.knock_back(&hit);
-                }
+            (Event::Hurt { hit, .. }, Some(me)) => {
+                me.knock_back(&hit);
+                net.announce(&News::Struck { part: hit.part, splash: hit.splash })?;
             }
-            (Event::Announced { from, .. }, _) => {
-                *net.match_state_mut().falls.entry(from).or_default() += 1;
-            }
-            (Event::Granted { winner, .. }, me) => {
-                net.match_state_mut().kegs += 1;
-                if let Some(me) = me {
-                    me.has_bomb |= net.me() == Some(winner);
-                }
-            }
+            (Event::Granted { winner, .. }, Some(me)) => me.has_bomb |= net.me() == Some(winner),
             (Event::Contact { .. }, _) => self.contacts += 1,
             (Event::JoinFailed { reason, .. }, _) => eprintln!("cannot join: {reason}"),
             _ => {}

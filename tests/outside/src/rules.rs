@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use glam::{Vec2, vec2};
-use jostle::{Config, Judge, Part, PeerId, PoseId, Rect, Rule, Weapon, WeaponId};
+use jostle::{Config, Fact, Judge, Part, PlayerId, PoseId, Rect, Weapon, WeaponId};
 use serde::{Deserialize, Serialize};
 
 pub const TICK_RATE: u16 = 50;
@@ -28,9 +28,24 @@ pub struct RingOut;
 
 impl jostle::Game for RingOut {
     type State = Kind;
-    type Message = Fell;
+    type Message = News;
     type Shot = Knockback;
     type Match = Score;
+
+    fn apply(score: &mut Score, fact: Fact<News>) {
+        match fact {
+            Fact::Announced { player, message: News::Fell, .. } => {
+                *score.falls.entry(player).or_default() += 1;
+            }
+            Fact::Announced { message: News::Struck { part, splash }, .. } => {
+                score.hits += 1;
+                score.headshots += u32::from(part == HEAD && !splash);
+                score.blasts += u32::from(splash);
+            }
+            Fact::Granted { .. } => score.kegs += 1,
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,18 +54,20 @@ pub enum Kind {
     Raft,
 }
 
-/// The sender's archer has fallen out of the ring.
+/// What has happened to the sender's archer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fell;
+pub enum News {
+    Fell,
+    Struck { part: Part, splash: bool },
+}
 
 /// The speed that a full hit gives its target, in metres a second.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Knockback(pub f32);
 
-/// Only counts, since they come out the same in whichever order a peer hears the others.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
-    pub falls: BTreeMap<PeerId, u32>,
+    pub falls: BTreeMap<PlayerId, u32>,
     pub hits: u32,
     pub headshots: u32,
     pub blasts: u32,
@@ -65,7 +82,6 @@ pub fn config() -> Config {
         .tick_rate(TICK_RATE)
         .position_step(1.0 / 512.0)
         .push_speed(3.0)
-        .rule(Rule::Aligned)
         .min_peers(3)
         .countdown(Duration::from_millis(500))
         .pose(STANDING, [(HEAD, head), (TORSO, torso)])

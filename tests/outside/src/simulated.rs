@@ -11,7 +11,7 @@ use crate::rules::{RingOut, config};
 use crate::{Outcome, ensure};
 
 fn run(sim: &mut Sim<RingOut>, peers: &mut [Peer], seconds: u64) -> Result<(), Error> {
-    sim.run(Duration::from_secs(seconds), |seat, net| peers[seat.index()].frame(net))
+    sim.play(Duration::from_secs(seconds), |seat, net, now| peers[seat.index()].frame(net, now))
 }
 
 pub fn play(seed: u64) -> Outcome {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use jostle::{Body, Config, Motion, PeerId, Rect, Rule, Shot, Weapon, WeaponId};
+use jostle::{Body, Config, Motion, PeerId, Rect, Shot, Weapon, WeaponId};
 use serde::{Deserialize, Serialize};
 
-use crate::net::{self, Net, NetEvent, NetObject, Own, in_match};
+use crate::net::{self, Net, NetEvent, NetObject, Own};
 
 pub const ARENA_WIDTH: f32 = 640.0;
 pub const SIZE: Vec2 = Vec2::new(32.0, 48.0);
@@ -46,16 +46,14 @@ struct Fighter {
 pub fn config() -> Config {
     let gun = Weapon::projectile(600.0, Duration::from_secs(2));
     Config::new("bevy-duel", env!("CARGO_PKG_VERSION"))
-        .rule(Rule::Aligned)
-        .anticipation(true)
         .weapon(GUN, gun.cooldown(Duration::from_millis(500)))
 }
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(net::plugin::<Duel>)
-        .add_systems(FixedUpdate, fight.run_if(in_match::<Duel>))
+        .add_systems(FixedUpdate, fight.run_if(resource_exists::<Net<Duel>>))
         .add_systems(FixedPostUpdate, fly_shots.run_if(resource_exists::<Net<Duel>>))
-        .add_systems(Update, hear.run_if(in_match::<Duel>))
+        .add_observer(hear)
         .add_observer(take_control)
         .init_resource::<Pad>();
 }
@@ -85,15 +83,11 @@ fn fight(
 ) -> Result {
     let (&NetObject(id), mut fighter) = fighter.into_inner();
     let allowed = net.collide(id, Vec2::X * pad.run * SPEED * time.delta_secs())?;
-    let from = fighter.centre;
     fighter.centre += Vec2::from(allowed.step());
     fighter.centre.x = fighter.centre.x.clamp(SIZE.x / 2.0, ARENA_WIDTH - SIZE.x / 2.0);
-    let velocity = (fighter.centre - from) / time.delta_secs();
-    net.update(id, Motion::new(fighter.centre, velocity), &fighter.health)?;
+    net.update(id, Motion::moved_to(fighter.centre), &fighter.health)?;
 
-    if let Some(aim) = pad.fire
-        && net.cooldown_left(id, GUN)?.is_zero()
-    {
+    if let Some(aim) = pad.fire {
         net.fire(id, Shot::new(GUN, fighter.centre, aim))?;
     }
     Ok(())
@@ -105,29 +99,22 @@ fn fly_shots(mut net: ResMut<Net<Duel>>) {
 }
 
 fn hear(
-    mut events: MessageReader<NetEvent<Duel>>,
+    event: On<NetEvent<Duel>>,
     mut net: ResMut<Net<Duel>>,
     mut fighters: Query<&mut Fighter>,
 ) -> Result {
-    for NetEvent(event) in events.read() {
-        match event {
-            jostle::Event::Joined { me, .. } => {
-                _ = net.spawn(Body::new(corner(*me), SIZE), &FULL)?
+    match &event.0 {
+        jostle::Event::Joined { me, .. } => _ = net.spawn(Body::new(corner(*me), SIZE), &FULL)?,
+        jostle::Event::Hurt { hit, .. } => {
+            let entity = net.entity(hit.target).ok_or("an own object has no entity")?;
+            let mut fighter = fighters.get_mut(entity)?;
+            fighter.health.0 -= 1;
+            if fighter.health.0 == 0 {
+                *fighter = Fighter { centre: corner(hit.target.creator()), health: FULL };
+                net.respawn(hit.target, fighter.centre)?;
             }
-            jostle::Event::Hit(hit) => {
-                let Some(entity) = net.entity(hit.target) else { continue };
-                let Ok(mut fighter) = fighters.get_mut(entity) else { continue };
-                // Of two hits that come together, the first may have ended in a respawn.
-                if net.object(hit.target).is_some_and(|body| body.life() == hit.life) {
-                    fighter.health.0 -= 1;
-                }
-                if fighter.health.0 == 0 {
-                    *fighter = Fighter { centre: corner(hit.target.creator()), health: FULL };
-                    net.respawn(hit.target, fighter.centre)?;
-                }
-            }
-            _ => {}
         }
+        _ => {}
     }
     Ok(())
 }

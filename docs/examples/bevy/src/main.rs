@@ -28,20 +28,24 @@ fn main() -> AppExit {
         .add_plugins((TerminalCtrlCHandlerPlugin, game::plugin))
         .insert_resource(Net::new(session))
         .add_systems(PreUpdate, bot)
-        .add_systems(Update, (draw, exit_when_closed))
+        .add_systems(Update, draw)
+        .add_observer(exit_when_closed)
         .run()
 }
 
 fn connect() -> Result<Session<Duel>, Box<dyn std::error::Error>> {
     let args: Vec<_> = std::env::args_os().map(|arg| arg.to_string_lossy().into_owned()).collect();
     match &args[..] {
-        [_, role, at] if role == "host" => Ok(Session::host(Udp::bind(at)?, game::config())?),
-        [_, role, at] if role == "join" => {
-            let udp = Udp::bind(if at.starts_with("127.") { "127.0.0.1:0" } else { "0.0.0.0:0" })?;
-            let host = udp.resolve(at)?;
-            Ok(Session::join(udp, host, game::config())?)
+        [_, role, at] if role == "host" => {
+            let session = Session::host(Udp::bind(at)?, game::config())?;
+            println!("{}", session.invite()?);
+            Ok(session)
         }
-        _ => Err("usage: cargo run -- host|join ADDRESS:PORT".into()),
+        [_, role, pasted] if role == "join" => {
+            let bind = if pasted.starts_with("127.") { "127.0.0.1:0" } else { "0.0.0.0:0" };
+            Ok(Session::join(Udp::bind(bind)?, pasted, game::config())?)
+        }
+        _ => Err("usage: cargo run -- host ADDRESS:PORT | join INVITE".into()),
     }
 }
 
@@ -74,13 +78,11 @@ fn draw(
     io::stdout().flush().ignore()
 }
 
-fn exit_when_closed(mut events: MessageReader<NetEvent<Duel>>, mut exit: MessageWriter<AppExit>) {
-    for NetEvent(event) in events.read() {
-        match event {
-            jostle::Event::JoinFailed { reason, .. } => eprintln!("\ncould not join: {reason}"),
-            jostle::Event::Closed { reason, .. } => eprintln!("\nout of the match: {reason}"),
-            _ => continue,
-        }
-        exit.write(AppExit::error());
+fn exit_when_closed(event: On<NetEvent<Duel>>, mut exit: MessageWriter<AppExit>) {
+    match &event.0 {
+        jostle::Event::JoinFailed { reason, .. } => eprintln!("\ncould not join: {reason}"),
+        jostle::Event::Closed { reason, .. } => eprintln!("\nout of the match: {reason}"),
+        _ => return,
     }
+    exit.write(AppExit::error());
 }

@@ -1,7 +1,7 @@
 //! A bevy plugin for any jostle game. Copy this file, add [`plugin`], and insert a [`Net`].
 //!
 //! The game moves its own bodies in `FixedUpdate`, steps the projectiles in `FixedPostUpdate`, and
-//! reads [`NetEvent`]s in `Update`. With no `Net`, the app runs as it would without the plugin.
+//! observes [`NetEvent`]s. With no `Net`, the app runs as it would without the plugin.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -24,12 +24,11 @@ const EXIT_POLL: Duration = Duration::from_millis(4);
 pub fn plugin<G: Game>(app: &mut App) {
     let online = resource_exists::<Net<G>>;
     app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
-    app.add_message::<NetEvent<G>>()
-        .add_systems(PreUpdate, receive::<G>.run_if(online))
+    app.add_systems(PreUpdate, receive::<G>.run_if(online))
         .configure_sets(RunFixedMainLoop, FixedMainLoop.run_if(not(online)))
         .add_systems(
             RunFixedMainLoop,
-            (run_ticks::<G>, forward_events::<G>.run_if(online), mirror::<G>)
+            (run_ticks::<G>, mirror::<G>, trigger_events::<G>, mirror::<G>)
                 .chain()
                 .after(BeforeFixedMainLoop)
                 .after(FixedMainLoop)
@@ -62,8 +61,8 @@ impl<G: Game> Net<G> {
     }
 }
 
-/// One of the session's events. Read them in `Update`, because some want an answer in their frame.
-#[derive(Message, Deref)]
+/// One of the session's events. Its observers have run before the next event is read.
+#[derive(Event, Deref)]
 pub struct NetEvent<G: Game>(pub jostle::Event<G>);
 
 /// The entity of an object. The plugin spawns and despawns it, and sets its x and y in every frame.
@@ -77,11 +76,6 @@ pub struct NetShot(pub ShotId);
 /// Marks a [`NetObject`] for as long as this peer owns it, and so has to simulate it.
 #[derive(Component)]
 pub struct Own;
-
-/// A run condition for systems that change the match, which fail before joining and after leaving.
-pub fn in_match<G: Game>(net: Option<Res<Net<G>>>) -> bool {
-    net.is_some_and(|net| net.status() == Status::Joined)
-}
 
 /// bevy writes `AppExit` as late as `Last` when a window closes.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -119,9 +113,12 @@ fn run_ticks<G: Game>(world: &mut World) -> Result {
     Ok(())
 }
 
-fn forward_events<G: Game>(mut net: ResMut<Net<G>>, mut events: MessageWriter<NetEvent<G>>) {
-    while let Some(event) = net.next_event() {
-        events.write(NetEvent(event));
+/// Observers, unlike a queue of messages, let the game answer a hit before the next is confirmed.
+fn trigger_events<G: Game>(world: &mut World) {
+    while let Some(event) = world.get_resource_mut::<Net<G>>().and_then(|mut net| net.next_event())
+    {
+        world.trigger(NetEvent(event));
+        world.flush();
     }
 }
 

@@ -164,9 +164,6 @@ impl Ticket {
 
 impl Visit {
     fn frame(&mut self, pad: Pad) -> Result<Vec<Event<Brawl>>, Error> {
-        self.net.receive(self.started.elapsed())?;
-        let events = self.fight.frame(&mut self.net, pad)?;
-        self.net.send()?;
-        Ok(events)
+        self.fight.frame(&mut self.net, self.started.elapsed(), pad)
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use glam::Vec2;
 use jostle::{
-    Body, Config, Error, Event, Hit, Motion, ObjectId, PeerId, PlayerId, Rule, Session, Shot,
-    Status, Up, Weapon, WeaponId,
+    Body, Config, Error, Event, Fact, Hit, Motion, ObjectId, PeerId, PlayerId, Session, Shot, Up,
+    Weapon, WeaponId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,12 @@ impl jostle::Game for Brawl {
     type Shot = ();
     /// The score. It is kept by player and not by peer, so that it outlasts a rejoin.
     type Match = BTreeMap<PlayerId, u32>;
+
+    fn apply(scores: &mut Self::Match, fact: Fact<Knockout>) {
+        if let Fact::Announced { message: Knockout { by: Some(by), .. }, .. } = fact {
+            *scores.entry(by).or_default() += 1;
+        }
+    }
 }
 
 /// What others need to draw a fighter, besides its motion.
@@ -53,8 +59,6 @@ pub fn config() -> Config {
     let gun = Weapon::projectile(760.0, Duration::from_millis(1200)).radius(4.0);
     Config::new("ledges", BUILD)
         .max_peers(MAX_PLAYERS.into())
-        .rule(Rule::Aligned)
-        .anticipation(true)
         .weapon(GUN, gun.cooldown(Duration::from_millis(320)))
 }
 
@@ -67,34 +71,29 @@ pub struct Fight {
 }
 
 impl Fight {
-    /// The part of a frame between `receive` and `send`. It hands the events on, to be shown.
+    /// Plays one frame. It hands the events on, to be shown.
     pub fn frame(
         &mut self,
         net: &mut Session<Brawl>,
+        now: Duration,
         pad: Pad,
     ) -> Result<Vec<Event<Brawl>>, Error> {
         self.latched =
             Pad { jump: pad.jump || self.latched.jump, fire: pad.fire || self.latched.fire, ..pad };
-        for _ in 0..net.ticks_due() {
-            net.tick();
-            if let (Some(fighter), Status::Joined) = (&mut self.fighter, net.status()) {
-                fighter.tick(net, self.latched)?;
-            }
-            self.latched = Pad { jump: false, fire: false, ..pad };
-            net.step_projectiles(&ledges());
-        }
         let mut events = Vec::new();
-        while let Some(event) = net.next_event() {
+        net.frame(now, &ledges(), |net, event| {
             match (&event, &mut self.fighter) {
                 (Event::Joined { me, .. }, _) => self.fighter = Some(Fighter::spawn(net, *me)?),
-                (Event::Hit(hit), Some(fighter)) => fighter.take(net, hit),
-                (Event::Announced { message: Knockout { by: Some(by), .. }, .. }, _) => {
-                    *net.match_state_mut().entry(*by).or_default() += 1;
+                (Event::Tick, Some(fighter)) => {
+                    fighter.tick(net, self.latched)?;
+                    self.latched = Pad { jump: false, fire: false, ..pad };
                 }
+                (Event::Hurt { hit, by, .. }, Some(fighter)) => fighter.take(net, hit, *by)?,
                 _ => {}
             }
             events.push(event);
-        }
+            Ok(())
+        })?;
         Ok(events)
     }
 }
@@ -123,7 +122,7 @@ impl Fighter {
         match self.down {
             Some(0) => self.get_up(net)?,
             Some(ticks) => self.down = Some(ticks - 1),
-            None if self.look.health == 0 || self.mover.has_fallen() => self.go_down(net)?,
+            None if self.mover.has_fallen() => self.go_down(net)?,
             None => {
                 let allowed = net.collide(self.id, self.mover.wanted_step(pad))?;
                 velocity =
@@ -134,7 +133,7 @@ impl Fighter {
         let motion = Motion::new(self.mover.centre, velocity).with_facing(self.mover.facing);
         net.update(self.id, motion, &self.look)?;
 
-        if pad.fire && self.down.is_none() && net.cooldown_left(self.id, GUN)?.is_zero() {
+        if pad.fire && self.down.is_none() {
             let ahead = self.mover.facing.sign();
             let muzzle = self.mover.centre + MUZZLE * Vec2::new(ahead, 1.0);
             net.fire(self.id, Shot::new(GUN, muzzle, [ahead, 0.0]))?;
@@ -152,12 +151,11 @@ impl Fighter {
         }
     }
 
-    fn take(&mut self, net: &Session<Brawl>, hit: &Hit<()>) {
-        if hit.target == self.id && self.look.health > 0 {
-            self.look.health -= 1;
-            self.last_hit_by = net.player_id(hit.shot.peer());
-            self.mover.knock_back(hit.direction.into());
-        }
+    fn take(&mut self, net: &mut Session<Brawl>, hit: &Hit<()>, by: PlayerId) -> Result<(), Error> {
+        self.look.health -= 1;
+        self.last_hit_by = Some(by);
+        self.mover.knock_back(hit.direction.into());
+        if self.look.health == 0 { self.go_down(net) } else { Ok(()) }
     }
 
     fn go_down(&mut self, net: &mut Session<Brawl>) -> Result<(), Error> {

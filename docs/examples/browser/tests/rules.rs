@@ -46,9 +46,9 @@ impl Party {
         seconds: f32,
         mut pad: impl FnMut(usize, &Scene) -> Pad,
     ) -> Result<(), Error> {
-        self.sim.run(Duration::from_secs_f32(seconds), |seat, net| {
+        self.sim.play(Duration::from_secs_f32(seconds), |seat, net, now| {
             let pad = pad(seat.index(), &Scene::new(net, &[]));
-            self.fights[seat.index()].frame(net, pad).map(drop)
+            self.fights[seat.index()].frame(net, now, pad).map(drop)
         })
     }
 

@@ -1,6 +1,6 @@
 //! The level in a rapier world, and jostle's view of it.
 
-use jostle::{Level, Surface};
+use jostle::{Level, Surface, Tick};
 use rapier2d::prelude::*;
 
 use crate::{DT, GRAVITY};
@@ -53,7 +53,7 @@ impl Default for Arena {
 }
 
 impl Level for Arena {
-    fn trace(&self, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+    fn trace_at(&self, _: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let (from, to) = (Vector::from(from), Vector::from(to));
         let (way, length) = ((to - from).try_normalize()?, from.distance(to));
         // A ray from right on a surface hits or misses by rounding, so this one starts just before.

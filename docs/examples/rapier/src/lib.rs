@@ -10,7 +10,7 @@ pub mod player;
 
 use std::time::Duration;
 
-use jostle::{Config, Rule, Session, Weapon, WeaponId};
+use jostle::{Config, Session, Weapon, WeaponId};
 use serde::{Deserialize, Serialize};
 
 pub const TICK_RATE: u16 = 60;
@@ -42,7 +42,5 @@ pub fn config() -> Config {
     Config::new("kickabout", env!("CARGO_PKG_VERSION"))
         .tick_rate(TICK_RATE)
         .position_step(1.0 / 512.0)
-        .rule(Rule::Aligned)
-        .anticipation(true)
         .weapon(KICK, kick)
 }

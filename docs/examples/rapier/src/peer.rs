@@ -1,6 +1,6 @@
-//! One peer's frame, which goes between the session's `receive` and `send`.
+//! One peer's frame. It makes the session's separate calls, and goes between `receive` and `send`.
 
-use jostle::{Error, Event, Reaction, Status};
+use jostle::{Error, Event, Reaction};
 use rapier2d::prelude::*;
 
 use crate::ball::{self, Ball};
@@ -25,7 +25,7 @@ impl Peer {
     pub fn frame(&mut self, net: &mut Net, pad: Pad) -> Result<(), Error> {
         for _ in 0..net.ticks_due() {
             net.tick();
-            if let (Some(player), Status::Joined) = (&mut self.player, net.status()) {
+            if let Some(player) = &mut self.player {
                 player.tick(net, &self.arena, pad)?;
                 self.arena.physics.step();
                 if let Some(ball) = &self.ball {
@@ -53,8 +53,8 @@ impl Peer {
                 let reaction = Reaction::new().launch(ball::kicked(direction.into()));
                 net.predict_reaction(target, shot, reaction)?;
             }
-            Event::Hit(hit) => {
-                if let Some(ball) = self.ball.as_ref().filter(|ball| ball.id == hit.target) {
+            Event::Hurt { hit, .. } => {
+                if let Some(ball) = &self.ball {
                     ball.launch(&mut self.arena, ball::kicked(hit.direction.into()));
                 }
             }

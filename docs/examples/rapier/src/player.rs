@@ -43,9 +43,7 @@ impl Player {
         let motion = self.move_through_level(arena, allowed.step().into(), pad);
         net.update(self.id, motion, &Kind::Player)?;
 
-        if let Some(aim) = pad.kick
-            && net.cooldown_left(self.id, KICK)?.is_zero()
-        {
+        if let Some(aim) = pad.kick {
             net.fire(self.id, Shot::new(KICK, self.centre, aim))?;
         }
         Ok(())

@@ -5,9 +5,10 @@ mod pair;
 mod screen;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use bevy::prelude::*;
-use jostle::{Departure, Event, Session, Tick};
+use jostle::{Departure, Event, Session, Tick, Weapon, WeaponId};
 use jostle_bevy::game::{Duel, FULL, Health, SIZE, SPEED, config};
 use jostle_bevy::net::{Net, NetObject, NetShot, Own};
 
@@ -90,6 +91,21 @@ fn a_shot_flies_on_both_screens_and_hits_once() {
         let hurt = Health(FULL.0 - 1);
         assert_eq!([pair.host.health::<Others>(), pair.guest.health::<With<Own>>()], [hurt; 2]);
     }
+}
+
+#[test]
+fn a_shotgun_blast_ends_one_life() {
+    let shotgun = Weapon::trace(600.0).pellets(12, 0.02).cooldown(Duration::from_secs(10));
+    let config = config().weapon(WeaponId::new(0), shotgun);
+    let mut pair = Pair::apart(0);
+    pair.host.connect(Session::host(pair.network.socket(), config.clone()));
+    let invite = pair.host.net().invite().unwrap();
+    pair.guest.connect(Session::join(pair.network.socket(), invite, config));
+    pair.play(3.0);
+    pair.host.hold(0.0, Some(Vec2::X));
+    pair.play(2.0);
+    assert_eq!(pair.host.count(|event| matches!(event, Event::Hit(_))), usize::from(FULL.0));
+    assert_eq!(pair.guest.health::<With<Own>>(), FULL);
 }
 
 #[test]

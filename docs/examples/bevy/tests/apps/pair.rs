@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use jostle::sim::Network;
-use jostle::{Address, Lag, Session};
+use jostle::{Lag, Session};
 use jostle_bevy::game::config;
 
 use crate::screen::Screen;
@@ -16,7 +16,6 @@ pub struct Pair {
     pub host: Screen,
     pub guest: Screen,
     pub network: Network,
-    address: Address,
     last_frames: [Duration; 2],
 }
 
@@ -28,9 +27,8 @@ impl Pair {
         let lag = Lag::round_trip(Duration::from_millis(150)).jitter(Duration::from_millis(10));
         network.set_lag(lag.loss(0.05)).unwrap();
         let (socket, mut host) = (network.socket(), Screen::new());
-        let address = socket.address();
         host.connect(Session::host(socket, config()));
-        Self { host, guest: Screen::new(), network, address, last_frames: default() }
+        Self { host, guest: Screen::new(), network, last_frames: default() }
     }
 
     pub fn joined(seed: u64) -> Self {
@@ -40,7 +38,8 @@ impl Pair {
     }
 
     pub fn join(&mut self) {
-        self.guest.connect(Session::join(self.network.socket(), self.address.clone(), config()));
+        let invite = self.host.net().invite().unwrap();
+        self.guest.connect(Session::join(self.network.socket(), invite, config()));
         self.play(3.0);
     }
 

@@ -28,8 +28,8 @@ impl Screen {
             .add_systems(FixedUpdate, |mut log: ResMut<Log>, net: Option<Res<Net<Duel>>>| {
                 log.steps.push(net.map(|net| net.current_tick()));
             })
-            .add_systems(Update, |mut log: ResMut<Log>, mut new: MessageReader<NetEvent<Duel>>| {
-                log.events.extend(new.read().map(|event| event.0.clone()));
+            .add_observer(|event: On<NetEvent<Duel>>, mut log: ResMut<Log>| {
+                log.events.push(event.0.clone());
             });
         Self(app)
     }

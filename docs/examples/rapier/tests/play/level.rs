@@ -1,6 +1,6 @@
 //! Slopes and ledges, and what shots see of them.
 
-use jostle::Level;
+use jostle::{Level, Tick};
 use jostle_rapier::ball::{self, Ball};
 use jostle_rapier::level::{Arena, LEDGE_TOP, SLOPE};
 use jostle_rapier::player::Pad;
@@ -10,6 +10,8 @@ use crate::Match;
 
 /// In metres. The controller keeps a gap, and on the slope a capsule's tip is off the ground.
 const GAP: f32 = 0.1;
+/// The level never changes.
+const ANY_TICK: Tick = Tick::new(0);
 
 #[test]
 fn a_player_runs_up_and_down_the_slope_and_stands_on_it_on_both_screens() {
@@ -43,7 +45,7 @@ fn a_player_jumps_up_through_the_ledge_stands_on_it_and_drops_through_it() {
 
 #[test]
 fn a_trace_meets_the_slope_with_its_normal() {
-    let surface = Arena::default().trace([4.0, 4.0], [4.0, 0.0]).unwrap();
+    let surface = Arena::default().trace_at(ANY_TICK, [4.0, 4.0], [4.0, 0.0]).unwrap();
     assert!((surface.fraction() - 0.5).abs() < 1e-5);
     assert!(Vector::from(surface.normal()).distance(Vector::new(-SLOPE, 1.0).normalize()) < 1e-5);
 }
@@ -53,12 +55,12 @@ fn a_trace_from_a_surface_meets_it_only_if_it_leads_in() {
     let arena = Arena::default();
     for x in (-190..190).map(|x| x as f32 / 10.0 + 0.03) {
         let y = SLOPE * x.max(0.0);
-        assert_eq!(arena.trace([x, y], [x + 0.1, y + 1.0]), None, "{x}");
-        let surface = arena.trace([x, y], [x + 0.1, y - 1.0]).unwrap();
+        assert_eq!(arena.trace_at(ANY_TICK, [x, y], [x + 0.1, y + 1.0]), None, "{x}");
+        let surface = arena.trace_at(ANY_TICK, [x, y], [x + 0.1, y - 1.0]).unwrap();
         assert!(surface.fraction() < 1e-4 && surface.normal()[1] > 0.8, "{surface:?} at {x}");
     }
-    assert_eq!(arena.trace([-5.0, -0.5], [-5.0, 1.0]).unwrap().fraction(), 0.0);
-    assert_eq!(arena.trace([-5.0, 1.0], [-5.0, 1.0]), None);
+    assert_eq!(arena.trace_at(ANY_TICK, [-5.0, -0.5], [-5.0, 1.0]).unwrap().fraction(), 0.0);
+    assert_eq!(arena.trace_at(ANY_TICK, [-5.0, 1.0], [-5.0, 1.0]), None);
 }
 
 #[test]
@@ -76,6 +78,6 @@ fn a_trace_passes_through_the_ledge_and_the_ball() {
                 .cast_ray(&Ray::new(from, to - from), 1.0, true)
                 .is_some()
         );
-        assert_eq!(arena.trace(from.into(), to.into()), None);
+        assert_eq!(arena.trace_at(ANY_TICK, from.into(), to.into()), None);
     }
 }
