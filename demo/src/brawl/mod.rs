@@ -42,6 +42,14 @@ impl jostle::Game for Brawl {
     type Message = match_state::Announcement;
     type Shot = ();
     type Match = match_state::MatchState;
+
+    fn apply(state: &mut Self::Match, fact: jostle::Fact<Self::Message>) {
+        match fact {
+            jostle::Fact::Announced { from, message, .. } => state.apply(from, message),
+            jostle::Fact::Starting(start) => state.begin(start.tick),
+            _ => {}
+        }
+    }
 }
 
 pub type Net = Session<Brawl>;

@@ -84,13 +84,11 @@ impl Brawl {
     pub fn frame(&mut self, net: &mut Session<Self>, now: Duration, pad: Pad) -> Result<(), Error> {
         let level = [Rect::from_corners([0.0, ARENA.y], [ARENA.x, ARENA.y + 50.0])];
         net.frame(now, &level, |net, event| match (event, &mut self.player) {
-            (Event::Joined { me, .. }, player) => Player::spawn(net, me).map(|p| *player = Some(p)),
-            (Event::Tick, Some(player)) => player.tick(net, pad),
-            (Event::HitProposed { hit, .. }, Some(player)) if player.look.shield => {
-                net.refuse(&hit)
-            }
-            (Event::Hurt { hit, by, .. }, Some(player)) => player.hurt(net, &hit, by),
-            (Event::Started(_), Some(player)) => player.revive(net),
+            (Event::Joined { me, .. }, slot) => Player::spawn(net, me).map(|new| *slot = Some(new)),
+            (Event::Tick, Some(me)) => me.tick(net, pad),
+            (Event::HitProposed { hit, .. }, Some(me)) if me.look.shield => net.refuse(&hit),
+            (Event::Hurt { hit, by, .. }, Some(me)) => me.hurt(net, &hit, by),
+            (Event::Started(_), Some(me)) => me.revive(net),
             _ => Ok(()),
         })
     }
