@@ -123,7 +123,7 @@ pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Tea
 pub use values::key::RoomKey;
 pub use values::limits::{Limit, MAX_DATAGRAM};
 pub use values::player::{JoinRequest, PlayerId, PlayerKey};
-pub use values::reasons::{Departure, Refusal};
+pub use values::reasons::{Departure, GameType, Refusal};
 pub use values::settings::{Rule, Setting, View};
 pub use values::time::{MatchTime, Tick};
 pub use values::weapon::{BlastResponse, Judge, Weapon};

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::digest::ConfigDigest;
 use crate::transport::address::Address;
-use crate::values::{ConfigDigest, Malformed, PeerId, PlayerId, Rejection, Token, encode, take};
+use crate::values::{Malformed, PeerId, PlayerId, Rejection, Token, encode, take};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
 pub const WIRE_VERSION: u16 = 3;

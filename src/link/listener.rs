@@ -4,13 +4,13 @@ use blake2::Blake2sMac256;
 use blake2::digest::{KeyInit, Mac};
 
 use super::Link;
+use super::digest::ConfigDigest;
 use super::greeting::{Answer, Cookie, Greeting, Offer, Purpose, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange};
 use super::seal::{TAG, hello_tag};
 use crate::transport::address::Address;
 use crate::values::{
-    Access, ConfigDigest, HandshakeHash, Nanos, Refusal, Rejection, Room, RoomKey, Token, decode,
-    encode,
+    Access, HandshakeHash, Nanos, Refusal, Rejection, Room, RoomKey, Token, decode, encode,
 };
 
 /// A cookie is good in the period that it was made in, and in the next.

@@ -5,6 +5,7 @@ pub(crate) mod chunk;
 pub(crate) mod congestion;
 mod delay;
 pub(crate) mod dialer;
+pub(crate) mod digest;
 pub(crate) mod greeting;
 pub(crate) mod listener;
 mod order;

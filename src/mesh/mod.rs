@@ -24,13 +24,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::link::chunk::Stream;
+use crate::link::digest::ConfigDigest;
 use crate::link::greeting::Purpose;
 use crate::link::listener::Listener;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::{
-    Config, ConfigDigest, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Room, Token,
+    Config, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Room, Token,
 };
 use connection::{Connection, Relation};
 use connections::Connections;

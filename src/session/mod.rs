@@ -21,6 +21,7 @@ use std::sync::Arc;
 use crate::clock::Clock;
 use crate::combat::Combat;
 use crate::contact::Contacts;
+use crate::link::digest::ConfigDigest;
 use crate::mesh::Mesh;
 use crate::mesh::inbound::ReadBuffers;
 use crate::mesh::notice::ReceivedDatagram;
@@ -34,9 +35,7 @@ use crate::replication::state::MatchState;
 use crate::roster::Roster;
 use crate::transport::Transport;
 use crate::transport::destination::Destination;
-use crate::values::{
-    Config, ConfigDigest, Error, Game, Limit, Nanos, PeerId, Random, Room, Start, Tick,
-};
+use crate::values::{Config, Error, Game, Limit, Nanos, PeerId, Random, Room, Start, Tick};
 use cadence::Cadence;
 use queue::EventQueue;
 
@@ -163,7 +162,7 @@ impl<G: Game> Session<G> {
             None => (None, config.room(&mut secrets)?),
         };
         let identity = config.identity(&mut secrets);
-        let digest = ConfigDigest::of(&config);
+        let digest = ConfigDigest::of::<G>(&config);
         let config = Arc::new(config);
         let reach = config.weapons.values().map(|weapon| weapon.reach() + config.muzzle());
         let mut session = Self {

@@ -25,7 +25,7 @@ pub enum Error {
         /// Which value, and what it must be.
         problem: String,
     },
-    /// Text that should be an invite or a room key is not one.
+    /// Text that should be an invite, an address or a key is not one.
     #[error("not a valid {what}: {problem}")]
     #[non_exhaustive]
     Parse {

@@ -7,7 +7,6 @@ pub(crate) mod config;
 pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod fact;
-#[allow(dead_code)]
 pub(crate) mod fingerprint;
 pub(crate) mod game;
 pub(crate) mod geometry;
@@ -26,8 +25,7 @@ pub(crate) mod weapon;
 pub(crate) mod wrap;
 
 pub(crate) use {
-    codec::*, config::*, digest::*, error::*, fact::*, game::*, geometry::*, ids::*, key::*,
-    limits::*,
+    codec::*, config::*, error::*, fact::*, game::*, geometry::*, ids::*, key::*, limits::*,
 };
 pub(crate) use {
     nanos::*, pauses::*, peer_map::*, player::*, random::*, reasons::*, settings::*, time::*,

@@ -89,6 +89,23 @@ pub enum Refusal {
          loopback or to the other IP version"
     )]
     CannotSend,
+    /// The builds have the same name, but one of the game's types has other fields or variants.
+    #[error("the game's `{0:?}` type differs between the builds, though their names are the same")]
+    Types(GameType),
+}
+
+/// One of the four types that a [`Game`](crate::Game) names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum GameType {
+    /// [`Game::State`](crate::Game::State).
+    State,
+    /// [`Game::Message`](crate::Game::Message).
+    Message,
+    /// [`Game::Shot`](crate::Game::Shot).
+    Shot,
+    /// [`Game::Match`](crate::Game::Match).
+    Match,
 }
 
 /// A refusal with the details that go with it.

@@ -1,7 +1,12 @@
 //! Getting into a match, being turned away, and starting together.
 
-use jostle::sim::Sim;
-use jostle::{Config, Departure, Event, Refusal, RoomKey, Rule, Status, Weapon};
+use std::marker::PhantomData;
+
+use jostle::sim::{Network, Sim};
+use jostle::{
+    Config, Data, Departure, Event, Game, GameType, Refusal, RoomKey, Rule, Session, Status, Weapon,
+};
+use serde::{Deserialize, Serialize};
 
 use crate::support::*;
 
@@ -61,6 +66,62 @@ fn a_joiner_with_another_build_is_told_the_hosts() {
             let failed = seen!(game[seat], Event::JoinFailed { reason, host_build, .. } => (*reason, host_build.as_deref()));
             assert_eq!(failed, [(Refusal::Build, Some(told))]);
         }
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+enum Before {
+    #[default]
+    Heal,
+    Damage,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+enum After {
+    #[default]
+    Emote,
+    Heal,
+    Damage,
+}
+
+/// A build of a game with these four types.
+struct Build<A, B, C, D>(PhantomData<(A, B, C, D)>);
+
+impl<A: Data, B: Data, C: Data + Default, D: Data + Default> Game for Build<A, B, C, D> {
+    type State = A;
+    type Message = B;
+    type Shot = C;
+    type Match = D;
+}
+
+/// Why a build is refused by one with the same name, in which every type is `Before`.
+fn refusal_of<G: Game>() -> Option<Refusal> {
+    let network = Network::new(0);
+    let mut host =
+        Session::<Build<Before, Before, Before, Before>>::host(network.socket(), config()).unwrap();
+    let mut guest = Session::<G>::join(network.socket(), host.invite().unwrap(), config()).unwrap();
+    for now in (0..1000).step_by(16).map(ms) {
+        host.receive(now).and_then(|()| host.send()).unwrap();
+        guest.receive(now).and_then(|()| guest.send()).unwrap();
+    }
+    match guest.next_event() {
+        Some(Event::Joined { .. }) => None,
+        Some(Event::JoinFailed { reason, .. }) => Some(reason),
+        _ => panic!("the join has not ended"),
+    }
+}
+
+#[test]
+fn a_build_whose_types_differ_is_refused_and_told_which_type() {
+    assert_eq!(refusal_of::<Build<Before, Before, Before, Before>>(), None);
+    for (refusal, expected, name) in [
+        (refusal_of::<Build<After, Before, Before, Before>>(), GameType::State, "State"),
+        (refusal_of::<Build<Before, After, Before, Before>>(), GameType::Message, "Message"),
+        (refusal_of::<Build<Before, Before, After, Before>>(), GameType::Shot, "Shot"),
+        (refusal_of::<Build<Before, Before, Before, After>>(), GameType::Match, "Match"),
+    ] {
+        assert_eq!(refusal, Some(Refusal::Types(expected)));
+        assert!(refusal.unwrap().to_string().contains(name));
     }
 }
 
