@@ -19,10 +19,10 @@ pub enum Rule {
     /// It exists to show that.
     OneSided,
     /// The lower id announces its side, and on a clash both suspend the pair until they separate.
-    #[default]
     Suspend,
     /// Like `Suspend`, but sides are picked so that they rarely clash. Far fewer blocks are lost;
     /// in return a push can start up to 300 ms late, and now and then a body slips through.
+    #[default]
     Aligned,
 }
 

@@ -64,8 +64,8 @@ impl Config {
             step: Step(1.0 / 16.0),
             wrap: Wrap::default(),
             push_speed: None,
-            anticipation: false,
-            settings: Settings { rule: Rule::Suspend, push_limit: true, lag_compensation: true },
+            anticipation: true,
+            settings: Settings { rule: Rule::Aligned, push_limit: true, lag_compensation: true },
             weapons: BTreeMap::new(),
             poses: BTreeMap::new(),
             rewind_cap: Duration::from_millis(600),
@@ -122,7 +122,7 @@ impl Config {
     }
 
     /// The collision rule that the match starts with. The host's value counts.
-    /// Default [`Rule::Suspend`].
+    /// Default [`Rule::Aligned`].
     pub fn rule(mut self, rule: Rule) -> Self {
         self.settings.rule = rule;
         self
@@ -139,7 +139,7 @@ impl Config {
     /// Whether this peer draws and meets a body that is closing in where it is now, and not where it
     /// was a moment ago. Bodies then stop as they touch, as if there were no lag. The price is that
     /// the other is drawn up to half as fast again for a moment, and that one that turns away at the
-    /// last instant still blocks. Default off. It does nothing under the rules that show the bug.
+    /// last instant still blocks. Default on. It does nothing under the rules that show the bug.
     pub fn anticipation(self, on: bool) -> Self {
         Self { anticipation: on, ..self }
     }
