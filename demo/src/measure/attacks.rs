@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jostle::{Event, Judge, ObjectId, ShotId};
+use jostle::{Denial, Event, Judge, ObjectId, ShotId};
 use serde::Serialize;
 
 use crate::brawl::weapons::WeaponKind;
@@ -18,6 +18,15 @@ pub struct AttackCounts {
     pub impacts_confirmed: u64,
     /// By the reason that the target's owner gave.
     pub impacts_denied: BTreeMap<String, u64>,
+    /// Those of the denied hits whose target parried, dodged, died or left.
+    pub impacts_escaped: u64,
+}
+
+/// Whether the target's own doing or fate explains a denial to the shooter. Any other is a hit lost.
+fn is_escape(reason: Denial) -> bool {
+    let parried = matches!(reason, Denial::Refused | Denial::Taken | Denial::Clashed);
+    let died = matches!(reason, Denial::EarlierLife);
+    parried || died || reason == Denial::Teleported || reason == Denial::Gone
 }
 
 #[derive(Debug, Default)]
@@ -55,6 +64,7 @@ impl AttackMeter {
                 if self.unanswered.remove(&(shot, target)) =>
             {
                 *counts.impacts_denied.entry(format!("{reason:?}")).or_default() += 1;
+                counts.impacts_escaped += u64::from(is_escape(reason));
             }
             _ => {}
         }

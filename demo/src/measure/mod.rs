@@ -2,6 +2,7 @@
 
 mod attacks;
 mod contacts;
+mod quality;
 pub mod report;
 
 use std::time::Duration;

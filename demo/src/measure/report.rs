@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::attacks::AttackCounts;
 use super::contacts::ContactCounts;
+use super::quality::Quality;
 use crate::brawl::name::Name;
 use crate::brawl::{self, Net};
 use crate::output;
@@ -71,13 +72,16 @@ pub struct PeerReport {
 #[derive(Debug, Serialize)]
 pub struct Report {
     seconds: Seconds,
+    #[serde(flatten)]
+    quality: Quality,
     peers: Vec<PeerReport>,
 }
 
 impl Report {
     pub fn new(seconds: Seconds, mut peers: Vec<PeerReport>) -> Self {
         peers.sort_by_key(|peer| peer.standing.peer);
-        Self { seconds, peers }
+        let quality = Quality::of(peers.iter().map(|peer| (&peer.contacts, &peer.attacks)));
+        Self { seconds, quality, peers }
     }
 
     pub fn print(&self, json: bool) -> Result<()> {
@@ -114,6 +118,7 @@ impl Report {
                 ]
             };
         output::print(output::table(header, self.peers.iter().map(row)))?;
+        output::print(format_args!("\n{}", self.quality))?;
         if let Some(PeerReport { standing, .. }) = self.peers.first()
             && let Some(winner) = standing.winner
         {
