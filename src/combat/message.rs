@@ -114,6 +114,9 @@ pub(crate) struct Query {
     pub(super) number: u32,
     pub(super) target: ObjectId,
     pub(super) judge: PeerId,
+    /// The leg of the flight on which it saw the hit, and where.
+    pub(super) age: u32,
+    pub(super) point: Fixed,
 }
 
 /// The sender's game has redirected its shot, which flies on from here at this age.

@@ -185,7 +185,7 @@ impl<D: Data> Combat<D> {
             shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }
         if !target.is_idle() {
-            target.answer_queries(scene.objects, shots, verdicts, out);
+            target.answer_queries(scene, shots, verdicts, out);
         }
         if !verdicts.is_idle() {
             verdicts.step(scene, shots, out);

@@ -154,7 +154,7 @@ pub enum Denial {
     /// The target was not there, as its owner has it.
     #[error("the target was not there")]
     Missed,
-    /// The level was in the way.
+    /// The level was between the shot and the target, wherever the shooter may have drawn it.
     #[error("the level was in the way")]
     Covered,
     /// It is older than the rewind cap, and misses the target as it was at the cap.
@@ -185,4 +185,8 @@ pub enum Denial {
     /// The target caught or reflected the shot.
     #[error("the target caught or reflected it")]
     Taken,
+    /// The shot met a wall in the level of the target's owner, and flew on in the shooter's. The
+    /// two have loaded different levels, or one has learnt of a change after its tick.
+    #[error("the two peers' levels differ: a wall that the shooter lacks stopped the shot")]
+    LevelsDiffer,
 }

@@ -1,5 +1,6 @@
 //! Who is hit: rewinding, catch-up, and the checks that keep both fair.
 
+mod cover;
 mod joiners;
 mod lag;
 mod levels;

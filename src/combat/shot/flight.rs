@@ -36,7 +36,7 @@ pub(crate) struct Leg {
     pub(crate) from: Vec2,
     pub(crate) to: Vec2,
     pub(crate) stop: Option<Stop>,
-    pub(super) met_level: bool,
+    pub(crate) met_level: bool,
 }
 
 impl Leg {

@@ -1,22 +1,20 @@
 //! The target's side of a shooter-judged hit: rewind, and check the claim.
 
-use glam::Vec2;
-
-use super::admit::is_near;
+use super::cover::is_covered;
+use super::path::{claimed_leg, is_beyond_a_wall, rounding};
 use crate::combat::message::{Cause, HitClaim};
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
 use crate::combat::shot::ending::FlightEnd;
-use crate::combat::shot::flight::Leg;
 use crate::combat::shot::state::Outcome;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
-use crate::combat::touch::{Touch, in_sight};
+use crate::combat::touch::Touch;
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::values::{Config, Data, Judge, Kind, MatchTime, PeerId, Rect, ShotId, Step, Tick};
+use crate::values::{Config, Data, Judge, Kind, MatchTime, PeerId, ShotId, Tick};
 
 /// Answers a claim if this peer is its judge, and ends the shot where the shooter saw it end.
 pub(super) fn receive<S: Data, D: Data>(
@@ -80,36 +78,6 @@ fn top_speed<S>(body: &Entity<S>, since: Tick, config: &Config) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// How far rounding may have moved a claimed point: to steps, and far from the origin to floats.
-fn rounding(point: Vec2, step: Step) -> f32 {
-    4.0 * step.0 + point.abs().max_element() * 4.0 * f32::EPSILON
-}
-
-/// The ends of the leg that a claim is about, and the shot's direction on it, if `point` lies there.
-fn claimed_leg<S: Data, D: Data>(
-    shot: &TrackedShot<D>,
-    age: u32,
-    point: Vec2,
-    scene: &Scene<'_, S>,
-) -> Option<([Vec2; 2], Vec2)> {
-    let step = scene.config.step;
-    if shot.weapon.kind == Kind::Melee && (2..=shot.last_age).contains(&age) {
-        // The swing has moved with its shooter, whose place in that tick is only roughly known.
-        let near = |body| is_near(body, point, shot.weapon.power, shot.tick_at(age), scene.config);
-        let reached = scene.objects.get(shot.spawn.shooter).is_none_or(near);
-        return reached.then_some(([point; 2], shot.flight.velocity()));
-    }
-    let around = Rect::new(point, Vec2::splat(2.0 * rounding(point, step)));
-    let find = |flown| {
-        let (Leg { from, to, .. }, flight) =
-            shot.replay(flown, scene).find(|(_, f)| f.age >= age)?;
-        let direction = if from == to { flight.velocity() } else { to - from };
-        (flight.age == age && around.entry(from, to).is_some()).then_some(([from, to], direction))
-    };
-    // A wall that stopped the flight here may have been gone by then, which this peer learnt late.
-    find(shot.flight.age).or_else(|| find(shot.flight.age.checked_sub(1)?))
-}
-
 /// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap
 /// allows, and tests the claimed leg against it.
 fn check<'a, S: Data, D: Data>(
@@ -133,8 +101,10 @@ fn check<'a, S: Data, D: Data>(
     }
 
     let point = config.step.float(claim.point);
-    let ([from, to], direction) =
-        claimed_leg(shot, claim.age, point, scene).ok_or(Denial::Invalid)?;
+    let Some(([from, to], direction)) = claimed_leg(shot, claim.age, point, scene) else {
+        let walled_off = is_beyond_a_wall(shot, claim.age, point, scene);
+        return Err(if walled_off { Denial::LevelsDiffer } else { Denial::Invalid });
+    };
     let spent = shot.is_full(0) || shot.state.outcome(body.id).is_some();
     if spent || shot.weapon.judge != Judge::Shooter {
         return Err(Denial::Invalid);
@@ -161,7 +131,7 @@ fn check<'a, S: Data, D: Data>(
         .min_by_key(|&(part, _)| part != claim.part)
         .filter(|_| shot.may_hit(body.id, &sample.frame))
         .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
-    if !in_sight(point, hitbox, shot.tick_at(claim.age), scene) {
+    if is_covered(point, hitbox, reach, shot.tick_at(claim.age), scene) {
         return Err(Denial::Covered);
     }
     let centre = point - config.step.float(claim.offset);

@@ -1,11 +1,14 @@
 //! This peer as a target: it admits other peers' shots, and finds their hits on its own bodies.
 //!
 //! A shooter-judged hit is checked in `claim`, a target-judged one is found in `sweep` and held up
-//! against third bodies in `occlusion`, and a blast is judged in `splash`.
+//! against third bodies in `occlusion`, and a blast is judged in `splash`. `path` holds a shooter's
+//! word against this peer's own flight of the shot, and `cover` against its level.
 
 mod admit;
 mod claim;
+mod cover;
 mod occlusion;
+mod path;
 pub(super) mod splash;
 mod sweep;
 
@@ -172,12 +175,13 @@ impl<D: Data> Target<D> {
     #[cold]
     pub(super) fn answer_queries<S: Data>(
         &mut self,
-        objects: &Objects<S>,
+        scene: &Scene<'_, S>,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) {
-        self.queries.retain(|&(peer, Query { number, target, judge })| {
+        let objects = scene.objects;
+        self.queries.retain(|&(peer, Query { number, target, judge, age, point })| {
             let id = ShotId { peer, number };
             if self.occlusion.has_deferred(id, target) {
                 return true;
@@ -192,7 +196,14 @@ impl<D: Data> Target<D> {
             let found = outcome == Some(Outcome::Struck)
                 || (outcome.is_none() && verdicts.proposals.contains(id, target));
             if judge == objects.me() && !found {
-                verdicts.deny(id, target, Denial::Missed, out);
+                let point = scene.config.step.float(point);
+                let reason = match shots.peek(id) {
+                    Some(shot) if path::is_beyond_a_wall(shot, age, point, scene) => {
+                        Denial::LevelsDiffer
+                    }
+                    _ => Denial::Missed,
+                };
+                verdicts.deny(id, target, reason, out);
             }
             false
         });
@@ -213,7 +224,7 @@ impl<D: Data> Target<D> {
     ) {
         while let Some((peer, _, message)) = self.inbox.pop_front_if(|waiting| waiting.1 < stale) {
             if let Message::Claim(HitClaim { number, target, judge, .. })
-            | Message::Query(Query { number, target, judge }) = message
+            | Message::Query(Query { number, target, judge, .. }) = message
                 && judge == me
             {
                 verdicts.deny(ShotId { peer, number }, target, Denial::TooOld, out);

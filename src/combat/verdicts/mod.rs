@@ -226,7 +226,9 @@ impl<D: Data> Verdicts<D> {
                 shot.state.pin(target, &frame);
             }
             return shot.hold(target, held.unwrap_or(point - position), Some(objects.tick()));
-        } else if reason == Denial::Missed && shot.weapon.judge == Judge::Target {
+        } else if matches!(reason, Denial::Missed | Denial::LevelsDiffer)
+            && shot.weapon.judge == Judge::Target
+        {
             shot.state.judge(target, Outcome::Missed);
         } else if waits_for_verdict(shot) {
             strike(shot, target, (point, Vec2::ZERO), objects, out);

@@ -17,9 +17,9 @@ struct Prediction {
     shot: ShotId,
     target: ObjectId,
     judge: PeerId,
-    /// When to ask for the verdict on a target-judged hit, which no claim asks for. Only the judge
-    /// can say that none is on its way.
-    query_at: Option<Tick>,
+    /// When and how to ask for the verdict on a target-judged hit, which no claim asks for. Only
+    /// the judge can say that none is on its way.
+    query: Option<(Tick, Query)>,
 }
 
 #[derive(Default)]
@@ -35,11 +35,19 @@ impl Predictions {
         query_at: Option<Tick>,
         out: &mut Outbox<D>,
     ) {
+        let query = Query {
+            number: shot.id.number,
+            target: body.id,
+            judge: body.owner,
+            age: shot.flight.age,
+            point: shot.config.step.fix(touch.point),
+        };
+        let query = query_at.map(|due| (due, query));
         let point = shot.config.wrap.inside(touch.point).into();
         let (shooter, weapon) = (shot.spawn.shooter, shot.spawn.weapon);
         let (direction, data) = (Direction::of(direction).unit(), shot.spawn.data.clone());
         let (shot, target) = (shot.id, body.id);
-        self.0.push(Prediction { shot, target, judge: body.owner, query_at });
+        self.0.push(Prediction { shot, target, judge: body.owner, query });
 
         out.push(CombatOutput::Predicted {
             shot,
@@ -66,9 +74,8 @@ impl Predictions {
     }
 
     pub(super) fn query_overdue<D>(&mut self, now: Tick, out: &mut Outbox<D>) {
-        for Prediction { shot, target, judge, query_at } in &mut self.0 {
-            if query_at.take_if(|due| *due <= now).is_some() {
-                let query = Query { number: shot.number, target: *target, judge: *judge };
+        for prediction in &mut self.0 {
+            if let Some((_, query)) = prediction.query.take_if(|(due, _)| *due <= now) {
                 out.broadcast(Message::Query(query));
             }
         }
