@@ -9,7 +9,7 @@ use super::pair::Suspension;
 use super::push::{self, Meeting};
 use super::report::{Allowed, ContactEvent};
 use super::stack::Mover;
-use super::{Contacts, anticipation};
+use super::{Contacts, gap};
 use crate::object::Objects;
 use crate::values::{Data, Error, ObjectId, PeerId, Settings};
 
@@ -63,8 +63,7 @@ impl Contacts {
             let meeting = Meeting { own: own_rect, other: rect, step: wanted, slack: step.0 };
             let is_anticipated = self.anticipation.includes(other.id);
             if is_anticipated && meeting.level() {
-                allowed.step.x =
-                    anticipation::brake(objects, own, other, allowed.step.x, &self.config);
+                allowed.step.x = gap::brake(objects, own, other, allowed.step.x, &self.config);
             }
             let Some(agreed) = self.follow(own, other, &meeting, settings.rule) else { continue };
             let Some(live) = self.live.get_mut(&key) else { continue };
@@ -75,14 +74,7 @@ impl Contacts {
             live.limit = settings.limits_push().then(|| reach().max(live.limit.unwrap_or(0.0)));
             // The picture of an anticipated body hides how deep it really is.
             let overlap = match is_anticipated {
-                true => -anticipation::real_gap(
-                    objects,
-                    own,
-                    other,
-                    side,
-                    live.total_push,
-                    &self.config,
-                ),
+                true => -gap::real_gap(objects, own, other, side, Some(live), &self.config),
                 false => meeting.depth(side),
             };
             let depth = if live.is_firm() { meeting.excess(side, overlap) } else { 0.0 };
@@ -108,6 +100,7 @@ impl Contacts {
         for (_, live) in self.live.range_mut(PairKey::all_of(id)) {
             let push = live.side.sign() * allowed.push;
             live.total_push += push.max(0.0);
+            live.in_crowd = solid > 1;
             let shoves = live.counts_to_limit && push > 0.0;
             let unpushed = own_rect.centre.x + allowed.step.x;
             live.pending = shoves.then_some(PendingPush { unpushed, push: allowed.push });

@@ -76,6 +76,7 @@ impl Contacts {
                     limit: None,
                     counts_to_limit: false,
                     pending: None,
+                    in_crowd: false,
                     current: true,
                     waiting_since: None,
                 }

@@ -52,6 +52,8 @@ pub(super) struct LiveContact {
     pub(super) counts_to_limit: bool,
     /// This tick's push, if it counts towards the limit, until the game says where the body went.
     pub(super) pending: Option<PendingPush>,
+    /// Whether the body had another solid contact as well, when it last collided.
+    pub(super) in_crowd: bool,
     /// Whether the body has collided in this tick.
     pub(super) current: bool,
     /// Set while the contact waits for the picture to show the side that will be agreed.

@@ -6,6 +6,7 @@ mod exchange;
 #[cfg(test)]
 mod explore;
 mod follow;
+mod gap;
 pub(crate) mod landing;
 pub(crate) mod live;
 pub(crate) mod pair;
@@ -118,7 +119,7 @@ impl Contacts {
     #[inline]
     pub(crate) fn anticipate<S: Data>(&mut self, objects: &mut Objects<S>, rule: Rule) {
         if !self.anticipation.is_idle() {
-            self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
+            self.anticipation.advance(objects, rule, &self.live, &self.config);
         }
     }
 

@@ -58,9 +58,9 @@ impl<S> Entity<S> {
         self.appeared && !self.hidden
     }
 
-    /// Whether anticipation may draw it ahead of its states.
-    pub(crate) fn can_be_shifted(&self) -> bool {
-        !self.is_own() && !self.seen.reacting
+    /// Whether it is another peer's, and is drawn on a platform.
+    pub(crate) fn is_seated(&self) -> bool {
+        self.seen.rides && self.riding.seat.is_some()
     }
 
     /// The platform that it is drawn on.

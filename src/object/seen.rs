@@ -43,7 +43,7 @@ pub(crate) struct Seen {
     /// Whether the shift is a reaction's, and which object it then follows. Such an object stays
     /// where it is drawn, wherever its states move it.
     pub(crate) reacting: bool,
-    pub(super) led_by: Option<ObjectId>,
+    pub(crate) led_by: Option<ObjectId>,
     /// Whether it has jumped to its place in this tick.
     pub(crate) teleported: bool,
     /// Whether its owner is culling it, so that it may be anywhere by now.

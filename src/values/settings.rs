@@ -18,10 +18,11 @@ pub enum Rule {
     /// On a clash only the higher id stops colliding, so the other can still be ploughed along.
     /// It exists to show that.
     OneSided,
-    /// The lower id announces its side, and on a clash both suspend the pair until they separate.
+    /// Each owner takes the side that it draws, and on a clash both suspend the pair until they
+    /// separate. A push always starts at once, but many more blocks are lost than under `Aligned`.
     Suspend,
-    /// Like `Suspend`, but sides are picked so that they rarely clash. Far fewer blocks are lost;
-    /// in return a push can start up to 300 ms late, and now and then a body slips through.
+    /// The default. Like `Suspend`, but sides are picked so that they rarely clash. In return a push
+    /// can start late, while the contact waits for both owners to see the same sides.
     #[default]
     Aligned,
 }

@@ -51,7 +51,7 @@ fn runners_stop_as_they_touch_each_other_or_a_blocker() {
         [Rule::Suspend, Rule::Aligned].into_iter().flat_map(|r| [(r, -300.0), (r, 0.0)])
     {
         for round_trip in [0, 100, 200, 300, 400] {
-            let config = config().rule(rule).anticipation(true);
+            let config = config().rule(rule);
             let gap = |seed| 400.0 + 13.0 * seed as f32;
             let worst = worst_of(
                 (0..6).map(|seed| meet(config.clone(), seed, rough(round_trip), gap(seed), other)),
@@ -67,7 +67,7 @@ fn runners_stop_as_they_touch_each_other_or_a_blocker() {
 fn runners_that_meet_before_either_has_heard_of_the_other_moving_still_look_right() {
     for round_trip in [100, 200, 300] {
         let run = |on| {
-            let config = config().rule(Rule::Aligned).anticipation(on);
+            let config = config().anticipation(on);
             worst_of(
                 (0..6).map(|seed| meet(config.clone(), seed, rough(round_trip), 110.0, -300.0)),
             )
@@ -81,7 +81,7 @@ fn runners_that_meet_before_either_has_heard_of_the_other_moving_still_look_righ
 
 #[test]
 fn it_works_with_the_predicted_view() {
-    let config = config().rule(Rule::Aligned).anticipation(true).view(View::Predicted);
+    let config = config().view(View::Predicted);
     let worst = worst_of((0..6).map(|seed| meet(config.clone(), seed, rough(300), 400.0, -300.0)));
     assert!(worst.overlap <= 8.0 && worst.push <= 8.0 && worst.stopped_at <= 8.0, "{worst:?}");
 }
@@ -96,8 +96,7 @@ fn it_changes_nothing_under_the_rules_that_show_the_bug() {
 
 #[test]
 fn a_shot_at_an_anticipated_body_counts_and_the_picture_eases_back_when_it_is_switched_off() {
-    let (mut game, [a, b]) =
-        Match::with(config().anticipation(true), 2, 2, clean(300)).stand([0.0, 700.0]);
+    let (mut game, [a, b]) = Match::standing(2, clean(300), [0.0, 700.0]);
     let target = game.fighter(b).id;
     game.fighter(b).run = -300.0;
     game.wait(1800);
@@ -124,7 +123,7 @@ fn a_predictor_that_gives_nonsense_is_ignored() {
         .into_iter()
         .flat_map(|view| [(view, f32::NAN), (view, f32::MAX)])
     {
-        let game = Match::with(config().anticipation(true).view(view), 3, 2, rough(200));
+        let game = Match::with(config().view(view), 3, 2, rough(200));
         let (mut game, [a, b]) = game.stand([0.0, 300.0]);
         game.sim[a].set_predictor(move |motion, _| {
             motion.with_position([wild; 2]).with_velocity([-wild; 2])

@@ -44,7 +44,9 @@ fn without_the_agreement_lag_slides_both_bodies_the_same_way() {
 
 #[test]
 fn a_clash_suspends_both_owners_until_they_separate() {
-    let (mut game, [a, b]) = landing(config().push_limit(false), clean(200), 0.0);
+    // Either of the two defaults avoids this clash.
+    let config = config().rule(Rule::Suspend).anticipation(false).push_limit(false);
+    let (mut game, [a, b]) = landing(config, clean(200), 0.0);
     for seat in [a, b] {
         assert_eq!(suspensions(&game, seat), [Suspension::Clash]);
         assert!(game.fighter(seat).pushed.abs() <= 128.0);
@@ -63,7 +65,7 @@ fn a_clash_suspends_both_owners_until_they_separate() {
 
 #[test]
 fn aligned_sides_keep_the_block_and_push_a_body_off_on_the_side_that_its_player_sees() {
-    let (mut game, seats) = landing(config().rule(Rule::Aligned), clean(200), 0.0);
+    let (mut game, seats) = landing(config(), clean(200), 0.0);
     assert!(seats.iter().all(|&seat| suspensions(&game, seat).is_empty()));
     let [chaser, leader] = seats.map(|seat| game.fighter(seat).clone());
     assert!((leader.at[0] - chaser.at[0]).abs() > 27.9);
@@ -74,7 +76,7 @@ fn aligned_sides_keep_the_block_and_push_a_body_off_on_the_side_that_its_player_
 fn only_the_push_limit_stops_a_leader_that_walks_on_from_ploughing_the_chaser_along() {
     let furthest = |config| pushed(landing(config, clean(200), 120.0))[0].abs();
     assert!(furthest(config().rule(Rule::OneSided)) > 300.0);
-    assert!(furthest(config()) <= 128.0);
+    assert!(CURES.iter().all(|&rule| furthest(config().rule(rule)) <= 128.0));
 }
 
 #[test]
@@ -159,9 +161,9 @@ fn bodies_collide_only_if_each_has_a_layer_of_the_other() {
 #[test]
 fn the_rule_changes_for_everyone_while_playing() {
     let mut game = Match::new(5, 3, rough(100));
-    game.sim[game.seats[0]].set_rule(Rule::Aligned).unwrap();
+    game.sim[game.seats[0]].set_rule(Rule::Suspend).unwrap();
     game.wait(500);
     game.dial();
     game.wait(2000);
-    assert!(game.seats.iter().all(|&seat| game.sim[seat].rule() == Rule::Aligned));
+    assert!(game.seats.iter().all(|&seat| game.sim[seat].rule() == Rule::Suspend));
 }

@@ -66,6 +66,31 @@ fn a_pile_of_three_to_eight_bodies_of_any_size_spreads_out_and_comes_to_rest() {
 }
 
 #[test]
+fn a_crowd_that_has_run_together_comes_to_rest_once_nobody_presses_anything() {
+    let crowds = [(4, 12), (2, 8), (8, 8), (3, 5)];
+    let lags = [clean(150), rough(50), rough(250), rough(400)];
+    let cases = crowds.into_iter().flat_map(|crowd| lags.map(|lag| (crowd, lag)));
+    let cases = cases.flat_map(|case| CURES.map(|rule| (case, rule)));
+    for (seed, (((peers, bodies), lag), rule)) in (0..).zip(cases) {
+        let mut game = Match::with(config().rule(rule), seed, peers, lag);
+        let mut dice = Dice::new(seed);
+        for body in 0..bodies {
+            game.spawn(game.seats[body % peers], dice.between(-300.0, 300.0));
+        }
+        game.play(2000, |turn| {
+            for fighter in &mut turn.player.fighters {
+                fighter.run = -300.0 * fighter.at[0].signum();
+                if dice.chance(0.02) {
+                    fighter.jump();
+                }
+            }
+        });
+        game.play(25_000, |turn| turn.player.fighters.iter_mut().for_each(|it| it.run = 0.0));
+        assert_at_rest(&mut game, &format!("{bodies} bodies under {rule}, seed {seed}"));
+    }
+}
+
+#[test]
 fn a_body_squeezed_between_two_others_stays_between_them_and_still() {
     for (seed, rule) in (0..12).zip(CURES.into_iter().cycle()) {
         let game = Match::with(config().rule(rule), seed, 3, rough(200));

@@ -298,6 +298,19 @@ fn a_reaction_is_drawn_only_for_the_peer_that_predicts_it_and_is_met_where_it_is
 }
 
 #[test]
+fn a_reaction_that_throws_a_body_at_the_players_own_stops_there() {
+    for round_trip in [50, 150, 300] {
+        let (mut game, [a, b]) = Match::standing(1, rough(round_trip), [0.0, 80.0]);
+        let id = game.fighter(b).id;
+        game.sim[a].predict_reaction(id, None, Reaction::new().launch([-600.0, 0.0])).unwrap();
+        let mut nearest = f32::MAX;
+        game.play(1500, |turn| nearest = nearest.min(turn.net.object(id).unwrap().position()[0]));
+        assert!((27.9..32.1).contains(&nearest), "{nearest} px at {round_trip} ms");
+        assert_eq!(game.fighter(a).at[0], 0.0, "a guess pushes nobody");
+    }
+}
+
+#[test]
 fn a_bad_reaction_is_an_error_that_names_it_and_one_for_an_own_or_vanished_object_does_nothing() {
     let (mut game, [a, b]) = Match::standing(2, clean(50), [0.0, 100.0]);
     let (own, other, new) = (game.fighter(a).id, game.fighter(b).id, Reaction::new());

@@ -138,7 +138,7 @@ fn brawl(
 
 fn table(seconds: u64, round_trips: &[u64]) {
     println!(
-        "peers view         rtt | shooter-judged: hits confirmed uncompensated | target-judged: hits agreed"
+        "peers view         rtt | shooter-judged: hits confirmed uncompensated | target-judged: hits agreed unanticipated"
     );
     let rows = [(2, View::Interpolated), (8, View::Interpolated), (2, View::Predicted)];
     let mut misses = Vec::new();
@@ -148,18 +148,22 @@ fn table(seconds: u64, round_trips: &[u64]) {
         let instant = [BULLET, LASER, PUNCH, ARROW];
         let shooter = brawl(config.clone(), peers, &instant, rtt, seconds);
         let plain = brawl(config.clone().lag_compensation(false), peers, &instant, rtt, seconds);
-        let target = brawl(config, peers, &[ORB], rtt, seconds);
+        let target = brawl(config.clone(), peers, &[ORB], rtt, seconds);
+        let unanticipated = brawl(config.anticipation(false), peers, &[ORB], rtt, seconds);
         println!(
-            "{peers:5} {:12} {rtt:3} | {:20} {:8.2}% {:12.2}% | {:19} {:5.2}%",
+            "{peers:5} {:12} {rtt:3} | {:20} {:8.2}% {:12.2}% | {:19} {:5.2}% {:12.2}%",
             format!("{view:?}"),
             shooter.predicted,
             shooter.confirmed_share(),
             plain.confirmed_share(),
             target.predicted + target.confirmed - target.agreed,
             target.agreed_share(),
+            unanticipated.agreed_share(),
         );
-        // A predicted picture is a guess, which a target that judges for itself does not honour.
-        let agrees = view == View::Predicted || target.agreed_share() >= 95.0;
+        // A target that judges for itself honours no guess. The predicted view is one throughout,
+        // and an anticipated body is one for as long as it closes in.
+        let agrees = view == View::Predicted
+            || (unanticipated.agreed_share() >= 95.0 && target.agreed_share() >= 65.0);
         if shooter.predicted < 200 || shooter.confirmed_share() < 99.0 || !agrees {
             misses.push((peers, view, rtt));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use jostle::{Event, MatchTime, ObjectId, Rect, Rule};
+use jostle::{Event, MatchTime, ObjectId, Rect, Rule, Suspension};
 
 use crate::support::*;
 
@@ -14,6 +14,8 @@ const PUSH_SPEED: f32 = 120.0;
 struct Tally {
     contacts: usize,
     suspensions: usize,
+    /// The clashes under the default rule, which are rare and must still be resolved.
+    aligned_clashes: usize,
     /// The furthest that a body slid in one spell of contact, in px and as a share of its bound.
     furthest: f32,
     worst: f32,
@@ -61,12 +63,14 @@ fn encounter(seed: u64, tally: &mut Tally) {
             assert!(share <= 1.0, "it slid {} px: {contact:?}, seed {seed}", spell.slid);
             tally.furthest = tally.furthest.max(spell.slid.abs());
             tally.worst = tally.worst.max(share);
-            // Contacts go by confirmed states, and are judged before the body takes its step.
+            // Contacts go by confirmed states, or by the picture of a body that is anticipated. They
+            // are judged before the body takes its step.
             let late = net.peer_stats(contact.other.creator()).unwrap().view_delay.as_secs_f64();
             let drawn = MatchTime::from(net.current_tick()) - late * 60.0;
             let reach = Rect::new(own.centre(), own.size().map(|side| side + 2.0 * 15.0));
-            let apart =
-                net.history(contact.other, drawn).is_some_and(|o| !reach.overlaps(&o.rect()));
+            let apart = [net.history(contact.other, drawn), net.object(contact.other)]
+                .into_iter()
+                .all(|other| other.is_some_and(|other| !reach.overlaps(&other.rect())));
             if apart && contact.suspended.is_some() {
                 let before = last_apart.insert((contact.own, contact.other), net.current_tick());
                 assert_ne!(before, Some(net.current_tick() - 1), "{contact:?}, seed {seed}");
@@ -106,6 +110,11 @@ fn encounter(seed: u64, tally: &mut Tally) {
         assert!(game.sim[seat].collides(ids[0], ids[1]), "seed {seed}");
         tally.contacts += seen!(game[seat], Event::Contact { .. } => ()).len();
         tally.suspensions += seen!(game[seat], Event::Suspended { .. } => ()).len();
+        if rule == Rule::Aligned {
+            let clashes =
+                seen!(game[seat], Event::Suspended { cause: Suspension::Clash, .. } => ());
+            tally.aligned_clashes += clashes.len();
+        }
     }
 }
 
@@ -113,7 +122,7 @@ fn run(count: u64) {
     let mut tally = Tally::default();
     (0..count).for_each(|seed| encounter(seed, &mut tally));
     println!("{count} encounters: {tally:?}");
-    assert!(tally.contacts as u64 > 2 * count && tally.suspensions > 0);
+    assert!(tally.contacts as u64 > 2 * count && tally.aligned_clashes > 0);
 }
 
 #[test]

@@ -23,8 +23,7 @@ fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
     let round_trip = dice.below(longest_round_trip + 1) as u64;
     let (rule, peers) = (dice.pick(&[Rule::Suspend, Rule::Aligned]), dice.pick(&[2, 2, 2, 3]));
-    let config = config().rule(rule).anticipation(true);
-    let mut game = Match::with(config, seed, peers, rough(round_trip));
+    let mut game = Match::with(config().rule(rule), seed, peers, rough(round_trip));
     let mut heights = 0.0;
     for seat in game.seats.clone() {
         let size = dice.pick(&[SIZE, SIZE, [20.0, 30.0], [56.0, 64.0]]);

@@ -1,0 +1,102 @@
+//! The best guess at how far an anticipated body really is from an own one.
+
+use glam::Vec2;
+
+use super::live::LiveContact;
+use crate::object::{Entity, Objects};
+use crate::values::{Config, Data, Side};
+
+/// The share of its step that a body keeps while it waits for the picture.
+const BRAKING: f32 = 0.6;
+/// A body that stops this short of another, as a share of their mean width, seems to touch it.
+const UNSEEN_GAP: f32 = 0.2;
+
+/// Measures along x from the own body's edge, so that a body that overlaps it has a negative gap.
+pub(super) struct Ruler<'a> {
+    origin: Vec2,
+    pub(super) outwards: f32,
+    pub(super) touching: f32,
+    config: &'a Config,
+}
+
+impl<'a> Ruler<'a> {
+    pub(super) fn new<S>(
+        own: &Entity<S>,
+        other: &Entity<S>,
+        side: Side,
+        config: &'a Config,
+    ) -> Self {
+        let [own, other] = [own, other].map(|body| body.seen.solid_rect(config.step));
+        let touching = own.half.x + other.half.x;
+        Self { origin: own.centre, outwards: -side.sign(), touching, config }
+    }
+
+    pub(super) fn gap(&self, centre: Vec2) -> f32 {
+        self.outwards * self.config.wrap.shortest(centre - self.origin).x - self.touching
+    }
+}
+
+/// Where a body is now. A rider is where the picture of its platform has it, and a reacting body
+/// where its reaction has it, since their own states say nothing of either.
+pub(super) fn present_position<S: Data>(objects: &Objects<S>, body: &Entity<S>) -> Vec2 {
+    if body.seen.reacting {
+        body.seen.drawn.position
+    } else if body.is_seated() {
+        body.seen.unshifted
+    } else {
+        objects.present_position(body)
+    }
+}
+
+/// The best guess at the gap between an own body on `side` and another as they both are now.
+///
+/// The other goes no deeper than its newest state, as its owner stops it. And if the contact has
+/// pushed the own body since that state, it has pushed the other as far.
+///
+/// Neither guess holds in a crowd, where a push moves a body for a tick or two. Carried on over the
+/// whole lag, it would open a gap that is not there. The own body would be pushed into that, and its
+/// neighbours would then guess the same of it, without end.
+pub(super) fn real_gap<S: Data>(
+    objects: &Objects<S>,
+    own: &Entity<S>,
+    other: &Entity<S>,
+    side: Side,
+    contact: Option<&LiveContact>,
+    config: &Config,
+) -> f32 {
+    let (ruler, newest) = (Ruler::new(own, other, side, config), other.history.newest());
+    if other.seen.reacting || other.is_seated() {
+        return ruler.gap(present_position(objects, other));
+    }
+    let speed = config.step.for_speed().float(newest.frame.velocity).x.abs();
+    let may_be_pushed = speed <= config.push_per_second() + config.step.for_speed().0;
+    if may_be_pushed && contact.is_some_and(|contact| contact.in_crowd) {
+        return ruler.gap(config.step.float(newest.frame.position));
+    }
+    let pushed = contact.map_or(0.0, |contact| contact.total_push);
+    let known_at = newest.tick.max(other.seen.confirmed_time.tick());
+    let since = own.history.since(known_at);
+    let past = since.map(|then| ruler.gap(config.step.float(then.frame.position)) + ruler.touching);
+    let retreat = past.fold(0.0, f32::max);
+    let known = ruler.gap(config.step.float(newest.frame.position)) + retreat.clamp(0.0, pushed);
+    known.max(ruler.gap(objects.present_position(other)))
+}
+
+/// How far a step may go towards a body that has come nearer than the picture can yet show.
+///
+/// Stopping at once would be stopping at an invisible wall, and going on would have to be pushed
+/// back later. So the step is slowed until the picture is about to touch.
+pub(super) fn brake<S: Data>(
+    objects: &Objects<S>,
+    own: &Entity<S>,
+    other: &Entity<S>,
+    step: f32,
+    config: &Config,
+) -> f32 {
+    let side = if step > 0.0 { Side::Left } else { Side::Right };
+    let (ruler, way) = (Ruler::new(own, other, side, config), step.abs());
+    let (drawn, present) = (ruler.gap(other.seen.drawn.position), present_position(objects, other));
+    let slowed = (way * BRAKING).min(drawn - UNSEEN_GAP * ruler.touching).max(0.0);
+    let room = ruler.gap(present).max(slowed);
+    if drawn > 0.0 && room < way { room.copysign(step) } else { step }
+}
