@@ -25,7 +25,7 @@ pub struct AttackCounts {
 /// Whether the target's own doing or fate explains a denial to the shooter. Any other is a hit lost.
 fn is_escape(reason: Denial) -> bool {
     let parried = matches!(reason, Denial::Refused | Denial::Taken | Denial::Clashed);
-    let died = matches!(reason, Denial::EarlierLife);
+    let died = matches!(reason, Denial::EarlierLife | Denial::Unhittable);
     parried || died || reason == Denial::Teleported || reason == Denial::Gone
 }
 
