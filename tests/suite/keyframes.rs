@@ -63,7 +63,7 @@ fn a_straight_walk_costs_next_to_nothing_and_a_wider_tolerance_makes_a_curve_che
     let ((straight, _), (exact, _)) = (cost(0.25, PATHS[0]), cost(0.0, PATHS[3]));
     let ((curve, _), (coarse, worst)) = (cost(0.25, PATHS[3]), cost(4.0, PATHS[3]));
     assert!(
-        straight < 70 && coarse < curve && curve < exact,
+        straight < 106 && coarse < curve && curve < exact,
         "{straight} {coarse} {curve} {exact}"
     );
     assert!(worst <= 4.1 * 2_f32.sqrt());

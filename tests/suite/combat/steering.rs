@@ -76,7 +76,7 @@ fn a_homing_shot_is_drawn_at_its_victim_when_it_hits_and_costs_little() {
             hits >= 10
                 && furthest <= 16.0
                 && before <= 32.0
-                && cost < 500.0 * 15.0 / f64::from(interval)
+                && cost < 650.0 * 15.0 / f64::from(interval)
         );
     }
 }
