@@ -1,31 +1,68 @@
 //! A deserializer that limits how deep a value nests and how many elements its lists have.
 //!
 //! postcard limits neither, so a recursive type could overflow the stack, and a few bytes could
-//! announce a list of empty elements that never ends.
+//! announce a list of empty elements that never ends. It also holds a `usize` to 32 bits, so that
+//! every processor reads the same values, and notes why a value could not be read.
 
+use std::any::type_name;
 use std::cell::Cell;
 use std::fmt;
+use std::num::NonZero;
 
 use serde::de::{
-    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, Expected, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 
 use super::limits::Limit;
+
+/// Why a value cannot be read.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(super) enum Unreadable {
+    #[error("it is over the limit of {0}")]
+    Limit(Limit),
+    #[error("it has a usize beyond 32 bits, which a peer in a browser cannot read; use a u64")]
+    WideUsize,
+    #[error("it has an isize beyond 32 bits, which a peer in a browser cannot read; use an i64")]
+    WideIsize,
+    #[error("it has an enum with #[serde(tag)]; remove that attribute")]
+    Tagged,
+    #[error(
+        "it has a type that needs a self-describing format, such as an enum with \
+         #[serde(untagged)] or #[serde(tag, content)], or a JSON value; use a plain enum or struct"
+    )]
+    Untagged,
+    #[error(
+        "it does not decode from its own encoding; look for #[serde(tag, content)], a field that \
+         is skipped in one direction only, or a value that its own Deserialize rejects"
+    )]
+    Mismatched,
+}
 
 /// What the decoding of one value may still use.
 pub(super) struct Allowance {
     levels: Cell<usize>,
     elements: Cell<usize>,
-    exceeded: Cell<Option<Limit>>,
+    cause: Cell<Unreadable>,
 }
 
 impl Allowance {
     pub(super) fn new(levels: usize, elements: usize) -> Self {
-        Self { levels: levels.into(), elements: elements.into(), exceeded: None.into() }
+        Self {
+            levels: levels.into(),
+            elements: elements.into(),
+            cause: Unreadable::Mismatched.into(),
+        }
     }
 
-    pub(super) fn exceeded(&self) -> Option<Limit> {
-        self.exceeded.get()
+    /// Why the decoding has failed, if it has.
+    pub(super) fn cause(&self) -> Unreadable {
+        self.cause.get()
+    }
+
+    fn fail<E: de::Error>(&self, cause: Unreadable) -> E {
+        self.cause.set(cause);
+        E::custom(cause)
     }
 
     pub(super) fn bound<T>(&self, inner: T) -> Bounded<'_, T> {
@@ -34,8 +71,7 @@ impl Allowance {
 
     fn spend<E: de::Error>(&self, left: &Cell<usize>, limit: Limit) -> Result<(), E> {
         let Some(rest) = left.get().checked_sub(1) else {
-            self.exceeded.set(Some(limit));
-            return Err(E::custom(limit));
+            return Err(self.fail(Unreadable::Limit(limit)));
         };
         left.set(rest);
         Ok(())
@@ -83,17 +119,24 @@ macro_rules! forward_scalars {
     )*};
 }
 
+/// Whether the visitor `V` makes an `A` or a `B`. serde asks for a `usize` as it does for a `u64`,
+/// so only this tells them apart. `TypeId` cannot, since a visitor's value may borrow.
+fn makes<'de, V: Visitor<'de>, A, B>() -> bool {
+    let made = type_name::<V::Value>();
+    made == type_name::<A>() || made == type_name::<B>()
+}
+
 type Names = &'static [&'static str];
 
 impl<'de, T: Deserializer<'de>> Deserializer<'de> for Bounded<'_, T> {
     type Error = T::Error;
 
-    // postcard refuses `any` and `ignored_any`, so nothing nests through those.
+    // postcard refuses `ignored_any`, so nothing nests through that.
     forward_scalars! {
-        deserialize_any deserialize_ignored_any deserialize_identifier deserialize_unit
+        deserialize_ignored_any deserialize_identifier deserialize_unit
         deserialize_bool deserialize_char deserialize_f32 deserialize_f64
-        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
-        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u128
         deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf
     }
     forward! { true: deserialize_seq() deserialize_map() }
@@ -105,6 +148,28 @@ impl<'de, T: Deserializer<'de>> Deserializer<'de> for Bounded<'_, T> {
         deserialize_tuple_struct(name: &'static str, length: usize)
         deserialize_struct(name: &'static str, fields: Names)
         deserialize_enum(name: &'static str, variants: Names)
+    }
+
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, T::Error> {
+        let number = u64::deserialize(self.inner)?;
+        if makes::<V, usize, NonZero<usize>>() && u32::try_from(number).is_err() {
+            return Err(self.allowance.fail(Unreadable::WideUsize));
+        }
+        visitor.visit_u64(number)
+    }
+
+    fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, T::Error> {
+        let number = i64::deserialize(self.inner)?;
+        if makes::<V, isize, NonZero<isize>>() && i32::try_from(number).is_err() {
+            return Err(self.allowance.fail(Unreadable::WideIsize));
+        }
+        visitor.visit_i64(number)
+    }
+
+    /// postcard's bytes do not say what they are, so a type that asks cannot be read.
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, T::Error> {
+        let is_tagged = (&visitor as &dyn Expected).to_string().starts_with("internally tagged");
+        Err(self.allowance.fail(if is_tagged { Unreadable::Tagged } else { Unreadable::Untagged }))
     }
 
     fn is_human_readable(&self) -> bool {

@@ -1,8 +1,11 @@
 //! postcard, with the one error that the wire can cause.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
-use super::bounded::Allowance;
+use super::bounded::{Allowance, Unreadable};
+use super::encodable;
 use super::error::Error;
 use super::limits::Limit;
 
@@ -58,17 +61,21 @@ pub(crate) fn encode_game(
     limit: Limit,
 ) -> Result<(), Error> {
     out.clear();
-    postcard::serialize_with_flavor(value, Append(out))
-        .map_err(|cause| Error::Encoding { cause: cause.to_string() })?;
+    encodable::check(value).map_err(cannot_carry)?;
+    postcard::serialize_with_flavor(value, Append(out)).map_err(cannot_carry)?;
     limit.check(out.len())
 }
 
+fn cannot_carry(cause: impl Display) -> Error {
+    Error::Encoding { cause: cause.to_string() }
+}
+
 /// Decodes one of the game's values straight after encoding it. A type that postcard can write
-/// but not read (an untagged enum, a skipped field) would get its sender dropped as malformed.
+/// but not read (an untagged enum, a wide `usize`) would get its sender dropped as malformed.
 pub(crate) fn read_back<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
-    decode_within(bytes, Limit::Nesting.max()).map_err(|exceeded| match exceeded {
-        Some(limit) => Error::Limit(limit),
-        None => Error::Encoding { cause: "it does not decode from its own encoding".into() },
+    decode_within(bytes, Limit::Nesting.max()).map_err(|cause| match cause {
+        Unreadable::Limit(limit) => Error::Limit(limit),
+        cause => cannot_carry(cause),
     })
 }
 
@@ -85,13 +92,13 @@ pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Malfo
     decode_within(bytes, Limit::Nesting.max() + WRAPPING).map_err(|_| Malformed)
 }
 
-/// The error is the limit that the value passed, if that is why it cannot be read.
-fn decode_within<'a, T: Deserialize<'a>>(
-    bytes: &'a [u8],
-    levels: usize,
-) -> Result<T, Option<Limit>> {
+fn decode_within<'a, T: Deserialize<'a>>(bytes: &'a [u8], levels: usize) -> Result<T, Unreadable> {
     let allowance = Allowance::new(levels, bytes.len() + Limit::Elements.max());
     let mut input = postcard::Deserializer::from_bytes(bytes);
-    let value = T::deserialize(allowance.bound(&mut input)).map_err(|_| allowance.exceeded())?;
-    if input.finalize().is_ok_and(<[u8]>::is_empty) { Ok(value) } else { Err(None) }
+    let value = T::deserialize(allowance.bound(&mut input)).map_err(|_| allowance.cause())?;
+    if input.finalize().is_ok_and(<[u8]>::is_empty) {
+        Ok(value)
+    } else {
+        Err(Unreadable::Mismatched)
+    }
 }

@@ -7,8 +7,9 @@ use super::fact::Fact;
 
 /// A value of the game's that can cross the wire. Every type that meets the bounds has it.
 ///
-/// The encoding is postcard, which is not self-describing: serde's `untagged`, `flatten` and
-/// `skip_serializing_if` do not work with it.
+/// The encoding is postcard, which is not self-describing: serde's `tag`, `untagged`, `flatten`
+/// and `skip_serializing_if` do not work with it. A `usize` or an `isize` must fit in 32 bits, as it
+/// does in a browser. A call with such a value fails with [`Error::Encoding`](crate::Error::Encoding).
 pub trait Data: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
 
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}

@@ -5,6 +5,7 @@ mod bounded;
 pub(crate) mod codec;
 pub(crate) mod config;
 pub(crate) mod digest;
+mod encodable;
 pub(crate) mod error;
 pub(crate) mod fact;
 pub(crate) mod fingerprint;

@@ -1,6 +1,8 @@
-//! What must come out the same on every processor: the flight hash, and the reliable streams, which
-//! wasm32 orders without laminar. `.ci/platforms` runs it.
+//! What must come out the same on every processor: the flight hash, the values that can be sent, and
+//! the reliable streams, which wasm32 orders without laminar. `.ci/platforms` runs it.
 
+#[path = "../suite/encoding.rs"]
+mod encoding;
 #[path = "../suite/flight.rs"]
 mod flight;
 #[path = "../suite/messages.rs"]
