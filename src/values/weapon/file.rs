@@ -1,121 +1,196 @@
 //! A weapon as a data file writes it: the builder's calls by name, with times in seconds.
 
-use std::time::Duration;
+use std::fmt;
 
-use serde::de::Error as _;
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{BlastResponse, Judge, Weapon};
+use super::Weapon;
+use super::argument::Argument;
+use super::written::Written;
 use crate::values::geometry::Step;
 
 /// The coarsest step that a config may have. A length that only a finer step rules out is caught
 /// when the session is made.
 const COARSEST: Step = Step(1e3);
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-struct Seconds(Duration);
+/// A new key goes last, since serde also lets a file give a struct as a list in this order.
+const KEYS: &[&str] = &[
+    "projectile",
+    "trace",
+    "melee",
+    "radius",
+    "gravity",
+    "drag",
+    "bounces",
+    "cooldown",
+    "judge",
+    "firing_delay",
+    "splash",
+    "sticks",
+    "on_blast",
+    "friendly_fire",
+    "active",
+    "clashes",
+    "pierces",
+    "pellets",
+    "max_radius",
+    "min_cooldown",
+    "redirects",
+    "knockback",
+];
 
-impl TryFrom<f64> for Seconds {
-    type Error = &'static str;
+/// One call of the builder, with its arguments.
+enum Call {
+    Start(Weapon),
+    Change(Box<dyn FnOnce(Weapon) -> Weapon>),
+}
 
-    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
-        let time = Duration::try_from_secs_f64(seconds);
-        time.map(Self).map_err(|_| "a time must be a number of seconds, zero or more")
+impl Call {
+    fn read(key: &str, value: &Written) -> Result<Self, String> {
+        let argument = Argument::new(key, value);
+        Ok(match key {
+            "projectile" => {
+                let [speed, lifetime] = argument.pair(["speed", "lifetime"])?;
+                Self::Start(Weapon::projectile(speed.number()?, lifetime.seconds()?))
+            }
+            "trace" => Self::Start(Weapon::trace(argument.number()?)),
+            "melee" => {
+                let [reach, radius] = argument.pair(["reach", "radius"])?;
+                Self::Start(Weapon::melee(reach.number()?, radius.number()?))
+            }
+            "bounces" => {
+                let [count, restitution] = argument.pair(["count", "restitution"])?;
+                Self::of_two(Weapon::bounces, count.count()?, restitution.number()?)
+            }
+            "pellets" => {
+                let [count, spread] = argument.pair(["count", "spread"])?;
+                Self::of_two(Weapon::pellets, count.count()?, spread.number()?)
+            }
+            "knockback" => {
+                let [velocity, time] = argument.pair(["velocity", "time"])?;
+                Self::of_two(Weapon::knockback, velocity.vector()?, time.seconds()?)
+            }
+            "radius" => Self::of(Weapon::radius, argument.number()?),
+            "gravity" => Self::of(Weapon::gravity, argument.vector()?),
+            "drag" => Self::of(Weapon::drag, argument.number()?),
+            "cooldown" => Self::of(Weapon::cooldown, argument.seconds()?),
+            "judge" => Self::of(Weapon::judge, argument.judge()?),
+            "firing_delay" => Self::of(Weapon::firing_delay, argument.seconds()?),
+            "splash" => Self::of(Weapon::splash, argument.number()?),
+            "sticks" => Self::of(Weapon::sticks, argument.seconds()?),
+            "on_blast" => Self::of(Weapon::on_blast, argument.blast_response()?),
+            "friendly_fire" => Self::of(Weapon::friendly_fire, argument.flag()?),
+            "active" => Self::of(Weapon::active, argument.seconds()?),
+            "clashes" => Self::of(Weapon::clashes, argument.flag()?),
+            "pierces" => Self::of(Weapon::pierces, argument.count()?),
+            "max_radius" => Self::of(Weapon::max_radius, argument.number()?),
+            "min_cooldown" => Self::of(Weapon::min_cooldown, argument.seconds()?),
+            "redirects" => Self::of(Weapon::redirects, argument.seconds()?),
+            _ => return Err(unknown_key(key)),
+        })
+    }
+
+    fn of<A: 'static>(call: fn(Weapon, A) -> Weapon, argument: A) -> Self {
+        Self::Change(Box::new(move |weapon| call(weapon, argument)))
+    }
+
+    fn of_two<A: 'static, B: 'static>(
+        call: fn(Weapon, A, B) -> Weapon,
+        first: A,
+        second: B,
+    ) -> Self {
+        Self::Change(Box::new(move |weapon| call(weapon, first, second)))
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum JudgeName {
-    Shooter,
-    Target,
+fn unknown_key(key: &str) -> String {
+    format!("a weapon has no key `{}`: its keys are {}", key.escape_debug(), KEYS.join(", "))
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum ResponseName {
-    Ignore,
-    Push(f32),
-    Detonate,
+/// Makes the calls, in whatever order the file has them.
+fn build<E: Error>(calls: Vec<Call>) -> Result<Weapon, E> {
+    let mut starts = Vec::new();
+    let mut changes = Vec::new();
+    for call in calls {
+        match call {
+            Call::Start(weapon) => starts.push(weapon),
+            Call::Change(change) => changes.push(change),
+        }
+    }
+    let Ok([mut weapon]) = <[Weapon; 1]>::try_from(starts) else {
+        return Err(E::custom("a weapon must have exactly one of projectile, trace and melee"));
+    };
+    for change in changes {
+        weapon = change(weapon);
+    }
+    weapon.validate("the weapon", COARSEST).map_err(E::custom)?;
+    Ok(weapon)
 }
 
-#[derive(Deserialize)]
-#[serde(rename = "Weapon", deny_unknown_fields)]
-struct WeaponFile {
-    projectile: Option<(f32, Seconds)>,
-    trace: Option<f32>,
-    melee: Option<(f32, f32)>,
-    radius: Option<f32>,
-    gravity: Option<[f32; 2]>,
-    drag: Option<f32>,
-    bounces: Option<(u8, f32)>,
-    cooldown: Option<Seconds>,
-    judge: Option<JudgeName>,
-    firing_delay: Option<Seconds>,
-    splash: Option<f32>,
-    sticks: Option<Seconds>,
-    on_blast: Option<ResponseName>,
-    friendly_fire: Option<bool>,
-    active: Option<Seconds>,
-    clashes: Option<bool>,
-    pierces: Option<u8>,
-    pellets: Option<(u8, f32)>,
-    max_radius: Option<f32>,
-    min_cooldown: Option<Seconds>,
-    redirects: Option<Seconds>,
+/// Reads the value of this key, so that the format can add the value's line to an error.
+struct ValueOf(&'static str);
+
+impl<'de> DeserializeSeed<'de> for ValueOf {
+    type Value = Option<Call>;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Option<Call>, D::Error> {
+        match Written::read(from)? {
+            Written::Nothing => Ok(None),
+            value => Call::read(self.0, &value).map(Some).map_err(Error::custom),
+        }
+    }
 }
 
-impl WeaponFile {
-    fn build(self) -> Option<Weapon> {
-        let base = match (self.projectile, self.trace, self.melee) {
-            (Some((speed, lifetime)), None, None) => Weapon::projectile(speed, lifetime.0),
-            (None, Some(range), None) => Weapon::trace(range),
-            (None, None, Some((reach, radius))) => Weapon::melee(reach, radius),
-            _ => return None,
-        };
-        let time = |seconds: Option<Seconds>| seconds.map(|seconds| seconds.0);
-        let (bounces, restitution) = self.bounces.unwrap_or((base.bounces, base.restitution));
-        let (pellets, spread) = self.pellets.unwrap_or((base.pellets, base.spread));
-        Some(Weapon {
-            radius: self.radius.unwrap_or(base.radius),
-            gravity: self.gravity.unwrap_or(base.gravity),
-            drag: self.drag.unwrap_or(base.drag),
-            bounces,
-            restitution,
-            cooldown: time(self.cooldown).unwrap_or(base.cooldown),
-            judge: match self.judge {
-                Some(JudgeName::Shooter) | None => Judge::Shooter,
-                Some(JudgeName::Target) => Judge::Target,
-            },
-            firing_delay: time(self.firing_delay).unwrap_or(base.firing_delay),
-            splash: self.splash,
-            sticks: time(self.sticks),
-            on_blast: match self.on_blast {
-                Some(ResponseName::Ignore) | None => BlastResponse::Ignore,
-                Some(ResponseName::Push(speed)) => BlastResponse::Push(speed),
-                Some(ResponseName::Detonate) => BlastResponse::Detonate,
-            },
-            friendly_fire: self.friendly_fire.unwrap_or(base.friendly_fire),
-            active: time(self.active).unwrap_or(base.active),
-            clashes: self.clashes.unwrap_or(base.clashes),
-            pierces: self.pierces.unwrap_or(base.pierces),
-            pellets,
-            spread,
-            max_radius: self.max_radius,
-            min_cooldown: time(self.min_cooldown),
-            redirects: time(self.redirects),
-            ..base
-        })
+/// One of `KEYS`, however the file spells it.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Key(usize);
+
+impl TryFrom<String> for Key {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let word = Written::Word(text.clone());
+        KEYS.iter().position(|key| word.is_named(key)).map(Self).ok_or_else(|| unknown_key(&text))
+    }
+}
+
+struct WeaponFile;
+
+impl<'de> Visitor<'de> for WeaponFile {
+    type Value = Weapon;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a weapon, which is a table with one of the keys projectile, trace and melee")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Weapon, A::Error> {
+        let mut seen = Vec::new();
+        let mut calls = Vec::new();
+        while let Some(Key(index)) = table.next_key()? {
+            let key = KEYS[index];
+            if seen.contains(&key) {
+                return Err(Error::custom(format!("`{key}` is given twice: keep one")));
+            }
+            seen.push(key);
+            calls.extend(table.next_value_seed(ValueOf(key))?);
+        }
+        build(calls)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Weapon, A::Error> {
+        let mut calls = Vec::new();
+        for key in KEYS {
+            let Some(call) = list.next_element_seed(ValueOf(key))? else { break };
+            calls.extend(call);
+        }
+        build(calls)
     }
 }
 
 impl<'de> Deserialize<'de> for Weapon {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let weapon = WeaponFile::deserialize(deserializer)?.build().ok_or_else(|| {
-            D::Error::custom("a weapon must have exactly one of projectile, trace and melee")
-        })?;
-        weapon.validate("the weapon", COARSEST).map_err(D::Error::custom)?;
-        Ok(weapon)
+        deserializer.deserialize_struct("Weapon", KEYS, WeaponFile)
     }
 }

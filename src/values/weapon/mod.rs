@@ -1,7 +1,9 @@
 //! What a weapon is: how its shots move, and who decides whether they hit.
 
+mod argument;
 mod file;
 mod rules;
+mod written;
 
 use std::time::Duration;
 
@@ -67,7 +69,7 @@ impl Knockback {
 ///     .cooldown(Duration::from_millis(600));
 /// ```
 ///
-/// It can also be read from a data file with serde. `docs/combat.md` has the format.
+/// It can also be read from a data file with serde. `docs/weapon-files.md` has the format.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Weapon {

@@ -74,8 +74,16 @@ impl Weapon {
             need(is_finite, "its knockback must be finite")?;
             need(knockback.time <= LONGEST, "its knockback must last at most 60 s")?;
         }
-        let times = [Some(self.lifetime), Some(self.cooldown), self.sticks, self.redirects];
-        need(times.iter().flatten().all(|&t| t <= LONGEST), "its times must be at most 60 s")?;
+        let times = [
+            ("lifetime", Some(self.lifetime)),
+            ("cooldown", Some(self.cooldown)),
+            ("sticks", self.sticks),
+            ("redirects", self.redirects),
+        ];
+        for (key, time) in times {
+            let rule = format!("its {key} must be at most 60 s");
+            need(time.is_none_or(|time| time <= LONGEST), &rule)?;
+        }
         need(!flies || !self.lifetime.is_zero(), "its lifetime must be above zero")?;
         need(
             flies || (self.judge == Judge::Shooter && self.sticks.is_none() && self.bounces == 0),
