@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use jostle::Invite;
+use jostle::Address;
 
 use crate::cli::flags::{OutputFlags, PeerFlags, TransportFlag, ViewFlag};
 use crate::cli::{Host, Play};
@@ -25,19 +25,18 @@ const POLL: Duration = Duration::from_millis(20);
 struct Guests(Vec<Child>);
 
 impl Guests {
-    /// The lag, the rule and the teams reach a guest through the match. Its flags have the rest.
-    fn start(&mut self, args: &Play, invite: &Invite, tile: Tile) -> Result<()> {
+    /// The lag, the rules and the teams reach a guest through the match. Its flags have the rest.
+    fn start(&mut self, args: &Play, host: &Address, tile: Tile) -> Result<()> {
         let switches = [
             (args.bot, "--bot"),
             (args.brawl.rules.anticipates(), "--anticipation=on"),
             (!args.brawl.rules.anticipates(), "--anticipation=off"),
             (!args.brawl.rules.predicts_reactions(), "--reactions=confirmed"),
             (args.brawl.couch, "--couch"),
-            (args.brawl.rules.no_push_limit, "--no-push-limit"),
             (args.brawl.view == ViewFlag::Predicted, "--view=predicted"),
         ];
         let child = Command::new(env::current_exe()?)
-            .args(["join", &invite.to_string(), "--tile", &tile.to_string()])
+            .args(["join", &host.to_string(), "--tile", &tile.to_string()])
             .args(["--seed", &args.brawl.lag.seed.wrapping_add(tile.number.into()).to_string()])
             .args(switches.into_iter().filter_map(|(on, flag)| on.then_some(flag)))
             .args(args.brawl.uplink.iter().map(|uplink| format!("--uplink={}", uplink.text)))
@@ -85,10 +84,11 @@ pub fn run(args: &Play) -> Result<()> {
     };
     let host = Host { no_key: false, public: None, peer };
     let (connection, invites) = connect::host(&host)?;
-    let invite = invites.first().context("the host has no address")?;
+    // A guest on loopback needs no key, so none shows in the list of processes.
+    let address = invites.first().context("the host has no address")?.address();
     let mut guests = Guests::default();
     for number in 2..=args.players {
-        guests.start(args, invite, tile(number)).context("cannot start another window")?;
+        guests.start(args, address, tile(number)).context("cannot start another window")?;
     }
     live::in_window(display, connection, &host.peer, Trace::default(), &stop).map(drop)
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use jostle::sim::Sim;
 
-use crate::brawl::peer::{Input, Peer, Progress, ready_up_unattended};
+use crate::brawl::peer::{Input, Peer, Progress};
 use crate::brawl::{Brawl, Net};
 use crate::cli;
 use crate::conditions::Conditions;
@@ -38,20 +38,26 @@ pub fn run(args: &cli::Sim) -> Result<()> {
     let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();
     // `left` is how long the bots have left to play. There is none until everyone has joined.
     let mut advance = |sim: &mut Sim<Brawl>, left: Option<Duration>| {
-        sim.run(SLICE, |seat, net| {
+        sim.play(SLICE, |seat, net, now| {
             let (peer, meter) = &mut peers[seat.index()];
             let truce = left.is_none_or(measure::is_truce);
             let predict_reactions = flags.rules.predicts_reactions();
-            let mut input =
-                Input { bots_play: left.is_some(), truce, predict_reactions, ..Input::default() };
-            peer.frame(net, &mut input, |net, progress| {
+            let mut input = Input {
+                bots_play: left.is_some(),
+                is_unattended: left.is_some(),
+                truce,
+                predict_reactions,
+                ..Input::default()
+            };
+            peer.frame(net, now, &mut input, |net, progress| {
                 if left.is_some() || matches!(progress, Progress::Event(_)) {
                     meter.observe(net, progress, &mut trace);
                 }
             })?;
-            let Some(left) = left else { return Ok(()) };
-            meter.read_standing(net, left);
-            ready_up_unattended(net)
+            if let Some(left) = left {
+                meter.read_standing(net, left);
+            }
+            Ok(())
         })
     };
 

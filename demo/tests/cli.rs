@@ -47,8 +47,8 @@ fn a_bad_address_is_named_in_one_line() {
         (bind_taken.as_str(), "cannot bind 127.0.0.1:"),
         ("host --headless --bind 127.0.0.1", "cannot bind 127.0.0.1"),
         ("host --headless --bind 127.0.0.1:0 --public 0.0.0.0", "--public"),
-        ("join --headless 127.0.0.1", "host:port"),
-        ("join --headless 127.0.0.1:70000", "host:port"),
+        ("join --headless 127.0.0.1", "no port"),
+        ("join --headless 127.0.0.1:70000", "up to 65535"),
         ("join --headless jostle-aeegs4d7", "invite"),
     ] {
         assert_fails(&mut demo(args), cause);
@@ -104,10 +104,8 @@ fn a_build_without_iroh_says_how_to_get_it() {
 }
 
 #[test]
-fn a_host_beyond_loopback_makes_a_key_unless_told_not_to() {
-    for (flags, keyed) in
-        [("0.0.0.0:0", true), ("0.0.0.0:0 --no-key", false), ("127.0.0.1:0", false)]
-    {
+fn a_match_is_private_unless_the_host_wants_no_key() {
+    for (flags, keyed) in [("127.0.0.1:0", true), ("127.0.0.1:0 --no-key", false)] {
         let host = demo(&format!("host --headless --seconds 0.1 --bind {flags}")).output().unwrap();
         let said = String::from_utf8(host.stderr).unwrap();
         let invite = said.split_whitespace().find_map(|word| word.parse::<jostle::Invite>().ok());
@@ -122,4 +120,14 @@ fn a_named_public_address_gets_the_first_invite_and_a_key() {
     let invite: jostle::Invite = said.lines().next().unwrap().parse().expect(&said);
     assert_eq!(invite.address().to_socket(), "127.0.0.2:4000".parse().ok(), "{said}");
     assert!(invite.key().is_some(), "{said}");
+}
+
+#[test]
+fn a_public_ip_address_alone_keeps_the_port_that_is_bound() {
+    let mut host = demo("host --headless --seconds 0.1 --bind 127.0.0.1:0 --public 127.0.0.2");
+    let said = String::from_utf8(host.output().unwrap().stderr).unwrap();
+    let socket = |line: &str| line.parse::<jostle::Invite>().ok()?.address().to_socket();
+    let sockets: Vec<_> = said.lines().filter_map(socket).collect();
+    let [public, own] = sockets[..] else { panic!("{said}") };
+    assert_eq!((public.ip().to_string(), public.port()), ("127.0.0.2".into(), own.port()));
 }

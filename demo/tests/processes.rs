@@ -73,11 +73,24 @@ fn four_bots_play_on_when_the_host_is_killed() {
 #[test]
 fn only_the_right_key_opens_a_room() {
     let (_host, door) = Process::host(&format!("--headless --key {}", "ab".repeat(32)));
-    for key in [format!("--key {}", "cd".repeat(32)), String::new()] {
-        assert_fails(&mut demo(&format!("join {} --headless {key}", door.address)), "key is wrong");
+    for (key, cause) in
+        [(format!("--key {}", "cd".repeat(32)), "not this match's"), (String::new(), "invite")]
+    {
+        assert_fails(&mut demo(&format!("join {} --headless {key}", door.address)), cause);
     }
     let invited = Process::start(&format!("join {} {BOT} --seconds 3", door.invite));
     assert_eq!(invited.report()["roster"], json!([0, 1]));
+}
+
+#[test]
+fn a_guest_on_this_machine_needs_no_invite_and_its_rule_holds_for_the_host() {
+    let (host, door) = Process::host(&format!("{BOT} --seconds 4 --trace asked.csv"));
+    let by_name = door.address.replace("127.0.0.1", "localhost");
+    let flags = "--bind 127.0.0.1:0 --seconds 3 --rule one-sided";
+    let guest = Process::start(&format!("join {by_name} {BOT} {flags}"));
+    assert_eq!(guest.report()["roster"], json!([0, 1]));
+    host.report();
+    assert_eq!(support::trace("asked.csv").last().unwrap().rule, "one-sided");
 }
 
 #[test]

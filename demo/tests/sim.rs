@@ -56,8 +56,9 @@ fn so_do_teams_shared_keyboards_and_the_predicted_view() {
 fn with_no_flags_the_bots_play_on_the_defaults_of_the_library() {
     let config = jostle::Config::new("any", "1");
     let anticipation = if config.get_anticipation() { "on" } else { "off" };
-    let flags = format!("--rule {} --anticipation {anticipation}", config.get_rule());
-    assert_eq!(peers("--seconds 20 --rtt 150"), peers(&format!("--seconds 20 --rtt 150 {flags}")));
+    let run = |flags: &str| peers(&format!("--seconds 20 --rtt 150 {flags}"));
+    assert_eq!(run("--trace defaults.csv"), run(&format!("--anticipation {anticipation}")));
+    assert_eq!(support::trace("defaults.csv")[0].rule, config.get_rule().to_string());
 }
 
 #[test]

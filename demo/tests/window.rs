@@ -88,7 +88,7 @@ fn keys_in_one_window_are_seen_by_the_other_peer() {
     let trace = "window.csv";
     let _ = std::fs::remove_file(support::scratch(trace));
     let (host, door) = Process::host("--rtt 100");
-    let _guest = Process::start(&format!("join {} --trace {trace}", door.invite));
+    let guest = Process::start(&format!("join {} --trace {trace}", door.invite));
     let seen = |object: &str| -> Option<Row> {
         support::trace(trace).into_iter().rfind(|row| row.object == object)
     };
@@ -100,7 +100,12 @@ fn keys_in_one_window_are_seen_by_the_other_peer() {
     window.keyboard("keydown d");
     eventually("the fighter has run right", || seen("0.0").filter(|now| now.x > start.x + 100.0));
     window.keyboard("keyup d key 6");
-    eventually("the rule has changed", || seen("0.0").filter(|now| now.rule == "aligned"));
+    let changed =
+        eventually("the rule has changed", || seen("0.0").filter(|now| now.rule != start.rule));
+    Window::of(guest.0.id()).keyboard("key 6");
+    eventually("the guest has had it changed", || {
+        seen("0.0").filter(|now| now.rule != changed.rule)
+    });
 
     // The trace is written in blocks, of which a running match fills one every second.
     let stands_still = || {

@@ -36,6 +36,7 @@ impl Attacks {
         };
     }
 
+    /// Whether an attack with this weapon would fire now. A bot picks its weapon by this.
     pub fn can_use(&self, net: &Net, weapon: WeaponKind) -> bool {
         !self.recovery.is_running(net.current_tick())
             && net.cooldown_left(self.fighter, weapon.id()).is_ok_and(|left| left.is_zero())
@@ -47,16 +48,23 @@ impl Attacks {
         body: &Movement,
         controls: &Controls,
     ) -> Result<(), Error> {
+        let now = net.current_tick();
+        if self.recovery.is_running(now) {
+            return Ok(());
+        }
         let weapon = if controls.grab { WeaponKind::Grab } else { self.weapon };
         let ahead = Vec2::X * body.facing.sign();
-        if (controls.attack || controls.grab) && self.can_use(net, weapon) {
+        if controls.attack || controls.grab {
             let aim = controls.aim.or_else(|| self.target_ahead(net, body)).unwrap_or(ahead);
             let aim = weapon.lob(aim.normalize_or(ahead));
             let hands = body.centre + Vec2::Y * body.pose.hand_height();
-            net.fire(self.fighter, Shot::new(weapon.id(), hands + aim * BODY.x / 2.0, aim))?;
-            self.recovery = Timer::until(net.current_tick() + RECOVERY);
-        } else if controls.run.is_some()
-            && self.can_use(net, WeaponKind::Kick)
+            let shot = Shot::new(weapon.id(), hands + aim * BODY.x / 2.0, aim);
+            if net.fire(self.fighter, shot)?.is_some() {
+                self.recovery = Timer::until(now + RECOVERY);
+                return Ok(());
+            }
+        }
+        if controls.run.is_some()
             && let Some(ball) = ball_at_feet(net, body)
         {
             let foot = ball - ahead * ball::RADIUS;

@@ -66,16 +66,16 @@ impl Ball {
         Self { id, motion }
     }
 
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
     pub fn step(&mut self, net: &mut Net, terrain: &Terrain) -> Result<(), Error> {
         self.motion = advance(self.motion, terrain);
         net.update(self.id, self.motion, &State::Ball)
     }
 
-    /// Applies a verdict, if it is about the ball.
-    pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
-        if hit.target != self.id {
-            return Ok(());
-        }
+    pub fn hurt(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
         self.motion = self.motion.with_velocity(struck(weapons::knockback(hit)));
         net.update(self.id, self.motion, &State::Ball)
     }

@@ -44,6 +44,10 @@ impl Creep {
         Self { id, motion, health, bite_cooldown: Timer::default(), respawn: Timer::default() }
     }
 
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
     fn update(&mut self, net: &mut Net, motion: Motion, health: Health) -> Result<(), Error> {
         (self.motion, self.health) = (motion, health);
         net.update(self.id, motion, &State::Creep { health })
@@ -82,11 +86,7 @@ impl Creep {
         Ok(())
     }
 
-    /// Applies a verdict, if it is about the creep.
-    pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
-        if hit.target != self.id || !self.health.is_alive() {
-            return Ok(());
-        }
+    pub fn hurt(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
         let (mut motion, health) = (self.motion, self.health.minus(weapons::damage(hit)));
         if !health.is_alive() {
             self.respawn = Timer::until(net.current_tick() + RESPAWN_TICKS);

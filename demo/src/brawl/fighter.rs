@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use glam::Vec2;
-use jostle::{Body, Error, Hit, ObjectId, Prize, Team, Tick, Up};
+use jostle::{Body, Error, Hit, ObjectId, PlayerId, Prize, Team, Tick, Up};
 
 use super::attacks::Attacks;
 use super::controls::Controls;
 use super::grab::Grab;
 use super::health::Health;
 use super::lift::Lift;
-use super::match_state::Announcement;
+use super::message::Message;
 use super::movement::Movement;
 use super::pose::Pose;
 use super::state::{LocalPlayer, State};
@@ -119,7 +119,6 @@ impl Fighter {
         let team = Team::new(u8::from(!self.id.creator().number().is_multiple_of(2)));
         net.set_team(self.id, net.match_state().settings().teams.then_some(team))?;
         net.set_solid(self.id, alive && !matches!(self.movement.pose, Pose::Dashing | Pose::Held))?;
-        net.set_hittable(self.id, alive)?;
         let allowed = net.collide(self.id, wanted)?;
         self.movement.take_step(allowed.step().into(), lift, &Terrain::of(net));
         if allowed.standing_on().is_some() {
@@ -159,34 +158,34 @@ impl Fighter {
         collects
     }
 
-    /// Applies a verdict, if it is about this fighter's present life.
-    pub fn apply_hit(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
-        let life = net.object(self.id).map(|own| own.life());
-        if hit.target != self.id || life != Some(hit.life) || !self.health.is_alive() {
-            return Ok(());
-        }
+    pub fn hurt(&mut self, net: &mut Net, hit: &Hit<()>, by: PlayerId) -> Result<(), Error> {
         if hit.weapon == WeaponKind::Grab.id() {
             self.grab = Some(Grab::new(hit.shooter, hit.direction.into(), net.current_tick()));
         } else {
             self.movement.knock(weapons::knockback(hit), net.current_tick());
         }
-        self.wound(net, weapons::damage(hit), hit.shooter)
+        self.wound(net, weapons::damage(hit), hit.shooter, by)
     }
 
-    /// Applies a landing, if it was on this fighter's head.
-    pub fn apply_stomp(&mut self, net: &mut Net, by: ObjectId, on: ObjectId) -> Result<(), Error> {
-        if on == self.id && self.health.is_alive() { self.wound(net, STOMP, by) } else { Ok(()) }
-    }
-
-    fn wound(&mut self, net: &mut Net, damage: Health, by: ObjectId) -> Result<(), Error> {
+    /// Takes damage from `attacker`, which is an object of the player `by`.
+    pub fn wound(
+        &mut self,
+        net: &mut Net,
+        damage: Health,
+        attacker: ObjectId,
+        by: PlayerId,
+    ) -> Result<(), Error> {
         self.health = self.health.minus(damage);
-        if !self.health.is_alive() {
-            self.knockout = Some(Knockout { by, tick: net.current_tick() });
-            if let Some(scorer) = net.object(by).and_then(|it| it.state().contestant(by)) {
-                net.announce(&Announcement::Knockout(scorer, net.current_tick()))?;
-            }
+        if self.health.is_alive() {
+            return Ok(());
         }
-        Ok(())
+        self.knockout = Some(Knockout { by: attacker, tick: net.current_tick() });
+        net.set_hittable(self.id, false)?;
+        // The creep scores for nobody.
+        match net.object(attacker).map(|attacker| *attacker.state()) {
+            Some(State::Fighter { player, .. }) => net.announce(&Message::Knockout(by, player)),
+            _ => Ok(()),
+        }
     }
 
     /// Goes back to its starting place, for a new round.
@@ -197,6 +196,7 @@ impl Fighter {
     fn respawn(&mut self, net: &mut Net, slot: u32) -> Result<(), Error> {
         self.movement = Movement::at(arena::start(slot));
         (self.health, self.knockout, self.grab) = (Health::FULL, None, None);
-        net.respawn(self.id, self.movement.centre)
+        net.respawn(self.id, self.movement.centre)?;
+        net.set_hittable(self.id, true)
     }
 }

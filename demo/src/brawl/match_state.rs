@@ -1,15 +1,15 @@
-//! The match state: the score, the blocks and the demo's settings. Every peer changes its own copy
-//! as announcements arrive. They are all ordered, so every copy goes through the same changes.
+//! The match state: the score, the blocks and the demo's settings. The session changes it through
+//! `apply`, with the same facts in the same order on every peer.
 
 use std::collections::BTreeMap;
 
-use jostle::{PeerId, Tick};
+use jostle::{Fact, PeerId, PlayerId};
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{Block, Breaks};
+use super::blocks::Breaks;
+use super::message::Message;
 use super::state::{Contestant, LocalPlayer};
-use crate::conditions::{ConditionChanges, Conditions};
-use crate::units::Millis;
+use crate::conditions::Conditions;
 
 /// How many knockouts win a round.
 pub const WINNING_SCORE: u32 = 5;
@@ -24,26 +24,19 @@ pub struct Settings {
     pub bots_when_unfocused: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Announcement {
-    /// The victim's owner credits a knockout that it saw in this tick.
-    Knockout(Contestant, Tick),
-    /// The sender is the player who had this id before, and takes its score along.
-    Returned(PeerId),
-    /// A shooter has seen its shot meet a block, which is to break in this tick.
-    Break(Block, Tick),
-    Conditions(ConditionChanges),
-    /// A step from wherever the round trip is, so that quick presses of a key add up.
-    AddRoundTrip(Millis),
-    StartTeams,
-    ToggleBots,
+/// What the match keeps of a player, also while the player is away.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Record {
+    /// The peer that the player is, or last was.
+    peer: PeerId,
+    is_here: bool,
+    /// In this round, for each fighter at the player's keyboard that has any.
+    knockouts: BTreeMap<LocalPlayer, u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MatchState {
-    /// The first tick of the latest round. It is zero during the warm-up.
-    round: Tick,
-    knockouts: BTreeMap<Contestant, u32>,
+    players: BTreeMap<PlayerId, Record>,
     breaks: Breaks,
     settings: Settings,
 }
@@ -58,47 +51,64 @@ impl MatchState {
     }
 
     /// Everyone who has scored in this round, whether or not they are still here.
-    pub fn scores(&self) -> &BTreeMap<Contestant, u32> {
-        &self.knockouts
+    pub fn scores(&self) -> impl Iterator<Item = (Contestant, &u32)> {
+        self.players.values().flat_map(|Record { peer, knockouts, .. }| {
+            knockouts.iter().map(|(&player, score)| (Contestant { peer: *peer, player }, score))
+        })
+    }
+
+    pub fn score(&self, of: Contestant) -> u32 {
+        self.scores().find(|&(contestant, _)| contestant == of).map_or(0, |(_, &score)| score)
     }
 
     /// The score stands still once there is a winner, so there is never a second.
     pub fn winner(&self) -> Option<Contestant> {
-        let (&winner, _) = self.knockouts.iter().find(|&(_, &score)| score >= WINNING_SCORE)?;
+        let (winner, _) = self.scores().find(|&(_, &score)| score >= WINNING_SCORE)?;
         Some(winner)
     }
 
-    /// Clears the score for a round that is to start in this tick, unless that has been done.
-    pub fn begin(&mut self, round: Tick) {
-        if std::mem::replace(&mut self.round, round) != round {
-            self.knockouts.clear();
-        }
-    }
-
-    pub fn apply(&mut self, from: PeerId, announcement: Announcement) {
-        let conditions = self.settings.conditions;
-        match announcement {
-            Announcement::Knockout(by, tick) if tick >= self.round && self.winner().is_none() => {
-                let score = self.knockouts.entry(by).or_default();
-                *score = score.saturating_add(1);
+    pub fn apply(&mut self, fact: Fact<Message>) {
+        match fact {
+            Fact::Joined { peer, player, .. } => {
+                let knockouts = self.players.remove(&player).map(|before| before.knockouts);
+                let knockouts = knockouts.unwrap_or_default();
+                self.players.insert(player, Record { peer, is_here: true, knockouts });
             }
-            Announcement::Knockout(..) => {}
-            Announcement::Returned(was) => {
-                for player in [LocalPlayer::First, LocalPlayer::Second] {
-                    if let Some(score) = self.knockouts.remove(&Contestant { peer: was, player }) {
-                        self.knockouts.insert(Contestant { peer: from, player }, score);
-                    }
+            Fact::Left { peer, player, .. } => {
+                if let Some(record) = self.players.get_mut(&player)
+                    && record.peer == peer
+                {
+                    record.is_here = false;
                 }
             }
-            Announcement::Break(block, tick) => self.breaks.record(block, tick),
-            Announcement::Conditions(changes) => {
+            Fact::Starting(_) => {
+                self.players.values_mut().for_each(|record| record.knockouts.clear());
+            }
+            Fact::Announced { message: Message::Knockout(..), before_start: true, .. } => {}
+            Fact::Announced { message, .. } => self.apply_message(message),
+            _ => {}
+        }
+        self.players.retain(|_, record| record.is_here || !record.knockouts.is_empty());
+    }
+
+    fn apply_message(&mut self, message: Message) {
+        let conditions = self.settings.conditions;
+        match message {
+            Message::Knockout(player, fighter) => {
+                if self.winner().is_none()
+                    && let Some(record) = self.players.get_mut(&player)
+                {
+                    *record.knockouts.entry(fighter).or_default() += 1;
+                }
+            }
+            Message::Break(block, tick) => self.breaks.record(block, tick),
+            Message::Conditions(changes) => {
                 self.settings.conditions = changes.applied_to(conditions)
             }
-            Announcement::AddRoundTrip(step) => {
-                self.settings.conditions.rtt = conditions.rtt.plus(step)
-            }
-            Announcement::StartTeams => self.settings.teams = true,
-            Announcement::ToggleBots => self.settings.bots_when_unfocused ^= true,
+            Message::AddRoundTrip(step) => self.settings.conditions.rtt = conditions.rtt.plus(step),
+            Message::StartTeams => self.settings.teams = true,
+            Message::ToggleBots => self.settings.bots_when_unfocused ^= true,
+            Message::AskArbiter(_) => {}
         }
     }
 }

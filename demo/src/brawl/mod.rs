@@ -13,6 +13,7 @@ mod grab;
 pub mod health;
 pub mod lift;
 pub mod match_state;
+pub mod message;
 mod movement;
 pub mod name;
 pub mod options;
@@ -21,6 +22,7 @@ pub mod peer;
 pub mod pickup;
 pub mod pose;
 mod reactions;
+pub mod rules;
 pub mod state;
 mod terrain;
 #[cfg(test)]
@@ -30,7 +32,7 @@ pub mod weapons;
 
 use std::collections::BTreeMap;
 
-use jostle::{Object, PeerId, Session};
+use jostle::{Fact, Object, PeerId, Session};
 
 use name::Name;
 
@@ -39,16 +41,12 @@ pub struct Brawl;
 
 impl jostle::Game for Brawl {
     type State = state::State;
-    type Message = match_state::Announcement;
+    type Message = message::Message;
     type Shot = ();
     type Match = match_state::MatchState;
 
-    fn apply(state: &mut Self::Match, fact: jostle::Fact<Self::Message>) {
-        match fact {
-            jostle::Fact::Announced { from, message, .. } => state.apply(from, message),
-            jostle::Fact::Starting(start) => state.begin(start.tick),
-            _ => {}
-        }
+    fn apply(state: &mut Self::Match, fact: Fact<Self::Message>) {
+        state.apply(fact);
     }
 }
 

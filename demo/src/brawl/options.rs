@@ -51,8 +51,8 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The rule and lag compensation are left at their defaults here and changed in the match, so
-    /// that a joiner need not know what the host has chosen.
+    /// The rule and lag compensation are not in it. A peer asks for those once it has joined, so
+    /// that a guest's flags count too.
     pub fn config(&self) -> Config {
         let mut config = library_defaults()
             .push_speed(PUSH_SPEED)

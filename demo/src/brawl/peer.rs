@@ -1,16 +1,20 @@
 //! One peer's game: what it does with its session in each frame.
 
-use jostle::{Ending, Error, Event, Impact, PeerId, Status};
+use std::cell::RefCell;
+use std::time::Duration;
+
+use jostle::{Ending, Error, Event, Impact, PeerId};
 
 use super::ball::Ball;
 use super::blocks::{self, Block};
 use super::bot::Bot;
 use super::controls::Gamepad;
 use super::creep::Creep;
-use super::fighter::{Fighter, Step};
-use super::match_state::Announcement;
+use super::fighter::{Fighter, STOMP, Step};
+use super::message::{Message, RuleChange};
 use super::options::{MatchChanges, Options};
 use super::reactions::Reactions;
+use super::rules;
 use super::state::State;
 use super::terrain::Terrain;
 use super::{Brawl, Net, ball, lift, movement, parry};
@@ -23,6 +27,8 @@ pub struct Input {
     pub gamepads: [Gamepad; 2],
     /// Whether bots play this peer's fighters, in place of the gamepads.
     pub bots_play: bool,
+    /// Whether no player is there to get ready for a round.
+    pub is_unattended: bool,
     /// Keeps bots and the creep from attacking.
     pub truce: bool,
     /// Whether to show what a hit does before its target's owner has confirmed it.
@@ -62,35 +68,41 @@ impl Peer {
         self.fighters.iter().map(|(fighter, _)| fighter)
     }
 
-    /// The game's part of a frame, between the session's `receive` and `send`.
+    /// One whole frame. `now` is the time since any fixed moment.
     pub fn frame(
         &mut self,
         net: &mut Net,
+        now: Duration,
         input: &mut Input,
         mut observe: impl FnMut(&Net, Progress<'_>),
     ) -> Result<(), Error> {
-        for _ in 0..net.ticks_due() {
-            set_predictor(net);
-            net.tick();
-            if net.status() == Status::Joined {
-                // The lift moves before the fighters, who may ride it.
-                self.step_props(net, input)?;
-                let steps = self.step_fighters(net, input)?;
-                net.step_projectiles(&Terrain::of(net));
-                self.reactions.step(net)?;
+        // Word of a broken block can arrive within the frame, so each tick takes the level anew.
+        let level = RefCell::new(Terrain::of(net));
+        net.frame(now, &level, |net, event| {
+            if let Event::Tick = event {
+                level.replace(Terrain::of(net));
+                let steps = self.tick(net, input)?;
                 observe(net, Progress::Ticked(&steps));
+                return Ok(());
             }
-        }
-        while let Some(event) = net.next_event() {
             observe(net, Progress::Event(&event));
-            if net.status() == Status::Joined {
-                if input.predict_reactions {
-                    self.reactions.handle(net, &event)?;
-                }
-                self.handle(net, event)?;
+            if input.predict_reactions {
+                self.reactions.handle(net, &event)?;
             }
+            self.handle(net, event)
+        })
+    }
+
+    fn tick(&mut self, net: &mut Net, input: &mut Input) -> Result<Vec<Step>, Error> {
+        set_predictor(net);
+        // The lift moves before the fighters, who may ride it.
+        self.step_props(net, input)?;
+        let steps = self.step_fighters(net, input)?;
+        self.reactions.step(net)?;
+        if input.is_unattended {
+            ready_up_unattended(net)?;
         }
-        Ok(())
+        Ok(steps)
     }
 
     /// Whichever peer owns the lift, the creep or the ball now runs it.
@@ -117,21 +129,20 @@ impl Peer {
     fn handle(&mut self, net: &mut Net, event: Event<Brawl>) -> Result<(), Error> {
         let mut fighters = self.fighters.iter_mut().map(|(fighter, _)| fighter);
         match event {
-            Event::Joined { me, was, .. } => {
-                self.enter(net, me)?;
-                if let Some(was) = was {
-                    net.announce(&Announcement::Returned(was))?;
-                }
-            }
-            Event::Started(start) => {
-                fighters.try_for_each(|fighter| fighter.restart(net))?;
-                net.clear_shots(start.tick)?;
+            Event::Joined { me, .. } => self.enter(net, me)?,
+            Event::Started(_) => fighters.try_for_each(|fighter| fighter.restart(net))?,
+            Event::Message { message: Message::AskArbiter(change), .. } => {
+                rules::answer(net, change)?
             }
             Event::HitProposed { hit, .. } => parry::answer(net, &hit)?,
-            Event::Hit(hit) => {
-                fighters.try_for_each(|fighter| fighter.apply_hit(net, &hit))?;
-                self.creep.iter_mut().try_for_each(|creep| creep.apply_hit(net, &hit))?;
-                self.ball.iter_mut().try_for_each(|ball| ball.apply_hit(net, &hit))?;
+            Event::Hurt { hit, by, .. } => {
+                if let Some(fighter) = fighters.find(|fighter| fighter.id() == hit.target) {
+                    fighter.hurt(net, &hit, by)?;
+                } else if let Some(creep) = self.creep.as_mut().filter(|it| it.id() == hit.target) {
+                    creep.hurt(net, &hit)?;
+                } else if let Some(ball) = self.ball.as_mut().filter(|it| it.id() == hit.target) {
+                    ball.hurt(net, &hit)?;
+                }
             }
             Event::OwnerChanged { object, owner, handover, .. } if Some(owner) == net.me() => {
                 let motion = handover.motion();
@@ -143,8 +154,10 @@ impl Peer {
                     State::Lift | State::Fighter { .. } => {}
                 }
             }
-            Event::Landed { upper, lower, .. } => {
-                fighters.try_for_each(|fighter| fighter.apply_stomp(net, upper, lower))?;
+            Event::Stomped { upper, by, lower, .. } => {
+                if let Some(fighter) = fighters.find(|fighter| fighter.id() == lower) {
+                    fighter.wound(net, STOMP, upper, by)?;
+                }
             }
             Event::Impact(impact) => break_block(net, &impact)?,
             Event::Granted { prize, winner, .. } if Some(winner) == net.me() => {
@@ -157,14 +170,15 @@ impl Peer {
     }
 
     fn enter(&mut self, net: &mut Net, me: PeerId) -> Result<(), Error> {
-        let hosts = net.peers().eq([me]);
+        set_predictor(net);
         change_match(net, self.options.for_match)?;
         for &player in self.options.players() {
             let fighter = Fighter::spawn(net, player, player.slot(me))?;
             let stream = 2 * u64::from(me.number()) + player as u64;
             self.fighters.push((fighter, Bot::new(self.options.bot_seed, stream)));
         }
-        if hosts {
+        let is_host = net.peers().eq([me]);
+        if is_host {
             lift::spawn(net)?;
             self.creep = Some(Creep::spawn(net)?);
             self.ball = Some(Ball::spawn(net)?);
@@ -191,31 +205,31 @@ fn break_block(net: &mut Net, impact: &Impact) -> Result<(), Error> {
         && let Some(block) = Block::nearest(impact.point.into())
         && net.match_state().blocks().can_break(block, tick)
     {
-        net.announce(&Announcement::Break(block, tick))?;
+        net.announce(&Message::Break(block, tick))?;
     }
     Ok(())
 }
 
 fn change_match(net: &mut Net, changes: MatchChanges) -> Result<(), Error> {
     if let Some(rule) = changes.rule {
-        net.set_rule(rule)?;
+        rules::request(net, RuleChange::Rule(rule))?;
     }
     if changes.no_lag_compensation {
-        net.set_lag_compensation(false)?;
+        rules::request(net, RuleChange::LagCompensation(false))?;
     }
     if changes.conditions != ConditionChanges::default() {
-        net.announce(&Announcement::Conditions(changes.conditions))?;
+        net.announce(&Message::Conditions(changes.conditions))?;
     }
     if changes.teams {
-        net.announce(&Announcement::StartTeams)?;
+        net.announce(&Message::StartTeams)?;
     }
     Ok(())
 }
 
 /// Keeps a peer with no player at it from holding up a round: it is ready for the first, and for
 /// a later one as soon as the last is won or another peer is ready.
-pub fn ready_up_unattended(net: &mut Net) -> Result<(), Error> {
+fn ready_up_unattended(net: &mut Net) -> Result<(), Error> {
     let is_over = net.start().is_none() || net.match_state().winner().is_some();
     let wanted = is_over || net.peers().any(|peer| net.is_ready(peer));
-    if wanted && net.status() == Status::Joined { net.set_ready(true) } else { Ok(()) }
+    if wanted { net.set_ready(true) } else { Ok(()) }
 }

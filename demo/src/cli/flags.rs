@@ -58,7 +58,7 @@ pub enum ReactionsFlag {
 pub struct RuleFlags {
     #[arg(long, value_name = "R", help = rule_help())]
     pub rule: Option<Rule>,
-    /// Lets a contact push a body without end; every peer must agree
+    /// Lets a contact push a body without end; the host's choice counts
     #[arg(long)]
     pub no_push_limit: bool,
     /// Stops a body where the other is by now
@@ -171,7 +171,7 @@ pub struct PeerFlags {
     /// The local address, such as 0.0.0.0:7777 [default: loopback, unless the host is beyond it]
     #[arg(long, value_name = "ADDR")]
     pub bind: Option<String>,
-    /// The room key, as 64 hex digits; it encrypts the match
+    /// A room key of your own, as 64 hex digits, which every joiner then needs
     #[arg(long, value_name = "HEX")]
     pub key: Option<RoomKey>,
     /// What carries the datagrams

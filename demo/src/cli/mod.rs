@@ -55,7 +55,7 @@ pub struct Play {
 
 #[derive(Debug, Args)]
 pub struct Host {
-    /// Makes no room key, even when bound beyond loopback
+    /// Lets in anyone who has the address, with no invite
     #[arg(long, conflicts_with = "key")]
     pub no_key: bool,
     /// Also prints an invite for this address, at which a router forwards a port to --bind
@@ -67,7 +67,7 @@ pub struct Host {
 
 #[derive(Debug, Args)]
 pub struct Join {
-    /// The host, as host:port or an invite
+    /// The invite as it was pasted, or host:port for a match on this machine or with no key
     #[arg(value_name = "ADDR")]
     pub address: String,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use jostle::{Event, Status};
 
 use super::connect::Connection;
-use crate::brawl::peer::{Input, Peer, Progress, ready_up_unattended};
+use crate::brawl::peer::{Input, Peer, Progress};
 use crate::brawl::{Brawl, Net};
 use crate::cli::flags::PeerFlags;
 use crate::conditions::Conditions;
@@ -41,14 +41,14 @@ pub fn run(
     while !left.is_zero() {
         let now = started.elapsed();
         left = if stop.is_raised() { Duration::ZERO } else { length.saturating_sub(now) };
-        net.receive(now)?;
 
         if let Some(window) = &mut window {
             window.read_keys(&mut net, &mut input)?;
         }
         input.bots_play = flags.bot || window.as_ref().is_some_and(|it| it.wants_bot(&net));
+        input.is_unattended = input.bots_play || window.is_none();
         input.truce = measure::is_truce(left);
-        peer.frame(&mut net, &mut input, |net, progress| {
+        peer.frame(&mut net, now, &mut input, |net, progress| {
             meter.observe(net, progress, &mut trace);
             if let Progress::Event(event) = progress {
                 failure = failure.take().or(failure_in(event));
@@ -57,9 +57,6 @@ pub fn run(
         })?;
         if let Some(failure) = failure {
             return Err(failure);
-        }
-        if input.bots_play || window.is_none() {
-            ready_up_unattended(&mut net)?;
         }
         if let Some(window) = &mut window {
             window.show(&net, &peer, &input);
@@ -71,13 +68,12 @@ pub fn run(
         if std::mem::replace(&mut applied, conditions) != conditions {
             lag.set(conditions.lag())?;
         }
-        net.send()?;
         thread::sleep(FRAME_SLEEP);
     }
 
     let played = Seconds(started.elapsed().min(length));
     let report = meter.report(&net, played.0).map(|peer| Report::new(played, vec![peer]));
-    say_goodbye(&mut net, started)?;
+    say_goodbye(&mut net, &mut peer, started)?;
     trace.finish()?;
     if stop.is_raised() {
         return Ok(report);
@@ -100,16 +96,11 @@ fn failure_in(event: &Event<Brawl>) -> Option<anyhow::Error> {
     }
 }
 
-fn say_goodbye(net: &mut Net, started: Instant) -> Result<()> {
+fn say_goodbye(net: &mut Net, peer: &mut Peer, started: Instant) -> Result<()> {
     let deadline = Instant::now() + LEAVE_DEADLINE;
     net.leave();
     while net.status() != Status::Closed && Instant::now() < deadline {
-        net.receive(started.elapsed())?;
-        for _ in 0..net.ticks_due() {
-            net.tick();
-        }
-        while net.next_event().is_some() {}
-        net.send()?;
+        peer.frame(net, started.elapsed(), &mut Input::default(), |_, _| {})?;
         thread::sleep(FRAME_SLEEP);
     }
     Ok(())

@@ -1,7 +1,6 @@
 //! `host` and `join`: one real peer, in real time.
 
 pub mod connect;
-mod endpoint;
 mod frame_loop;
 mod iroh;
 mod player_file;
@@ -39,9 +38,9 @@ fn announce(invite: &Invite, transport: TransportFlag) {
         TransportFlag::Udp => (invite.address().to_string(), ""),
         TransportFlag::Iroh => ("iroh".into(), " --transport iroh"),
     };
-    let key = if invite.key().is_some() { "with" } else { "without" };
+    let kind = if invite.key().is_some() { "private" } else { "public" };
     note(format_args!(
-        "Hosting on {place} {key} a key. To join, run the demo with: join {invite}{flag}"
+        "Hosting on {place} in a {kind} match. To join, run the demo with: join {invite}{flag}"
     ));
 }
 

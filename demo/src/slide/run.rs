@@ -56,9 +56,9 @@ pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
             "the peers cannot reach each other with {}",
             setup.conditions
         );
-        Ok(sim.run(Duration::from_secs_f32(DT), |seat, net| {
+        Ok(sim.play(Duration::from_secs_f32(DT), |seat, net, now| {
             let role = if seat == host { hosting } else { hosting.other() };
-            peers.of_mut(role).frame(net, start, trace)
+            peers.of_mut(role).frame(net, now, start, trace)
         })?)
     };
 

@@ -1,5 +1,7 @@
 //! The game that each peer of a scene plays: one body on endless flat ground.
 
+use std::time::Duration;
+
 use glam::Vec2;
 use jostle::{
     Body, Error, Event, Motion, ObjectId, Reaction, Rect, Session, Shot, Tick, Weapon, WeaponId,
@@ -74,21 +76,21 @@ impl ScriptedPeer {
     pub fn frame(
         &mut self,
         net: &mut Session<FlatGround>,
+        now: Duration,
         start: Option<Tick>,
         trace: &mut Trace,
     ) -> Result<(), Error> {
-        for _ in 0..net.ticks_due() {
-            let now = net.tick();
-            let tick = start.map(|start| now - start).filter(|tick| (0..LENGTH).contains(tick));
-            if let Some((body, tick)) = self.body.zip(tick) {
+        net.frame(now, &NO_WALLS, |net, event| {
+            let tick = start.map(|start| net.current_tick() - start);
+            let tick = tick.filter(|tick| (0..LENGTH).contains(tick));
+            if let (Event::Tick, Some(body), Some(tick)) = (&event, self.body, tick) {
                 let cue = self.script.cue(tick);
                 let push = self.step(net, body, cue)?;
                 self.record(net, body, cue.speed * DT, push);
                 trace.record(net, |id| if id == body { push } else { 0.0 });
             }
-            self.read_events(net, tick)?;
-        }
-        Ok(())
+            self.handle(net, event, tick)
+        })
     }
 
     /// Moves the body through one tick, and returns how far it was pushed.
@@ -114,7 +116,6 @@ impl ScriptedPeer {
         if cue.punch {
             net.fire(body, Shot::new(PUNCH, self.centre + Vec2::X * BODY.x / 2.0, Vec2::X))?;
         }
-        net.step_projectiles(&NO_WALLS);
         Ok(allowed.push())
     }
 
@@ -132,35 +133,29 @@ impl ScriptedPeer {
         });
     }
 
-    fn read_events(
+    fn handle(
         &mut self,
         net: &mut Session<FlatGround>,
+        event: Event<FlatGround>,
         tick: Option<i64>,
     ) -> Result<(), Error> {
-        while let Some(event) = net.next_event() {
-            match (event, tick) {
-                (Event::Joined { .. }, _) => {
-                    self.body = Some(net.spawn(Body::new(self.centre, BODY), &())?);
-                }
-                (Event::Contact { .. }, Some(tick)) => self.script.contact_began(tick),
-                (Event::Suspended { cause, .. }, Some(_)) => self.recording.suspensions.push(cause),
-                (Event::HitPredicted { shot, target, .. }, _) => {
-                    if self.predict_reactions {
-                        net.set_predictor(|motion, _| slide_on(motion));
-                        net.predict_reaction(
-                            target,
-                            shot,
-                            Reaction::new().launch([KNOCKBACK, 0.0]),
-                        )?;
-                    }
-                    self.recording.saw_hit = self.recording.samples.len().checked_sub(1);
-                }
-                (Event::Hit(hit), _) if Some(hit.target) == self.body => {
-                    self.knockback = KNOCKBACK * hit.direction[0];
-                }
-                (Event::Closed { .. }, _) => self.body = None,
-                _ => {}
+        match (event, tick) {
+            (Event::Joined { .. }, _) => {
+                self.body = Some(net.spawn(Body::new(self.centre, BODY), &())?);
             }
+            (Event::Contact { .. }, Some(tick)) => self.script.contact_began(tick),
+            (Event::Suspended { cause, .. }, Some(_)) => self.recording.suspensions.push(cause),
+            (Event::HitPredicted { shot, target, .. }, _) => {
+                if self.predict_reactions {
+                    net.set_predictor(|motion, _| slide_on(motion));
+                    net.predict_reaction(target, shot, Reaction::new().launch([KNOCKBACK, 0.0]))?;
+                }
+                self.recording.saw_hit = self.recording.samples.len().checked_sub(1);
+            }
+            (Event::Hurt { hit, .. }, _) => {
+                self.knockback = KNOCKBACK * hit.direction[0];
+            }
+            _ => {}
         }
         Ok(())
     }

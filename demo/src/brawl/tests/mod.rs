@@ -83,9 +83,9 @@ impl Match {
     }
 
     fn play(&mut self, seconds: f32) {
-        let frame = |seat: Seat, net: &mut Net| {
+        let frame = |seat: Seat, net: &mut Net, now| {
             let Player { peer, input, grants, hits_seen, .. } = &mut self.players[seat.index()];
-            peer.frame(net, input, |_, progress| match progress {
+            peer.frame(net, now, input, |_, progress| match progress {
                 Progress::Event(&Event::Granted { prize, winner, .. }) => {
                     grants.push((prize, winner))
                 }
@@ -93,7 +93,7 @@ impl Match {
                 _ => {}
             })
         };
-        self.sim.run(Duration::from_secs_f32(seconds), frame).unwrap();
+        self.sim.play(Duration::from_secs_f32(seconds), frame).unwrap();
     }
 
     fn net(&self, player: usize) -> &Net {

@@ -11,8 +11,9 @@ use super::killcam::Recorder;
 use super::snapshot::Snapshot;
 use super::traffic::Traffic;
 use crate::brawl::controls::Button;
-use crate::brawl::match_state::Announcement;
+use crate::brawl::message::{Message, RuleChange};
 use crate::brawl::peer::{Input, Peer};
+use crate::brawl::rules;
 use crate::brawl::state::LocalPlayer;
 use crate::brawl::{Brawl, Net};
 use crate::conditions::ConditionChanges;
@@ -72,10 +73,9 @@ impl Bridge {
                     let player = if self.couch { player } else { LocalPlayer::First };
                     game.gamepads[player as usize].set(button, down);
                 }
-                WindowInput::Command(command) if net.status() == Status::Joined => {
-                    obey(net, game, command)?
-                }
-                WindowInput::Command(_) => {}
+                // The window is open, and takes keys, before there is a match to change.
+                WindowInput::Command(_) if net.status() == Status::Joining => {}
+                WindowInput::Command(command) => obey(net, game, command)?,
                 // A key that is let go in another window would otherwise stay down in this one.
                 WindowInput::Focus(gained) => {
                     (self.focused, game.gamepads) = (gained, Default::default())
@@ -115,28 +115,32 @@ fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> 
     let (conditions, unchanged) =
         (net.match_state().settings().conditions, ConditionChanges::default());
     match command {
-        Command::LessLag => net.announce(&Announcement::AddRoundTrip(Millis(-LAG_STEP)))?,
-        Command::MoreLag => net.announce(&Announcement::AddRoundTrip(Millis(LAG_STEP)))?,
+        Command::LessLag => net.announce(&Message::AddRoundTrip(Millis(-LAG_STEP)))?,
+        Command::MoreLag => net.announce(&Message::AddRoundTrip(Millis(LAG_STEP)))?,
         Command::Jitter => {
             let jitter = Some(step_up(&JITTERS, conditions.jitter));
-            net.announce(&Announcement::Conditions(ConditionChanges { jitter, ..unchanged }))?;
+            net.announce(&Message::Conditions(ConditionChanges { jitter, ..unchanged }))?;
         }
         Command::Loss => {
             let loss = Some(step_up(&LOSSES, conditions.loss));
-            net.announce(&Announcement::Conditions(ConditionChanges { loss, ..unchanged }))?;
+            net.announce(&Message::Conditions(ConditionChanges { loss, ..unchanged }))?;
         }
-        Command::Bots => net.announce(&Announcement::ToggleBots)?,
+        Command::Bots => net.announce(&Message::ToggleBots)?,
         Command::Pause if net.is_paused() => net.unpause()?,
         Command::Pause => net.pause()?,
         Command::Ready => net.set_ready(net.me().is_some_and(|me| !net.is_ready(me)))?,
-        Command::LagCompensation => net.set_lag_compensation(!net.lag_compensation())?,
+        Command::LagCompensation => {
+            let on = !net.lag_compensation();
+            rules::request(net, RuleChange::LagCompensation(on))?;
+        }
         Command::View if net.view() == View::Predicted => net.set_view(View::Interpolated),
         Command::View => net.set_view(View::Predicted),
         Command::Anticipation => net.set_anticipation(!net.anticipation()),
         Command::Reactions => game.predict_reactions ^= true,
         Command::Rule => {
             let next = Rule::ALL.iter().skip_while(|&&rule| rule != net.rule()).nth(1);
-            net.set_rule(next.or(Rule::ALL.first()).copied().unwrap_or_default())?;
+            let next = next.or(Rule::ALL.first()).copied().unwrap_or_default();
+            rules::request(net, RuleChange::Rule(next))?;
         }
     }
     Ok(())

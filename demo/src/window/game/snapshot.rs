@@ -97,7 +97,7 @@ impl Snapshot {
         let world = World::present(net, effects);
         let entry = |object: &DrawnObject| {
             let contestant = object.contestant()?;
-            let score = net.match_state().scores().get(&contestant).copied().unwrap_or(0);
+            let score = net.match_state().score(contestant);
             Some(Score { contestant, is_own: object.is_own, score })
         };
         let own_weapon = |object: &DrawnObject| match object.state {
