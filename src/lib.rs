@@ -75,6 +75,7 @@
 mod clock;
 mod combat;
 mod contact;
+mod level;
 mod link;
 mod mesh;
 mod object;
@@ -85,12 +86,12 @@ pub mod sim;
 mod transport;
 mod values;
 
-pub use combat::level::tiles::{Tile, TileMap};
-pub use combat::level::{Level, Surface};
 pub use combat::report::{Denial, Ending, Fired, Hit, Impact, Projectile, Rewind};
 pub use combat::shot::Shot;
 pub use contact::pair::Suspension;
 pub use contact::report::{Allowed, Contact};
+pub use level::tiles::{Tile, TileMap};
+pub use level::{Level, Surface};
 pub use link::greeting::WIRE_VERSION;
 pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};

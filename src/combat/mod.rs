@@ -4,7 +4,6 @@
 //! on its screen. As a `target` it checks what others say, and finds the hits on its own bodies.
 //! `verdicts` carries each hit on from there. This file only routes between them.
 
-pub(crate) mod level;
 pub(crate) mod message;
 pub(crate) mod outbox;
 pub(crate) mod report;
@@ -72,9 +71,9 @@ impl<D: Data> Combat<D> {
         self.target.admission.rejected
     }
 
-    pub(crate) fn fire<S: Data>(
+    pub(crate) fn fire(
         &mut self,
-        objects: &Objects<S>,
+        objects: &Objects,
         shooter: ObjectId,
         shot: Shot<D>,
         worst_round_trip: impl FnOnce() -> Duration,
@@ -92,7 +91,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Sends the shots that have been fired on their way, without waiting for the level.
-    pub(crate) fn launch_unchecked<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn launch_unchecked(&mut self, objects: &Objects) {
         self.trigger.launch(objects, None, &mut self.shots, &mut self.verdicts, &mut self.out);
     }
 
@@ -107,13 +106,13 @@ impl<D: Data> Combat<D> {
         shooter::steer(own, velocity, &mut self.out)
     }
 
-    pub(crate) fn end<S: Data>(&mut self, shot: ShotId, objects: &Objects<S>) -> Result<(), Error> {
+    pub(crate) fn end(&mut self, shot: ShotId, objects: &Objects) -> Result<(), Error> {
         self.trigger.end(shot, objects, &mut self.shots, &mut self.out)
     }
 
     /// Removes the shots from before `tick`, as soon as that has come.
     #[cold]
-    pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
+    pub(crate) fn clear(&mut self, tick: Tick, objects: &Objects) {
         if tick > objects.open_tick() {
             self.clear_at = Some(tick);
             return;
@@ -132,15 +131,15 @@ impl<D: Data> Combat<D> {
     }
 
     /// What a new peer must be told before any other message about this peer's shots.
-    pub(crate) fn resume<S: Data>(&mut self, objects: &Objects<S>) -> Message<D> {
+    pub(crate) fn resume(&mut self, objects: &Objects) -> Message<D> {
         self.shots.of(objects.me()).resume()
     }
 
-    pub(crate) fn receive<S: Data>(
+    pub(crate) fn receive(
         &mut self,
         from: PeerId,
         message: Message<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Departure> {
         let Self { shots, target, verdicts, out, .. } = self;
         target.receive(from, message, objects, shots, verdicts, out)
@@ -152,7 +151,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Flies every shot up to this tick, and judges what can be judged here.
-    pub(crate) fn step<S: Data>(&mut self, scene: &Scene<'_, S>) {
+    pub(crate) fn step(&mut self, scene: &Scene<'_>) {
         if let Some(tick) = self.clear_at.take_if(|tick| *tick <= scene.tick()) {
             self.clear(tick, scene.objects);
         }
@@ -193,9 +192,9 @@ impl<D: Data> Combat<D> {
     }
 
     /// `fraction` is how far the clock is from this tick towards the next.
-    pub(crate) fn projectiles<'a, S: Data>(
+    pub(crate) fn projectiles<'a>(
         &'a self,
-        objects: &'a Objects<S>,
+        objects: &'a Objects,
         fraction: f32,
     ) -> impl Iterator<Item = Projectile<'a, D>> {
         self.shots.live().filter_map(move |shot| shot.draw(objects, fraction))
@@ -210,22 +209,22 @@ impl<D: Data> Combat<D> {
         self.verdicts.proposals.hold(hit.shot, hit.target, time, self.config.rate)
     }
 
-    pub(crate) fn refuse<S: Data>(
+    pub(crate) fn refuse(
         &mut self,
         (shot, target): (ShotId, ObjectId),
         reason: Denial,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Error> {
         let verdict = self.verdicts.proposals.remove(shot, target)?;
         self.verdicts.withdraw(&verdict, reason, objects, &mut self.shots, &mut self.out);
         Ok(())
     }
 
-    pub(crate) fn reflect<S: Data>(
+    pub(crate) fn reflect(
         &mut self,
         hit: &Hit<D>,
         velocity: Vec2,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<ShotId, Error> {
         let verdict = self.verdicts.proposals.get(hit.shot, hit.target)?;
         let id = self.trigger.reflect(verdict, velocity, objects, &mut self.shots)?;
@@ -233,11 +232,11 @@ impl<D: Data> Combat<D> {
         Ok(id)
     }
 
-    pub(crate) fn catch<S: Data>(
+    pub(crate) fn catch(
         &mut self,
         shot: ShotId,
         by: ObjectId,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Error> {
         objects.get_own(by)?;
         let proposed = self.verdicts.proposals.get(shot, by).ok().map(|hit| hit.weapon);
@@ -257,12 +256,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Why an own body in this life can take no hit now, if it cannot.
-    pub(crate) fn objection<S: Data>(
-        &self,
-        body: ObjectId,
-        life: u32,
-        objects: &Objects<S>,
-    ) -> Option<Denial> {
+    pub(crate) fn objection(&self, body: ObjectId, life: u32, objects: &Objects) -> Option<Denial> {
         proposals::objection(body, life, objects)
     }
 
@@ -272,7 +266,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Confirms the oldest accepted hit that its target can still take, and denies those before it.
-    pub(crate) fn confirm_next<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn confirm_next(&mut self, objects: &Objects) {
         while let Some(verdict) = self.verdicts.proposals.next_accepted() {
             if self.verdicts.conclude(verdict, objects, &mut self.shots, &mut self.out) {
                 return;
@@ -281,7 +275,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Sends all that this peer has accepted, before it leaves the match.
-    pub(crate) fn wind_up<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn wind_up(&mut self, objects: &Objects) {
         self.launch_unchecked(objects);
         let Self { shots, verdicts, out, .. } = self;
         let accepted = verdicts.proposals.remove_accepted(|_| true);
@@ -292,7 +286,7 @@ impl<D: Data> Combat<D> {
 
     /// Denies the hits on a body whose life or ownership is about to end. Those that the game can
     /// still refuse stay open over a respawn, but must be concluded before the body is `Gone`.
-    pub(crate) fn settle<S: Data>(&mut self, body: ObjectId, reason: Denial, objects: &Objects<S>) {
+    pub(crate) fn settle(&mut self, body: ObjectId, reason: Denial, objects: &Objects) {
         if reason == Denial::Gone {
             self.launch_unchecked(objects);
             for verdict in self.verdicts.proposals.remove_read(|target| target == body) {
@@ -307,11 +301,11 @@ impl<D: Data> Combat<D> {
     }
 
     /// Acts on a ruling from the journal, which only the owner of its shot may give.
-    pub(crate) fn ruled<S: Data>(
+    pub(crate) fn ruled(
         &mut self,
         from: PeerId,
         ruling: Ruling,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Malformed> {
         match ruling {
             Ruling::Clash { shots, .. } if shots[0].peer == from => {}
@@ -324,11 +318,11 @@ impl<D: Data> Combat<D> {
     }
 
     /// Acts on a verdict from the journal.
-    pub(crate) fn confirmed<S: Data>(
+    pub(crate) fn confirmed(
         &mut self,
         from: PeerId,
         verdict: Verdict<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Malformed> {
         self.verdicts.confirmed(from, verdict, objects, &mut self.shots, &mut self.out)
     }
@@ -341,7 +335,7 @@ impl<D: Data> Combat<D> {
     }
 
     /// Forgets what no message can refer to any more.
-    pub(crate) fn tidy<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn tidy(&mut self, objects: &Objects) {
         let now = objects.tick();
         let stale = now - self.config.rate.whole_ticks(self.config.timeout);
         self.shots.forget_old(now);

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::level::{Level, LevelAt};
+use crate::level::{Level, LevelAt};
 use crate::object::Objects;
-use crate::values::{Config, Data, MatchTime, PeerId, Tick};
+use crate::values::{Config, MatchTime, PeerId, Tick};
 
-pub(crate) struct Scene<'a, S> {
-    pub(crate) objects: &'a Objects<S>,
+pub(crate) struct Scene<'a> {
+    pub(crate) objects: &'a Objects,
     pub(crate) level: &'a dyn Level,
     pub(crate) config: &'a Config,
     /// Whether lag compensation is on.
@@ -15,7 +15,7 @@ pub(crate) struct Scene<'a, S> {
     pub(crate) round_trip: &'a dyn Fn(PeerId) -> Duration,
 }
 
-impl<S: Data> Scene<'_, S> {
+impl Scene<'_> {
     pub(super) fn tick(&self) -> Tick {
         self.objects.tick()
     }

@@ -6,11 +6,11 @@
 
 use glam::Vec2;
 
-use super::level::boxes::FirstBox;
 use super::outbox::Explosion;
 use super::scene::Scene;
+use crate::level::boxes::FirstBox;
 use crate::object::seen::Placed;
-use crate::values::{Config, Data, Part, Rect, Tick};
+use crate::values::{Config, Part, Rect, Tick};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too
 /// little to see.
@@ -113,23 +113,14 @@ pub(super) fn first_touch(points: &[SweepPoint], radius: f32, config: &Config) -
 
 /// Whether the level leaves a way from `point` to the hitbox, so that a shot's radius or a blast
 /// does not reach through a wall.
-pub(super) fn in_sight<S: Data>(
-    point: Vec2,
-    hitbox: Rect,
-    tick: Tick,
-    scene: &Scene<'_, S>,
-) -> bool {
+pub(super) fn in_sight(point: Vec2, hitbox: Rect, tick: Tick, scene: &Scene<'_>) -> bool {
     // A hitbox may rest on the floor, so aim a little inside it.
     let nearest = hitbox.grown(-2.0 * scene.config.step.0).nearest(point);
     nearest == point || scene.level_at(tick).trace(point, nearest).is_none()
 }
 
 /// How strongly a blast reaches a box: 1 at its centre, and falling to none at its radius.
-pub(super) fn blast_strength<S: Data>(
-    blast: Explosion,
-    rect: Rect,
-    scene: &Scene<'_, S>,
-) -> Option<f32> {
+pub(super) fn blast_strength(blast: Explosion, rect: Rect, scene: &Scene<'_>) -> Option<f32> {
     let rect = scene.config.wrap.nearest_rect(rect, blast.point);
     let strength = 1.0 - rect.nearest(blast.point).distance(blast.point) / blast.radius;
     (strength > 0.0 && in_sight(blast.point, rect, blast.tick, scene)).then_some(strength)

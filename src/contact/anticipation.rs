@@ -13,7 +13,7 @@ use super::gap::{Ruler, present_position, real_gap};
 use super::live::{LiveContact, PairKey, can_touch};
 use super::push::resting_overlap;
 use crate::object::{Entity, Objects};
-use crate::values::{Config, Data, ObjectId, Rect, Rule, Side};
+use crate::values::{Config, ObjectId, Rect, Rule, Side};
 
 /// How far away, in default pixels, a body may be anticipated: sideways, and up or down.
 const RANGE: Vec2 = Vec2::new(512.0, 64.0);
@@ -45,9 +45,9 @@ impl Anticipation {
         self.bodies.get(&body).is_some_and(Option::is_some)
     }
 
-    pub(super) fn advance<S: Data>(
+    pub(super) fn advance(
         &mut self,
-        objects: &mut Objects<S>,
+        objects: &mut Objects,
         rule: Rule,
         live: &BTreeMap<PairKey, LiveContact>,
         config: &Config,
@@ -78,12 +78,7 @@ impl Anticipation {
     }
 
     /// Pairs each body in range with the nearest own body that blocks it.
-    fn find<S: Data>(
-        &mut self,
-        objects: &Objects<S>,
-        config: &Config,
-        blocks: impl Fn(PairKey) -> bool,
-    ) {
+    fn find(&mut self, objects: &Objects, config: &Config, blocks: impl Fn(PairKey) -> bool) {
         for own in objects.all_own().filter(|own| own.seen.confirmed.frame.shape.solid) {
             let rect = own.seen.solid_rect(config.step);
             let mut area = rect;
@@ -103,12 +98,7 @@ impl Anticipation {
 }
 
 /// The side of the other body that the own one keeps to.
-fn side_of<S>(
-    own: &Entity<S>,
-    other: &Entity<S>,
-    contact: Option<&LiveContact>,
-    config: &Config,
-) -> Side {
+fn side_of(own: &Entity, other: &Entity, contact: Option<&LiveContact>, config: &Config) -> Side {
     let apart = config.wrap.shortest(other.seen.previous - own.seen.solid_rect(config.step).centre);
     let drawn = if apart.x > 0.0 { Side::Left } else { Side::Right };
     contact.map_or(drawn, |contact| contact.side)
@@ -120,9 +110,9 @@ fn share_height(own: Rect, other: Rect, config: &Config) -> bool {
 }
 
 /// The shift of a predicted reaction, which goes no deeper into the own body than it can rest.
-fn held_reaction<S>(
-    own: &Entity<S>,
-    other: &Entity<S>,
+fn held_reaction(
+    own: &Entity,
+    other: &Entity,
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> Vec2 {
@@ -141,10 +131,10 @@ fn held_reaction<S>(
 }
 
 /// How far to the right of its states a body is drawn in this tick.
-fn shift<S: Data>(
-    objects: &Objects<S>,
-    own: Option<&Entity<S>>,
-    other: &Entity<S>,
+fn shift(
+    objects: &Objects,
+    own: Option<&Entity>,
+    other: &Entity,
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> f32 {

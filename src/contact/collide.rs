@@ -11,12 +11,12 @@ use super::report::{Allowed, ContactEvent};
 use super::stack::Mover;
 use super::{Contacts, gap};
 use crate::object::Objects;
-use crate::values::{Data, Error, ObjectId, PeerId, Settings};
+use crate::values::{Error, ObjectId, PeerId, Settings};
 
 impl Contacts {
-    pub(crate) fn collide<S: Data>(
+    pub(crate) fn collide(
         &mut self,
-        objects: &Objects<S>,
+        objects: &Objects,
         id: ObjectId,
         wanted: Vec2,
         settings: Settings,

@@ -23,10 +23,10 @@ const NEWS_MARGIN: Duration = Duration::from_millis(60);
 impl Contacts {
     /// If the bodies have a contact in this tick, says whether the other owner is known to push the
     /// other way.
-    pub(super) fn follow<S>(
+    pub(super) fn follow(
         &mut self,
-        own: &Entity<S>,
-        other: &Entity<S>,
+        own: &Entity,
+        other: &Entity,
         meeting: &Meeting,
         rule: Rule,
     ) -> Option<bool> {

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::live::LiveContact;
 use crate::object::{Entity, Objects};
-use crate::values::{Config, Data, Side};
+use crate::values::{Config, Side};
 
 /// The share of its step that a body keeps while it waits for the picture.
 const BRAKING: f32 = 0.6;
@@ -20,12 +20,7 @@ pub(super) struct Ruler<'a> {
 }
 
 impl<'a> Ruler<'a> {
-    pub(super) fn new<S>(
-        own: &Entity<S>,
-        other: &Entity<S>,
-        side: Side,
-        config: &'a Config,
-    ) -> Self {
+    pub(super) fn new(own: &Entity, other: &Entity, side: Side, config: &'a Config) -> Self {
         let [own, other] = [own, other].map(|body| body.seen.solid_rect(config.step));
         let touching = own.half.x + other.half.x;
         Self { origin: own.centre, outwards: -side.sign(), touching, config }
@@ -38,7 +33,7 @@ impl<'a> Ruler<'a> {
 
 /// Where a body is now. A rider is where the picture of its platform has it, and a reacting body
 /// where its reaction has it, since their own states say nothing of either.
-pub(super) fn present_position<S: Data>(objects: &Objects<S>, body: &Entity<S>) -> Vec2 {
+pub(super) fn present_position(objects: &Objects, body: &Entity) -> Vec2 {
     if body.seen.reacting {
         body.seen.drawn.position
     } else if body.is_seated() {
@@ -56,10 +51,10 @@ pub(super) fn present_position<S: Data>(objects: &Objects<S>, body: &Entity<S>) 
 /// Neither guess holds in a crowd, where a push moves a body for a tick or two. Carried on over the
 /// whole lag, it would open a gap that is not there. The own body would be pushed into that, and its
 /// neighbours would then guess the same of it, without end.
-pub(super) fn real_gap<S: Data>(
-    objects: &Objects<S>,
-    own: &Entity<S>,
-    other: &Entity<S>,
+pub(super) fn real_gap(
+    objects: &Objects,
+    own: &Entity,
+    other: &Entity,
     side: Side,
     contact: Option<&LiveContact>,
     config: &Config,
@@ -86,10 +81,10 @@ pub(super) fn real_gap<S: Data>(
 ///
 /// Stopping at once would be stopping at an invisible wall, and going on would have to be pushed
 /// back later. So the step is slowed until the picture is about to touch.
-pub(super) fn brake<S: Data>(
-    objects: &Objects<S>,
-    own: &Entity<S>,
-    other: &Entity<S>,
+pub(super) fn brake(
+    objects: &Objects,
+    own: &Entity,
+    other: &Entity,
     step: f32,
     config: &Config,
 ) -> f32 {

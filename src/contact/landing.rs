@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::live::PairKey;
 use crate::object::frame::Discontinuities;
 use crate::object::{Entity, Objects};
-use crate::values::{Data, MatchTime, ObjectId, PeerId, ShortTick, Tick};
+use crate::values::{MatchTime, ObjectId, PeerId, ShortTick, Tick};
 
 /// A claim is judged within this many ticks of its landing or never, and is then forgotten.
 const MEMORY: i64 = 240;
@@ -46,7 +46,7 @@ pub(crate) struct Landings {
 }
 
 impl Landings {
-    pub(super) fn claim<S: Data>(&mut self, objects: &Objects<S>, own: &Entity<S>, on: &Entity<S>) {
+    pub(super) fn claim(&mut self, objects: &Objects, own: &Entity, on: &Entity) {
         let (upper, lower, tick) = (own.id, on.id, objects.tick());
         self.made.push_back((PairKey { own: upper, other: lower }, tick));
         let view_delay = (MatchTime::from(tick) - on.seen.confirmed_time).ceil() as u8;
@@ -58,12 +58,7 @@ impl Landings {
         });
     }
 
-    pub(crate) fn receive<S: Data>(
-        &mut self,
-        from: PeerId,
-        claim: LandingClaim,
-        objects: &Objects<S>,
-    ) {
+    pub(crate) fn receive(&mut self, from: PeerId, claim: LandingClaim, objects: &Objects) {
         let waiting = self.waiting.iter().filter(|(peer, _)| *peer == from).count();
         if waiting < MOST_WAITING
             && (claim.tick.near(objects.tick()) - objects.tick()).abs() < MEMORY
@@ -83,7 +78,7 @@ impl Landings {
 
     /// Answers the claims of ticks that are over on this peer.
     #[cold]
-    pub(crate) fn judge<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn judge(&mut self, objects: &Objects) {
         let now = objects.tick();
         while self.made.pop_front_if(|(_, tick)| now - *tick > 2 * MEMORY).is_some() {}
         self.taken.retain(|_, (tick, _)| now - *tick <= MEMORY);

@@ -6,7 +6,7 @@ use super::pair::{Pair, Suspension};
 use crate::object::Objects;
 use crate::object::entity::{Entity, Generation};
 use crate::object::frame::Discontinuities;
-use crate::values::{Data, ObjectId, PeerId, Side, Tick};
+use crate::values::{ObjectId, PeerId, Side, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PairKey {
@@ -25,7 +25,7 @@ impl PairKey {
 pub(super) struct Identity([Discontinuities; 2], Generation);
 
 impl Identity {
-    pub(super) fn of<S>(own: &Entity<S>, other: &Entity<S>) -> Self {
+    pub(super) fn of(own: &Entity, other: &Entity) -> Self {
         Self([own, other].map(|body| body.seen.confirmed.frame.discontinuities), other.generation)
     }
 }
@@ -68,9 +68,9 @@ impl LiveContact {
 }
 
 /// Whether two bodies are solid to each other, suspension and riding aside.
-pub(super) fn can_touch<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity<S>) -> bool {
+pub(super) fn can_touch(objects: &Objects, a: &Entity, b: &Entity) -> bool {
     let is_there =
-        |body: &Entity<S>| body.is_drawn() && !body.seen.stale && !objects.is_stalled(body.owner);
+        |body: &Entity| body.is_drawn() && !body.seen.stale && !objects.is_stalled(body.owner);
     a.id != b.id
         && a.seen.confirmed.frame.shape.collides(&b.seen.confirmed.frame.shape)
         && is_there(a)
@@ -78,6 +78,6 @@ pub(super) fn can_touch<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity
 }
 
 /// Whether two bodies block each other sideways, suspension aside.
-pub(super) fn can_collide<S: Data>(objects: &Objects<S>, a: &Entity<S>, b: &Entity<S>) -> bool {
+pub(super) fn can_collide(objects: &Objects, a: &Entity, b: &Entity) -> bool {
     can_touch(objects, a, b) && !objects.rides_on(a, b.id) && !objects.rides_on(b, a.id)
 }

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::object::Objects;
-use crate::values::{Config, Data, Malformed, ObjectId, PacketNumber, PeerId, PeerMap, Rule};
+use crate::values::{Config, Malformed, ObjectId, PacketNumber, PeerId, PeerMap, Rule};
 use anticipation::Anticipation;
 use exchange::{Listed, RecordExchange};
 use landing::Landings;
@@ -117,13 +117,13 @@ impl Contacts {
 
     /// Draws the bodies that are closing in on this peer's where they are now.
     #[inline]
-    pub(crate) fn anticipate<S: Data>(&mut self, objects: &mut Objects<S>, rule: Rule) {
+    pub(crate) fn anticipate(&mut self, objects: &mut Objects, rule: Rule) {
         if !self.anticipation.is_idle() {
             self.anticipation.advance(objects, rule, &self.live, &self.config);
         }
     }
 
-    pub(crate) fn collides<S: Data>(&self, objects: &Objects<S>, a: ObjectId, b: ObjectId) -> bool {
+    pub(crate) fn collides(&self, objects: &Objects, a: ObjectId, b: ObjectId) -> bool {
         let solid =
             |own, other| self.live.get(&PairKey { own, other }).is_none_or(|l| l.pair.is_solid());
         let bodies = objects.get(a).zip(objects.get(b));

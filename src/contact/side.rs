@@ -11,11 +11,11 @@ pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {
 }
 
 /// The side that the rule asks for.
-pub(super) fn choose<S>(
+pub(super) fn choose(
     rule: Rule,
     meeting: &Meeting,
-    own: &Entity<S>,
-    other: &Entity<S>,
+    own: &Entity,
+    other: &Entity,
     theirs: Option<SideRecord>,
     config: &Config,
 ) -> Side {

@@ -12,7 +12,7 @@ use super::landing::Landings;
 use super::live::{Identity, PairKey, can_touch};
 use super::pair::{ContactNumber, Face, Pair};
 use crate::object::{Entity, Objects};
-use crate::values::{Config, Data, ObjectId, PeerId, PeerMap, Rule};
+use crate::values::{Config, ObjectId, PeerId, PeerMap, Rule};
 
 /// Feet this far below a top, as a share of the shorter body's height, still stand on it. The top
 /// of another peer's body does not move as evenly as a floor.
@@ -35,9 +35,9 @@ struct Stacked {
 }
 
 /// An own body that is about to take a step.
-pub(super) struct Mover<'a, S> {
-    pub(super) objects: &'a Objects<S>,
-    pub(super) own: &'a Entity<S>,
+pub(super) struct Mover<'a> {
+    pub(super) objects: &'a Objects,
+    pub(super) own: &'a Entity,
     pub(super) wanted: Vec2,
     pub(super) rule: Rule,
     pub(super) config: &'a Config,
@@ -128,9 +128,9 @@ impl Stacks {
     }
 
     /// The step that `others` leave a body, and the highest of them that it then stands on.
-    pub(super) fn step<'a, S: Data>(
+    pub(super) fn step<'a>(
         &mut self,
-        mover: &Mover<'_, S>,
+        mover: &Mover<'_>,
         others: impl Iterator<Item = &'a ObjectId>,
         next: &mut ContactNumber,
         landings: &mut Landings,
@@ -159,8 +159,8 @@ impl Stacks {
     }
 }
 
-impl<S: Data> Mover<'_, S> {
-    fn approach(&self, other: &Entity<S>, other_was: Vec2) -> Option<Approach> {
+impl Mover<'_> {
+    fn approach(&self, other: &Entity, other_was: Vec2) -> Option<Approach> {
         let (own, seen, config) = (&self.own.seen.confirmed, &other.seen, self.config);
         let flip = Vec2::new(1.0, own.frame.shape.stacks_on(&seen.drawn.frame.shape)?.sign());
         let sizes = [own.frame, seen.drawn.frame].map(|frame| config.step.float(frame.shape.size));
@@ -178,7 +178,7 @@ impl<S: Data> Mover<'_, S> {
     /// bears the own one.
     fn follow(
         &self,
-        other: &Entity<S>,
+        other: &Entity,
         stacked: Option<Stacked>,
         next: &mut ContactNumber,
         landings: &Landings,

@@ -5,12 +5,12 @@ use super::cues::{Cue, CueKind};
 use super::history::History;
 use super::seen::Seen;
 use super::track::Track;
-use crate::values::{Data, MatchTime, ObjectId, PeerId, ShortTick};
+use crate::values::{MatchTime, ObjectId, PeerId, ShortTick};
 
 /// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
 const LATEST_CUE: i64 = 30;
 
-impl<S: Data> Objects<S> {
+impl Objects {
     pub(super) fn cue(&mut self, kind: CueKind, owner: PeerId, object: ObjectId, tick: ShortTick) {
         let tick = tick.near(self.tick).min(self.tick + LATEST_CUE);
         self.cues.push(Cue { kind, object, owner, tick });

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::frame::{Discontinuities, Frame, Ride, Shape, Stance, State};
+use super::frame::{Discontinuities, Frame, Ride, Shape, Stance};
+use super::state::{Decoder, State};
 use super::track::{Keyframe, Trend};
-use crate::values::{Config, Data, Malformed, ObjectId, PeerId, PoseId, Side, Tick, put, take};
+use crate::values::{Config, Malformed, ObjectId, PeerId, PoseId, Side, Tick, put, take};
 
 /// The bits of the mask, in the order in which their fields follow it. The mask is a varint, so the
 /// seven commonest come first.
@@ -40,7 +41,7 @@ fn numbers<'a>(frame: &'a mut Frame, trend: &'a mut Trend) -> impl Iterator<Item
 }
 
 /// What a keyframe of `tick` is compared with.
-fn expected<S>(base: Option<&Keyframe<S>>, tick: Tick, config: &Config) -> (Frame, Trend) {
+fn expected(base: Option<&Keyframe>, tick: Tick, config: &Config) -> (Frame, Trend) {
     base.map(|base| (base.predict(tick, config), base.trend)).unwrap_or_default()
 }
 
@@ -72,11 +73,11 @@ pub(super) fn write_mention(out: &mut Vec<u8>, age: i64) {
 }
 
 /// Ends an entry with a keyframe, for a datagram of the tick `now`.
-pub(super) fn write<S>(
+pub(super) fn write(
     out: &mut Vec<u8>,
     now: Tick,
-    key: &Keyframe<S>,
-    base: Option<&Keyframe<S>>,
+    key: &Keyframe,
+    base: Option<&Keyframe>,
     pacing: Pacing,
     config: &Config,
 ) {
@@ -205,12 +206,13 @@ pub(super) struct Delta<'a> {
 
 impl Delta<'_> {
     /// `latest` is the newest state known, which is shared if this one turns out to be the same.
-    pub(super) fn apply<S: Data>(
+    pub(super) fn apply(
         &self,
-        base: Option<&Keyframe<S>>,
-        latest: &Arc<State<S>>,
+        base: Option<&Keyframe>,
+        latest: &Arc<State>,
+        decode: Decoder,
         config: &Config,
-    ) -> Result<Keyframe<S>, Malformed> {
+    ) -> Result<Keyframe, Malformed> {
         let (mut frame, mut trend) = expected(base, self.tick, config);
         for (number, difference) in numbers(&mut frame, &mut trend).zip(self.differences) {
             *number = number.wrapping_add(difference);
@@ -224,7 +226,7 @@ impl Delta<'_> {
         for &(index, byte) in &self.patch {
             *bytes.get_mut(index).ok_or(Malformed)? = byte;
         }
-        let state = if *bytes == *latest.bytes { latest.clone() } else { State::decode(&bytes)? };
+        let state = if *bytes == *latest.bytes { latest.clone() } else { decode(&bytes)? };
         Ok(Keyframe { tick: self.tick, frame, trend, state })
     }
 }

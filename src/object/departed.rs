@@ -6,20 +6,20 @@ use super::entity::Entity;
 use crate::values::ObjectId;
 
 #[derive(Debug)]
-pub(crate) struct Departed<S> {
+pub(crate) struct Departed {
     /// Each stays until the game has read its `Despawned`.
-    kept: BTreeMap<ObjectId, Entity<S>>,
+    kept: BTreeMap<ObjectId, Entity>,
     /// The objects whose `Spawned` or `Despawned` the game has read in this frame, and whether the
     /// latter.
     named: BTreeMap<ObjectId, bool>,
 }
 
-impl<S> Departed<S> {
+impl Departed {
     pub(super) fn new() -> Self {
         Self { kept: BTreeMap::new(), named: BTreeMap::new() }
     }
 
-    pub(super) fn keep(&mut self, entity: Entity<S>) {
+    pub(super) fn keep(&mut self, entity: Entity) {
         self.kept.insert(entity.id, entity);
     }
 
@@ -30,7 +30,7 @@ impl<S> Departed<S> {
         }
     }
 
-    pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity<S>> {
+    pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity> {
         self.named.get(&id).and_then(|_| self.kept.get(&id))
     }
 

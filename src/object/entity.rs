@@ -25,13 +25,13 @@ impl Generation {
 }
 
 #[derive(Debug)]
-pub(crate) struct Entity<S> {
+pub(crate) struct Entity {
     pub(crate) id: ObjectId,
     pub(crate) owner: PeerId,
     pub(crate) generation: Generation,
     /// The previous owner, and the last tick that was its.
     pub(crate) previous_owner: Option<(PeerId, Tick)>,
-    pub(crate) history: History<S>,
+    pub(crate) history: History,
     pub(crate) seen: Seen,
     pub(super) riding: Riding,
     pub(super) overrun: Overrun,
@@ -45,11 +45,11 @@ pub(crate) struct Entity<S> {
     /// Its position as the game gave it, unrounded, while this peer owns it and is not handing it over.
     pub(super) own: Option<Vec2>,
     pub(super) outbound: Option<Outbound>,
-    pub(super) track: Track<S>,
+    pub(super) track: Track,
     pub(super) cells: Option<Cells>,
 }
 
-impl<S> Entity<S> {
+impl Entity {
     pub(crate) fn is_own(&self) -> bool {
         self.own.is_some()
     }

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::body::Motion;
 use super::history::Moment;
 use super::seen::{Placed, Placement, Seat};
+use super::state::State;
 use crate::values::{Config, MatchTime, Step};
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
@@ -12,13 +13,13 @@ pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;
 /// How far the predicted view guesses ahead, in seconds. A longer guess is mostly wrong.
 pub(super) const LONGEST_PREDICTION: f64 = 0.5;
 
-pub(crate) type Predictor<S> = Box<dyn Fn(Motion, &S) -> Motion + Send + Sync>;
+pub(crate) type Predictor = Box<dyn Fn(Motion, &State) -> Motion + Send + Sync>;
 
 /// The predictor's next tick, unless that is one that the game could not give to `update`.
-pub(super) fn predicted<S>(
-    predict: &Predictor<S>,
+pub(super) fn predicted(
+    predict: &Predictor,
     motion: Motion,
-    state: &S,
+    state: &State,
     config: &Config,
 ) -> Option<Motion> {
     let (next, step) = (predict(motion, state), config.step);
@@ -26,7 +27,7 @@ pub(super) fn predicted<S>(
     (is_within(next.position, step) && is_within(next.velocity, step.for_speed())).then_some(next)
 }
 
-fn seat<S>(moment: &Moment<'_, S>, step: Step) -> Option<Seat> {
+fn seat(moment: &Moment<'_>, step: Step) -> Option<Seat> {
     let ride = moment.sample.frame.ride?;
     let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
     let (next, share) =
@@ -37,11 +38,11 @@ fn seat<S>(moment: &Moment<'_, S>, step: Step) -> Option<Seat> {
 
 /// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
 #[inline]
-pub(super) fn extrapolate<S>(
-    moment: &Moment<'_, S>,
+pub(super) fn extrapolate(
+    moment: &Moment<'_>,
     time: MatchTime,
     longest: f64,
-    predictor: Option<&Predictor<S>>,
+    predictor: Option<&Predictor>,
     config: &Config,
 ) -> Placement {
     let (sample, dt) = (moment.sample, config.rate.dt());
@@ -64,7 +65,7 @@ pub(super) fn extrapolate<S>(
         (target.sample_time, target.extrapolated_ticks) = (sample.tick.into(), ahead.min(most));
         let mut rest = target.extrapolated_ticks as f32;
         while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
-            let Some(next) = predicted(predict, motion, &sample.state.value, config) else { break };
+            let Some(next) = predicted(predict, motion, &sample.state, config) else { break };
             (motion, rest) = (next, rest - 1.0);
         }
         target.placed.position = motion.position + motion.velocity * dt * rest;

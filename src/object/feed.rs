@@ -65,7 +65,7 @@ impl Delivery {
 
     /// Notes that datagram `number`, which was sent in `tick`, has arrived.
     #[inline]
-    pub(super) fn note_acked<S>(&mut self, number: PacketNumber, tick: Tick, track: &Track<S>) {
+    pub(super) fn note_acked(&mut self, number: PacketNumber, tick: Tick, track: &Track) {
         let Some(since) = self.unacked_since else { return };
         let age = self.number.0.checked_sub(number.0).filter(|&age| age < u128::BITS.into());
         if age.is_none_or(|age| self.carriers >> age & 1 == 0) {

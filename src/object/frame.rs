@@ -1,16 +1,10 @@
 //! An object in one tick, rounded as it crosses the wire.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::body::Motion;
-use crate::values::{
-    Config, Data, Fixed, Layers, Limit, Malformed, ObjectId, Part, PoseId, Rect, Side, Step, Team,
-    Up, decode,
-};
+use crate::values::{Config, Fixed, Layers, ObjectId, Part, PoseId, Rect, Side, Step, Team, Up};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stance {
@@ -124,21 +118,5 @@ impl Frame {
             .map(move |&(part, rect)| (part, Rect { centre: rect.centre * mirror, ..rect }))
             .chain(whole)
             .filter(move |_| hittable)
-    }
-}
-
-/// The game's state with its encoding. All the ticks in which it did not change share one.
-#[derive(Debug)]
-pub(crate) struct State<S> {
-    pub(crate) bytes: SmallVec<[u8; 16]>,
-    pub(crate) value: S,
-}
-
-impl<S: Data> State<S> {
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Arc<Self>, Malformed> {
-        if bytes.len() > Limit::StateSize.max() {
-            return Err(Malformed);
-        }
-        Ok(Arc::new(Self { value: decode(bytes)?, bytes: SmallVec::from_slice(bytes) }))
     }
 }

@@ -1,6 +1,7 @@
 //! What a game reads about an object.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use glam::Vec2;
 
@@ -13,18 +14,19 @@ use crate::values::{
 
 /// An object as this peer draws it, or as it was at a moment of its history.
 pub struct Object<'a, G: Game> {
-    entity: &'a Entity<G::State>,
+    entity: &'a Entity,
     config: &'a Config,
     placed: Placed,
     smooth: Vec2,
     /// The moment of its history that goes with `smooth`.
     smooth_time: MatchTime,
     sample_tick: Tick,
+    state: PhantomData<&'a G::State>,
 }
 
 impl<'a, G: Game> Object<'a, G> {
     /// `fraction` is how far the clock is from this tick towards the next.
-    pub(crate) fn drawn(entity: &'a Entity<G::State>, config: &'a Config, fraction: f32) -> Self {
+    pub(crate) fn drawn(entity: &'a Entity, config: &'a Config, fraction: f32) -> Self {
         let seen = &entity.seen;
         let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
         let time = if entity.is_own() { seen.sample_time } else { seen.confirmed_time };
@@ -36,14 +38,11 @@ impl<'a, G: Game> Object<'a, G> {
             smooth,
             smooth_time,
             sample_tick: seen.sample_tick,
+            state: PhantomData,
         }
     }
 
-    pub(crate) fn at(
-        entity: &'a Entity<G::State>,
-        config: &'a Config,
-        time: MatchTime,
-    ) -> Option<Self> {
+    pub(crate) fn at(entity: &'a Entity, config: &'a Config, time: MatchTime) -> Option<Self> {
         let moment = entity.history.moment(time, config.step);
         let placed = Placed { position: moment.position, frame: moment.sample.frame };
         let object = Self {
@@ -53,6 +52,7 @@ impl<'a, G: Game> Object<'a, G> {
             smooth: placed.position,
             smooth_time: time,
             sample_tick: moment.sample.tick,
+            state: PhantomData,
         };
         (time >= entity.history.oldest().tick.into()).then_some(object)
     }
@@ -127,7 +127,7 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// The game's state that goes with this picture.
     pub fn state(&self) -> &'a G::State {
-        &self.entity.history.at_or_oldest(self.sample_tick).state.value
+        self.entity.history.at_or_oldest(self.sample_tick).state.value()
     }
 
     /// A value of the game's state that changes smoothly from frame to frame, such as an aim angle.
@@ -137,7 +137,7 @@ impl<'a, G: Game> Object<'a, G> {
     pub fn smooth_state<T>(&self, blend: impl FnOnce(&'a G::State, &'a G::State, f32) -> T) -> T {
         let moment = self.entity.history.moment(self.smooth_time, self.config.step);
         let (next, share) = moment.next.unwrap_or((moment.sample, 0.0));
-        blend(&moment.sample.state.value, &next.state.value, share)
+        blend(moment.sample.state.value(), next.state.value(), share)
     }
 
     /// The newest motion known, with no delay or blending. For an own object it is the last update,
@@ -148,7 +148,7 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// The newest state known.
     pub fn latest_state(&self) -> &'a G::State {
-        &self.entity.history.newest().state.value
+        self.entity.history.newest().state.value()
     }
 
     /// The tick of the newest motion and state. It stands still while the object does not change.

@@ -1,24 +1,26 @@
 //! An object as it was when it changed hands.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Entity;
 use super::body::Motion;
-use super::frame::State;
+use super::state::State;
 use crate::values::{Game, Step};
 
 /// The motion and state that an object's new owner carries on from. They stay as they were handed
 /// over, even if the game has updated the object before it reads the event.
 pub struct Handover<G: Game> {
     motion: Motion,
-    state: Arc<State<G::State>>,
+    state: Arc<State>,
+    value: PhantomData<Arc<G::State>>,
 }
 
 impl<G: Game> Handover<G> {
-    pub(crate) fn of(entity: &Entity<G::State>, step: Step) -> Self {
+    pub(crate) fn of(entity: &Entity, step: Step) -> Self {
         let newest = entity.history.newest();
-        Self { motion: newest.frame.motion(step), state: newest.state.clone() }
+        Self { motion: newest.frame.motion(step), state: newest.state.clone(), value: PhantomData }
     }
 
     /// Where it was, and how it moved.
@@ -28,14 +30,14 @@ impl<G: Game> Handover<G> {
 
     /// The game's state.
     pub fn state(&self) -> &G::State {
-        &self.state.value
+        self.state.value()
     }
 }
 
 // These are written out so that an event needs none of them from the game's state.
 impl<G: Game> Clone for Handover<G> {
     fn clone(&self) -> Self {
-        Self { motion: self.motion, state: self.state.clone() }
+        Self { motion: self.motion, state: self.state.clone(), value: PhantomData }
     }
 }
 

@@ -5,53 +5,54 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::frame::{Frame, State};
+use super::frame::Frame;
+use super::state::State;
 use crate::values::{MatchTime, Step, Tick, Wrap};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Sample<S> {
+pub(crate) struct Sample {
     pub(crate) tick: Tick,
     pub(crate) frame: Frame,
-    pub(crate) state: Arc<State<S>>,
+    pub(crate) state: Arc<State>,
     /// Whether the owner is sending it only now and then, and it was not at rest.
     pub(super) culled: bool,
 }
 
-impl<S> Sample<S> {
-    pub(super) fn new(tick: Tick, frame: Frame, state: Arc<State<S>>) -> Self {
+impl Sample {
+    pub(super) fn new(tick: Tick, frame: Frame, state: Arc<State>) -> Self {
         Self { tick, frame, state, culled: false }
     }
 }
 
 /// An object at a moment between two samples.
-pub(crate) struct Moment<'a, S> {
+pub(crate) struct Moment<'a> {
     /// The sample in force, which gives everything but the position.
-    pub(crate) sample: &'a Sample<S>,
+    pub(crate) sample: &'a Sample,
     /// The sample that it is moving towards, and how far along it is.
-    pub(crate) next: Option<(&'a Sample<S>, f32)>,
+    pub(crate) next: Option<(&'a Sample, f32)>,
     pub(crate) position: Vec2,
 }
 
 /// Samples in order of tick. There is always at least one, and each holds until the next.
 #[derive(Debug)]
-pub(crate) struct History<S> {
-    samples: VecDeque<Sample<S>>,
+pub(crate) struct History {
+    samples: VecDeque<Sample>,
     /// How many ticks before the newest sample are kept.
     length: i64,
     wrap: Wrap,
 }
 
-impl<S> History<S> {
-    pub(super) fn new(first: Sample<S>, length: i64, wrap: Wrap) -> Self {
+impl History {
+    pub(super) fn new(first: Sample, length: i64, wrap: Wrap) -> Self {
         Self { samples: VecDeque::from([first]), length, wrap }
     }
 
     #[inline]
-    pub(crate) fn newest(&self) -> &Sample<S> {
+    pub(crate) fn newest(&self) -> &Sample {
         &self.samples[self.samples.len() - 1]
     }
 
-    pub(crate) fn oldest(&self) -> &Sample<S> {
+    pub(crate) fn oldest(&self) -> &Sample {
         &self.samples[0]
     }
 
@@ -74,23 +75,23 @@ impl<S> History<S> {
     }
 
     /// The sample in force at `tick`.
-    pub(crate) fn at(&self, tick: Tick) -> Option<&Sample<S>> {
+    pub(crate) fn at(&self, tick: Tick) -> Option<&Sample> {
         self.samples.get(self.count_until(tick).checked_sub(1)?)
     }
 
     /// The sample in force at `tick`, or the oldest if the history does not reach back that far.
-    pub(crate) fn at_or_oldest(&self, tick: Tick) -> &Sample<S> {
+    pub(crate) fn at_or_oldest(&self, tick: Tick) -> &Sample {
         self.at(tick).unwrap_or(self.oldest())
     }
 
     /// The sample in force at `tick`, if any, and all later ones.
-    pub(crate) fn since(&self, tick: Tick) -> impl Iterator<Item = &Sample<S>> + Clone {
+    pub(crate) fn since(&self, tick: Tick) -> impl Iterator<Item = &Sample> + Clone {
         self.samples.range(self.count_until(tick).saturating_sub(1)..)
     }
 
     /// Interpolates, but never across a teleport, and never beyond the samples.
     #[inline]
-    pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_, S> {
+    pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_> {
         let count = self.count_until(time.tick());
         let sample = &self.samples[count.saturating_sub(1)];
         let from = step.float(sample.frame.position);
@@ -110,7 +111,7 @@ impl<S> History<S> {
 
     /// Files a sample, in place of any other of its tick.
     #[inline]
-    pub(super) fn insert(&mut self, sample: Sample<S>) {
+    pub(super) fn insert(&mut self, sample: Sample) {
         let length = self.samples.len();
         if length == self.samples.capacity() {
             // In a ring with no slack, the newest sample takes the oldest's place in the cache.
@@ -131,7 +132,7 @@ impl<S> History<S> {
     }
 
     /// Makes `sample` the newest, and the start of another owner's states.
-    pub(super) fn restart(&mut self, sample: Sample<S>) {
+    pub(super) fn restart(&mut self, sample: Sample) {
         self.samples.truncate(self.count_until(sample.tick));
         if self.samples.is_empty() {
             self.samples.push_back(sample);

@@ -9,7 +9,7 @@ use super::body::{Body, Orphan};
 use super::cues::{Cue, CueKind};
 use super::entity::{Entity, Generation};
 use super::feed::Outbound;
-use super::frame::{Frame, Shape, State};
+use super::frame::{Frame, Shape};
 use super::history::{History, Sample};
 use super::overrun::Overrun;
 use super::riding::Riding;
@@ -39,8 +39,8 @@ pub(crate) struct ObjectSnapshot {
     objects: Vec<(PeerId, ObjectRecord)>,
 }
 
-impl<S: Data> Objects<S> {
-    fn record(entity: &Entity<S>, tick: Tick) -> ObjectRecord {
+impl Objects {
+    fn record(entity: &Entity, tick: Tick) -> ObjectRecord {
         let newest = entity.history.newest();
         ObjectRecord {
             id: entity.id,
@@ -52,8 +52,8 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    fn sample(&self, record: &ObjectRecord) -> Result<Sample<S>, Malformed> {
-        let (tick, state) = (record.tick.near(self.tick), State::decode(&record.state)?);
+    fn sample(&self, record: &ObjectRecord) -> Result<Sample, Malformed> {
+        let (tick, state) = (record.tick.near(self.tick), (self.decode)(&record.state)?);
         Ok(Sample::new(tick, record.frame, state))
     }
 
@@ -98,7 +98,11 @@ impl<S: Data> Objects<S> {
     }
 
     /// Checks a new object of the game's and describes it. [`Self::spawn`] then makes it.
-    pub(crate) fn describe(&mut self, body: Body, state: &S) -> Result<ObjectRecord, Error> {
+    pub(crate) fn describe<S: Data>(
+        &mut self,
+        body: Body,
+        state: &S,
+    ) -> Result<ObjectRecord, Error> {
         Limit::Objects.check(self.spawned_and_alive(self.me) + 1)?;
         let serial = self.spawned.get(&self.me).copied().unwrap_or(0);
         serial.checked_add(1).ok_or(Error::Limit(Limit::Objects))?;
@@ -190,7 +194,7 @@ impl<S: Data> Objects<S> {
         true
     }
 
-    fn hand_over(&mut self, index: usize, to: PeerId, mut sample: Sample<S>) {
+    fn hand_over(&mut self, index: usize, to: PeerId, mut sample: Sample) {
         let (mine, open_tick) = (to == self.me, self.open_tick());
         let entity = &mut self.entities[index];
         entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
@@ -241,7 +245,7 @@ impl<S: Data> Objects<S> {
 
     pub(crate) fn snapshot(&self) -> ObjectSnapshot {
         let recent = self.tick - SHORTEST_HISTORY;
-        let describe = |entity: &Entity<S>| {
+        let describe = |entity: &Entity| {
             (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
         };
         let objects = self.all().filter(|entity| !entity.despawned).map(describe).collect();

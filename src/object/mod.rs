@@ -25,6 +25,7 @@ mod receive;
 mod riding;
 pub(crate) mod seen;
 mod send;
+mod state;
 mod track;
 mod view;
 
@@ -43,6 +44,7 @@ use feed::StateFeed;
 use grid::Grid;
 pub(crate) use grid::ObjectIds;
 use picture::Picture;
+use state::{Decoder, State};
 
 /// Up to this many objects, trying each is faster than keeping a grid.
 const FEW: usize = 12;
@@ -67,15 +69,16 @@ struct OtherOwner {
     area: Option<Rect>,
 }
 
-pub(crate) struct Objects<S> {
+pub(crate) struct Objects {
     config: Arc<Config>,
+    decode: Decoder,
     me: PeerId,
     tick: Tick,
     /// Whether this tick's states may have been sent, so that changes belong to the next.
     sealed: bool,
     /// In order of id, and in step with `entities`.
     ids: ObjectIds,
-    entities: Vec<Entity<S>>,
+    entities: Vec<Entity>,
     /// The indices of the entities that are this peer's.
     own: Indices,
     /// The same, with those that it is handing over.
@@ -89,21 +92,22 @@ pub(crate) struct Objects<S> {
     pose_reach: Vec2,
     grid: Option<Grid>,
     cues: Cues,
-    pub(crate) departed: Departed<S>,
+    pub(crate) departed: Departed,
     /// Set once every state must arrive, however far away its receiver is.
     pub(crate) leaving: bool,
-    pub(crate) picture: Picture<S>,
+    pub(crate) picture: Picture,
     scratch: Vec<u8>,
 }
 
-impl<S: Data> Objects<S> {
-    pub(crate) fn new(config: Arc<Config>) -> Self {
+impl Objects {
+    pub(crate) fn new<S: Data>(config: Arc<Config>) -> Self {
         let hitboxes = config.poses.values().flatten();
         Self {
             pose_reach: hitboxes
                 .fold(Vec2::ZERO, |reach, (_, r)| reach.max(r.centre.abs() + r.half)),
             picture: Picture::new(config.view),
             config,
+            decode: State::decode::<S>,
             me: PeerId::HOST,
             tick: Tick::default(),
             sealed: false,
@@ -179,7 +183,7 @@ impl<S: Data> Objects<S> {
         self.ids.binary_search(&id).ok()
     }
 
-    pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity<S>> {
+    pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity> {
         self.index(id).map(|index| &self.entities[index])
     }
 
@@ -191,20 +195,20 @@ impl<S: Data> Objects<S> {
         }
     }
 
-    pub(crate) fn get_own(&self, id: ObjectId) -> Result<&Entity<S>, Error> {
+    pub(crate) fn get_own(&self, id: ObjectId) -> Result<&Entity, Error> {
         self.own_index(id).map(|index| &self.entities[index])
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Entity<S>> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Entity> {
         self.entities.iter()
     }
 
     /// An object as the game may read it: one that has appeared, or that an event has just named.
-    pub(crate) fn readable(&self, id: ObjectId) -> Option<&Entity<S>> {
+    pub(crate) fn readable(&self, id: ObjectId) -> Option<&Entity> {
         self.get(id).filter(|entity| entity.appeared).or_else(|| self.departed.get(id))
     }
 
-    pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity<S>> {
+    pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity> {
         self.own.iter().map(|&index| &self.entities[index])
     }
 
@@ -232,7 +236,7 @@ impl<S: Data> Objects<S> {
             }
             _ => {
                 let (step, area) = (self.config.step, area.grown(self.config.step.pixels(1.0)));
-                let close = |e: &&Entity<S>| {
+                let close = |e: &&Entity| {
                     e.is_drawn() && e.seen.bounds(self.pose_reach, step).overlaps(&area)
                 };
                 self.entities.iter().filter(close).for_each(|entity| found.push(entity.id));

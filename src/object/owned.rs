@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use smallvec::SmallVec;
 
 use super::Objects;
 use super::body::Motion;
 use super::feed::StepStart;
-use super::frame::{Discontinuities, Frame, Ride, Shape, State};
+use super::frame::{Discontinuities, Frame, Ride, Shape};
 use super::history::Sample;
-use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game, read_back};
+use super::state::State;
+use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game};
 
 /// A body that moves this much further in a tick than its velocity explains has teleported. It is in
 /// default pixels at 60 ticks a second, and is more than a push, a ledge or a sudden dash adds.
@@ -22,7 +22,7 @@ pub(crate) enum Relocation {
     Respawn,
 }
 
-impl<S: Data> Objects<S> {
+impl Objects {
     /// The tick that a change made now belongs to.
     pub(crate) fn open_tick(&self) -> Tick {
         self.tick + i64::from(self.sealed)
@@ -57,18 +57,24 @@ impl<S: Data> Objects<S> {
     }
 
     /// Encodes the game's state, and shares the object's last if it is the same.
-    pub(super) fn state(&mut self, state: &S, of: Option<usize>) -> Result<Arc<State<S>>, Error> {
+    pub(super) fn state<S: Data>(
+        &mut self,
+        state: &S,
+        of: Option<usize>,
+    ) -> Result<Arc<State>, Error> {
         encode_game(&mut self.scratch, state, Limit::StateSize)?;
         match of.map(|index| &self.entities[index].history.newest().state) {
             Some(last) if *last.bytes == *self.scratch => Ok(last.clone()),
-            _ => Ok(Arc::new(State {
-                value: read_back(&self.scratch)?,
-                bytes: SmallVec::from_slice(&self.scratch),
-            })),
+            _ => State::read_back::<S>(&self.scratch),
         }
     }
 
-    pub(crate) fn update(&mut self, id: ObjectId, motion: Motion, state: &S) -> Result<(), Error> {
+    pub(crate) fn update<S: Data>(
+        &mut self,
+        id: ObjectId,
+        motion: Motion,
+        state: &S,
+    ) -> Result<(), Error> {
         let index = self.own_index(id)?;
         let before = self.entities[index].history.newest().frame;
         let mut frame = before;
@@ -171,7 +177,7 @@ impl<S: Data> Objects<S> {
         &mut self,
         index: usize,
         frame: &mut Frame,
-        state: Option<Arc<State<S>>>,
+        state: Option<Arc<State>>,
         position: Option<Vec2>,
     ) {
         let tick = self.open_tick();

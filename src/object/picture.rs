@@ -7,9 +7,9 @@ use super::playback::Playback;
 use crate::values::{ObjectId, View};
 
 /// How this peer draws.
-pub(crate) struct Picture<S> {
+pub(crate) struct Picture {
     pub(super) view: View,
-    pub(crate) predictor: Option<Predictor<S>>,
+    pub(crate) predictor: Option<Predictor>,
     /// Move Sync's delay, in ticks.
     pub(crate) delay: f64,
     /// Other peers' objects that are on a platform in this tick or glide off one, by platform.
@@ -21,7 +21,7 @@ pub(crate) struct Picture<S> {
     pub(crate) has_overruns: bool,
 }
 
-impl<S> Picture<S> {
+impl Picture {
     pub(super) fn new(view: View) -> Self {
         Self {
             view,

@@ -155,7 +155,7 @@ impl Playback {
     }
 
     /// Where the object's states are expected to have it drawn when the paths meet.
-    fn meeting_point<S>(&self, entity: &Entity<S>, timing: Timing, physics: &Physics<'_>) -> Vec2 {
+    fn meeting_point(&self, entity: &Entity, timing: Timing, physics: &Physics<'_>) -> Vec2 {
         let (newest, step) = (entity.history.newest(), physics.config.step);
         let until = MatchTime::from(self.join_at) - timing.view_delay;
         let (rests, mut motion) = (newest.frame.stance.still, newest.frame.motion(step));
@@ -178,7 +178,7 @@ impl Playback {
     }
 
     /// Moves the picture through this tick.
-    pub(super) fn advance<S>(&mut self, entity: &Entity<S>, timing: Timing, physics: &Physics<'_>) {
+    pub(super) fn advance(&mut self, entity: &Entity, timing: Timing, physics: &Physics<'_>) {
         let (config, seen, dt) = (physics.config, &entity.seen, physics.config.rate.dt());
         self.await_owner(timing, config);
         let (from, left) = (seen.previous, (self.join_at - timing.now + 1).max(1));

@@ -9,7 +9,8 @@ use super::body::Motion;
 use super::extrapolation::predicted;
 use super::playback::{Playback, Timing};
 use super::reaction::{Physics, Reaction};
-use crate::values::{Data, Error, ObjectId, PeerId, Rect, ShotId, Step};
+use crate::level::LevelAt;
+use crate::values::{Error, ObjectId, PeerId, Rect, ShotId, Step};
 
 /// A reaction allows for no longer round trip than this.
 const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(1);
@@ -18,23 +19,22 @@ const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(1);
 const RAY_SPACING: f32 = 8.0;
 const MOST_GAPS: f32 = 16.0;
 
-/// How far along a segment the level is first met.
-pub(crate) type Trace<'a> = &'a dyn Fn(Vec2, Vec2) -> Option<f32>;
-
 /// Shortens a box's move along one axis at the level. What it already overlaps does not stop it.
-fn clip(rect: Rect, axis: usize, way: f32, trace: Trace<'_>, step: Step) -> f32 {
+fn clip(rect: Rect, axis: usize, way: f32, level: LevelAt<'_>, step: Step) -> f32 {
     let (ahead, across) = (Vec2::AXES[axis] * way.signum(), Vec2::AXES[1 - axis]);
     let (front, edge) = (rect.half[axis], (rect.half[1 - axis] - step.0).max(0.0));
     let gaps = (2.0 * edge / step.pixels(RAY_SPACING)).ceil().clamp(1.0, MOST_GAPS);
     let rooms = (0..=gaps as u8).filter_map(|ray| {
         let from = rect.centre + across * edge * (2.0 * f32::from(ray) / gaps - 1.0);
-        let room = trace(from, from + ahead * (front + way.abs()))? * (front + way.abs()) - front;
+        let room = level.trace(from, from + ahead * (front + way.abs()))?.fraction
+            * (front + way.abs())
+            - front;
         (room > -step.0).then_some(room.max(0.0))
     });
     rooms.fold(way.abs(), f32::min).copysign(way)
 }
 
-impl<S: Data> Objects<S> {
+impl Objects {
     fn timing(&self, owner: PeerId) -> Timing {
         let heard =
             self.slot(owner).map_or(self.tick, |slot| self.peers[slot].heard.min(self.tick));
@@ -86,7 +86,7 @@ impl<S: Data> Objects<S> {
         let coast = |motion: Motion| {
             let (predictor, state) =
                 (self.picture.predictor.as_ref(), &entity.history.newest().state);
-            let sound = predictor.and_then(|it| predicted(it, motion, &state.value, config));
+            let sound = predictor.and_then(|it| predicted(it, motion, state, config));
             sound.unwrap_or(motion.with_position(motion.position + motion.velocity * dt))
         };
         // An own leader has yet to take this tick's step.
@@ -119,25 +119,25 @@ impl<S: Data> Objects<S> {
 
     /// Takes back as much of this tick's shifts as would draw a body inside the level.
     #[cold]
-    pub(crate) fn confine(&mut self, trace: Trace<'_>) {
+    pub(super) fn confine(&mut self, level: LevelAt<'_>) {
         let step = self.config.step;
         for index in 0..self.entities.len() {
             let (id, seen) = (self.ids[index], &self.entities[index].seen);
             let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { continue };
             let way = seen.drawn.position - seen.previous;
             let mut rect = seen.drawn.frame.rect(seen.previous, step);
-            rect.centre.x += clip(rect, 0, way.x, trace, step);
+            rect.centre.x += clip(rect, 0, way.x, level, step);
             let mut allowed = rect.centre - seen.unshifted;
             if let Some(playback) = self.picture.reactions.get_mut(&id).filter(|_| seen.reacting) {
                 let real = seen.drawn.frame.rect(seen.unshifted, step).grown(-2.0 * step.0);
                 let inside = |x| {
-                    trace(
+                    level.trace(
                         real.centre - real.half * Vec2::new(x, 1.0),
                         real.centre + real.half * Vec2::new(x, 1.0),
                     )
                 };
                 playback.passes_through |= !seen.rides && inside(1.0).and(inside(-1.0)).is_some();
-                allowed.y += clip(rect, 1, way.y, trace, step);
+                allowed.y += clip(rect, 1, way.y, level, step);
                 let blocked = (allowed - shift).abs().cmpgt(Vec2::splat(step.0 / 2.0));
                 if playback.passes_through || !blocked.any() {
                     continue;

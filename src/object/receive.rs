@@ -7,16 +7,22 @@ use super::Objects;
 use super::delta::{self, Delta};
 use super::entity::Entity;
 use super::feed::{Delivery, Preamble};
+use super::state::Decoder;
 use super::track::{Keyframe, Track};
-use crate::values::{Config, Data, Malformed, MatchTime, PeerId, Tick};
+use crate::values::{Config, Malformed, MatchTime, PeerId, Tick};
 
 /// Keyframes are kept for this many ticks before the newest baseline, for datagrams that are late.
 const LATE_TICKS: i64 = 30;
 
-impl<S: Data> Entity<S> {
+impl Entity {
     /// Files a keyframe, and says whether its baseline was here.
     #[inline]
-    fn file(&mut self, delta: &Delta<'_>, config: &Config) -> Result<bool, Malformed> {
+    fn file(
+        &mut self,
+        delta: &Delta<'_>,
+        decode: Decoder,
+        config: &Config,
+    ) -> Result<bool, Malformed> {
         let base = delta.base.map(|tick| self.track.exactly(tick));
         if self.track.exactly(delta.tick).is_some() {
             return Ok(true);
@@ -24,7 +30,7 @@ impl<S: Data> Entity<S> {
             self.track = Track::new();
             return Ok(false);
         }
-        let key = delta.apply(base.flatten(), &self.history.newest().state, config)?;
+        let key = delta.apply(base.flatten(), &self.history.newest().state, decode, config)?;
         if key.tick >= self.history.oldest().tick || key.frame.stance.still {
             self.history.rested_until(key.tick - i64::from(delta.pacing.awake.unwrap_or(1)));
             self.history.insert(key.sample(key.tick, config));
@@ -38,14 +44,14 @@ impl<S: Data> Entity<S> {
     #[inline]
     fn vouch(&mut self, tick: Tick, config: &Config) {
         let is_sound =
-            |key: &&Keyframe<S>| !key.frame.stance.still && Some(key.tick) >= self.track.named;
+            |key: &&Keyframe| !key.frame.stance.still && Some(key.tick) >= self.track.named;
         if let Some(key) = self.track.at(tick).filter(is_sound) {
             self.history.insert(key.sample(tick, config));
         }
     }
 }
 
-impl<S: Data> Objects<S> {
+impl Objects {
     /// Learns from a datagram's time of arrival how late a peer's objects must be drawn.
     pub(crate) fn time_arrival(&mut self, peer: PeerId, sent: Tick, interval: u8, now: MatchTime) {
         if let Some(slot) = self.slot(peer) {
@@ -81,7 +87,9 @@ impl<S: Data> Objects<S> {
             if entity.despawned {
                 continue;
             } else if entity.owner != peer
-                || !delta.as_ref().map_or(Ok(true), |it| entity.file(it, &self.config))?
+                || !delta
+                    .as_ref()
+                    .map_or(Ok(true), |it| entity.file(it, self.decode, &self.config))?
             {
                 dropped = true;
                 continue;

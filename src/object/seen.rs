@@ -71,7 +71,7 @@ pub(super) struct Placement {
 }
 
 impl Seen {
-    pub(super) fn new<S>(position: Vec2, sample: &Sample<S>) -> Self {
+    pub(super) fn new(position: Vec2, sample: &Sample) -> Self {
         let placed = Placed { position, frame: sample.frame };
         Self {
             drawn: placed,

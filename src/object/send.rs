@@ -11,7 +11,7 @@ use super::delta::{self, Pacing};
 use super::entity::Entity;
 use super::feed::{Delivery, Offer, Outbound, Preamble};
 use super::track::{Keyframe, Track};
-use crate::values::{Data, Error, ObjectId, PacketNumber, PeerId, Tick};
+use crate::values::{Error, ObjectId, PacketNumber, PeerId, Tick};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;
@@ -19,15 +19,15 @@ const SHOT_PRIORITY_TICKS: i64 = 6;
 const SHARED_TURN: usize = 4;
 
 /// The keyframe of an own object that one peer should have, and what that peer has been sent.
-struct Need<'a, S> {
+struct Need<'a> {
     index: usize,
     offer: Offer,
-    key: &'a Keyframe<S>,
+    key: &'a Keyframe,
     outbound: &'a Outbound,
     sent: &'a Delivery,
 }
 
-impl<S> Need<'_, S> {
+impl Need<'_> {
     fn is_lacking(&self) -> bool {
         !self.sent.has(self.offer)
     }
@@ -38,7 +38,7 @@ impl<S> Need<'_, S> {
     }
 }
 
-impl<S: Data> Objects<S> {
+impl Objects {
     pub(crate) fn set_priority(&mut self, id: ObjectId, priority: f32) -> Result<(), Error> {
         let (index, what) = (self.own_index(id)?, "a priority");
         if !priority.is_finite() {
@@ -55,7 +55,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// What the peer in `slot` should have of each object that this peer sends.
-    fn needs(&self, slot: usize) -> impl Iterator<Item = Need<'_, S>> {
+    fn needs(&self, slot: usize) -> impl Iterator<Item = Need<'_>> {
         self.sending.iter().filter_map(move |&index| {
             let outbound = self.entities[index].outbound.as_ref()?;
             let (offer, key) = self.offer(&self.entities[index].track, outbound, slot)?;
@@ -66,13 +66,13 @@ impl<S: Data> Objects<S> {
     #[inline]
     fn offer<'a>(
         &self,
-        track: &'a Track<S>,
+        track: &'a Track,
         outbound: &Outbound,
         slot: usize,
-    ) -> Option<(Offer, &'a Keyframe<S>)> {
+    ) -> Option<(Offer, &'a Keyframe)> {
         let (newest, config) = (track.newest()?, &self.config);
         let cull = config.cull_distance.filter(|_| !self.leaving).zip(self.peers[slot].area);
-        let is_far = |key: &Keyframe<S>, tick| {
+        let is_far = |key: &Keyframe, tick| {
             let rect = || key.predict(tick, config).own_rect(config.step);
             cull.is_some_and(|(most, area)| config.wrap.distance(area, rect()) > most)
         };
@@ -115,7 +115,7 @@ impl<S: Data> Objects<S> {
     ) -> Preamble {
         let Some(slot) = self.slot(peer) else { return Preamble(0) };
         let (start, mut written) = (out.len(), SmallVec::<[(usize, Offer); 16]>::new());
-        let write = |need: &Need<'_, S>, out: &mut Vec<u8>| {
+        let write = |need: &Need<'_>, out: &mut Vec<u8>| {
             let before = out.len();
             self.write_entry(need, out);
             let fits = out.len() <= end;
@@ -143,10 +143,9 @@ impl<S: Data> Objects<S> {
     /// The order in which objects take turns: shooters first but for the shared turns, and then by
     /// how long each has waited, weighed by its priority. Unless `all`, only shooters get one.
     #[cold]
-    fn turns(&self, slot: usize, all: bool) -> Vec<Need<'_, S>> {
-        let is_shooter = |need: &Need<'_, S>| self.just_fired(need.outbound);
-        let wait =
-            |need: &Need<'_, S>| (self.tick - need.sent.last) as f32 * need.outbound.priority;
+    fn turns(&self, slot: usize, all: bool) -> Vec<Need<'_>> {
+        let is_shooter = |need: &Need<'_>| self.just_fired(need.outbound);
+        let wait = |need: &Need<'_>| (self.tick - need.sent.last) as f32 * need.outbound.priority;
         let waiting = self.needs(slot).filter(|need| need.is_lacking() || need.wants_vouching());
         let mut turns = Vec::from_iter(waiting.filter(|need| all || is_shooter(need)));
         turns.sort_by(|a, b| is_shooter(b).cmp(&is_shooter(a)).then(wait(b).total_cmp(&wait(a))));
@@ -158,7 +157,7 @@ impl<S: Data> Objects<S> {
         turns
     }
 
-    fn write_entry(&self, need: &Need<'_, S>, out: &mut Vec<u8>) {
+    fn write_entry(&self, need: &Need<'_>, out: &mut Vec<u8>) {
         let (&Need { offer, key, outbound, sent, .. }, entity) = (need, &self.entities[need.index]);
         delta::write_id(out, entity.id, self.me);
         if !sent.is_due(offer) {

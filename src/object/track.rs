@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::frame::{Frame, State};
+use super::frame::Frame;
 use super::history::{History, Sample};
+use super::state::State;
 use crate::values::{Config, Fixed, Tick};
 
 /// A keyframe predicts no more ticks than this, which keeps its sums small.
@@ -34,11 +35,11 @@ pub(super) struct Trend {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Keyframe<S> {
+pub(super) struct Keyframe {
     pub(super) tick: Tick,
     pub(super) frame: Frame,
     pub(super) trend: Trend,
-    pub(super) state: Arc<State<S>>,
+    pub(super) state: Arc<State>,
 }
 
 /// The position steps that a sum of velocities covers, with each lasting a tick.
@@ -48,7 +49,7 @@ fn covered(velocities: i64, config: &Config) -> i64 {
     (8 * velocities + rate).div_euclid(2 * rate)
 }
 
-impl<S> Keyframe<S> {
+impl Keyframe {
     pub(super) fn predict(&self, tick: Tick, config: &Config) -> Frame {
         let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
         if frame.stance.still {
@@ -85,13 +86,13 @@ impl<S> Keyframe<S> {
         }))
     }
 
-    pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample<S> {
+    pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample {
         Sample::new(tick, self.predict(tick, config), self.state.clone())
     }
 
     /// Whether others can go by it in `tick`, in which the object really is as `real` says.
     #[inline]
-    fn will_do(&self, real: &Sample<S>, tick: Tick, config: &Config) -> bool {
+    fn will_do(&self, real: &Sample, tick: Tick, config: &Config) -> bool {
         // A far peer is sent a keyframe a second, so there must be one.
         let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
         self.tick >= tick
@@ -114,7 +115,7 @@ fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
 }
 
 /// Guesses from an object's last three ticks how its motion goes on.
-fn trend<S>(history: &History<S>, tick: Tick, config: &Config) -> Trend {
+fn trend(history: &History, tick: Tick, config: &Config) -> Trend {
     let [now, last, before] = [0, 1, 2].map(|age| history.at_or_oldest(tick - age).frame);
     let mut trend = Trend::default();
     if now.stance.still || now.discontinuities != before.discontinuities {
@@ -140,31 +141,31 @@ fn trend<S>(history: &History<S>, tick: Tick, config: &Config) -> Trend {
 
 /// The keyframes of an object's present owner that may still be a baseline, in order of tick.
 #[derive(Debug)]
-pub(super) struct Track<S> {
-    keys: VecDeque<Keyframe<S>>,
+pub(super) struct Track {
+    keys: VecDeque<Keyframe>,
     /// The newest keyframe that the owner has named, which may have been lost.
     pub(super) named: Option<Tick>,
 }
 
-impl<S> Track<S> {
+impl Track {
     pub(super) fn new() -> Self {
         Self { keys: VecDeque::new(), named: None }
     }
 
-    pub(super) fn newest(&self) -> Option<&Keyframe<S>> {
+    pub(super) fn newest(&self) -> Option<&Keyframe> {
         self.keys.back()
     }
 
     /// The keyframe in force at `tick`.
-    pub(super) fn at(&self, tick: Tick) -> Option<&Keyframe<S>> {
+    pub(super) fn at(&self, tick: Tick) -> Option<&Keyframe> {
         self.keys.iter().rfind(|key| key.tick <= tick)
     }
 
-    pub(super) fn exactly(&self, tick: Tick) -> Option<&Keyframe<S>> {
+    pub(super) fn exactly(&self, tick: Tick) -> Option<&Keyframe> {
         self.at(tick).filter(|key| key.tick == tick)
     }
 
-    pub(super) fn insert(&mut self, key: Keyframe<S>) {
+    pub(super) fn insert(&mut self, key: Keyframe) {
         if self.newest().is_none_or(|newest| newest.tick < key.tick) {
             self.keys.push_back(key);
         } else {
@@ -183,7 +184,7 @@ impl<S> Track<S> {
     }
 
     /// Adds a keyframe for a tick that the owner has finished, if the last one will not do for it.
-    pub(super) fn follow(&mut self, history: &History<S>, tick: Tick, config: &Config) {
+    pub(super) fn follow(&mut self, history: &History, tick: Tick, config: &Config) {
         let Some(real) = history.at(tick) else { return };
         if !self.newest().is_some_and(|last| last.will_do(real, tick, config)) {
             self.add(real, history, tick, config);
@@ -191,7 +192,7 @@ impl<S> Track<S> {
     }
 
     #[inline(never)]
-    fn add(&mut self, real: &Sample<S>, history: &History<S>, tick: Tick, config: &Config) {
+    fn add(&mut self, real: &Sample, history: &History, tick: Tick, config: &Config) {
         let (mut frame, mut kept) = (real.frame, None);
         if let Some(last) = self.newest().filter(|last| !last.frame.stance.still) {
             let predicted = last.predict(tick, config);

@@ -5,9 +5,11 @@ use std::iter::successors;
 use glam::Vec2;
 
 use super::Objects;
+use super::body::Motion;
 use super::entity::Entity;
 use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
 use super::seen::{Placed, Placement};
+use crate::level::LevelAt;
 use crate::values::{Data, MatchTime, ObjectId, PeerId, Rect, Tick, View};
 
 /// The share of a correction that is blended away per second.
@@ -24,7 +26,7 @@ const HIDDEN_WITHIN: f32 = 0.75;
 /// Stands in, in default pixels, for the cull distance of a peer that has set none of its own.
 const SCREEN_WIDTH: f32 = 1000.0;
 
-impl<S: Data> Objects<S> {
+impl Objects {
     /// Starts a tick, and places every object in it.
     pub(crate) fn begin_tick(&mut self, tick: Tick) {
         self.seal();
@@ -93,7 +95,7 @@ impl<S: Data> Objects<S> {
     }
 
     /// The best guess at where another peer's object is in this tick.
-    pub(crate) fn present_position(&self, entity: &Entity<S>) -> Vec2 {
+    pub(crate) fn present_position(&self, entity: &Entity) -> Vec2 {
         let (now, config) = (MatchTime::from(self.tick), &self.config);
         let (moment, predictor) =
             (entity.history.moment(now, config.step), &self.picture.predictor);
@@ -149,8 +151,8 @@ impl<S: Data> Objects<S> {
     }
 
     /// Whether `rider` is on `platform` or is held by it, directly or through others.
-    pub(crate) fn rides_on(&self, rider: &Entity<S>, platform: ObjectId) -> bool {
-        let under = |Entity { seen, .. }: &Entity<S>| {
+    pub(crate) fn rides_on(&self, rider: &Entity, platform: ObjectId) -> bool {
+        let under = |Entity { seen, .. }: &Entity| {
             seen.led_by.or(seen.confirmed.frame.ride.map(|ride| ride.platform))
         };
         let stack = successors(under(rider), |&id| under(self.get(id)?));
@@ -210,10 +212,23 @@ impl<S: Data> Objects<S> {
         self.moved_in_picture(index);
     }
 
-    /// Asks the level about each guess that has run out, so that none stays in a wall.
-    #[cold]
-    pub(crate) fn check_overruns(&mut self, is_blocked: impl Fn(Vec2, Vec2) -> bool) {
-        self.entities.iter_mut().for_each(|entity| entity.overrun.check(&is_blocked));
+    /// Keeps the bodies that are drawn ahead of their states out of the level.
+    pub(crate) fn keep_out_of(&mut self, level: LevelAt<'_>) {
+        if self.picture.has_shifts {
+            self.confine(level);
+        }
+        if self.picture.has_overruns {
+            for entity in &mut self.entities {
+                entity.overrun.check(|from, to| level.trace(from, to).is_some());
+            }
+        }
+    }
+
+    pub(crate) fn set_predictor<S: Data>(
+        &mut self,
+        step: impl Fn(Motion, &S) -> Motion + Send + Sync + 'static,
+    ) {
+        self.picture.predictor = Some(Box::new(move |motion, state| step(motion, state.value())));
     }
 
     /// Hides the culled objects that are drawn near this peer's, as after a teleport, until their
@@ -221,7 +236,7 @@ impl<S: Data> Objects<S> {
     #[cold]
     pub(super) fn hide_stale(&mut self) {
         let config = self.config.clone();
-        let rect = |entity: &Entity<S>| entity.seen.solid_rect(config.step);
+        let rect = |entity: &Entity| entity.seen.solid_rect(config.step);
         let area = self.all_own().map(rect).reduce(Rect::union);
         let distance = config.cull_distance.unwrap_or(config.step.pixels(SCREEN_WIDTH));
         for index in 0..self.entities.len() {

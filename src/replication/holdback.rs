@@ -32,11 +32,7 @@ pub(crate) struct Holdback<D> {
 }
 
 /// Whether an object's spawn has arrived, or never will.
-pub(crate) fn has_heard_of<S: Data>(
-    object: ObjectId,
-    objects: &Objects<S>,
-    ledger: &Ledger,
-) -> bool {
+pub(crate) fn has_heard_of(object: ObjectId, objects: &Objects, ledger: &Ledger) -> bool {
     objects.was_spawned(object) || ledger.has_left(object.creator())
 }
 
@@ -108,10 +104,10 @@ impl<D: Data> Holdback<D> {
     }
 
     /// A member's next event, if all that it depends on has arrived.
-    pub(crate) fn release<S: Data>(
+    pub(crate) fn release(
         &mut self,
         peer: PeerId,
-        objects: &Objects<S>,
+        objects: &Objects,
         combat: &Combat<D>,
         ledger: &Ledger,
     ) -> Option<EventMessage<D>> {

@@ -12,7 +12,7 @@ use crate::values::{Config, Departure, Game, ObjectId, PeerId, Tick, decode};
 /// Every part that keeps something about other peers.
 pub(crate) struct Parts<'a, G: Game> {
     pub(crate) mesh: &'a mut Mesh,
-    pub(crate) objects: &'a mut Objects<G::State>,
+    pub(crate) objects: &'a mut Objects,
     pub(crate) contacts: &'a mut Contacts,
     pub(crate) combat: &'a mut Combat<G::Shot>,
     pub(crate) holdback: &'a mut Holdback<G::Shot>,

@@ -8,7 +8,7 @@ use crate::object::Objects;
 use crate::object::lifecycle::ObjectSnapshot;
 use crate::roster::Roster;
 use crate::roster::message::RosterSnapshot;
-use crate::values::{Bytes, Data, PeerId, Profile, Room};
+use crate::values::{Bytes, PeerId, Profile, Room};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
@@ -22,11 +22,11 @@ pub(crate) struct Welcome {
 }
 
 impl Welcome {
-    pub(crate) fn new<S: Data>(
+    pub(crate) fn new(
         joiner: PeerId,
         roster: &Roster,
         mesh: &Mesh,
-        objects: &Objects<S>,
+        objects: &Objects,
         state: Vec<u8>,
         profiles: &Profiles,
     ) -> Self {

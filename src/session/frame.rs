@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::event::Event;
 use super::{Session, Status};
-use crate::combat::level::Level;
+use crate::level::Level;
 use crate::replication::message::EventMessage;
 use crate::values::{Error, Game, ObjectId, Tick};
 

@@ -54,9 +54,9 @@ fn sections(mut input: &[u8]) -> Result<(), Malformed> {
 /// Contact records, then deltas for an object that has a baseline one tick old.
 fn states(input: &[u8]) -> Result<(), Malformed> {
     let config = Arc::new(Config::new("fuzz", "1"));
-    let [mut theirs, mut ours] = [(); 2].map(|()| Objects::<[u8; 4]>::new(config.clone()));
+    let [mut theirs, mut ours] = [(); 2].map(|()| Objects::new::<[u8; 4]>(config.clone()));
     theirs.enter(SENDER, Tick::new(0), ObjectSnapshot::default())?;
-    let record = theirs.describe(Body::new([0.0; 2], [32.0; 2]), &[0; 4]).expect("a valid body");
+    let record = theirs.describe(Body::new([0.0; 2], [32.0; 2]), &[0_u8; 4]).expect("a valid body");
     ours.enter(PeerId::HOST, Tick::new(0), ObjectSnapshot::default())?;
     ours.add_peer(SENDER);
     ours.spawn(SENDER, &record).expect("the sender's first object");

@@ -91,7 +91,7 @@ pub struct Session<G: Game> {
     mesh: Mesh,
     /// Present from joining until the goodbyes begin.
     roster: Option<Roster>,
-    objects: Objects<G::State>,
+    objects: Objects,
     contacts: Contacts,
     combat: Combat<G::Shot>,
     state: MatchState<G>,
@@ -170,7 +170,7 @@ impl<G: Game> Session<G> {
             clock: Clock::new(config.rate),
             mesh: Mesh::new(transport, config.clone(), digest, room, identity, secrets),
             roster: None,
-            objects: Objects::new(config.clone()),
+            objects: Objects::new::<G::State>(config.clone()),
             contacts: Contacts::new(config.clone()),
             combat: Combat::new(config.clone()),
             state: MatchState::new(),

@@ -8,19 +8,19 @@ use crate::object::Objects;
 use crate::object::feed::Preamble;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
-use crate::values::{Bytes, Data, Error, Game, ObjectId, PacketNumber, PeerId, encode};
+use crate::values::{Bytes, Error, Game, ObjectId, PacketNumber, PeerId, encode};
 
 /// Below this there is no room for the preamble and a contact record.
 const LEAST_ROOM: usize = 64;
 
 /// Contact records, then states.
-struct States<'a, S> {
-    objects: &'a mut Objects<S>,
+struct States<'a> {
+    objects: &'a mut Objects,
     contacts: &'a mut Contacts,
     in_match: bool,
 }
 
-impl<S: Data> StatePayload for States<'_, S> {
+impl StatePayload for States<'_> {
     fn has_news(&mut self, peer: PeerId) -> bool {
         self.objects.has_news(peer) || self.contacts.has_news(peer)
     }

@@ -1,7 +1,9 @@
 //! Bodies in a world whose edges are joined.
 
+use std::cell::Cell;
+
 use jostle::sim::Sim;
-use jostle::{Config, Event, Refusal, Rule, Up, View};
+use jostle::{Body, Config, Event, Level, Reaction, Rect, Refusal, Rule, Surface, Tick, Up, View};
 
 use crate::support::*;
 
@@ -83,6 +85,52 @@ fn a_body_just_across_the_edge_is_not_culled() {
     game.play(2000, |Turn { seat, net, .. }| {
         assert!(seat != a || net.current_tick() - net.object(id).unwrap().latest_tick() < 6);
     });
+}
+
+/// A wall that counts the traces which reach outside the world.
+struct WatchedWall {
+    wall: Rect,
+    traces_outside: Cell<u32>,
+}
+
+impl Level for WatchedWall {
+    fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
+        let world = -0.01..=WIDTH + 0.01;
+        if !world.contains(&from[0]) || !world.contains(&to[0]) {
+            self.traces_outside.set(self.traces_outside.get() + 1);
+        }
+        [self.wall].trace_at(tick, from, to)
+    }
+}
+
+#[test]
+fn a_predicted_knockback_stops_at_a_wall_just_across_the_edge() {
+    const ROOM: f32 = 24.0;
+    for face in [WIDTH / 2.0, 0.0] {
+        let wall = Rect::from_corners([face, -200.0], [face + 32.0, 200.0]);
+        let level = WatchedWall { wall, traces_outside: Cell::new(0) };
+        let start = (face - ROOM - SIZE[0] / 2.0).rem_euclid(WIDTH);
+        let mut game = Match::with(round(), 6, 2, clean(200));
+        let [attacker, owner] = game.first();
+        let victim = game.sim[owner].spawn(Body::new([start, 0.0], SIZE), &Vec::new()).unwrap();
+        game.wait(1000);
+
+        let knockback = Reaction::new().launch([600.0, 0.0]);
+        game.sim[attacker].predict_reaction(victim, None, knockback).unwrap();
+        let mut furthest = 0.0_f32;
+        let frame = |_, net: &mut Net| {
+            for _ in 0..net.ticks_due() {
+                net.tick();
+                net.step_projectiles(&level);
+                furthest = furthest.max(way(start, net.object(victim).unwrap().position()[0]));
+            }
+            while net.next_event().is_some() {}
+            Ok(())
+        };
+        game.sim.run(ms(2000), frame).unwrap();
+        assert!((ROOM - 1.0..=ROOM + 1.0).contains(&furthest), "{furthest} px towards {face}");
+        assert_eq!(level.traces_outside.get(), 0);
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::{imports, read_all, root};
 
 const FLOORS: [&[&str]; 8] = [
     &["values"],
-    &["transport"],
+    &["transport", "level"],
     &["link", "clock"],
     &["object", "mesh"],
     &["contact", "combat", "roster"],

@@ -29,9 +29,9 @@ const OLDEST_POSE: f64 = 64.0;
 
 /// Flies an own shot up to this tick, and gives what stopped it, if that was no body.
 #[inline]
-pub(crate) fn fly<S: Data, D: Data>(
+pub(crate) fn fly<D: Data>(
     shot: &mut TrackedShot<D>,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
 ) -> Option<Stop> {
@@ -67,14 +67,14 @@ pub(crate) fn fly<S: Data, D: Data>(
 
 /// The bodies near one leg that it hits, as they are drawn, in the order in which it meets them.
 #[cold]
-fn touches<'a, S: Data, D: Data>(
+fn touches<'a, D: Data>(
     near: &[ObjectId],
     shot: &TrackedShot<D>,
     leg: Leg,
-    scene: &Scene<'a, S>,
-) -> SmallVec<[(Touch, &'a Entity<S>); 2]> {
+    scene: &Scene<'a>,
+) -> SmallVec<[(Touch, &'a Entity); 2]> {
     let (radius, flies) = (shot.radius, shot.weapon.kind == Kind::Projectile);
-    let mut touches = SmallVec::<[(Touch, &Entity<S>); 2]>::new();
+    let mut touches = SmallVec::<[(Touch, &Entity); 2]>::new();
     // The leg may run along the seam between two bodies, and so miss each by itself.
     let mut missed = FirstHitbox::new();
     for body in near.iter().filter_map(|&id| scene.objects.get(id)) {
@@ -121,12 +121,12 @@ fn copies_along(place: Vec2, leg: Leg, wrap: &Wrap) -> impl Iterator<Item = Vec2
 
 /// Predicts a hit, and claims it or waits for the target to find it.
 #[cold]
-fn strike<S: Data, D: Data>(
+fn strike<D: Data>(
     shot: &mut TrackedShot<D>,
     leg: Leg,
     touch: Touch,
-    body: &Entity<S>,
-    scene: &Scene<'_, S>,
+    body: &Entity,
+    scene: &Scene<'_>,
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
 ) {
@@ -166,11 +166,11 @@ fn strike<S: Data, D: Data>(
 }
 
 /// Describes a touch by the moment of the target's history that the picture of it is built on.
-fn claim<S: Data, D: Data>(
+fn claim<D: Data>(
     shot: &TrackedShot<D>,
     touch: Touch,
-    body: &Entity<S>,
-    scene: &Scene<'_, S>,
+    body: &Entity,
+    scene: &Scene<'_>,
 ) -> HitClaim {
     let (config, seen) = (scene.config, &body.seen);
     let flies = shot.weapon.kind == Kind::Projectile;

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use crate::combat::level::LevelAt;
 use crate::combat::message::{Extras, Lineage, Message, ShotSpawn, Verdict, ViewDelays};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::shot::Shot;
@@ -13,6 +12,7 @@ use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::{NewShot, TrackedShot};
 use crate::combat::verdicts::Verdicts;
+use crate::level::LevelAt;
 use crate::object::Objects;
 use crate::values::{
     Config, Data, Eighths, Error, Judge, Limit, ObjectId, PeerId, ShotId, Weapon, WeaponId,
@@ -36,10 +36,7 @@ struct PendingShot<D> {
 }
 
 /// This peer's view delays, if there are third peers and the ones that were `sent` are out of date.
-fn new_view_delays<S: Data>(
-    sent: &[(PeerId, Eighths)],
-    objects: &Objects<S>,
-) -> Option<ViewDelays> {
+fn new_view_delays(sent: &[(PeerId, Eighths)], objects: &Objects) -> Option<ViewDelays> {
     let delay = |peer| (peer, Eighths::from_ticks(objects.view_delay(peer)));
     let delays: ViewDelays = objects.other_peers().map(delay).collect();
     let same = |(a, b): (&(PeerId, Eighths), &(PeerId, Eighths))| {
@@ -116,9 +113,9 @@ impl<D: Data> Trigger<D> {
         Ok(ShotId { peer: me, number: own.next + std::mem::replace(&mut self.reserved, reserved) })
     }
 
-    pub(crate) fn fire<S: Data>(
+    pub(crate) fn fire(
         &mut self,
-        objects: &Objects<S>,
+        objects: &Objects,
         shooter: ObjectId,
         shot: Shot<D>,
         shots: &mut ShotStore<D>,
@@ -168,11 +165,11 @@ impl<D: Data> Trigger<D> {
     }
 
     /// Fires the shot of a proposed hit anew, from where it rests on the body that it met.
-    pub(crate) fn reflect<S: Data>(
+    pub(crate) fn reflect(
         &mut self,
         hit: &Verdict<D>,
         velocity: Vec2,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
     ) -> Result<ShotId, Error> {
         let (config, body) = (self.config.clone(), objects.get_own(hit.target)?.seen.confirmed);
@@ -206,10 +203,10 @@ impl<D: Data> Trigger<D> {
     }
 
     /// Ends an own shot early, unless it has ended already.
-    pub(crate) fn end<S: Data>(
+    pub(crate) fn end(
         &mut self,
         id: ShotId,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) -> Result<(), Error> {
@@ -231,9 +228,9 @@ impl<D: Data> Trigger<D> {
 
     /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.
     #[cold]
-    pub(crate) fn launch<S: Data>(
+    pub(crate) fn launch(
         &mut self,
-        objects: &Objects<S>,
+        objects: &Objects,
         level: Option<LevelAt<'_>>,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,

@@ -41,10 +41,10 @@ pub(super) fn steer<D: Data>(
 }
 
 /// Pushes or sets off the own shots that a blast reaches.
-pub(super) fn react_to_blast<S: Data, D: Data>(
+pub(super) fn react_to_blast<D: Data>(
     blast: Explosion,
     own: &mut PeerShots<D>,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
     out: &mut Outbox<D>,
 ) {
     for shot in own.live_mut().filter(|shot| shot.state.is_flying() && shot.flight.age > 0) {

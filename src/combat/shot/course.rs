@@ -18,7 +18,7 @@ const SPEED_ROUNDING: f32 = 1.001;
 impl<D: Data> TrackedShot<D> {
     /// Ends the states that have run out, and checks a muzzle that its owner could not.
     #[inline]
-    pub(crate) fn begin_tick<S: Data>(&mut self, scene: &Scene<'_, S>) {
+    pub(crate) fn begin_tick(&mut self, scene: &Scene<'_>) {
         if !scene.compensate {
             self.lag = 0.0;
         }

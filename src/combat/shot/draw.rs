@@ -13,7 +13,7 @@ use crate::values::{Data, Kind};
 impl<D: Data> TrackedShot<D> {
     /// Where it is in this tick and where it was in the last, before any blending.
     #[inline]
-    fn places<S: Data>(&self, objects: &Objects<S>) -> Option<[Vec2; 2]> {
+    fn places(&self, objects: &Objects) -> Option<[Vec2; 2]> {
         // Move Sync draws the whole picture late, and a short way back a flight is straight.
         let late = objects.picture.delay as f32;
         let on = |body, offset| {
@@ -66,13 +66,13 @@ impl<D: Data> TrackedShot<D> {
     /// Moves the picture of a shot that can be redirected on by a tick. It slides along a wall,
     /// and never goes behind one.
     #[inline]
-    pub(crate) fn blend_tick<S: Data>(&mut self, scene: &Scene<'_, S>) {
+    pub(crate) fn blend_tick(&mut self, scene: &Scene<'_>) {
         if self.blend.is_some() {
             self.move_picture(scene);
         }
     }
 
-    fn move_picture<S: Data>(&mut self, scene: &Scene<'_, S>) {
+    fn move_picture(&mut self, scene: &Scene<'_>) {
         let places = self.places(scene.objects);
         let level = scene.level_at(self.tick_at(self.flight.age));
         let Some(blend) = &mut self.blend else { return };
@@ -100,11 +100,7 @@ impl<D: Data> TrackedShot<D> {
     }
 
     #[inline]
-    pub(crate) fn draw<S: Data>(
-        &self,
-        objects: &Objects<S>,
-        fraction: f32,
-    ) -> Option<Projectile<'_, D>> {
+    pub(crate) fn draw(&self, objects: &Objects, fraction: f32) -> Option<Projectile<'_, D>> {
         let places = self.places(objects).filter(|_| self.weapon.kind == Kind::Projectile)?;
         let (stuck, stuck_in) = match self.state.phase() {
             ShotPhase::Stuck { anchor: Anchor::Body { body, .. }, .. } => (true, Some(body)),

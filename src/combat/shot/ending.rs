@@ -41,12 +41,7 @@ impl FlightEnd {
 impl<D: Data> TrackedShot<D> {
     /// Closes this tick's flight. `stop` is what its last leg met.
     #[inline]
-    pub(crate) fn end_tick<S: Data>(
-        &mut self,
-        stop: Option<Stop>,
-        scene: &Scene<'_, S>,
-        out: &mut Outbox<D>,
-    ) {
+    pub(crate) fn end_tick(&mut self, stop: Option<Stop>, scene: &Scene<'_>, out: &mut Outbox<D>) {
         if self.flight.age > 0 {
             self.first_seen.get_or_insert(self.flight.position());
         }
@@ -72,7 +67,7 @@ impl<D: Data> TrackedShot<D> {
     /// Another peer's shot flies on here through a body that reflects it, until word of that comes.
     /// And into a wall that its owner has steered it away from. If either may be so, this is when the
     /// word is due.
-    fn lingers_until<S: Data>(&self, scene: &Scene<'_, S>) -> Option<Tick> {
+    fn lingers_until(&self, scene: &Scene<'_>) -> Option<Tick> {
         self.weapon.redirects.filter(|_| self.id.peer != scene.objects.me())?;
         let wait = (scene.round_trip)(self.id.peer) + LINGER;
         let way = self.flight.velocity() * wait.as_secs_f32();
@@ -85,24 +80,14 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Ends it in a body, by the first claim or verdict that says so.
-    pub(crate) fn absorb<S: Data>(
-        &mut self,
-        end: FlightEnd,
-        objects: &Objects<S>,
-        out: &mut Outbox<D>,
-    ) {
+    pub(crate) fn absorb(&mut self, end: FlightEnd, objects: &Objects, out: &mut Outbox<D>) {
         if self.state.absorb() {
             self.end(end, objects, out);
         }
     }
 
     /// Ends the flight. Where a splash weapon goes off is for its owner to say.
-    pub(crate) fn end<S: Data>(
-        &mut self,
-        end: FlightEnd,
-        objects: &Objects<S>,
-        out: &mut Outbox<D>,
-    ) {
+    pub(crate) fn end(&mut self, end: FlightEnd, objects: &Objects, out: &mut Outbox<D>) {
         let end = FlightEnd { point: self.config.wrap.inside(end.point), ..end };
         let Some(radius) = self.weapon.splash else { return self.land(end, objects, out) };
         if !self.state.can_blow() {
@@ -138,17 +123,12 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Ends the flight where its owner has set it off.
-    pub(crate) fn blow_up<S: Data>(
-        &mut self,
-        end: FlightEnd,
-        objects: &Objects<S>,
-        out: &mut Outbox<D>,
-    ) {
+    pub(crate) fn blow_up(&mut self, end: FlightEnd, objects: &Objects, out: &mut Outbox<D>) {
         self.land(end, objects, out);
         self.state.blow();
     }
 
-    fn land<S: Data>(&mut self, end: FlightEnd, objects: &Objects<S>, out: &mut Outbox<D>) {
+    fn land(&mut self, end: FlightEnd, objects: &Objects, out: &mut Outbox<D>) {
         let (rate, sticks) = (self.config.rate, self.weapon.sticks);
         let anchor = sticks.and_then(|_| match end.cause {
             Cause::Level(_) => Some(Anchor::Level(end.point)),
@@ -168,13 +148,13 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Ends it with no impact. Claims that its shooter has already made still count.
-    pub(super) fn finish<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(super) fn finish(&mut self, objects: &Objects) {
         self.state.end();
         self.keep_after(objects.tick());
     }
 
     /// Takes it out of play, with no impact and no blast.
-    pub(crate) fn remove<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn remove(&mut self, objects: &Objects) {
         self.state.remove();
         self.keep_after(objects.tick());
     }

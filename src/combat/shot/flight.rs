@@ -6,7 +6,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::combat::level::LevelAt;
+use crate::level::LevelAt;
 use crate::values::{Config, Kind, Weapon, Wrap};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.

@@ -23,12 +23,7 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Takes it up from where its owner has it.
-    pub(crate) fn resume<S: Data>(
-        &mut self,
-        flight: Flight,
-        stuck: Option<Stuck>,
-        objects: &Objects<S>,
-    ) {
+    pub(crate) fn resume(&mut self, flight: Flight, stuck: Option<Stuck>, objects: &Objects) {
         self.restart(flight);
         self.blend.iter_mut().for_each(|blend| blend.resumed = true);
         // A ruling on a reflection may have been given before this peer joined.

@@ -63,10 +63,10 @@ impl<D: Data> ShotStore<D> {
     }
 
     /// Starts to keep a peer's newest shot, if the config has its weapon.
-    pub(crate) fn insert<S: Data>(
+    pub(crate) fn insert(
         &mut self,
         new: NewShot<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Option<&mut TrackedShot<D>> {
         let weapon = self.weapons.get(&new.spawn.weapon)?.clone();
         let mut shot = TrackedShot::new(new, objects.tick(), weapon, self.config.clone());
@@ -79,14 +79,14 @@ impl<D: Data> ShotStore<D> {
     }
 
     /// Removes every shot that left its muzzle before `tick`, also those that arrive later.
-    pub(crate) fn clear<S: Data>(&mut self, tick: Tick, objects: &Objects<S>) {
+    pub(crate) fn clear(&mut self, tick: Tick, objects: &Objects) {
         self.cleared_before = self.cleared_before.max(Some(tick));
         let shots = self.peers.iter_mut().flat_map(|peer| &mut peer.shots);
         shots.filter(|shot| shot.born < tick).for_each(|shot| shot.remove(objects));
     }
 
     /// Removes each shot that a joiner has been told of along with its reflection.
-    pub(crate) fn remove_reflected<S: Data>(&mut self, objects: &Objects<S>) {
+    pub(crate) fn remove_reflected(&mut self, objects: &Objects) {
         let resumed = self.live().filter(|shot| shot.state.title() != Title::Provisional);
         for parent in Vec::from_iter(resumed.filter_map(|shot| Some(shot.lineage()?.parent))) {
             let parent = self.get(parent).filter(|shot| shot.weapon.redirects.is_some());

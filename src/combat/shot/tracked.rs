@@ -8,10 +8,10 @@ use super::blend::Blend;
 use super::flight::{Flight, Leg, lifetime, rotated};
 use super::state::{Outcome, ShotState, Title};
 use super::trail::Trail;
-use crate::combat::level::LevelAt;
 use crate::combat::message::{Extras, Lineage, ShotSpawn};
 use crate::combat::report::Fired;
 use crate::combat::scene::Scene;
+use crate::level::LevelAt;
 use crate::object::frame::Frame;
 use crate::values::{
     Config, Data, Eighths, Kind, MatchTime, ObjectId, PeerId, ShotId, Step, Team, Tick, Weapon,
@@ -147,7 +147,7 @@ impl<D: Data> TrackedShot<D> {
 
     /// Flies one more leg, if it flies and is younger than `due`.
     #[inline]
-    pub(crate) fn next_leg<S: Data>(&mut self, due: i64, scene: &Scene<'_, S>) -> Option<Leg> {
+    pub(crate) fn next_leg(&mut self, due: i64, scene: &Scene<'_>) -> Option<Leg> {
         if !self.state.is_flying() || i64::from(self.flight.age) >= due {
             return None;
         }
@@ -186,7 +186,7 @@ impl<D: Data> TrackedShot<D> {
 
     /// Where a swing starts in this tick, unless its shooter has gone or teleported.
     #[cold]
-    fn grip<S: Data>(&self, level: LevelAt<'_>, scene: &Scene<'_, S>) -> Option<Vec2> {
+    fn grip(&self, level: LevelAt<'_>, scene: &Scene<'_>) -> Option<Vec2> {
         let body = scene.objects.get(self.spawn.shooter)?;
         let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));
         let grip = self.origin() + self.config.wrap.shortest(now.position - then.position);
@@ -228,10 +228,10 @@ impl<D: Data> TrackedShot<D> {
 
     /// Its legs, each with the flight after it: as they were up to the age `flown`, and from there
     /// on against the level.
-    pub(crate) fn replay<S: Data>(
+    pub(crate) fn replay(
         &self,
         flown: u32,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
     ) -> impl Iterator<Item = (Leg, Flight)> {
         let launch = self.spawn.flight(self.config.step);
         Trail::replay(self.trail.as_deref(), launch, flown, move |flight, ask_level| {

@@ -36,8 +36,8 @@ pub(super) enum Rejection {
 }
 
 /// Whether the shooter may have been near `origin` in `tick`: within the muzzle's reach and `reach`.
-pub(super) fn is_near<S>(
-    shooter: &Entity<S>,
+pub(super) fn is_near(
+    shooter: &Entity,
     origin: Vec2,
     reach: f32,
     tick: Tick,
@@ -50,7 +50,7 @@ pub(super) fn is_near<S>(
         .any(|(a, b)| a.frame.discontinuities != b.frame.discontinuities);
     // States get lost, so allow for how far it could have gone between the nearest one and then.
     // The state of a shot's tick travels with the shot, so an earlier one is never long before.
-    let gap = |sample: &Sample<S>| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();
+    let gap = |sample: &Sample| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();
     let ticks = around.clone().map(gap).min().unwrap_or(0) as f32 + 1.0;
     leapt
         || around.into_iter().any(|sample| {
@@ -70,11 +70,11 @@ fn allows(weapon: &Weapon, extras: &Extras) -> bool {
         && (extras.reflects.is_none() || weapon.redirects.is_some())
 }
 
-fn describe<S: Data, D: Data>(
+fn describe<D: Data>(
     id: ShotId,
     spawn: ShotSpawn<D>,
     extras: Option<Box<Extras>>,
-    objects: &Objects<S>,
+    objects: &Objects,
 ) -> Result<NewShot<D>, Departure> {
     encode_game(&mut Vec::new(), &spawn.data, Limit::ShotSize)
         .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
@@ -101,11 +101,11 @@ impl Admission {
     }
 
     /// Numbers a peer's next shot, and keeps it if it passes the checks.
-    pub(super) fn spawn<S: Data, D: Data>(
+    pub(super) fn spawn<D: Data>(
         &mut self,
         from: PeerId,
         (spawn, extras): (ShotSpawn<D>, Option<Box<Extras>>),
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
@@ -140,11 +140,11 @@ impl Admission {
         Ok(())
     }
 
-    fn check<S: Data, D>(
+    fn check<D>(
         &mut self,
         new: &NewShot<D>,
         weapon: &Weapon,
-        objects: &Objects<S>,
+        objects: &Objects,
     ) -> Result<(), Rejection> {
         let need = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
         let (config, now, from, spawn) = (&*self.config, objects.tick(), new.id.peer, &new.spawn);
@@ -176,10 +176,10 @@ impl Admission {
 }
 
 /// Takes up the projectiles that a peer had when the two met.
-pub(super) fn resume<S: Data, D: Data>(
+pub(super) fn resume<D: Data>(
     peer: PeerId,
     (next, resumed): (u32, Vec<ResumedShot<D>>),
-    objects: &Objects<S>,
+    objects: &Objects,
     shots: &mut ShotStore<D>,
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,

@@ -17,10 +17,10 @@ use crate::object::Entity;
 use crate::values::{Config, Data, Judge, Kind, MatchTime, PeerId, ShotId, Tick};
 
 /// Answers a claim if this peer is its judge, and ends the shot where the shooter saw it end.
-pub(super) fn receive<S: Data, D: Data>(
+pub(super) fn receive<D: Data>(
     from: PeerId,
     claim: &HitClaim,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
     shots: &mut ShotStore<D>,
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
@@ -64,7 +64,7 @@ pub(super) fn receive<S: Data, D: Data>(
 }
 
 /// The furthest that a body has moved in one tick since `since`.
-fn top_speed<S>(body: &Entity<S>, since: Tick, config: &Config) -> f32 {
+fn top_speed(body: &Entity, since: Tick, config: &Config) -> f32 {
     let samples = body.history.since(since);
     (samples.clone().zip(samples.skip(1)))
         .filter(|(a, b)| a.frame.discontinuities == b.frame.discontinuities)
@@ -80,11 +80,11 @@ fn top_speed<S>(body: &Entity<S>, since: Tick, config: &Config) -> f32 {
 
 /// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap
 /// allows, and tests the claimed leg against it.
-fn check<'a, S: Data, D: Data>(
+fn check<'a, D: Data>(
     claim: &HitClaim,
     shot: Option<&TrackedShot<D>>,
-    scene: &Scene<'a, S>,
-) -> Result<(&'a Entity<S>, FoundHit), Denial> {
+    scene: &Scene<'a>,
+) -> Result<(&'a Entity, FoundHit), Denial> {
     let (config, now) = (scene.config, scene.tick());
     let body = scene.objects.get_own(claim.target).map_err(|_| Denial::Gone)?;
     let sample_tick = claim.sample_tick.near(now);

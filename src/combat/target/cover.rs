@@ -8,19 +8,19 @@ use glam::Vec2;
 
 use crate::combat::scene::Scene;
 use crate::combat::touch::in_sight;
-use crate::values::{Data, Rect, Tick};
+use crate::values::{Rect, Tick};
 
 /// How many detours are tried in each direction, evenly spaced up to the widest that is allowed.
 const DETOURS: u8 = 8;
 const DIRECTIONS: [Vec2; 4] = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
 
 /// Whether the level leaves no way of at most `reach` from `point` to the hitbox.
-pub(super) fn is_covered<S: Data>(
+pub(super) fn is_covered(
     point: Vec2,
     hitbox: Rect,
     reach: f32,
     tick: Tick,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
 ) -> bool {
     let wall = scene.level_at(tick).trace(point, hitbox.centre);
     if wall.is_none_or(|wall| wall.normal != Vec2::ZERO) {
@@ -33,13 +33,7 @@ pub(super) fn is_covered<S: Data>(
         && !sides.any(|side| has_way(side, hitbox, reach, tick, scene))
 }
 
-fn has_way<S: Data>(
-    point: Vec2,
-    hitbox: Rect,
-    reach: f32,
-    tick: Tick,
-    scene: &Scene<'_, S>,
-) -> bool {
+fn has_way(point: Vec2, hitbox: Rect, reach: f32, tick: Tick, scene: &Scene<'_>) -> bool {
     if in_sight(point, hitbox, tick, scene) {
         return true;
     }

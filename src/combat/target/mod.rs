@@ -46,11 +46,11 @@ impl<D: Data> Target<D> {
         Self { admission: Admission::new(config), inbox, queries, sweep, occlusion }
     }
 
-    pub(super) fn receive<S: Data>(
+    pub(super) fn receive(
         &mut self,
         from: PeerId,
         message: Message<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
@@ -95,9 +95,9 @@ impl<D: Data> Target<D> {
 
     /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
     #[cold]
-    pub(super) fn follow_up<S: Data>(
+    pub(super) fn follow_up(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
@@ -121,11 +121,11 @@ impl<D: Data> Target<D> {
     }
 
     /// Makes a change that a shot's owner has made, if its weapon allows it.
-    fn change<S: Data>(
+    fn change(
         &mut self,
         shot: &mut TrackedShot<D>,
         message: &Message<D>,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         out: &mut Outbox<D>,
     ) {
         match *message {
@@ -146,10 +146,10 @@ impl<D: Data> Target<D> {
 
     /// Flies another peer's shot up to this tick, and gives what stopped it, if that was no body.
     #[inline]
-    pub(super) fn fly<S: Data>(
+    pub(super) fn fly(
         &mut self,
         shot: &mut TrackedShot<D>,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) -> Option<Stop> {
@@ -173,9 +173,9 @@ impl<D: Data> Target<D> {
 
     /// Tells each shooter that asks about a hit which was not found here that it never will be.
     #[cold]
-    pub(super) fn answer_queries<S: Data>(
+    pub(super) fn answer_queries(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &mut ShotStore<D>,
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,

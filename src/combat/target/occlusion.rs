@@ -54,12 +54,12 @@ pub(super) struct Occlusion {
 
 impl Occlusion {
     /// Proposes a hit, drops it, or defers it.
-    pub(super) fn check<S: Data, D: Data>(
+    pub(super) fn check<D: Data>(
         &mut self,
         shot: &mut TrackedShot<D>,
-        body: &Entity<S>,
+        body: &Entity,
         hit: FoundHit,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         proposals: &mut Proposals<D>,
         out: &mut Outbox<D>,
     ) {
@@ -87,9 +87,9 @@ impl Occlusion {
     }
 
     /// Checks the deferred hits again, unless their shot or their target has moved on.
-    pub(super) fn retry<S: Data, D: Data>(
+    pub(super) fn retry<D: Data>(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &mut ShotStore<D>,
         proposals: &mut Proposals<D>,
         out: &mut Outbox<D>,
@@ -108,12 +108,12 @@ impl Occlusion {
     }
 
     /// What is known of the real path up to `time`.
-    fn way<S: Data, D: Data>(
+    fn way<D: Data>(
         &mut self,
         shot: &TrackedShot<D>,
         target: ObjectId,
         time: MatchTime,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
     ) -> Way {
         // A third body's owner has had time to report an older hit, unless the shot is new to it too.
         let ticks = |time| scene.config.rate.whole_ticks(time);

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use super::admit::is_near;
-use crate::combat::level::LevelAt;
 use crate::combat::scene::Scene;
 use crate::combat::shot::flight::{Flight, Leg};
 use crate::combat::shot::tracked::TrackedShot;
+use crate::level::LevelAt;
 use crate::values::{Data, Kind, Rect, Step};
 
 /// So many of a flight's first meetings with the level are suspected, which bounds the work that a
@@ -24,11 +24,11 @@ fn passes(leg: Leg, point: Vec2, step: Step) -> bool {
 }
 
 /// The ends of the leg that a claim is about, and the shot's direction on it, if `point` lies there.
-pub(super) fn claimed_leg<S: Data, D: Data>(
+pub(super) fn claimed_leg<D: Data>(
     shot: &TrackedShot<D>,
     age: u32,
     point: Vec2,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
 ) -> Option<([Vec2; 2], Vec2)> {
     if shot.weapon.kind == Kind::Melee && (2..=shot.last_age).contains(&age) {
         // The swing has moved with its shooter, whose place in that tick is only roughly known.
@@ -48,11 +48,11 @@ pub(super) fn claimed_leg<S: Data, D: Data>(
 
 /// Whether the shot misses `point` at `age` only because a wall of this peer's level stopped it or
 /// turned it. Flight is the same on every peer, so its shooter's level cannot have that wall.
-pub(super) fn is_beyond_a_wall<S: Data, D: Data>(
+pub(super) fn is_beyond_a_wall<D: Data>(
     shot: &TrackedShot<D>,
     age: u32,
     point: Vec2,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
 ) -> bool {
     if age > shot.last_age || claimed_leg(shot, age, point, scene).is_some() {
         return false;

@@ -13,10 +13,10 @@ use crate::object::frame::Frame;
 use crate::values::{Data, MatchTime};
 
 /// Sets another peer's shot off where its owner says.
-pub(super) fn receive<S: Data, D: Data>(
+pub(super) fn receive<D: Data>(
     shot: &mut TrackedShot<D>,
     blast: Blast,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
     out: &mut Outbox<D>,
 ) {
     let Some(radius) = shot.weapon.splash.filter(|_| shot.state.can_blow()) else { return };
@@ -27,10 +27,10 @@ pub(super) fn receive<S: Data, D: Data>(
 }
 
 /// Proposes a hit for each own body that was within the blast, as the shooter saw it.
-pub(crate) fn judge<S: Data, D: Data>(
+pub(crate) fn judge<D: Data>(
     shot: &mut TrackedShot<D>,
     blast: Explosion,
-    scene: &Scene<'_, S>,
+    scene: &Scene<'_>,
     proposals: &mut Proposals<D>,
     out: &mut Outbox<D>,
 ) {

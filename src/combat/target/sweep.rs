@@ -32,7 +32,7 @@ pub(super) struct Stretch<'a> {
 }
 
 impl Stretch<'_> {
-    fn point<S: Data>(&self, body: &Entity<S>, index: usize, scene: &Scene<'_, S>) -> SweepPoint {
+    fn point(&self, body: &Entity, index: usize, scene: &Scene<'_>) -> SweepPoint {
         // Flight from beyond the rewind cap meets the body as it was at the cap.
         let mut placed = body.estimate(scene.capped(self.start + index as f64), scene.config);
         placed.position = scene.config.wrap.nearest(placed.position, self.path[index]);
@@ -44,11 +44,7 @@ impl Stretch<'_> {
 
     /// Where a shot with no radius first meets any of these bodies, be it in the seam between two.
     /// Their owners all pick the same one of the two.
-    fn seam<'a, S: Data>(
-        &self,
-        bodies: &[&'a Entity<S>],
-        scene: &Scene<'_, S>,
-    ) -> Option<(Touch, &'a Entity<S>)> {
+    fn seam<'a>(&self, bodies: &[&'a Entity], scene: &Scene<'_>) -> Option<(Touch, &'a Entity)> {
         (1..self.path.len()).find_map(|end| {
             let mut first = FirstHitbox::new();
             for &body in bodies {
@@ -61,11 +57,11 @@ impl Stretch<'_> {
         })
     }
 
-    pub(super) fn touch<S: Data>(
+    pub(super) fn touch(
         &self,
-        body: &Entity<S>,
+        body: &Entity,
         radius: f32,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         points: &mut Vec<SweepPoint>,
     ) -> Option<Touch> {
         points.clear();
@@ -86,10 +82,10 @@ pub(super) struct Sweep {
 
 impl Sweep {
     #[inline]
-    pub(super) fn fly<S: Data, D: Data>(
+    pub(super) fn fly<D: Data>(
         &mut self,
         shot: &mut TrackedShot<D>,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
     ) -> Option<Stop> {
         // A trace is not left waiting by a clock that is a tick behind the shooter's.
         let least = i64::from(shot.weapon.kind != Kind::Projectile);
@@ -114,11 +110,11 @@ impl Sweep {
     }
 
     /// The first own body on the path that the shot has just flown, of those that it has not met.
-    pub(super) fn first_hit<'a, S: Data, D: Data>(
+    pub(super) fn first_hit<'a, D: Data>(
         &mut self,
         shot: &TrackedShot<D>,
-        scene: &Scene<'a, S>,
-    ) -> Option<(&'a Entity<S>, FoundHit)> {
+        scene: &Scene<'a>,
+    ) -> Option<(&'a Entity, FoundHit)> {
         let legs = self.path.len().checked_sub(1)?;
         let end = if self.as_drawn { scene.tick().into() } else { shot.time_at(shot.flight.age) };
         let radius = shot.radius;

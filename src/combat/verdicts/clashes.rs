@@ -28,11 +28,7 @@ fn order<D>(swing: &TrackedShot<D>) -> (Tick, ShotId) {
 }
 
 /// Where two swings clash, if they do. It is the same to the bit for both owners.
-fn clash<S: Data, D: Data>(
-    a: &TrackedShot<D>,
-    b: &TrackedShot<D>,
-    scene: &Scene<'_, S>,
-) -> Option<Vec2> {
+fn clash<D: Data>(a: &TrackedShot<D>, b: &TrackedShot<D>, scene: &Scene<'_>) -> Option<Vec2> {
     let (first, second) = if order(a) < order(b) { (a, b) } else { (b, a) };
     let enemies =
         first.spawn.shooter != second.spawn.shooter && (a.may_harm(b.team) || b.may_harm(a.team));
@@ -59,7 +55,7 @@ fn clash<S: Data, D: Data>(
 }
 
 /// Whether a swing's `tick` has been drawn here and, if it can clash, no own swing can begin in it.
-fn has_passed<S: Data, D>(swing: &TrackedShot<D>, tick: Tick, scene: &Scene<'_, S>) -> bool {
+fn has_passed<D>(swing: &TrackedShot<D>, tick: Tick, scene: &Scene<'_>) -> bool {
     let drawn = swing.id.peer == scene.objects.me() || scene.has_drawn(swing.id.peer, tick);
     drawn && (!swing.weapon.clashes || scene.tick() > tick)
 }
@@ -90,9 +86,9 @@ impl Clashes {
     }
 
     /// Tells everyone of each clash in which the earlier swing is this peer's.
-    pub(super) fn rule<S: Data, D: Data>(
+    pub(super) fn rule<D: Data>(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -116,11 +112,11 @@ impl Clashes {
     }
 
     /// A swing's hit on an own body waits until the swing is drawn, and is void if it has clashed.
-    pub(super) fn release<S: Data, D: Data>(
+    pub(super) fn release<D: Data>(
         &self,
         swing: &TrackedShot<D>,
         target: ObjectId,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &ShotStore<D>,
     ) -> Release {
         let tick = swing.tick_at(swing.state.claimed_age(target).unwrap_or(1));

@@ -52,10 +52,10 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Announces a new shot, and acts on the verdicts that have overtaken it.
-    pub(super) fn shot_began<S: Data>(
+    pub(super) fn shot_began(
         &mut self,
         shot: &mut TrackedShot<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
         out: &mut Outbox<D>,
     ) {
         let id = shot.id;
@@ -73,9 +73,9 @@ impl<D: Data> Verdicts<D> {
 
     /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
     #[cold]
-    pub(super) fn step<S: Data>(
+    pub(super) fn step(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -107,10 +107,10 @@ impl<D: Data> Verdicts<D> {
 
     /// Confirms a hit that the game has not refused, or denies it if its target can no longer take
     /// it. Says whether it is confirmed.
-    pub(super) fn conclude<S: Data>(
+    pub(super) fn conclude(
         &mut self,
         verdict: Verdict<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) -> bool {
@@ -136,11 +136,11 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Denies a hit that had been found. Nobody waits for word of splash.
-    pub(super) fn withdraw<S: Data>(
+    pub(super) fn withdraw(
         &mut self,
         verdict: &Verdict<D>,
         reason: Denial,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -151,11 +151,11 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Denies the chosen hits that the game has not read. It will not be shown them.
-    pub(super) fn withdraw_unread<S: Data>(
+    pub(super) fn withdraw_unread(
         &mut self,
         chosen: impl Fn(&Verdict<D>, &ShotStore<D>) -> bool,
         reason: Denial,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -165,11 +165,11 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Acts on a verdict, which only the target's owner may give.
-    pub(super) fn confirmed<S: Data>(
+    pub(super) fn confirmed(
         &mut self,
         from: PeerId,
         verdict: Verdict<D>,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) -> Result<(), Malformed> {
@@ -192,12 +192,12 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Acts on a denial, if it is `from` the peer whose word counts.
-    pub(super) fn denied<S: Data>(
+    pub(super) fn denied(
         &mut self,
         from: PeerId,
         (id, target): (ShotId, ObjectId),
         reason: Denial,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -248,10 +248,10 @@ fn waits_for_verdict<D>(shot: &TrackedShot<D>) -> bool {
     shot.weapon.judge == Judge::Target || shot.weapon.redirects.is_some()
 }
 
-fn carry_out<S: Data, D: Data>(
+fn carry_out<D: Data>(
     shot: &mut TrackedShot<D>,
     verdict: &Verdict<D>,
-    objects: &Objects<S>,
+    objects: &Objects,
     out: &mut Outbox<D>,
 ) {
     if verdict.splash.is_some() {
@@ -270,11 +270,11 @@ fn carry_out<S: Data, D: Data>(
 }
 
 /// Notes that a body's owner has answered for a hit, and ends the shot there unless it pierces.
-fn strike<S: Data, D: Data>(
+fn strike<D: Data>(
     shot: &mut TrackedShot<D>,
     body: ObjectId,
     (point, offset): (Vec2, Vec2),
-    objects: &Objects<S>,
+    objects: &Objects,
     out: &mut Outbox<D>,
 ) {
     shot.state.judge(body, Outcome::Struck);

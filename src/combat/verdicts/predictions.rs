@@ -26,10 +26,10 @@ struct Prediction {
 pub(crate) struct Predictions(Vec<Prediction>);
 
 impl Predictions {
-    pub(in crate::combat) fn open<S, D: Clone>(
+    pub(in crate::combat) fn open<D: Clone>(
         &mut self,
         shot: &TrackedShot<D>,
-        body: &Entity<S>,
+        body: &Entity,
         touch: Touch,
         direction: Vec2,
         query_at: Option<Tick>,

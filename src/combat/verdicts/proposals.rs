@@ -57,11 +57,7 @@ pub(super) enum Release {
 }
 
 /// Why an own body in this life can take no hit now, if it cannot.
-pub(in crate::combat) fn objection<S: Data>(
-    body: ObjectId,
-    life: u32,
-    objects: &Objects<S>,
-) -> Option<Denial> {
+pub(in crate::combat) fn objection(body: ObjectId, life: u32, objects: &Objects) -> Option<Denial> {
     let Ok(body) = objects.get_own(body) else { return Some(Denial::Gone) };
     let frame = &body.history.newest().frame;
     if frame.discontinuities.life != life {
@@ -80,12 +76,12 @@ impl<D: Data> Proposals<D> {
         Self(Vec::new())
     }
 
-    pub(in crate::combat) fn open<S: Data>(
+    pub(in crate::combat) fn open(
         &mut self,
         shot: &mut TrackedShot<D>,
-        body: &Entity<S>,
+        body: &Entity,
         hit: FoundHit,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         out: &mut Outbox<D>,
     ) {
         let (FoundHit { touch, time, direction, splash }, config) = (hit, scene.config);
@@ -119,9 +115,9 @@ impl<D: Data> Proposals<D> {
     }
 
     /// Decides each waiting hit, and gives back those that are denied.
-    pub(super) fn release<S: Data>(
+    pub(super) fn release(
         &mut self,
-        scene: &Scene<'_, S>,
+        scene: &Scene<'_>,
         out: &mut Outbox<D>,
         decide: impl Fn(&Verdict<D>) -> Release,
     ) -> Vec<(Verdict<D>, Denial)> {
@@ -234,7 +230,7 @@ impl<D: Data> Proposal<D> {
         (self.verdict.shot, self.verdict.target) == (shot, target)
     }
 
-    fn tell<S: Data>(&mut self, scene: &Scene<'_, S>, out: &mut Outbox<D>) {
+    fn tell(&mut self, scene: &Scene<'_>, out: &mut Outbox<D>) {
         if let Stage::Waiting(rewind) = self.stage {
             (self.stage, self.told) = (Stage::Unread, scene.tick());
             let hit = self.verdict.hit(scene.objects.me(), scene.tick(), scene.config);

@@ -21,10 +21,10 @@ pub(crate) fn can_be_caught(weapon: &Weapon) -> bool {
 }
 
 /// Takes a shot off this screen, and asks its owner for it.
-pub(crate) fn catch<S: Data, D: Data>(
+pub(crate) fn catch<D: Data>(
     id: ShotId,
     by: ObjectId,
-    objects: &Objects<S>,
+    objects: &Objects,
     shots: &mut ShotStore<D>,
     out: &mut Outbox<D>,
 ) {
@@ -38,10 +38,10 @@ pub(crate) fn catch<S: Data, D: Data>(
 }
 
 /// Grants or denies a take, if the shot is this peer's. One that is not `valid` is denied.
-pub(crate) fn rule<S: Data, D: Data>(
+pub(crate) fn rule<D: Data>(
     take: Take,
     valid: bool,
-    objects: &Objects<S>,
+    objects: &Objects,
     shots: &mut ShotStore<D>,
     out: &mut Outbox<D>,
 ) {
@@ -89,9 +89,9 @@ impl Takes {
 
     /// Puts each new reflection in the place of the shot before it.
     #[cold]
-    pub(crate) fn hand_over<S: Data, D: Data>(
+    pub(crate) fn hand_over<D: Data>(
         &mut self,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
@@ -129,11 +129,11 @@ impl Takes {
         });
     }
 
-    pub(crate) fn ruled<S: Data, D: Data>(
+    pub(crate) fn ruled<D: Data>(
         &mut self,
         take: Take,
         granted: bool,
-        objects: &Objects<S>,
+        objects: &Objects,
         shots: &mut ShotStore<D>,
     ) {
         // A reflection's spawn removes the shot before it, but a joiner may never get that spawn.
@@ -160,12 +160,7 @@ impl Takes {
 }
 
 /// Lets a reflection hit, or removes it.
-fn settle<S: Data, D: Data>(
-    take: Take,
-    granted: bool,
-    objects: &Objects<S>,
-    shots: &mut ShotStore<D>,
-) {
+fn settle<D: Data>(take: Take, granted: bool, objects: &Objects, shots: &mut ShotStore<D>) {
     let reflection = take.reflected.and_then(|id| shots.get(id));
     match reflection.filter(|shot| shot.lineage().is_some_and(|from| from.parent == take.shot)) {
         Some(shot) if granted => shot.state.confirm_title(),

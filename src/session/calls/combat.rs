@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::combat::level::Level;
 use crate::combat::message::{Ruled, Take};
 use crate::combat::outbox::CombatOutput;
 use crate::combat::report::{Denial, Hit, Projectile};
 use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
+use crate::level::{Level, LevelAt};
 use crate::object::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
@@ -69,14 +69,7 @@ impl<G: Game> Session<G> {
         if is_repeated && (self.is_paused() || self.clock.is_far_ahead()) {
             return;
         }
-        if self.objects.picture.has_shifts {
-            self.objects.confine(&|from, to| {
-                Some(level.trace_at(tick, from.into(), to.into())?.fraction())
-            });
-        }
-        if self.objects.picture.has_overruns {
-            self.objects.check_overruns(|a, b| level.trace_at(tick, a.into(), b.into()).is_some());
-        }
+        self.objects.keep_out_of(LevelAt { level: &level, tick, wrap: &self.config.wrap });
         self.route(|session| {
             let Some(roster) = &session.roster else { return };
             session.combat.step(&Scene {

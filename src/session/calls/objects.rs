@@ -233,6 +233,6 @@ impl<G: Game> Session<G> {
         &mut self,
         step: impl Fn(Motion, &G::State) -> Motion + Send + Sync + 'static,
     ) {
-        self.objects.picture.predictor = Some(Box::new(step));
+        self.objects.set_predictor(step);
     }
 }

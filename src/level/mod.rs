@@ -1,6 +1,7 @@
-//! The game's level, as shots meet it.
+//! The game's level, as shots and drawn bodies meet it. In a world that wraps, a trace is cut at
+//! the edges here, so the game is only ever asked about the inside.
 
-pub(super) mod boxes;
+pub(crate) mod boxes;
 pub(crate) mod tiles;
 
 use std::cell::RefCell;
@@ -28,8 +29,8 @@ pub trait Level {
 /// Where a segment meets the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
-    pub(super) fraction: f32,
-    pub(super) normal: Vec2,
+    pub(crate) fraction: f32,
+    pub(crate) normal: Vec2,
 }
 
 impl Surface {
@@ -99,14 +100,14 @@ const MOST_CROSSINGS: usize = 64;
 /// A level in one tick, which repeats if the world wraps.
 #[derive(Clone, Copy)]
 pub(crate) struct LevelAt<'a> {
-    pub(super) level: &'a dyn Level,
-    pub(super) tick: Tick,
-    pub(super) wrap: &'a Wrap,
+    pub(crate) level: &'a dyn Level,
+    pub(crate) tick: Tick,
+    pub(crate) wrap: &'a Wrap,
 }
 
 impl LevelAt<'_> {
     #[inline]
-    pub(super) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
+    pub(crate) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
         if self.wrap.is_on() {
             self.trace_in_pieces(from, to)
         } else {
@@ -144,7 +145,7 @@ impl LevelAt<'_> {
     }
 
     /// Pulls a muzzle that pokes through a wall back towards its shooter's `centre`.
-    pub(super) fn pull_back(self, muzzle: Vec2, centre: Vec2, step: Step) -> Vec2 {
+    pub(crate) fn pull_back(self, muzzle: Vec2, centre: Vec2, step: Step) -> Vec2 {
         let centre = self.wrap.nearest(centre, muzzle);
         self.wrap.inside(self.trace(centre, muzzle).map_or(muzzle, |wall| {
             // Two steps out, so that rounding cannot put it back in.
