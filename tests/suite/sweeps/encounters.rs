@@ -118,11 +118,12 @@ fn encounter(seed: u64, tally: &mut Tally) {
     }
 }
 
-fn run(count: u64) {
+fn run(count: u64) -> Tally {
     let mut tally = Tally::default();
     (0..count).for_each(|seed| encounter(seed, &mut tally));
     println!("{count} encounters: {tally:?}");
-    assert!(tally.contacts as u64 > 2 * count && tally.aligned_clashes > 0);
+    assert!(tally.contacts as u64 > 2 * count && tally.suspensions > 0);
+    tally
 }
 
 #[test]
@@ -133,5 +134,5 @@ fn no_body_slides_past_the_push_limit_or_stays_suspended_after_separating() {
 #[test]
 #[ignore = "long"]
 fn ten_thousand_encounters() {
-    run(10_000);
+    assert!(run(10_000).aligned_clashes > 0, "the default rule was never put to the test");
 }
