@@ -23,8 +23,10 @@ const CATCH_UP: f32 = 0.5;
 /// one of them is drawn behind. It starts a little before that.
 const LEAD_IN: f32 = 5.0;
 /// The furthest that a body is held back from where its states put it, in both bodies' widths.
-/// Half of this lets about a third more bodies through each other in a brawl of eight.
+/// Half of this lets more bodies through each other in a crowded brawl.
 const LONGEST_HOLD: f32 = 2.0;
+/// A rider this many position steps deep in its platform is still on top, as both are rounded.
+const SEAT_ROUNDING: f32 = 4.0;
 
 pub(crate) struct Anticipation {
     pub(crate) on: bool,
@@ -90,8 +92,7 @@ impl Anticipation {
             area.half += RANGE * config.step.pixels(1.0);
             for other in objects.near(area).into_iter().filter_map(|id| objects.get(id)) {
                 let key = PairKey { own: own.id, other: other.id };
-                let is_carried = objects.rides_on(own, other.id) || other.seen.led_by.is_some();
-                if !other.is_own() && !is_carried && can_touch(objects, own, other) && blocks(key) {
+                if !other.is_own() && keeps_out(objects, own, other, config) && blocks(key) {
                     let gap = config.wrap.distance(rect, other.seen.solid_rect(config.step));
                     let nearest = self.bodies.entry(other.id).or_default();
                     nearest.take_if(|&mut (_, nearest)| gap < nearest);
@@ -100,6 +101,23 @@ impl Anticipation {
             }
         }
     }
+}
+
+/// Whether the own body keeps the other's picture out of itself. One that rides on top of it is kept
+/// out on its way up there, but a passenger or a held body belongs where its owner has put it.
+fn keeps_out<S: Data>(
+    objects: &Objects<S>,
+    own: &Entity<S>,
+    other: &Entity<S>,
+    config: &Config,
+) -> bool {
+    if objects.rides_on(own, other.id) || other.seen.led_by.is_some() {
+        return false;
+    }
+    let seat = other.seen.confirmed.frame.rect(other.seen.confirmed.position, config.step);
+    let own_rect = own.seen.solid_rect(config.step).grown(-SEAT_ROUNDING * config.step.0);
+    let is_passenger = objects.rides_on(other, own.id) && share_height(own_rect, seat, config);
+    !is_passenger && can_touch(objects, own, other)
 }
 
 /// The side of the other body that the own one keeps to.

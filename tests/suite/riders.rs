@@ -141,6 +141,24 @@ fn a_rider_never_collides_with_its_carrier() {
 }
 
 #[test]
+fn a_solid_passenger_is_drawn_inside_its_carrier_on_the_carriers_screen() {
+    let (mut game, [a, b]) = Match::standing(2, rough(150), [0.0, 500.0]);
+    let (carrier, passenger) = (game.fighter(a).id, game[b].fighters.remove(0).id);
+    game.sim[b].teleport(passenger, [8.0, STANDING - 10.0]).unwrap();
+    game.fighter(a).run = 200.0;
+    let settled = game.sim[a].current_tick() + 90;
+    game.play(4000, |Turn { seat, net, .. }| {
+        let [x, y] = net.object(carrier).unwrap().position();
+        let inside = [x + 8.0, y - 10.0];
+        if seat == b {
+            net.update(passenger, Motion::at(inside).with_platform(carrier), &vec![]).unwrap();
+        }
+        let off = distance(net.object(passenger).unwrap().position(), inside);
+        assert!(net.current_tick() < settled || off < 0.1, "{off} px off for {seat:?}");
+    });
+}
+
+#[test]
 fn two_that_name_each_other_as_their_platform_are_not_lifted_by_the_picture() {
     let (mut game, ids) = props(View::Interpolated, 3, [0.0, 0.0]);
     game.play(3000, |Turn { seat, net, .. }| {
