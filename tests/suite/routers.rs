@@ -97,6 +97,10 @@ fn a_joiner_gets_in_through_a_member_though_it_cannot_reach_the_arbiter() {
         let mut game = Match::with(config.clone(), seed, 3, rough(100));
         let [host, member, _] = game.first();
         game.load_prizes(host, 20_000);
+        // A member that is still loading would hear of the joiner only after it has joined.
+        game.until("the load", |game| {
+            game.seats.iter().all(|&seat| game.sim[seat].match_state().prizes.len() == 20_000)
+        });
         let joiner = game.dial_with(member, config);
         game.set_link(joiner, host, cut());
         game.until("the join", |game| game.sim[joiner].status() == Status::Joined);

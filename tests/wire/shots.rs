@@ -135,7 +135,7 @@ fn the_fuzzers_start_from_traffic_with_every_change_to_a_shot() {
         assert!(recorded.iter().any(sent), "no combat message {variant}");
     }
     assert!(
-        recorded.iter().any(|fault| matches!(fault, Fault::Deed(bytes) if bytes[0] == 5)),
+        recorded.iter().any(|fault| matches!(fault, Fault::Deed(bytes) if bytes[0] == 4)),
         "no ruling"
     );
 }

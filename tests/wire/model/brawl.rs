@@ -143,8 +143,11 @@ impl Player {
             net.fire(fighter, shot.data(self.wounds))?;
         }
         let own = net.projectiles().find(|shot| shot.shooter == fighter && shot.weapon == MISSILE);
+        // Most missiles hit something before long, so every other one is ended at once.
+        let ends_early = (self.ticks / 4 / u32::from(WEAPONS)).is_multiple_of(2);
         // A shot that has been taken or used up meanwhile is no fault of the bot's.
         match own.map(|shot| (shot.shot, shot.age)) {
+            Some((shot, 2)) if ends_early => _ = net.end_shot(shot),
             Some((shot, 1 | 8)) => _ = net.redirect(shot, [100.0, -50.0]),
             Some((shot, 20)) => _ = net.end_shot(shot),
             _ => {}
