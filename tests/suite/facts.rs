@@ -36,11 +36,11 @@ impl Game for Rounds {
     fn apply(table: &mut Table, fact: Fact<Word>) {
         match fact {
             Fact::Announced { message: Word::Chat(_), .. } => return,
-            Fact::Announced { player, before_start: false, .. } => {
-                if table.score.values().all(|&count| count < 5) {
-                    *table.score.entry(player).or_default() += 1;
-                    table.winners.extend((table.score[&player] == 5).then_some(player));
-                }
+            Fact::Announced { player, before_start: false, .. }
+                if table.score.values().all(|&count| count < 5) =>
+            {
+                *table.score.entry(player).or_default() += 1;
+                table.winners.extend((table.score[&player] == 5).then_some(player));
             }
             Fact::Starting(_) => table.score.clear(),
             _ => {}
