@@ -18,6 +18,8 @@ use crate::output::trace::Trace;
 const SLICE: Duration = Duration::from_millis(50);
 /// Well beyond the time that a join takes to give up.
 const JOIN_DEADLINE: Duration = Duration::from_secs(30);
+/// On a line that is too slow for the arbiter, its last facts can be seconds on their way.
+const SETTLE_DEADLINE: Duration = Duration::from_secs(10);
 
 pub fn run(args: &cli::Sim) -> Result<()> {
     let mut trace = Trace::create(args.output.trace.as_deref())?;
@@ -36,7 +38,7 @@ pub fn run(args: &cli::Sim) -> Result<()> {
     }
 
     let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();
-    // `left` is how long the bots have left to play. There is none until everyone has joined.
+    // `left` is how long the bots have left to play. There is none before they start or after they stop.
     let mut advance = |sim: &mut Sim<Brawl>, left: Option<Duration>| {
         sim.play(SLICE, |seat, net, now| {
             let (peer, meter) = &mut peers[seat.index()];
@@ -53,11 +55,7 @@ pub fn run(args: &cli::Sim) -> Result<()> {
                 if left.is_some() || matches!(progress, Progress::Event(_)) {
                     meter.observe(net, progress, &mut trace);
                 }
-            })?;
-            if let Some(left) = left {
-                meter.read_standing(net, left);
-            }
-            Ok(())
+            })
         })
     };
 
@@ -77,10 +75,18 @@ pub fn run(args: &cli::Sim) -> Result<()> {
         advance(&mut sim, Some(left))?;
     }
     bar.finish_and_clear();
+    let agree = |sim: &Sim<Brawl>| {
+        sim.seats().all(|seat| sim[seat].match_state() == sim[host].match_state())
+    };
+    while !agree(&sim) && sim.now() < end + SETTLE_DEADLINE {
+        advance(&mut sim, None)?;
+    }
     trace.finish()?;
 
-    let reports =
-        sim.seats().zip(peers).map(|(seat, (_, meter))| meter.report(&sim[seat], sim.now()));
+    let reports = sim.seats().zip(peers).map(|(seat, (_, mut meter))| {
+        meter.read_standing(&sim[seat], Duration::ZERO);
+        meter.report(&sim[seat], sim.now())
+    });
     let reports = reports.collect::<Option<_>>().context("a peer was dropped from the match")?;
     Report::new(args.seconds, reports).print(args.output.json)
 }

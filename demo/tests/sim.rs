@@ -13,12 +13,6 @@ fn total(peers: &[Value], field: &str) -> f64 {
     peers.iter().map(|peer| number(&peer[field])).sum()
 }
 
-fn denied(peers: &[Value], reasons: &[&str]) -> f64 {
-    let counts =
-        peers.iter().flat_map(|peer| reasons.iter().map(|&it| &peer["impacts_denied"][it]));
-    counts.filter_map(Value::as_f64).sum()
-}
-
 fn assert_agree(args: &str) {
     // A run that ends just after a win has no score to agree on, so another seed is played then.
     let scored = (1..=4).any(|seed| agreed_score(&format!("{args} --seed {seed}")) > 0.0);
@@ -93,12 +87,12 @@ fn two_bots_stay_within_the_bandwidth_budget() {
 #[test]
 fn hits_that_the_shooter_saw_are_confirmed_thanks_to_lag_compensation() {
     let confirmed = |flag| {
-        let peers = peers(&format!("--seconds 600 --rtt 200 --jitter 10 --loss 5 {flag}"));
-        let defended = denied(&peers, &["Refused", "Taken", "Clashed", "EarlierLife", "Gone"]);
-        total(&peers, "impacts_confirmed") / (total(&peers, "impacts_predicted") - defended)
+        let report = json(&format!("sim --seconds 600 --rtt 200 --jitter 10 --loss 5 {flag}"));
+        number(&report["hits_counted_percent"])
     };
-    let (with, without) = (confirmed(""), confirmed("--no-lag-compensation"));
-    assert!(with >= 0.96 && without < 0.8, "{with} with, {without} without");
+    let with = confirmed("");
+    let without = confirmed("--no-lag-compensation");
+    assert!(with >= 99.0 && without < 80.0, "{with}% with, {without}% without");
 }
 
 #[test]

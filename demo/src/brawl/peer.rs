@@ -29,7 +29,7 @@ pub struct Input {
     pub bots_play: bool,
     /// Whether no player is there to get ready for a round.
     pub is_unattended: bool,
-    /// Keeps bots and the creep from attacking.
+    /// Keeps bots and the creep from attacking, and makes a stomp harmless.
     pub truce: bool,
     /// Whether to show what a hit does before its target's owner has confirmed it.
     pub predict_reactions: bool,
@@ -89,7 +89,7 @@ impl Peer {
             if input.predict_reactions {
                 self.reactions.handle(net, &event)?;
             }
-            self.handle(net, event)
+            self.handle(net, event, input)
         })
     }
 
@@ -126,7 +126,7 @@ impl Peer {
         Ok(steps)
     }
 
-    fn handle(&mut self, net: &mut Net, event: Event<Brawl>) -> Result<(), Error> {
+    fn handle(&mut self, net: &mut Net, event: Event<Brawl>, input: &Input) -> Result<(), Error> {
         let mut fighters = self.fighters.iter_mut().map(|(fighter, _)| fighter);
         match event {
             Event::Joined { me, .. } => self.enter(net, me)?,
@@ -154,7 +154,7 @@ impl Peer {
                     State::Lift | State::Fighter { .. } => {}
                 }
             }
-            Event::Stomped { upper, by, lower, .. } => {
+            Event::Stomped { upper, by, lower, .. } if !input.truce => {
                 if let Some(fighter) = fighters.find(|fighter| fighter.id() == lower) {
                     fighter.wound(net, STOMP, upper, by)?;
                 }
