@@ -236,7 +236,7 @@ impl Direction {
 /// to a peer that never saw the shot.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Verdict<D> {
-    pub(super) shot: ShotId,
+    pub(crate) shot: ShotId,
     pub(crate) shooter: ObjectId,
     pub(super) weapon: WeaponId,
     pub(crate) target: ObjectId,

@@ -1,19 +1,18 @@
-//! Causal delivery: a member's events wait until the decrees and spawns that they follow are here.
+//! Causal delivery: a member's events wait until the decrees, objects and shots that they name are
+//! here. Those come from other members, on links that may be slower.
 
 use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::journal::JournalEvent;
 use super::message::EventMessage;
+use super::names::Names;
 use crate::combat::Combat;
-use crate::combat::message::Ruling;
 use crate::link::chunk::Stream;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::{Epoch, Ledger};
-use crate::roster::message::Queued;
-use crate::values::{Data, Departure, Limit, ObjectId, PeerId, PeerMap, decode, put};
+use crate::values::{Data, Departure, Limit, ObjectId, PeerId, PeerMap, ShotId, put};
 
 /// One member's events that wait, each with what it costs to keep.
 struct HoldbackQueue<D> {
@@ -34,6 +33,15 @@ pub(crate) struct Holdback<D> {
 /// Whether an object's spawn has arrived, or never will.
 pub(crate) fn has_heard_of(object: ObjectId, objects: &Objects, ledger: &Ledger) -> bool {
     objects.was_spawned(object) || ledger.has_left(object.creator())
+}
+
+/// Whether a shot's spawn is worth waiting for. A shooter that is silent or gone must not hold up
+/// the events of the members that it has hit.
+fn is_on_its_way<D: Data>(shot: ShotId, objects: &Objects, combat: &Combat<D>) -> bool {
+    let shooter = shot.peer();
+    !combat.has_heard_of(shot)
+        && objects.other_peers().any(|peer| peer == shooter)
+        && !objects.is_stalled(shooter)
 }
 
 impl<D: Data> Holdback<D> {
@@ -112,26 +120,11 @@ impl<D: Data> Holdback<D> {
         ledger: &Ledger,
     ) -> Option<EventMessage<D>> {
         let queue = self.queues.get_mut(peer)?;
-        let (message, cost) = queue.held.pop_front_if(|(message, _)| match message {
-            EventMessage::After(epoch) => ledger.epoch >= *epoch,
-            EventMessage::Queued(Queued::Entry { body, .. }) => {
-                match decode::<JournalEvent<D>>(body) {
-                    Ok(JournalEvent::Verdict(verdict)) => {
-                        has_heard_of(verdict.shooter, objects, ledger)
-                    }
-                    Ok(JournalEvent::Landing { upper, .. }) => has_heard_of(upper, objects, ledger),
-                    // A reflector that is silent must not hold up the rest of this member's events.
-                    Ok(JournalEvent::Ruling(Ruling::Take { take, granted: true })) => {
-                        take.reflected.is_none_or(|shot| {
-                            combat.has_heard_of(shot)
-                                || objects.is_stalled(shot.peer())
-                                || !objects.other_peers().any(|other| other == shot.peer())
-                        })
-                    }
-                    _ => true,
-                }
-            }
-            _ => true,
+        let (message, cost) = queue.held.pop_front_if(|(message, _)| {
+            let names = Names::of(message);
+            names.decree.is_none_or(|epoch| ledger.epoch >= epoch)
+                && names.objects.iter().all(|&object| has_heard_of(object, objects, ledger))
+                && !names.shots.iter().any(|&shot| is_on_its_way(shot, objects, combat))
         })?;
         queue.bytes -= cost;
         self.held -= 1;

@@ -4,6 +4,7 @@
 pub(crate) mod holdback;
 pub(crate) mod journal;
 pub(crate) mod message;
+mod names;
 pub(crate) mod parts;
 pub(crate) mod profiles;
 pub(crate) mod requests;

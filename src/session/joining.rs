@@ -82,7 +82,7 @@ impl<G: Game> Session<G> {
         self.release_cues();
         if std::mem::replace(&mut self.status, Status::Closed) != Status::Closed {
             self.shut_down();
-            self.events.push(last);
+            self.events.close(last);
         }
     }
 

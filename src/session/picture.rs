@@ -54,6 +54,10 @@ impl<G: Game> Session<G> {
                 self.reveal(|id| id == hit.shooter || id == hit.target);
             }
             Event::Landed { upper, lower, .. } => self.reveal(|id| id == *upper || id == *lower),
+            Event::HitRefused { target: body, .. } | Event::ShotTaken { by: body, .. } => {
+                self.reveal(|id| id == *body);
+            }
+            Event::Clash { shooters, .. } => self.reveal(|id| shooters.contains(&id)),
             Event::Announced { from, .. } | Event::Message { from, .. } => {
                 self.reveal(|id| id.creator() == *from);
             }

@@ -18,11 +18,13 @@ struct Waiting<G: Game> {
 pub(super) struct EventQueue<G: Game> {
     waiting: VecDeque<Waiting<G>>,
     bytes: usize,
+    /// Whether the session's last event has been added.
+    is_closed: bool,
 }
 
 impl<G: Game> EventQueue<G> {
     pub(super) fn new() -> Self {
-        Self { waiting: VecDeque::new(), bytes: 0 }
+        Self { waiting: VecDeque::new(), bytes: 0, is_closed: false }
     }
 
     pub(super) fn push(&mut self, event: Event<G>) {
@@ -31,8 +33,17 @@ impl<G: Game> EventQueue<G> {
 
     /// Adds an event that holds `size` bytes of another peer's.
     pub(super) fn push_sized(&mut self, event: Event<G>, size: usize) {
+        if self.is_closed {
+            return;
+        }
         self.bytes += size;
         self.waiting.push_back(Waiting { event, size });
+    }
+
+    /// Adds the event that says that the session has closed. No other follows it.
+    pub(super) fn close(&mut self, last: Event<G>) {
+        self.push(last);
+        self.is_closed = true;
     }
 
     pub(super) fn pop(&mut self) -> Option<Event<G>> {

@@ -5,6 +5,7 @@
 mod addresses;
 mod admission;
 mod anticipation;
+mod causality;
 mod claims;
 mod combat;
 mod contacts;

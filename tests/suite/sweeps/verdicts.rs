@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jostle::{
-    BlastResponse, Config, Event, Hit, Judge, Level, ObjectId, Rect, Shot, Weapon, WeaponId,
+    BlastResponse, Config, Error, Event, Hit, Judge, Level, ObjectId, Rect, Shot, Weapon, WeaponId,
 };
 
 use crate::combat::script::{Cue, play};
@@ -30,19 +30,20 @@ fn changing() -> Config {
         .weapon(ARROW, shot(700.0).sticks(ms(1000)))
 }
 
-/// Steers, ends, catches, reflects, holds and refuses at random.
-fn meddle(net: &mut Net, me: ObjectId, cue: &Cue<'_>, dice: &mut Dice) {
+/// Steers, ends, catches, reflects, holds and refuses at random. `turns` counts the shots that turn.
+fn meddle(net: &mut Net, me: ObjectId, cue: &Cue<'_>, dice: &mut Dice, turns: &mut usize) {
     let velocity = [dice.between(-280.0, 280.0), dice.between(-280.0, 280.0)];
     match cue {
         Cue::Act if dice.chance(0.3) => {
             let shots = Vec::from_iter(net.projectiles().map(|shot| shot.shot));
             let Some(&shot) = shots.get(dice.below(shots.len() + 1)) else { return };
-            // Another peer's shot is an error.
-            _ = match dice.below(20) {
+            let outcome = match dice.below(20) {
                 0 => net.end_shot(shot),
                 1 => net.catch(shot, me),
-                _ => net.redirect(shot, velocity).map(drop),
+                _ => net.redirect(shot, velocity).map(|turned| *turns += usize::from(turned)),
             };
+            // The shot may be another peer's, or stuck.
+            assert!(matches!(outcome, Ok(()) | Err(Error::UnknownShot(_))), "{outcome:?}");
         }
         Cue::Read(Event::HitProposed { hit, .. }) => {
             let can_be_taken = !hit.splash && ![LASER, PUNCH].contains(&hit.weapon);
@@ -66,10 +67,11 @@ fn fight(seed: u64, shots_change: bool) -> [usize; 3] {
     game.walls = [-300.0, 300.0].map(|x| Rect::new([x, -500.0], [20.0, 1000.0])).into();
     game.walls.push(Rect::from_corners([-1.0, -1000.0], [1.0, 0.0]));
     let (mut game, seats) = game.stand([-200.0, -100.0, 100.0, 200.0]);
+    let mut turns = 0;
     play(&mut game, 20_000, |Turn { net, player, .. }, cue| {
         let fighter = &mut player.fighters[0];
         if shots_change {
-            meddle(net, fighter.id, &cue, &mut dice);
+            meddle(net, fighter.id, &cue, &mut dice, &mut turns);
         }
         if !matches!(cue, Cue::Act) {
             return;
@@ -86,6 +88,7 @@ fn fight(seed: u64, shots_change: bool) -> [usize; 3] {
         }
     });
     game.wait(8000);
+    assert!(!shots_change || turns > 20, "only {turns} shots were steered, seed {seed}");
 
     let ledger = |seat| -> BTreeMap<_, &Hit<()>> {
         let hits = game[seat].hits();
