@@ -89,7 +89,6 @@ impl Clock {
     }
 
     /// Moves to the game's time. A time that goes back a little counts as standing still.
-    #[inline]
     pub(crate) fn advance(&mut self, now: Duration) -> Result<(), Error> {
         let origin = *self.origin.get_or_insert(now);
         let now = match now.checked_sub(origin) {
@@ -195,7 +194,6 @@ impl Clock {
         MatchTime::from_ticks(self.local + self.offset)
     }
 
-    #[inline]
     pub(crate) fn send_times(&self) -> SendTimes {
         let (tick, wall_time) = (self.tick, self.wall_time());
         let paused = (MatchTime::from_ticks(wall_time - self.time) + 0.5).tick().number();
@@ -206,7 +204,6 @@ impl Clock {
         self.time
     }
 
-    #[inline]
     fn set_time(&mut self) {
         let [time, later] =
             [0.0, 1.0].map(|ahead| self.pauses.match_time(self.wall_time() + ahead));
@@ -220,7 +217,6 @@ impl Clock {
     }
 
     /// Whether a pause holds the clock, and the game has run every tick before it.
-    #[inline]
     pub(crate) fn is_standing(&self) -> bool {
         self.held && self.tick >= self.time.tick()
     }
@@ -244,14 +240,12 @@ impl Clock {
         self.tick
     }
 
-    #[inline]
     pub(crate) fn ticks_due(&self) -> u32 {
         // A pause that is heard of late can stop the clock where a tick would run a little early.
         if self.is_standing() { 0 } else { (self.goal - self.tick).clamp(0, self.catch_up) as u32 }
     }
 
     /// How far the clock has moved from the last tick towards the next.
-    #[inline]
     pub(crate) fn fraction(&self) -> f32 {
         (self.time - MatchTime::from(self.tick)).clamp(-TICK_SLACK, 1.0 + TICK_SLACK) as f32
     }

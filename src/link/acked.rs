@@ -15,7 +15,6 @@ impl AckTracker {
     }
 
     /// Takes in a header's ack, and gives how far before `ack` each newly acknowledged datagram is.
-    #[inline]
     pub(super) fn newly_acked(
         &mut self,
         ack: u64,
@@ -24,14 +23,19 @@ impl AckTracker {
         let shifted = |bits: u128, by: u64| if by < 128 { bits << by } else { 0 };
         self.known = shifted(self.known, ack.saturating_sub(self.newest));
         self.newest = self.newest.max(ack);
-        let (arrived, behind) = (!(missing << 1) & ((2 << ACK_BITS) - 1), self.newest - ack);
+        // Bit 0 stands for `ack` itself, which has always arrived.
+        let arrived = !(missing << 1) & ((2 << ACK_BITS) - 1);
+        let behind = self.newest - ack;
         let fresh = shifted(arrived.into(), behind) & !self.known;
         self.known |= fresh;
         let mut left = (fresh >> behind.min(127)) as u32;
         std::iter::from_fn(move || {
-            let back = (left != 0).then(|| left.trailing_zeros() as usize);
-            left &= left.wrapping_sub(1);
-            back
+            if left == 0 {
+                return None;
+            }
+            let back = left.trailing_zeros();
+            left &= !(1 << back);
+            Some(back as usize)
         })
     }
 }

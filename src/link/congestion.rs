@@ -57,21 +57,35 @@ impl Meter {
     }
 }
 
-/// The rate that got through when a queue was last seen, and when that was.
-type Capacity = (f32, Nanos);
+/// What the line carried when a queue was last seen.
+#[derive(Clone, Copy, Debug)]
+struct Capacity {
+    rate: f32,
+    measured_at: Nanos,
+}
+
+/// A spell of queueing delay, with what to go back to if it proves to be a false alarm.
+#[derive(Clone, Copy, Debug)]
+struct Alarm {
+    since: Nanos,
+    rate_before: f32,
+    capacity_before: Option<Capacity>,
+}
 
 /// Rates are in bytes a second, with the headers of UDP and IP.
 #[derive(Debug, Default)]
 pub(crate) struct ByteBudget {
     first_spare: f32,
     rate: f32,
+    /// The bytes that may be sent now. It is negative while in debt.
     balance: f32,
+    /// When the budget was last refilled.
     as_of: Nanos,
     delivered: Meter,
     live: Meter,
     capacity: Option<Capacity>,
-    /// While there is a queue: since when, and the rate and the capacity before it.
-    alarm: Option<(Nanos, f32, Option<Capacity>)>,
+    /// Set while there is a queue.
+    alarm: Option<Alarm>,
     /// When the budget was last used up.
     exhausted_at: Option<Nanos>,
     throttled_until: Nanos,
@@ -84,7 +98,6 @@ impl ByteBudget {
     }
 
     /// Sets the rate by the queueing delay, and pays in the time since the last round.
-    #[inline]
     pub(crate) fn refill(&mut self, delay: Nanos, now: Nanos) {
         let passed = (now - std::mem::replace(&mut self.as_of, now)).as_secs_f32();
         if passed == 0.0 {
@@ -92,45 +105,73 @@ impl ByteBudget {
         }
         self.delivered.fade(passed);
         self.live.fade(passed);
-        let (step, exhausted) = (passed.min(METER_SPAN), self.balance < SAVINGS / 2.0);
-        if exhausted {
+        let step = passed.min(METER_SPAN);
+        if self.is_exhausted() {
             self.exhausted_at = Some(now);
         }
-        let since = |time: Option<Nanos>| time.map_or(Nanos::MAX, |time| now - time);
-        let idle = since(self.exhausted_at);
-        if delay > SEVERE_DELAY || (self.is_throttled() && self.balance < 0.0) {
+        let is_severe = delay > SEVERE_DELAY;
+        if is_severe || (self.is_throttled() && self.balance < 0.0) {
             self.throttled_until = now + THROTTLE_TIME;
         }
 
         // A short queue that this sender has not tried to fill says nothing about the capacity.
-        if delay > SEVERE_DELAY || (delay > TARGET_DELAY && idle < THROTTLE_TIME) {
-            self.alarm.get_or_insert((now, self.rate, self.capacity));
-            let (through, excess) = (self.delivered.0, (delay - TARGET_DELAY).as_secs_f32());
-            let draining = through * (BACKOFF - excess / DRAIN_TIME).max(DEEPEST_CUT);
-            self.rate = draining.max(self.live.0.min(through * LIVE_SHARE)).max(LEAST_RATE);
-            self.capacity = Some((through, now));
+        let is_own_queue = delay > TARGET_DELAY && self.since(self.exhausted_at) < THROTTLE_TIME;
+        if is_severe || is_own_queue {
+            self.back_off(delay);
         } else {
-            if let Some((_, rate, capacity)) =
-                self.alarm.take().filter(|alarm| now < alarm.0 + FALSE_ALARM)
-            {
-                (self.rate, self.capacity) = (rate, capacity);
-            }
-            let calm = since(self.capacity.map(|(_, seen)| seen));
-            let floor = match self.capacity {
-                Some((capacity, _)) if calm < MEMORY => capacity * RESUME,
-                _ => self.live.0 + self.first_spare,
-            };
-            self.rate = if idle.min(calm) < MEMORY { self.rate.max(floor) } else { floor };
-            if exhausted {
-                let growth = FIRST_GROWTH + GROWTH_RISE * calm.min(MEMORY).as_secs_f32().powi(2);
-                let headroom =
-                    (1.0 - delay.as_secs_f32() / TARGET_DELAY.as_secs_f32()).max(LEAST_HEADROOM);
-                self.rate +=
-                    self.rate.max(FIRST_SPARE) * growth.min(FASTEST_GROWTH) * headroom * step;
-            }
+            self.recover(delay, step);
         }
-        let (debt, income) = (self.rate * DEEPEST_DEBT, self.rate * step);
-        self.balance = (self.balance.max(-debt) + income).min(SAVINGS + 2.0 * income);
+
+        let deepest_debt = self.rate * DEEPEST_DEBT;
+        let income = self.rate * step;
+        self.balance = (self.balance.max(-deepest_debt) + income).min(SAVINGS + 2.0 * income);
+    }
+
+    /// Cuts the rate to below what gets through, so that the queue drains.
+    fn back_off(&mut self, delay: Nanos) {
+        self.alarm.get_or_insert(Alarm {
+            since: self.as_of,
+            rate_before: self.rate,
+            capacity_before: self.capacity,
+        });
+        let through = self.delivered.0;
+        let excess = (delay - TARGET_DELAY).as_secs_f32();
+        let draining = through * (BACKOFF - excess / DRAIN_TIME).max(DEEPEST_CUT);
+        let for_live_traffic = self.live.0.min(through * LIVE_SHARE);
+        self.rate = draining.max(for_live_traffic).max(LEAST_RATE);
+        self.capacity = Some(Capacity { rate: through, measured_at: self.as_of });
+    }
+
+    /// With no queue, resumes near the known capacity, and probes for more if all is being used.
+    fn recover(&mut self, delay: Nanos, step: f32) {
+        if let Some(alarm) = self.alarm.take()
+            && self.as_of < alarm.since + FALSE_ALARM
+        {
+            self.rate = alarm.rate_before;
+            self.capacity = alarm.capacity_before;
+        }
+        let calm = self.since(self.capacity.map(|capacity| capacity.measured_at));
+        let floor = match self.capacity {
+            Some(capacity) if calm < MEMORY => capacity.rate * RESUME,
+            _ => self.live.0 + self.first_spare,
+        };
+        let remembers_line = calm < MEMORY || self.since(self.exhausted_at) < MEMORY;
+        self.rate = if remembers_line { self.rate.max(floor) } else { floor };
+        if self.is_exhausted() {
+            let growth = FIRST_GROWTH + GROWTH_RISE * calm.min(MEMORY).as_secs_f32().powi(2);
+            let headroom =
+                (1.0 - delay.as_secs_f32() / TARGET_DELAY.as_secs_f32()).max(LEAST_HEADROOM);
+            self.rate += self.rate.max(FIRST_SPARE) * growth.min(FASTEST_GROWTH) * headroom * step;
+        }
+    }
+
+    /// How long ago something happened. What never has is as long ago as can be.
+    fn since(&self, time: Option<Nanos>) -> Nanos {
+        time.map_or(Nanos::MAX, |time| self.as_of - time)
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.balance < SAVINGS / 2.0
     }
 
     /// Pays for a datagram of `size` bytes, of which `bulk` were bulk.
@@ -159,6 +200,6 @@ impl ByteBudget {
 
     /// Bits a second that got through when there last was a queue.
     pub(crate) fn capacity(&self) -> Option<u64> {
-        self.capacity.map(|(bytes, _)| (8.0 * bytes) as u64)
+        self.capacity.map(|capacity| (8.0 * capacity.rate) as u64)
     }
 }

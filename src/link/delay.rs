@@ -5,8 +5,8 @@
 
 use crate::values::Nanos;
 
-/// Jitter delays some datagrams and a queue delays all, so the least of the latest samples counts:
-/// of two at least, and of all within this many times the jitter.
+/// Jitter delays some datagrams and a queue delays all, so a minimum filter tells them apart. Its
+/// window is this many times the jitter, and holds from two to `FILTER_LENGTH` samples.
 const FILTER_SPAN: f32 = 12.0;
 const FILTER_LENGTH: usize = 16;
 /// Seconds per second by which the base delay rises, which covers timers that drift apart.
@@ -23,60 +23,83 @@ const PLATEAU_BAND: f32 = 0.02;
 /// An older measurement says nothing about the queue now.
 const STALE: Nanos = Nanos::from_millis(600);
 
-/// All delays are in seconds, from an arbitrary zero.
+/// A one-way delay in seconds, from an arbitrary zero, and when it was seen.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sample {
+    at: Nanos,
+    delay: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Estimate {
+    at: Nanos,
+    queued: Nanos,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct QueueDelay {
     /// The latest sample as it came: milliseconds, wrapping.
     raw: Option<u16>,
     /// The latest samples, newest first.
-    samples: [(Nanos, f32); FILTER_LENGTH],
+    samples: [Sample; FILTER_LENGTH],
+    /// How many samples `jitter` is the mean of.
     count: f32,
+    /// The one-way delay with no queue.
     base: f32,
+    /// The mean difference between consecutive samples, in seconds.
     jitter: f32,
-    /// When the delay was last measured, and what it was.
-    measured: Option<(Nanos, Nanos)>,
+    estimate: Option<Estimate>,
     /// The level that the delay has kept to, and since when.
-    plateau: (f32, Nanos),
+    plateau: Sample,
 }
 
 impl QueueDelay {
     /// Takes in the other end's timer at a datagram's arrival, less this end's at its sending.
     pub(super) fn add(&mut self, one_way_ms: u16, round_trip: Nanos, now: Nanos) {
-        let (then, previous) = self.samples[0];
         let Some(raw) = self.raw.replace(one_way_ms) else {
-            self.samples = [(now, 0.0); FILTER_LENGTH];
-            self.measured = Some((now, Nanos::ZERO));
+            // The first sample defines the zero.
+            self.samples = [Sample { at: now, delay: 0.0 }; FILTER_LENGTH];
+            self.estimate = Some(Estimate { at: now, queued: Nanos::ZERO });
             return;
         };
+        let previous = self.samples[0];
         let step = f32::from(one_way_ms.wrapping_sub(raw) as i16) / 1000.0;
-        let sample = previous + step;
+        let delay = previous.delay + step;
         self.samples.rotate_right(1);
-        self.samples[0] = (now, sample);
+        self.samples[0] = Sample { at: now, delay };
         self.count = (self.count + 1.0).min(JITTER_SMOOTHING);
         self.jitter += (step.abs().min(self.jitter + JITTER_STEP) - self.jitter) / self.count;
-        self.base = (self.base + DRIFT * (now - then).as_secs_f32()).min(sample);
-        if sample - self.base > round_trip.as_secs_f32() + PLATEAU_BAND {
+        self.base = (self.base + DRIFT * (now - previous.at).as_secs_f32()).min(delay);
+        if delay - self.base > round_trip.as_secs_f32() + PLATEAU_BAND {
             // No queue is longer than the round trip, so one of the timers has slept or jumped.
-            self.base = sample;
+            self.base = delay;
         }
 
-        let since =
-            now.saturating_sub(Nanos::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2));
-        let recent = self.samples.iter().take_while(|(time, _)| *time >= since);
-        let least = recent.fold(sample.min(previous), |least, &(_, sample)| least.min(sample));
+        let least = self.filtered(now);
         let noise = JITTER_ALLOWANCE * self.jitter;
-        if (least - self.plateau.0).abs() > PLATEAU_BAND + noise
-            || least - self.base < PLATEAU_BAND + noise
-        {
-            self.plateau = (least, now);
-        } else if now >= self.plateau.1 + PLATEAU_TIME {
+        let has_moved = (least - self.plateau.delay).abs() > PLATEAU_BAND + noise;
+        let is_near_base = least - self.base < PLATEAU_BAND + noise;
+        if has_moved || is_near_base {
+            self.plateau = Sample { at: now, delay: least };
+        } else if now >= self.plateau.at + PLATEAU_TIME {
             self.base = least;
         }
-        self.measured = Some((now, Nanos::from_secs_f32((least - self.base - noise).max(0.0))));
+        let queued = Nanos::from_secs_f32((least - self.base - noise).max(0.0));
+        self.estimate = Some(Estimate { at: now, queued });
     }
 
-    #[inline]
+    /// The least delay in the filter's window.
+    fn filtered(&self, now: Nanos) -> f32 {
+        let window = Nanos::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2);
+        let since = now.saturating_sub(window);
+        let least_of_two = self.samples[0].delay.min(self.samples[1].delay);
+        let recent = self.samples.iter().take_while(|sample| sample.at >= since);
+        recent.fold(least_of_two, |least, sample| least.min(sample.delay))
+    }
+
+    /// The queueing delay, if it has been measured lately.
     pub(super) fn get(&self, now: Nanos) -> Option<Nanos> {
-        self.measured.filter(|&(then, _)| now <= then + STALE).map(|(_, delay)| delay)
+        let estimate = self.estimate?;
+        (now <= estimate.at + STALE).then_some(estimate.queued)
     }
 }

@@ -4,8 +4,7 @@ use blake2::digest::Mac;
 
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSION};
-use super::seal::{HandshakeRole, KeyExchange};
-use super::seal::{TAG, hello_tag};
+use super::seal::{HandshakeRole, KeyExchange, TAG, hello_tag};
 use crate::transport::address::Address;
 use crate::values::{HandshakeHash, Nanos, Refusal, Rejection, RoomKey, Token, decode, encode};
 
@@ -14,13 +13,20 @@ const RETRY: Nanos = Nanos::from_millis(100);
 /// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.
 const COOKIE_PATIENCE: Nanos = Nanos::from_secs(3);
 
+/// The cookie from the listener's challenge.
+#[derive(Clone, Copy)]
+struct HeldCookie {
+    cookie: Cookie,
+    since: Nanos,
+}
+
 pub(crate) struct Dialer {
     pub(crate) name: Token,
     pub(crate) link: LinkId,
     exchange: Option<KeyExchange>,
     offer: Vec<u8>,
     key: RoomKey,
-    cookie: Option<(Cookie, Nanos)>,
+    cookie: Option<HeldCookie>,
     next_try: Nanos,
 }
 
@@ -52,9 +58,9 @@ impl Dialer {
             return None;
         }
         self.next_try = now + RETRY;
-        self.cookie.take_if(|(_, since)| now > *since + COOKIE_PATIENCE);
+        self.cookie.take_if(|held| now > held.since + COOKIE_PATIENCE);
         Some(match self.cookie {
-            Some((cookie, _)) => self.hello(cookie),
+            Some(held) => self.hello(held.cookie),
             None => Greeting::Knock { magic: MAGIC, dial: self.name }.to_bytes(),
         })
     }
@@ -74,7 +80,7 @@ impl Dialer {
     pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Nanos) -> Option<DialOutcome> {
         match greeting {
             Greeting::Challenge { cookie, .. } if self.cookie.is_none() => {
-                self.cookie = Some((cookie, now));
+                self.cookie = Some(HeldCookie { cookie, since: now });
                 self.next_try = now;
                 None
             }

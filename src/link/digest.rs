@@ -50,7 +50,7 @@ impl ConfigDigest {
         }
     }
 
-    /// The first weapon that is seen to differ. One difference in 255 is not.
+    /// The first weapon that differs. With one byte for each, one difference in 255 goes unnoticed.
     pub(crate) fn differing_weapon(&self, other: &Self) -> Option<WeaponId> {
         let byte = |of: &Self, id: u8| of.each_weapon.get(usize::from(id)).copied().unwrap_or(0);
         (0..=u8::MAX).find(|&id| byte(self, id) != byte(other, id)).map(WeaponId::new)

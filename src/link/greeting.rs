@@ -56,14 +56,13 @@ pub(crate) enum Greeting<'a> {
         dial: Token,
         arbiter: Address,
     },
-    /// The listener is not the arbiter, and is waiting for word from it or for its successor.
+    /// The listener is not the arbiter, which is silent or gone. The dialer should keep trying.
     Wait {
         dial: Token,
     },
 }
 
 impl<'a> Greeting<'a> {
-    #[cold]
     pub(crate) fn parse(datagram: &'a [u8]) -> Result<Self, Malformed> {
         let greeting: Self = take(&mut &*datagram)?;
         let foreign = matches!(greeting, Self::Knock { magic, .. } if magic != MAGIC);

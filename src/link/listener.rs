@@ -6,8 +6,7 @@ use blake2::digest::{KeyInit, Mac};
 use super::Link;
 use super::digest::ConfigDigest;
 use super::greeting::{Answer, Cookie, Greeting, Offer, Purpose, WIRE_VERSION};
-use super::seal::{HandshakeRole, KeyExchange};
-use super::seal::{TAG, hello_tag};
+use super::seal::{HandshakeRole, KeyExchange, TAG, hello_tag};
 use crate::transport::address::Address;
 use crate::values::{
     Access, HandshakeHash, Nanos, Refusal, Rejection, Room, RoomKey, Token, decode, encode,
@@ -36,6 +35,14 @@ pub(crate) enum Origin {
 pub(crate) struct VerifiedHello {
     pub(crate) offer: Offer,
     exchange: KeyExchange,
+}
+
+/// What accepting a hello gives.
+pub(crate) struct Accepted {
+    pub(crate) link: Link,
+    pub(crate) hash: HandshakeHash,
+    /// The datagram that tells the dialer.
+    pub(crate) reply: Vec<u8>,
 }
 
 impl Listener {
@@ -112,16 +119,13 @@ impl Listener {
 }
 
 impl VerifiedHello {
-    /// The new link, the hash of its handshake, and the datagram that tells the dialer.
-    pub(crate) fn accept(
-        mut self,
-        dial: Token,
-        answer: &Answer,
-    ) -> Option<(Link, HandshakeHash, Vec<u8>)> {
+    /// Finishes the key exchange.
+    pub(crate) fn accept(mut self, dial: Token, answer: &Answer) -> Option<Accepted> {
         let sealed = self.exchange.write(&encode(answer))?;
         let (seal, hash) = self.exchange.finish()?;
         let link = Link::new(answer.link, self.offer.link, seal);
-        Some((link, hash, Greeting::Accept { dial, answer: &sealed }.to_bytes()))
+        let reply = Greeting::Accept { dial, answer: &sealed }.to_bytes();
+        Some(Accepted { link, hash, reply })
     }
 }
 

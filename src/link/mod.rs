@@ -8,7 +8,7 @@ pub(crate) mod dialer;
 pub(crate) mod digest;
 pub(crate) mod greeting;
 pub(crate) mod listener;
-mod order;
+pub(crate) mod order;
 mod replay;
 mod rtt;
 mod seal;
@@ -27,7 +27,7 @@ use acked::AckTracker;
 use delay::QueueDelay;
 use greeting::LinkId;
 use replay::{ACK_BITS, ReplayWindow};
-use rtt::RttEstimator;
+use rtt::{RttEstimator, Sample};
 use seal::Seal;
 
 /// The first byte of every datagram on an open link. Greetings start with a lower one.
@@ -40,7 +40,8 @@ pub(crate) const SEAL_SIZE: usize = seal::TAG;
 const SENT_LOG: usize = 512;
 /// A new link's first datagrams go out at full pace, with beacons, to settle the clock quickly.
 const WARM_UP: u64 = 20;
-/// A link that has lost none of this many datagrams is clean. At 5% loss, one run in 700 is.
+/// A link counts as clean after this many datagrams without a loss. At 5% loss, that happens by
+/// chance one time in 700.
 const CLEAN_RUN: u64 = 128;
 /// An arrival time is reported after this many bytes or this long, so a busy link, which can fill a
 /// queue quickly, gets one in every datagram.
@@ -84,6 +85,30 @@ struct SentDatagram {
 /// Datagrams of ours that have been acknowledged, with their ticks.
 pub(crate) type Delivered = SmallVec<[(PacketNumber, Tick); 4]>;
 
+/// What an ack measures.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// When the acknowledged datagram was sent.
+    sent: Nanos,
+    /// The time since then, less the ack delay.
+    pub(crate) round_trip: Nanos,
+}
+
+impl Timing {
+    /// The RTT sample from an ack that arrives `now`, if it gives one.
+    fn measure(sent: Nanos, ack_delay_ms: u16, now: Nanos) -> Option<Self> {
+        if ack_delay_ms == u16::MAX {
+            return None;
+        }
+        let ack_delay = Nanos::from_millis(ack_delay_ms.into());
+        // Discard the sample if the ack delay exceeds the time elapsed, as it does after a sleep.
+        if sent + ack_delay > now + TIMER_SLACK {
+            return None;
+        }
+        Some(Self { sent, round_trip: now.saturating_sub(sent + ack_delay) })
+    }
+}
+
 /// What the header of a genuine, new datagram said.
 pub(crate) struct Receipt {
     pub(crate) number: PacketNumber,
@@ -92,8 +117,8 @@ pub(crate) struct Receipt {
     pub(crate) tick: ShortTick,
     /// The sender's ticks between two states.
     pub(crate) interval: u8,
-    /// When the datagram that it acknowledges was sent, and the round trip that the two measure.
-    pub(crate) timing: Option<(Nanos, Nanos)>,
+    /// The RTT sample that its ack gives, if any.
+    pub(crate) timing: Option<Timing>,
     /// The bytes that it is the first to acknowledge.
     pub(crate) delivered_bytes: usize,
 }
@@ -103,6 +128,7 @@ pub(crate) struct Link {
     their_id: LinkId,
     seal: Seal,
     window: ReplayWindow,
+    /// When the peer's newest datagram arrived.
     newest_at: Nanos,
     unacked_arrivals: u32,
     /// The latest datagrams sent; the last is number `sent`.
@@ -113,8 +139,10 @@ pub(crate) struct Link {
     acked: AckTracker,
     round_trip: RttEstimator,
     queue_delay: QueueDelay,
-    /// The bytes that have arrived since an arrival time was last reported, and when that was.
-    unreported: (usize, Nanos),
+    /// When an arrival time was last reported.
+    reported_at: Nanos,
+    /// The bytes that have arrived since then.
+    unreported_bytes: usize,
 }
 
 impl Link {
@@ -132,12 +160,12 @@ impl Link {
             acked: AckTracker::default(),
             round_trip: RttEstimator::default(),
             queue_delay: QueueDelay::default(),
-            unreported: (0, Nanos::ZERO),
+            reported_at: Nanos::ZERO,
+            unreported_bytes: 0,
         }
     }
 
     /// Starts the next datagram in `out`. Append the body, then call [`Self::seal`].
-    #[inline]
     pub(crate) fn begin(
         &mut self,
         out: &mut Vec<u8>,
@@ -151,116 +179,140 @@ impl Link {
         }
         self.log.push_back(SentDatagram { at: now, tick, size: 0 });
         self.unacked_arrivals = 0;
-        let ([id_low, id_high], [low, high]) = (self.their_id.0, (self.sent as u16).to_le_bytes());
+
         out.clear();
-        out.extend_from_slice(&[DATA, id_low, id_high, low, high]);
+        out.push(DATA);
+        out.extend_from_slice(&self.their_id.0);
+        out.extend_from_slice(&(self.sent as u16).to_le_bytes());
         let ack_delay = now.saturating_sub(self.newest_at).as_millis();
-        let missing = Some(self.window.missing()).filter(|&missing| missing != 0);
+        let missing = self.window.missing();
+        let flag = if missing == 0 { 0 } else { ANY_MISSING };
         let header = Header {
             tick: tick.into(),
-            pace: interval.min(!ANY_MISSING) | missing.map_or(0, |_| ANY_MISSING),
+            pace: interval.min(!ANY_MISSING) | flag,
             ack: (self.window.newest() as u16).to_le_bytes(),
             ack_delay: u16::try_from(ack_delay).unwrap_or(u16::MAX),
         };
         put(out, &header);
-        missing.iter().for_each(|missing| put(out, missing));
+        if missing != 0 {
+            put(out, &missing);
+        }
         PacketNumber(self.sent)
     }
 
-    #[inline]
-    pub(crate) fn seal(&mut self, datagram: &mut Vec<u8>) {
-        self.seal.close(self.sent, datagram, PREFIX);
-        if let Some(sent) = self.log.back_mut() {
-            sent.size = (datagram.len() + UDP_OVERHEAD) as u16;
+    /// Encrypts the datagram that [`Self::begin`] started in `plain`, with `room` as the buffer.
+    pub(crate) fn seal<'a>(&mut self, plain: &[u8], room: &'a mut Vec<u8>) -> &'a [u8] {
+        // The buffer only ever grows, so it is not zeroed for each datagram.
+        if room.len() < plain.len() + SEAL_SIZE {
+            room.resize(plain.len() + SEAL_SIZE, 0);
         }
+        let (prefix, body) = plain.split_at(PREFIX);
+        room[..PREFIX].copy_from_slice(prefix);
+        let length = PREFIX + self.seal.close(self.sent, body, &mut room[PREFIX..]);
+        if let Some(sent) = self.log.back_mut() {
+            sent.size = (length + UDP_OVERHEAD) as u16;
+        }
+        &room[..length]
     }
 
-    /// Opens a datagram, with `plain` as room, and returns its body. It adds those of ours that it is
-    /// the first to acknowledge to `delivered`. `resumed` is when this process last woke from a stall.
-    #[inline]
+    /// Decrypts a datagram into `plain`, and returns what its header said, and its body.
+    ///
+    /// Our datagrams that it is the first to acknowledge are added to `delivered`. `resumed` is when
+    /// this process last woke from a stall.
     pub(crate) fn open<'a>(
         &mut self,
-        datagram: &'a [u8],
+        datagram: &[u8],
         now: Nanos,
         resumed: Nanos,
-        plain: &'a mut Vec<u8>,
+        plain: &'a mut [u8],
         delivered: &mut Delivered,
     ) -> Result<(Receipt, &'a [u8]), DropCause> {
         let (&[.., low, high], sealed) =
             datagram.split_first_chunk::<PREFIX>().ok_or(DropCause::Junk)?;
         let number = widen(u16::from_le_bytes([low, high]), self.window.newest() as i64);
-        let number = u64::try_from(number)
-            .ok()
-            .filter(|&n| self.window.is_new(n))
-            .ok_or(DropCause::Replayed)?;
+        let number = match u64::try_from(number) {
+            Ok(number) if self.window.is_new(number) => number,
+            _ => return Err(DropCause::Replayed),
+        };
         let mut body =
             self.seal.open(number, sealed, plain).map_err(|Malformed| DropCause::BadSeal)?;
         let header: Header = take(&mut body).map_err(|Malformed| DropCause::Junk)?;
-        let missing = if header.pace & ANY_MISSING == 0 { Ok(0) } else { take(&mut body) };
-        let missing: u32 = missing.map_err(|Malformed| DropCause::Junk)?;
-        self.last_loss = if missing == 0 { self.last_loss } else { self.sent };
+        let missing: u32 = match header.pace & ANY_MISSING {
+            0 => 0,
+            _ => take(&mut body).map_err(|Malformed| DropCause::Junk)?,
+        };
+
+        if missing != 0 {
+            self.last_loss = self.sent;
+        }
         let newest = self.window.insert(number);
         if newest {
             self.newest_at = now;
         }
         self.unacked_arrivals += 1;
-        self.unreported.0 += datagram.len();
+        self.unreported_bytes += datagram.len();
 
+        let mut receipt = Receipt {
+            number: PacketNumber(number),
+            newest,
+            tick: header.tick,
+            interval: header.pace & !ANY_MISSING,
+            timing: None,
+            delivered_bytes: 0,
+        };
+        // An ack of a datagram that is no longer in the log, or was never sent, is ignored.
         let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
-        let (mut timing, mut delivered_bytes) = (None, 0);
         if let Some(index) = self.log.len().checked_sub(usize::from(age) + 1) {
             let ack = self.sent - u64::from(age);
-            if newest && header.ack_delay < u16::MAX {
-                let (sent, held) =
-                    (self.log[index].at, Nanos::from_millis(header.ack_delay.into()));
-                // The other end holds a datagram for longer than it was away if this timer slept.
-                timing = (now + TIMER_SLACK >= sent + held)
-                    .then(|| (sent, now.saturating_sub(sent + held)));
-                if let Some((_, sample)) = timing {
-                    // A peer whose timer slept makes a datagram seem slow, each time that it acks it.
-                    let is_echo = ack <= self.acked.newest() && sample > self.round_trip() * 2;
-                    self.round_trip.add(sample, sent >= resumed && !is_echo);
-                }
+            if newest {
+                receipt.timing = Timing::measure(self.log[index].at, header.ack_delay, now);
+            }
+            if let Some(timing) = receipt.timing {
+                self.sample_round_trip(timing, ack, resumed);
             }
             for back in self.acked.newly_acked(ack, missing).take_while(|&back| back <= index) {
                 let sent = &self.log[index - back];
                 delivered.push((PacketNumber(ack - back as u64), sent.tick));
-                delivered_bytes += usize::from(sent.size);
+                receipt.delivered_bytes += usize::from(sent.size);
             }
         }
-        let (tick, interval) = (header.tick, header.pace & !ANY_MISSING);
-        Ok((
-            Receipt {
-                number: PacketNumber(number),
-                newest,
-                tick,
-                interval,
-                timing,
-                delivered_bytes,
-            },
-            body,
-        ))
+        Ok((receipt, body))
+    }
+
+    fn sample_round_trip(&mut self, timing: Timing, ack: u64, resumed: Nanos) {
+        let spans_own_stall = timing.sent < resumed;
+        // A peer whose timer slept reports too short an ack delay, each time that it repeats the ack.
+        let spans_their_sleep =
+            ack <= self.acked.newest() && timing.round_trip > self.round_trip() * 2;
+        let sample = if spans_own_stall || spans_their_sleep {
+            Sample::UpperBound(timing.round_trip)
+        } else {
+            Sample::Exact(timing.round_trip)
+        };
+        self.round_trip.add(sample);
     }
 
     /// This end's timer in milliseconds when the newest datagram arrived, if a report of it is due.
-    #[inline]
     pub(crate) fn report_arrival(&mut self, now: Nanos) -> Option<u16> {
-        let (bytes, reported) = self.unreported;
-        (bytes >= REPORT_BYTES || (bytes > 0 && now >= reported + REPORT_INTERVAL)).then(|| {
-            self.unreported = (0, now);
-            self.newest_at.as_millis() as u16
-        })
+        let is_busy = self.unreported_bytes >= REPORT_BYTES;
+        let is_overdue = self.unreported_bytes > 0 && now >= self.reported_at + REPORT_INTERVAL;
+        if !is_busy && !is_overdue {
+            return None;
+        }
+        self.unreported_bytes = 0;
+        self.reported_at = now;
+        Some(self.newest_at.as_millis() as u16)
     }
 
-    /// Takes in such a report from the datagram that gave `receipt`.
+    /// Takes in the peer's report of an arrival time, from the datagram that gave `receipt`.
     pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Nanos) {
-        if let Some((sent, round_trip)) = receipt.timing {
-            self.queue_delay.add(arrival_ms.wrapping_sub(sent.as_millis() as u16), round_trip, now);
+        if let Some(Timing { sent, round_trip }) = receipt.timing {
+            let one_way_ms = arrival_ms.wrapping_sub(sent.as_millis() as u16);
+            self.queue_delay.add(one_way_ms, round_trip, now);
         }
     }
 
     /// How long this end's datagrams wait in queues, if that has been measured lately.
-    #[inline]
     pub(crate) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
         self.queue_delay.get(now)
     }
@@ -279,12 +331,10 @@ impl Link {
         self.sent < WARM_UP
     }
 
-    #[inline]
     pub(crate) fn round_trip(&self) -> Nanos {
         self.round_trip.mean()
     }
 
-    #[inline]
     pub(crate) fn jitter(&self) -> Nanos {
         self.round_trip.deviation()
     }

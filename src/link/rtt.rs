@@ -7,10 +7,20 @@ const GUESS: Nanos = Nanos::from_millis(200);
 /// About how many samples the mean is taken over: a quarter of a second at full pace.
 const SMOOTHING: u32 = 16;
 
+/// One measurement of the round trip.
+#[derive(Clone, Copy)]
+pub(super) enum Sample {
+    Exact(Nanos),
+    /// It may include a stall of either end, so it counts towards the minimum but not the mean.
+    UpperBound(Nanos),
+}
+
 #[derive(Debug, Default)]
 pub(super) struct RttEstimator {
     samples: u32,
+    /// In seconds.
     mean: f32,
+    /// The mean deviation, in seconds.
     deviation: f32,
     least: Option<Nanos>,
     /// `mean`, in the form in which each frame reads it several times.
@@ -18,13 +28,10 @@ pub(super) struct RttEstimator {
 }
 
 impl RttEstimator {
-    /// A sample that is not `timely` may include a stall of either end, and is only an upper bound.
-    #[inline]
-    pub(super) fn add(&mut self, sample: Nanos, timely: bool) {
-        self.least = Some(self.least.map_or(sample, |least| least.min(sample)));
-        if !timely {
-            return;
-        }
+    pub(super) fn add(&mut self, sample: Sample) {
+        let (Sample::Exact(time) | Sample::UpperBound(time)) = sample;
+        self.least = Some(self.least.map_or(time, |least| least.min(time)));
+        let Sample::Exact(sample) = sample else { return };
         let error = sample.as_secs_f32() - self.mean;
         let first = self.samples == 0;
         self.samples = (self.samples + 1).min(SMOOTHING);
@@ -39,18 +46,15 @@ impl RttEstimator {
         self.least
     }
 
-    #[inline]
     pub(super) fn mean(&self) -> Nanos {
         self.smoothed.unwrap_or(GUESS)
     }
 
-    #[inline]
     pub(super) fn deviation(&self) -> Nanos {
         micros(self.deviation)
     }
 }
 
-#[inline]
 fn micros(seconds: f32) -> Nanos {
     Nanos::from_micros((seconds * 1e6) as i64)
 }

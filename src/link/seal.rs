@@ -16,23 +16,19 @@ pub(super) const TAG: usize = 16;
 pub(super) struct Seal(Box<StatelessTransportState>);
 
 impl Seal {
-    /// Seals `datagram[from..]`. The packet number is the nonce, and is never used twice.
-    #[inline]
-    pub(super) fn close(&self, number: u64, datagram: &mut Vec<u8>, from: usize) {
-        let mut sealed = [0; MAX_DATAGRAM];
-        let length = self.0.write_message(number, &datagram[from..], &mut sealed);
-        datagram.truncate(from);
-        datagram.extend_from_slice(&sealed[..length.unwrap_or(0)]);
+    /// Encrypts `plain` into `sealed`, which must be [`TAG`] bytes longer, and returns how many
+    /// bytes it wrote. The packet number is the nonce, and is never used twice.
+    pub(super) fn close(&self, number: u64, plain: &[u8], sealed: &mut [u8]) -> usize {
+        self.0.write_message(number, plain, sealed).unwrap_or(0)
     }
 
-    #[inline]
+    /// Decrypts `sealed` into the start of `plain`. It fails if the datagram is not genuine.
     pub(super) fn open<'a>(
         &self,
         number: u64,
         sealed: &[u8],
-        plain: &'a mut Vec<u8>,
+        plain: &'a mut [u8],
     ) -> Result<&'a [u8], Malformed> {
-        plain.resize(sealed.len(), 0);
         let length = self.0.read_message(number, sealed, plain).map_err(|_| Malformed)?;
         Ok(&plain[..length])
     }

@@ -7,22 +7,35 @@ use smallvec::SmallVec;
 use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
 use crate::values::{Nanos, PacketNumber};
 
+/// A chunk as small as a shot's spawn needs no allocation.
+type ChunkBytes = SmallVec<[u8; 32]>;
+
+/// Takes the first `count` bytes out of a queue, by whole slices and not byte by byte.
+fn take_front(queue: &mut VecDeque<u8>, count: usize) -> ChunkBytes {
+    let (front, back) = queue.as_slices();
+    let from_front = count.min(front.len());
+    let mut bytes = ChunkBytes::with_capacity(count);
+    bytes.extend_from_slice(&front[..from_front]);
+    bytes.extend_from_slice(&back[..count - from_front]);
+    queue.drain(..count);
+    bytes
+}
+
+/// A chunk that has been sent. It is kept until it and all before it are acknowledged.
 #[derive(Debug)]
 struct InFlight {
     number: u16,
-    /// A shot's spawn fits in place.
-    bytes: SmallVec<[u8; 32]>,
+    bytes: ChunkBytes,
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
     due: Nanos,
     acked: bool,
-    /// In how many datagrams running it rides before it waits for a timeout.
+    /// How many consecutive datagrams carry it before it waits for a retransmission timeout.
     sends: usize,
 }
 
 impl InFlight {
-    #[inline]
     fn redundant(&self) -> bool {
         !self.acked && self.carriers.len() < self.sends
     }
@@ -32,13 +45,13 @@ impl InFlight {
     }
 }
 
-/// What the datagram being filled needs to be remembered by.
+/// The datagram that is being filled, and how the chunks in it are to be resent.
 #[derive(Clone, Copy)]
 pub(crate) struct Carrier {
     pub(crate) number: PacketNumber,
     pub(crate) now: Nanos,
     pub(crate) resend_after: Nanos,
-    /// In how many datagrams running a new chunk rides. At 5% loss, three leave one chunk in 8,000
+    /// How many consecutive datagrams carry a new chunk. At 5% loss, three leave one chunk in 8,000
     /// to wait for a round trip. A clean link needs only to be ready for its first loss.
     pub(crate) redundant_sends: usize,
 }
@@ -47,9 +60,13 @@ pub(crate) struct Carrier {
 pub(crate) struct SendStream {
     unsent: VecDeque<u8>,
     in_flight: VecDeque<InFlight>,
-    /// Positions in the stream, in bytes: its end, how far it is acknowledged, and how far it is bulk.
+    /// The number of the next new chunk. It wraps.
+    next_number: u16,
+    /// How many bytes have ever been queued.
     pushed: u64,
+    /// How many of those are acknowledged, with no gap.
     acked: u64,
+    /// The bytes before this position are bulk.
     bulk_until: u64,
 }
 
@@ -67,8 +84,7 @@ impl SendStream {
         self.unsent.len()
     }
 
-    /// Those of them that are not bulk.
-    #[inline]
+    /// Bytes that have not been sent yet, and are not bulk.
     pub(crate) fn live_backlog(&self) -> usize {
         self.unsent.len().min((self.pushed - self.bulk_until) as usize)
     }
@@ -101,20 +117,17 @@ impl SendStream {
         !self.unsent.is_empty() && self.in_flight.len() < WINDOW
     }
 
-    #[inline]
     pub(crate) fn has_repeats(&self, now: Nanos) -> bool {
         self.in_flight.iter().any(|chunk| chunk.redundant() || chunk.overdue(now))
     }
 
     /// Offers `emit` the chunks that fit in `room`: overdue ones, which hold up the rest, then new
     /// ones, then redundant repeats.
-    #[inline(never)]
     pub(super) fn fill(
         &mut self,
         stream: Stream,
         mut room: usize,
         carrier: Carrier,
-        mut next_number: impl FnMut() -> u16,
         mut emit: impl FnMut(Chunk<'_>),
     ) {
         let mut send = |chunk: &mut InFlight, room: &mut usize| {
@@ -138,13 +151,14 @@ impl SendStream {
                 break;
             }
             let mut chunk = InFlight {
-                number: next_number(),
-                bytes: self.unsent.drain(..size).collect(),
+                number: self.next_number,
+                bytes: take_front(&mut self.unsent, size),
                 carriers: SmallVec::new(),
                 due: carrier.now,
                 acked: false,
                 sends: carrier.redundant_sends,
             };
+            self.next_number = self.next_number.wrapping_add(1);
             send(&mut chunk, &mut room);
             self.in_flight.push_back(chunk);
             if self.unsent.is_empty() {

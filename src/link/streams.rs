@@ -1,15 +1,20 @@
 //! Two reliable, ordered streams of messages, cut into chunks and resent until acknowledged.
 
 use super::chunk::{Chunk, IDLE_CAPACITY, MAX_CHUNK, MAX_LENGTH_PREFIX, Stream, WINDOW};
-use super::order::Order;
+use super::order::{Lease, Reorderer};
 use super::send_stream::{Carrier, SendStream};
 use crate::values::{Departure, Limit, Malformed, PacketNumber, take};
 
 /// The receiving half of a stream.
 #[derive(Debug, Default)]
 struct ReceiveStream {
+    /// Where early chunks wait. It is taken when the first chunk arrives.
+    lease: Option<Lease>,
+    /// The number of the next chunk in line.
     expected: u16,
+    /// The bytes that have arrived in order.
     inbox: Vec<u8>,
+    /// How many of them have been read.
     read: usize,
 }
 
@@ -18,11 +23,6 @@ pub(crate) struct Streams {
     /// Indexed by [`Stream`].
     pub(crate) outgoing: [SendStream; 2],
     incoming: [ReceiveStream; 2],
-    order: Option<Box<Order>>,
-}
-
-fn order(slot: &mut Option<Box<Order>>) -> &mut Order {
-    slot.get_or_insert_with(|| Box::new(Order::new()))
 }
 
 impl Streams {
@@ -38,14 +38,24 @@ impl Streams {
         carrier: Carrier,
         emit: impl FnMut(Chunk<'_>),
     ) {
-        let next_number = || order(&mut self.order).number(stream as u8);
-        self.outgoing[stream as usize].fill(stream, room, carrier, next_number, emit);
+        self.outgoing[stream as usize].fill(stream, room, carrier, emit);
     }
 
-    #[inline]
+    /// Whether all that was ever queued on either stream has been acknowledged.
+    pub(crate) fn is_all_acknowledged(&self) -> bool {
+        self.outgoing.iter().all(|stream| stream.outstanding() == 0)
+    }
+
+    /// Discards what has arrived and frees the leases, for a link that will only send from now on.
+    pub(crate) fn stop_receiving(&mut self) {
+        self.incoming = Default::default();
+    }
+
+    /// Notes that a datagram has been acknowledged, and with it the chunks that it carried.
     pub(crate) fn delivered(&mut self, datagram: PacketNumber) {
-        let waiting = self.outgoing.iter_mut().filter(|stream| stream.outstanding() > 0);
-        waiting.for_each(|stream| stream.delivered(datagram));
+        for stream in &mut self.outgoing {
+            stream.delivered(datagram);
+        }
     }
 
     /// The share of the stream's next message that has arrived, once its length is known.
@@ -56,10 +66,16 @@ impl Streams {
         Some((rest.len() as f32 / length.max(1) as f32).min(1.0))
     }
 
-    pub(crate) fn receive(&mut self, chunk: &Chunk<'_>) -> Result<(), Departure> {
+    /// Takes in a chunk. An error is the reason to drop its sender.
+    pub(crate) fn receive(
+        &mut self,
+        chunk: &Chunk<'_>,
+        reorderer: &mut Reorderer,
+    ) -> Result<(), Departure> {
         let state = &mut self.incoming[chunk.stream as usize];
         let number = u16::from_le_bytes(chunk.number);
         let Ok(ahead) = usize::try_from(number.wrapping_sub(state.expected) as i16) else {
+            // It is a duplicate of a chunk that has been delivered.
             return Ok(());
         };
         if ahead >= WINDOW || chunk.bytes.len() > MAX_CHUNK {
@@ -72,7 +88,12 @@ impl Streams {
             state.inbox.drain(..std::mem::take(&mut state.read));
             state.inbox.shrink_to((2 * state.inbox.len()).max(IDLE_CAPACITY));
         }
-        order(&mut self.order).arrange(chunk.stream as u8, number, chunk.bytes, |bytes| {
+        if state.lease.is_none() {
+            state.lease = reorderer.lease();
+        }
+        // Only members' links hold leases, so a match within its limit of peers never runs out.
+        let lease = state.lease.as_ref().ok_or(Departure::OverLimit(Limit::Peers))?;
+        reorderer.arrange(lease, ahead, chunk.bytes, |bytes| {
             state.expected = state.expected.wrapping_add(1);
             state.inbox.extend_from_slice(bytes);
         });
@@ -105,7 +126,6 @@ impl Streams {
         }
     }
 
-    #[inline]
     pub(crate) fn has_unread(&self) -> bool {
         self.incoming.iter().any(|state| state.read < state.inbox.len())
     }

@@ -8,7 +8,6 @@ use super::section::Farewell;
 use crate::values::{Refusal, Token};
 
 impl Mesh {
-    #[inline]
     pub(crate) fn has_applicants(&self) -> bool {
         self.connections.iter().any(|connection| connection.relation == Relation::Applicant)
     }

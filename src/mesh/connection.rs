@@ -153,12 +153,10 @@ impl Connection {
         self.candidacy = Candidacy::None;
     }
 
-    #[inline]
     pub(super) fn round_trip(&self) -> Nanos {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
-    #[inline]
     pub(super) fn is_quiet(&self, since: Nanos, now: Nanos) -> bool {
         now > since + ROUTE_TIMEOUT + self.round_trip() * 2
     }
@@ -180,7 +178,6 @@ impl Connection {
     }
 
     /// Learns what a genuine datagram shows about the link itself.
-    #[inline]
     pub(super) fn note_received(
         &mut self,
         source: &Source,
@@ -225,7 +222,6 @@ impl Connection {
         }
     }
 
-    #[inline]
     pub(super) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
         self.confirmed()?.queue_delay(now)
     }

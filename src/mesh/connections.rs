@@ -70,7 +70,6 @@ impl Connections {
     }
 
     /// Hands a section with `bulk` bytes of this peer's bulk to a relay's next datagram.
-    #[cold]
     pub(super) fn send_via(&mut self, relay: PeerId, section: &Section<'_>, bulk: usize) {
         if let Some(connection) = self.iter_mut().find(|c| c.peer() == Some(relay)) {
             connection.forwarded.push(section, bulk);

@@ -7,7 +7,7 @@ use super::routing::{Route, Source};
 use super::section::Section;
 use super::{Membership, Mesh};
 use crate::link::greeting::{Answer, Greeting, Purpose};
-use crate::link::listener::{Origin, VerifiedHello, refuse};
+use crate::link::listener::{Accepted, Origin, VerifiedHello, refuse};
 use crate::transport::address::Address;
 use crate::values::{Departure, Limit, PlayerKey, Refusal, Rejection, Token};
 
@@ -16,7 +16,6 @@ const REFUSALS_KEPT: usize = 64;
 
 impl Mesh {
     /// Acts on a greeting. `None` means that it was ignored.
-    #[cold]
     pub(super) fn greet(&mut self, source: &Source, greeting: Greeting<'_>) -> Option<()> {
         let (dial, now) = (greeting.dial(), self.now);
         let answer = match (&greeting, source) {
@@ -157,7 +156,7 @@ impl Mesh {
             peer: membership.me,
             forwarded,
         };
-        let (link, hash, accept) = hello.accept(dial, &answer)?;
+        let Accepted { link, hash, reply: accept } = hello.accept(dial, &answer)?;
         let connection = &mut self.connections[index];
         connection.dial = Some(dial);
         connection.candidacy =

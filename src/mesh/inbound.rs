@@ -28,18 +28,17 @@ pub(crate) struct ReadBuffers {
     /// One byte more than is allowed shows an oversized datagram for what it is.
     sealed: Box<[u8; MAX_DATAGRAM + 1]>,
     /// Its opened body.
-    plain: Vec<u8>,
+    plain: Box<[u8]>,
 }
 
 impl Default for ReadBuffers {
     fn default() -> Self {
-        Self { sealed: Box::new([0; _]), plain: Vec::new() }
+        Self { sealed: Box::new([0; _]), plain: Box::new([0; MAX_DATAGRAM]) }
     }
 }
 
 impl Mesh {
     /// Reads on until a member's datagram has filled `received`, and returns that member.
-    #[inline]
     pub(crate) fn read(
         &mut self,
         tick: Tick,
@@ -62,13 +61,12 @@ impl Mesh {
         }
     }
 
-    #[inline]
     fn dispatch(
         &mut self,
         source: &Source,
         datagram: &[u8],
         tick: Tick,
-        plain: &mut Vec<u8>,
+        plain: &mut [u8],
         received: &mut ReceivedDatagram,
     ) -> Option<PeerId> {
         let outcome = match LinkId::of(datagram) {
@@ -86,14 +84,13 @@ impl Mesh {
     }
 
     /// Opens a datagram of a link, and returns its sender if that is a member.
-    #[inline]
     fn open(
         &mut self,
         id: LinkId,
         source: &Source,
         datagram: &[u8],
         tick: Tick,
-        plain: &mut Vec<u8>,
+        plain: &mut [u8],
         received: &mut ReceivedDatagram,
     ) -> Result<Option<PeerId>, DropCause> {
         let index = self.connections.iter().position(|c| c.link_id() == Some(id));
@@ -131,7 +128,6 @@ impl Mesh {
     }
 
     /// Acts on the sections of a datagram, and leaves its states in `body`.
-    #[cold]
     fn read_sections(
         &mut self,
         index: usize,
@@ -146,7 +142,7 @@ impl Mesh {
                 (Section::Chunk(chunk), Some(_)) => {
                     (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
                     self.unread = true;
-                    connection.streams.receive(&chunk)?;
+                    connection.streams.receive(&chunk, &mut self.reorderer)?;
                 }
                 (Section::ArrivalTime(time), _) => {
                     if let LinkState::Open(link) = &mut connection.state {
@@ -163,7 +159,7 @@ impl Mesh {
                     received.clock = least.filter(|_| receipt.newest).map(|least| ClockReading {
                         time: MatchTime::from_ticks(clock as f64 / CLOCK_STEPS_PER_TICK),
                         transit: least / 2,
-                        queued: receipt.timing.map(|(_, round_trip)| round_trip - least),
+                        queued: receipt.timing.map(|timing| timing.round_trip - least),
                     });
                     connection.routing.unreachable = unreachable;
                     self.excuse(peer, &loading);
@@ -226,7 +222,6 @@ impl Mesh {
     }
 
     /// Passes a datagram on to the arbiter, if it comes from a joiner that this peer forwards for.
-    #[cold]
     fn forward_for_joiner(&mut self, source: &Source, datagram: &[u8]) -> Option<()> {
         let Source::Direct(from) = source else { return None };
         let (arbiter, dial) = self.proxy.dial_of(from, self.now)?;

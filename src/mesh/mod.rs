@@ -27,6 +27,7 @@ use crate::link::chunk::Stream;
 use crate::link::digest::ConfigDigest;
 use crate::link::greeting::Purpose;
 use crate::link::listener::Listener;
+use crate::link::order::Reorderer;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
@@ -63,6 +64,7 @@ pub(crate) struct Mesh {
     token: Token,
     membership: Option<Membership>,
     connections: Connections,
+    reorderer: Reorderer,
     now: Nanos,
     /// False for the round of reading that follows a stall of this process.
     timely: bool,
@@ -113,6 +115,7 @@ impl Mesh {
             random,
             membership: None,
             connections: Connections::default(),
+            reorderer: Reorderer::default(),
             now: Nanos::ZERO,
             timely: true,
             resumed: Nanos::ZERO,
@@ -174,7 +177,10 @@ impl Mesh {
         let kicked =
             reason == Departure::Kicked && self.membership.is_some_and(|m| m.me == m.arbiter);
         match self.connections.member_mut(peer) {
-            Some(connection) if kicked => connection.relation = Relation::Draining(peer),
+            Some(connection) if kicked => {
+                connection.relation = Relation::Draining(peer);
+                connection.streams.stop_receiving();
+            }
             Some(connection) => connection.part(Farewell::Dropped(reason), self.now),
             None => {}
         }
@@ -195,7 +201,6 @@ impl Mesh {
         self.connections.is_empty()
     }
 
-    #[inline]
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {
         self.notices.pop_front()
     }
@@ -249,7 +254,6 @@ impl Mesh {
         }
     }
 
-    #[inline]
     pub(crate) fn has_unread(&mut self) -> bool {
         self.unread = self.unread && self.connections.iter().any(|c| c.streams.has_unread());
         self.unread
@@ -282,9 +286,7 @@ impl Mesh {
 
     /// Whether every member has acknowledged everything.
     pub(crate) fn is_settled(&self) -> bool {
-        self.connections
-            .members()
-            .all(|(_, c)| c.streams.outgoing.iter().all(|s| s.outstanding() == 0))
+        self.connections.members().all(|(_, c)| c.streams.is_all_acknowledged())
     }
 
     pub(crate) fn is_stalled(&self, peer: PeerId) -> bool {
@@ -295,7 +297,6 @@ impl Mesh {
         self.connections.member(peer).map(Connection::round_trip).unwrap_or_default().into()
     }
 
-    #[inline]
     pub(crate) fn worst_round_trip(&self) -> Nanos {
         let live = self.connections.members().filter(|(_, connection)| !connection.stalled);
         live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()

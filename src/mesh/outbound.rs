@@ -53,7 +53,6 @@ impl Mesh {
         self.send(times, payload);
     }
 
-    #[cold]
     fn send_greeting(&mut self, index: usize) {
         let connection = &mut self.connections[index];
         let (peer, route) = (connection.member(), connection.routing.route);
@@ -124,7 +123,6 @@ impl Mesh {
         }
     }
 
-    #[cold]
     fn beacon(&self, time: MatchTime) -> Section<'static> {
         Section::Beacon {
             // A joiner's clock is not the match's yet, and must not draw the arbiter's forward.

@@ -60,8 +60,12 @@ impl SendSlot {
 
 #[derive(Default)]
 pub(super) struct Packer {
+    /// The datagram that is being filled.
     datagram: Vec<u8>,
+    /// Its states, which are written before its messages but go after them.
     states: Vec<u8>,
+    /// Room for the datagram once it is encrypted.
+    sealed: Vec<u8>,
 }
 
 /// A sealed datagram, and how many of its bytes are this peer's bulk.
@@ -75,13 +79,11 @@ pub(super) struct Packed<'a> {
 
 impl Packer {
     /// An empty datagram, with which a forwarded link tries the direct path.
-    #[cold]
     pub(super) fn probe(&mut self, connection: &mut Connection, slot: SendSlot) -> Option<&[u8]> {
         let LinkState::Open(link) = &mut connection.state else { return None };
         let number = link.begin(&mut self.datagram, slot.now, slot.tick, slot.grant.interval);
         connection.routing.probed(number, slot.now);
-        link.seal(&mut self.datagram);
-        Some(&self.datagram)
+        Some(link.seal(&self.datagram, &mut self.sealed))
     }
 
     pub(super) fn pack(
@@ -165,8 +167,8 @@ impl Packer {
             fill(Stream::Messages, left(out).saturating_sub(self.states.len()), out);
             out.extend_from_slice(&self.states);
         }
-        link.seal(out);
+        let bytes = link.seal(out, &mut self.sealed);
         connection.last_states = if grant.all_states { slot.tick } else { connection.last_states };
-        Some(Packed { bytes: out, bulk, forwarded_bulk })
+        Some(Packed { bytes, bulk, forwarded_bulk })
     }
 }

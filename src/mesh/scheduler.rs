@@ -114,7 +114,6 @@ impl Scheduler {
         (self.config.rate.0 / per_second).max(1) as u8
     }
 
-    #[inline]
     pub(super) fn begin_round(&mut self, connections: &mut [Connection], tick: Tick, now: Nanos) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
         if ticks > 0 {
@@ -140,7 +139,6 @@ impl Scheduler {
         self.spare = self.spare.saturating_sub(bytes);
     }
 
-    #[inline]
     fn bulk_for(&self, connection: &Connection, relay: Option<&Connection>, now: Nanos) -> usize {
         let waits = |s: &SendStream| s.is_bulk() && (s.has_fresh() || s.has_repeats(now));
         if !connection.streams.outgoing.iter().any(waits) {

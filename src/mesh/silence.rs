@@ -20,7 +20,6 @@ const OPENING_GRACE: i64 = 3;
 
 impl Mesh {
     /// Starts a round of reading.
-    #[inline]
     pub(crate) fn advance(&mut self, now: Nanos) {
         let stall = (now - self.now).saturating_sub(OWN_STALL);
         self.timely = stall == Nanos::ZERO;
@@ -84,7 +83,6 @@ impl Mesh {
     }
 
     /// Ends a round of reading by judging who has been silent.
-    #[inline]
     pub(crate) fn watch(&mut self) {
         if self.now >= self.next_watch {
             self.judge_silences();

@@ -50,13 +50,11 @@ impl CountedTransport {
     }
 
     /// Starts a round of reading.
-    #[inline]
     pub(super) fn advance(&mut self, now: Nanos) {
         (self.reads, self.errors) = (0, 0);
         self.transport.advance(now.into());
     }
 
-    #[inline]
     pub(super) fn send(&mut self, to: &Address, datagram: &[u8]) {
         self.stats.packets_sent += 1;
         self.stats.bytes_sent += datagram.len() as u64;
@@ -70,13 +68,11 @@ impl CountedTransport {
         }
     }
 
-    #[cold]
     pub(super) fn note_dropped(&mut self, source: &Source, cause: DropCause) {
         self.stats.packets_dropped += 1;
         tracing::debug!(?source, ?cause, "dropped a datagram");
     }
 
-    #[inline]
     pub(super) fn receive(&mut self, buffer: &mut [u8]) -> Result<Option<(Address, usize)>, Error> {
         while self.reads < MAX_READS {
             self.reads += 1;

@@ -44,7 +44,6 @@ impl Departures {
     }
 
     /// Whether nobody is lost, or said to be.
-    #[inline]
     pub(super) fn is_idle(&self) -> bool {
         self.gone.is_empty() && self.reports.is_empty() && self.asked.is_empty()
     }

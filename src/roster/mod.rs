@@ -244,7 +244,6 @@ impl Roster {
         self.decree(Decree::Load(save));
     }
 
-    #[inline]
     pub(crate) fn set_time(&mut self, clock: &Clock) {
         (self.now, self.tick, self.wall) = (clock.now(), clock.tick(), clock.wall_time());
     }
@@ -258,13 +257,11 @@ impl Roster {
         }
     }
 
-    #[inline]
     pub(crate) fn set_round_trip(&mut self, worst: Nanos) {
         self.notice = (worst / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
     }
 
     /// Whether [`Self::advance`] has nothing to do, as in nearly every frame.
-    #[inline]
     pub(crate) fn is_idle(&self) -> bool {
         self.reviewed == Some(self.ledger.epoch)
             && self.departures.is_idle()

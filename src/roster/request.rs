@@ -88,7 +88,6 @@ impl Roster {
     }
 
     /// Whether play has gone on after a pause well short of this peer's tick.
-    #[inline]
     pub(super) fn has_missed_pause(&self) -> bool {
         let pauses = self.ledger.pauses;
         let lead = || self.tick - pauses.match_time(self.wall.tick().into()).tick();

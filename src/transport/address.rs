@@ -16,7 +16,6 @@ pub struct Address(SmallVec<[u8; 24]>);
 
 impl Clone for Address {
     /// A derived `clone` would copy byte by byte, and transports call it for every datagram.
-    #[inline]
     fn clone(&self) -> Self {
         Self(SmallVec::from_slice(&self.0))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jostle::sim::Seat;
-use jostle::{Event, Lag};
+use jostle::{Departure, Event, Lag, Status};
 
 use crate::support::*;
 
@@ -139,4 +139,52 @@ fn leaving_delivers_what_was_accepted_first() {
     assert!(game[a].notes().into_iter().eq(&numbers(5000)));
     assert!(matches!(game[a].events.last(), Some(Event::PeerLeft { .. })));
     assert!(matches!(game[b].events.last(), Some(Event::Closed { .. })));
+}
+
+/// A message of several chunks, each of which shows who sent it and in which place.
+fn signed(sender: Seat, place: usize) -> Note {
+    let [low, high] = (sender.index() as u16).to_le_bytes();
+    Note::Blob([low, high, place as u8].repeat(200))
+}
+
+/// Each visitor goes with chunks in flight, some of which wait behind a lost one. The next visitor's
+/// link then takes over the buffers that they wait in.
+#[test]
+fn nothing_that_an_earlier_peer_sent_reaches_the_link_of_a_later_one() {
+    const VISITORS: usize = 300;
+    const AWAITED: usize = 3;
+    const ABANDONED: usize = 8;
+    let mut game = Match::new(11, 2, rough(40).loss(0.2).reordering(0.2, ms(40)));
+    let residents: [Seat; 2] = game.first();
+    let host = residents[0];
+    for visit in 0..VISITORS {
+        let visitor = game.dial();
+        game.until("the join", |game| game.sim[visitor].status() == Status::Joined);
+        let peer = game.peer(visitor);
+        let sent = Vec::from_iter((0..AWAITED + ABANDONED).map(|place| signed(visitor, place)));
+        for note in &sent[..AWAITED] {
+            game.sim[visitor].broadcast(note).unwrap();
+        }
+        game.until("the first messages", |game| {
+            residents.iter().all(|&seat| game[seat].notes().len() == AWAITED)
+        });
+        for note in &sent[AWAITED..] {
+            game.sim[visitor].broadcast(note).unwrap();
+        }
+        game.wait(70);
+        game.sim.crash(visitor).unwrap();
+        game.wait(100);
+        game.sim[host].kick(peer, "crashed").unwrap();
+        game.until("the departure", |game| {
+            residents.iter().all(|&seat| game.roster(seat) == [0, 1])
+        });
+
+        for seat in residents {
+            let heard = Vec::from_iter(game[seat].notes().into_iter().cloned());
+            assert!(sent.starts_with(&heard), "{seat:?} heard another message in visit {visit}");
+            let left = seen!(game[seat], Event::PeerLeft { peer, reason, .. } => (*peer, *reason));
+            assert_eq!(left, [(peer, Departure::Kicked)], "visit {visit}");
+            game[seat].events.clear();
+        }
+    }
 }

@@ -1,25 +1,22 @@
 //! laminar's ordered streams. This is the only module that knows laminar's header.
 //!
-//! Of that 16-byte header only the order number crosses the wire. laminar's own acks ride only on
-//! reliable packets and it has no resend timer, so the datagram's acks are used instead. Because
-//! the header is rebuilt here, a peer cannot reach laminar's fragment code or open new streams.
+//! laminar only ever receives: the sender numbers its chunks with a counter, and the datagram's acks
+//! drive resending. The 16-byte header does not cross the wire but is rebuilt here, so a peer cannot
+//! reach laminar's fragment code or open new streams.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::ops::Range;
 use std::time::Instant;
 
 use laminar::{Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 
 const HEADER: usize = 16;
-/// Byte ranges of the header, all big-endian.
-const SEQUENCE: std::ops::Range<usize> = 5..7;
-const ACK: std::ops::Range<usize> = 7..9;
-const ORDER: std::ops::Range<usize> = 13..15;
-const ORDERING_KIND: usize = 4;
+/// Where the header has the order number, which is big-endian.
+const ORDER: Range<usize> = 13..15;
+/// Where the header has the stream id.
 const STREAM: usize = 15;
-/// As many as one header's ack bits cover.
-const ACKED_AT_ONCE: u16 = 32;
 /// laminar wants an address, but only as a label.
-const LABEL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
+const LABEL: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
 
 /// Catches the header of the packet that laminar sends.
 struct HeaderSink {
@@ -41,68 +38,42 @@ impl ConnectionMessenger<SocketEvent> for HeaderSink {
     }
 }
 
-pub(in crate::link) struct LaminarOrder {
+pub(super) struct LaminarOrder {
     connection: VirtualConnection,
-    sink: HeaderSink,
     /// laminar wants a time too. Its timers are never run, so one instant serves for good.
     instant: Instant,
-    /// The header that incoming chunks are dressed in. It acknowledges nothing.
-    incoming: [u8; HEADER],
+    /// The header of a reliable, ordered packet, followed by the latest chunk.
     packet: Vec<u8>,
 }
 
 impl LaminarOrder {
-    /// Allocates nearly 2 MB, so it is only made for a peer that is in the match.
-    #[cold]
-    pub(in crate::link) fn new() -> Self {
-        let (config, instant) = (laminar::Config::default(), Instant::now());
-        let mut order = Self {
-            connection: VirtualConnection::new(LABEL, &config, instant),
-            sink: HeaderSink { config, header: [0; HEADER] },
-            instant,
-            incoming: [0; HEADER],
-            packet: Vec::new(),
-        };
-        // A packet on a spare stream yields a header.
-        order.send(u8::MAX);
-        order.incoming = order.sink.header;
-        order
-    }
-
-    /// The order number of the stream's next chunk.
-    pub(in crate::link) fn number(&mut self, stream: u8) -> u16 {
-        self.send(stream);
-        u16::from_be_bytes([self.sink.header[ORDER.start], self.sink.header[ORDER.start + 1]])
-    }
-
-    fn send(&mut self, stream: u8) {
-        let packet = Packet::reliable_ordered(LABEL, Vec::new(), Some(stream));
-        self.connection.process_event(&mut self.sink, packet, self.instant);
-        // Resending is ours, so laminar is told that its packets have arrived, and forgets them.
-        if self.connection.packets_in_flight() >= ACKED_AT_ONCE {
-            let mut ack = self.incoming;
-            ack[ACK].copy_from_slice(&self.sink.header[SEQUENCE]);
-            ack[ACK.end..ORDER.start].fill(u8::MAX);
-            ack[ORDERING_KIND] = 0;
-            let _ = self.connection.process_incoming(&ack[..ORDER.start], self.instant);
-        }
+    /// Allocates nearly 2 MB.
+    pub(super) fn new() -> Self {
+        let instant = Instant::now();
+        let mut sink = HeaderSink { config: laminar::Config::default(), header: [0; HEADER] };
+        let mut connection = VirtualConnection::new(LABEL, &sink.config, instant);
+        // laminar's header types are private, so it is made to write one header as a template.
+        let template = Packet::reliable_ordered(LABEL, Vec::new(), Some(0));
+        connection.process_event(&mut sink, template, instant);
+        Self { connection, instant, packet: sink.header.to_vec() }
     }
 
     /// Hands `deliver` every chunk that this one's arrival puts in order.
-    pub(in crate::link) fn arrange(
+    pub(super) fn arrange(
         &mut self,
         stream: u8,
         number: u16,
         chunk: &[u8],
         mut deliver: impl FnMut(&[u8]),
     ) {
-        self.packet.clear();
-        self.packet.extend_from_slice(&self.incoming);
+        self.packet.truncate(HEADER);
         self.packet[ORDER].copy_from_slice(&number.to_be_bytes());
         self.packet[STREAM] = stream;
         self.packet.extend_from_slice(chunk);
         if let Ok(packets) = self.connection.process_incoming(&self.packet, self.instant) {
-            packets.into_iter().for_each(|(packet, _)| deliver(packet.payload()));
+            for (packet, _) in packets {
+                deliver(packet.payload());
+            }
         }
     }
 }
@@ -111,34 +82,25 @@ impl LaminarOrder {
 mod tests {
     use super::*;
 
-    const EVENTS: u8 = 0;
-    const MESSAGES: u8 = 1;
-
     #[test]
-    fn laminars_header_has_the_layout_that_is_read_here() {
+    fn laminars_header_has_the_layout_that_is_written_here() {
         let mut order = LaminarOrder::new();
-        let numbers = [EVENTS, MESSAGES, MESSAGES].map(|s| order.number(s));
-        assert_eq!(numbers, [0, 0, 1]);
-        let header = order.sink.header;
-        assert_eq!(header[2..=ORDERING_KIND], [0, 1, 2], "unfragmented, reliable, ordered");
-        assert_eq!(header[SEQUENCE], [0, 3]);
-        assert_eq!(header[STREAM], MESSAGES);
-    }
-
-    #[test]
-    fn laminar_keeps_few_packets_however_many_are_numbered() {
-        let mut order = LaminarOrder::new();
-        for count in 0..70_000_u32 {
-            assert_eq!(order.number(EVENTS), count as u16);
-            assert!(order.connection.packets_in_flight() < ACKED_AT_ONCE);
+        let mut sink = HeaderSink { config: laminar::Config::default(), header: [0; HEADER] };
+        for _ in 0..3 {
+            let packet = Packet::reliable_ordered(LABEL, Vec::new(), Some(9));
+            order.connection.process_event(&mut sink, packet, order.instant);
         }
+        assert_eq!(order.packet[2..=4], [0, 1, 2], "unfragmented, reliable, ordered");
+        assert_eq!(sink.header[ORDER], [0, 2]);
+        assert_eq!(sink.header[STREAM], 9);
     }
 
     #[test]
     fn chunks_come_out_once_and_in_order() {
-        let (mut order, mut out) = (LaminarOrder::new(), Vec::new());
+        let mut order = LaminarOrder::new();
+        let mut out = Vec::new();
         for number in [2, 1, 2, 0, 0, 3] {
-            order.arrange(EVENTS, number, &[number as u8], |chunk| out.push(chunk[0]));
+            order.arrange(0, number, &[number as u8], |chunk| out.push(chunk[0]));
         }
         assert_eq!(out, [0, 1, 2, 3]);
     }

@@ -4,29 +4,20 @@ use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct OrderedStream {
-    next_sent: u16,
     expected: u16,
     /// The caller admits only a window of chunks ahead, which bounds this.
     early: BTreeMap<u16, Vec<u8>>,
 }
 
-pub(in crate::link) struct ClocklessOrder(BTreeMap<u8, OrderedStream>);
+pub(super) struct ClocklessOrder(BTreeMap<u8, OrderedStream>);
 
 impl ClocklessOrder {
-    pub(in crate::link) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(BTreeMap::new())
     }
 
-    /// The order number of the stream's next chunk.
-    pub(in crate::link) fn number(&mut self, stream: u8) -> u16 {
-        let stream = self.0.entry(stream).or_default();
-        let number = stream.next_sent;
-        stream.next_sent = number.wrapping_add(1);
-        number
-    }
-
     /// Hands `deliver` every chunk that this one's arrival puts in order.
-    pub(in crate::link) fn arrange(
+    pub(super) fn arrange(
         &mut self,
         stream: u8,
         number: u16,
