@@ -1,13 +1,9 @@
-//! The arbiter's rules for who may join and who must go.
+//! The arbiter's rules for who may join. They read the ledger, and change nothing.
 
-use super::Roster;
-use super::ledger::{Decree, Member};
-use super::seats::Ban;
-use crate::mesh::Mesh;
+use super::ledger::Ledger;
 use crate::mesh::application::Screening;
 use crate::mesh::notice::Applicant;
-use crate::transport::address::Address;
-use crate::values::{Departure, Error, Limit, PeerId, Refusal};
+use crate::values::{Departure, Limit, PeerId, Refusal, Tick};
 
 /// What to do with a joiner.
 pub(crate) enum Admission {
@@ -17,94 +13,104 @@ pub(crate) enum Admission {
     Admit,
 }
 
-impl Roster {
-    pub(crate) fn judge_applicant(&mut self, applicant: &Applicant, mesh: &Mesh) -> Admission {
-        let (ledger, player) = (&self.ledger, applicant.profile.player);
-        let same_player = ledger.members.iter().find(|(_, m)| m.profile.player == player);
+pub(super) enum Ruling {
+    Answer(Admission),
+    /// These members must go first. The joiner waits until they have.
+    MakeRoom(Vec<PeerId>, Departure),
+}
+
+/// Whether the survivors are agreeing on a departure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Leaving {
+    Nobody,
+    /// It takes a round trip.
+    Soon,
+    /// It waits for a member that is silent, which may take the whole timeout.
+    HeldUp,
+}
+
+/// The match as a joiner finds it.
+pub(super) struct Door<'a> {
+    pub(super) ledger: &'a Ledger,
+    pub(super) me: PeerId,
+    pub(super) tick: Tick,
+    pub(super) leaving: Leaving,
+    /// Whether the game wants to be asked about each joiner.
+    pub(super) screens_joiners: bool,
+}
+
+impl Door<'_> {
+    pub(super) fn judge(&self, applicant: &Applicant) -> Ruling {
+        let Ledger { members, seats, .. } = self.ledger;
+        let player = applicant.profile.player;
+        let same_player = members.iter().find(|(_, member)| member.profile.player == player);
         let same_player = same_player.map(|(&peer, _)| peer);
-        let known = same_player.is_some() || ledger.seats.knows(player);
-        if ledger.seats.is_banned(player, known, &applicant.address) {
-            return Admission::Refuse(Refusal::Banned);
-        } else if same_player == Some(self.me) {
-            return Admission::Refuse(Refusal::PlayerKey);
+
+        // A player that the match knows is not shut out for sharing a machine with a banned one.
+        let is_known = same_player.is_some() || seats.knows(player);
+        if seats.bans_player(player) || (!is_known && seats.bans_host(&applicant.address)) {
+            return Ruling::Answer(Admission::Refuse(Refusal::Banned));
         }
-        let old_selves = [same_player, applicant.replaces];
-        old_selves.into_iter().flatten().for_each(|peer| self.lose(peer, Departure::Restarted));
-        if old_selves != [None; 2] {
-            return Admission::Wait;
+        if same_player == Some(self.me) {
+            return Ruling::Answer(Admission::Refuse(Refusal::PlayerKey));
+        }
+        let old_selves = Vec::from_iter(same_player.into_iter().chain(applicant.replaces));
+        if !old_selves.is_empty() {
+            return Ruling::MakeRoom(old_selves, Departure::Restarted);
+        }
+        self.judge_newcomer(applicant)
+    }
+
+    /// Judges a joiner that is not banned, and is not in the match already.
+    fn judge_newcomer(&self, applicant: &Applicant) -> Ruling {
+        let is_expected = self.ledger.seats.expects(applicant.profile.player, self.tick);
+        if !self.ledger.open && !is_expected {
+            return Ruling::Answer(Admission::Refuse(Refusal::Closed));
         }
 
-        let ledger = &self.ledger;
-        let has_seat = ledger.seats.held(self.tick).any(|(_, holder)| holder == player);
-        let expected = ledger.seats.expects(player, self.tick);
-        let taken = ledger.players().count() + ledger.seats.held(self.tick).count();
-        let crowded = ledger.members.len() >= Limit::Peers.max();
-        let spectators =
-            ledger.members.iter().filter(|(peer, m)| m.profile.spectator && **peer != self.me);
-        let displaced =
-            spectators.map(|(&peer, _)| peer).max().filter(|_| !applicant.profile.spectator);
-        let seatless = !applicant.profile.spectator && !has_seat && taken >= ledger.max_peers;
-        let full = seatless || (crowded && displaced.is_none());
-        let screened = expected
-            || !self.config.admission.screen_joiners
-            || applicant.screening == Screening::Accepted;
-        match () {
-            () if !ledger.open && !expected => Admission::Refuse(Refusal::Closed),
-            // A departure takes a round trip, unless it has to wait for a member that is silent.
-            () if !self.departures.is_empty()
-                && (full || crowded || !self.departures.is_held_up(mesh)) =>
-            {
-                Admission::Wait
-            }
-            // It may be a member that has restarted, and its old self is about to time out.
-            () if full && !applicant.all_present => Admission::Wait,
-            () if full => Admission::Refuse(Refusal::Full),
-            () if !screened && applicant.screening == Screening::Unasked => Admission::AskGame,
-            () if !screened => Admission::Wait,
-            () if crowded => {
-                displaced.into_iter().for_each(|peer| self.lose(peer, Departure::Displaced));
-                Admission::Wait
-            }
-            () => Admission::Admit,
+        let is_crowded = self.ledger.members.len() >= Limit::Peers.max();
+        let displaced = if is_crowded { self.spectator_to_displace(applicant) } else { None };
+        let is_full = !self.has_seat_for(applicant) || (is_crowded && displaced.is_none());
+        let waits_for_departure = match self.leaving {
+            Leaving::Nobody => false,
+            Leaving::Soon => true,
+            Leaving::HeldUp => is_full || is_crowded,
+        };
+        let needs_screening = self.screens_joiners && !is_expected;
+
+        let admission = if waits_for_departure {
+            Admission::Wait
+        } else if is_full && !applicant.all_present {
+            // It may be a member that has restarted, whose old self is about to time out.
+            Admission::Wait
+        } else if is_full {
+            Admission::Refuse(Refusal::Full)
+        } else if needs_screening && applicant.screening == Screening::Unasked {
+            Admission::AskGame
+        } else if needs_screening && applicant.screening == Screening::Asked {
+            Admission::Wait
+        } else if let Some(spectator) = displaced {
+            return Ruling::MakeRoom(vec![spectator], Departure::Displaced);
+        } else {
+            Admission::Admit
+        };
+        Ruling::Answer(admission)
+    }
+
+    /// Whether the joiner needs no seat, has one held for it, or finds one free.
+    fn has_seat_for(&self, applicant: &Applicant) -> bool {
+        let held = || self.ledger.seats.held(self.tick);
+        applicant.profile.spectator
+            || held().any(|(_, holder)| holder == applicant.profile.player)
+            || self.ledger.players().count() + held().count() < self.ledger.max_peers
+    }
+
+    /// The newest spectator gives way to a player, but not to another spectator.
+    fn spectator_to_displace(&self, applicant: &Applicant) -> Option<PeerId> {
+        if applicant.profile.spectator {
+            return None;
         }
-    }
-
-    pub(crate) fn admit(&mut self, Applicant { address, token, profile, .. }: Applicant) {
-        self.decree(Decree::Join(Member::new(token, address.exported(None), profile)));
-    }
-
-    pub(crate) fn kick(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
-        Limit::ReasonSize.check(reason.len())?;
-        self.decree(Decree::Kick { peer, reason: reason.into(), ban: None });
-        Ok(())
-    }
-
-    /// Kicks a member, which is at `address` if its link is not cut yet, and keeps it out.
-    pub(crate) fn ban(
-        &mut self,
-        peer: PeerId,
-        reason: &str,
-        address: Option<Address>,
-    ) -> Result<(), Error> {
-        Limit::ReasonSize.check(reason.len())?;
-        Limit::Bans.check(self.ledger.seats.bans.len() + 1)?;
-        let player = self.ledger.members.get(&peer).ok_or(Error::UnknownPeer(peer))?.profile.player;
-        let ban = Some(Ban { peer, player, host: address.map(|address| address.host()) });
-        self.decree(Decree::Kick { peer, reason: reason.into(), ban });
-        Ok(())
-    }
-
-    pub(crate) fn unban(&mut self, peer: PeerId) {
-        self.decree(Decree::Unban(peer));
-    }
-
-    pub(crate) fn release_seat(&mut self, peer: PeerId) {
-        self.decree(Decree::ReleaseSeat(peer));
-    }
-
-    /// Whether this peer has been kicked, and has no arbiter left to say so when all is delivered.
-    pub(crate) fn is_kicked_out(&self) -> bool {
-        let kicked = self.ledger.members.get(&self.me).is_some_and(|me| me.kicked.is_some());
-        kicked && (self.is_arbiter() || !self.is_present(self.ledger.arbiter()))
+        let spectators = self.ledger.members.iter().filter(|(_, member)| member.profile.spectator);
+        spectators.map(|(&peer, _)| peer).filter(|&peer| peer != self.me).max()
     }
 }

@@ -1,54 +1,76 @@
-//! What a peer remembers while the survivors agree on a departure.
+//! Carries out what [`Departures`](super::departures::Departures) decides, and hands over the
+//! journal entries and decrees that go with a flush.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::Roster;
+use super::departures::{Decision, Evidence, Flush, LostPeers};
+use super::ledger::{Decree, Epoch, LogEntry};
+use super::message::Urgent;
 use crate::mesh::Mesh;
-use crate::values::{Departure, Nanos, PeerId};
+use crate::values::{Malformed, PeerId};
 
-pub(super) type LostPeers = BTreeMap<PeerId, Departure>;
-
-/// A flush that this peer runs as the coordinator.
-#[derive(Debug)]
-pub(super) struct Flush {
-    pub(super) gone: LostPeers,
-    pub(super) survivors: BTreeSet<PeerId>,
-    pub(super) waiting: BTreeSet<PeerId>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Departures {
-    /// The peers whose links are cut, and whose departure has not been decreed.
-    pub(super) gone: LostPeers,
-    /// Which of them have been reported, as (coordinator, peer).
-    pub(super) reported: BTreeSet<(PeerId, PeerId)>,
-    /// Others' reports, by (reporter, lost peer), with the time that each came.
-    pub(super) reports: BTreeMap<(PeerId, PeerId), (Departure, Nanos)>,
-    /// The latest flush of each would-be coordinator that has not been answered.
-    pub(super) asked: BTreeMap<PeerId, (u32, LostPeers)>,
-    pub(super) round: u32,
-    pub(super) flush: Option<Flush>,
-}
-
-impl Departures {
-    pub(super) fn has(&self, peer: PeerId) -> bool {
-        self.gone.contains_key(&peer)
+impl Roster {
+    pub(super) fn settle_departures(&mut self, mesh: &Mesh) {
+        let evidence = Evidence {
+            is_stalled: &|peer| mesh.is_stalled(peer),
+            is_to_blame: &|peer, other| mesh.is_to_blame(peer, other),
+        };
+        for decision in self.replica.departures.decide(evidence, self.moment.now.into()) {
+            match decision {
+                Decision::Cut { peer, reason } => self.replica.end_link(peer, reason),
+                Decision::Report { to, peer, reason } => {
+                    self.replica.send(to, Urgent::Lost { peer, reason });
+                }
+                Decision::Flush(Flush { round, gone }) => {
+                    self.replica.send_to_all(&Urgent::Flush { round, gone });
+                }
+                Decision::Answer { to, flush } => self.answer_flush(to, &flush),
+                Decision::Drop(peers) => self.decree_departure(peers),
+            }
+        }
     }
 
-    pub(super) fn reason(&self, peer: PeerId) -> Option<Departure> {
-        self.gone.get(&peer).copied()
+    /// Sends a coordinator all that this peer has from the members that are about to be dropped.
+    fn answer_flush(&mut self, coordinator: PeerId, flush: &Flush) {
+        let log = &self.replica.log;
+        let entries = log.entries.iter().filter(|entry| flush.gone.contains_key(&entry.origin));
+        let entries = entries.cloned().collect();
+        // A successor may have missed the last decrees of the arbiter that it replaces.
+        let is_successor = coordinator != self.replica.ledger.arbiter();
+        let decrees = if is_successor { log.decrees.clone().into() } else { Vec::new() };
+        self.replica.send(coordinator, Urgent::Flushed { round: flush.round, decrees, entries });
     }
 
-    /// Whether this peer's flush waits for a survivor that has gone quiet.
-    pub(super) fn is_held_up(&self, mesh: &Mesh) -> bool {
-        self.flush.iter().flat_map(|flush| &flush.waiting).any(|&peer| mesh.is_stalled(peer))
+    /// Takes in such an answer, as the coordinator.
+    pub(super) fn merge_answer(
+        &mut self,
+        from: PeerId,
+        round: u32,
+        decrees: Vec<(Epoch, Decree)>,
+        entries: &[LogEntry],
+    ) -> Result<(), Malformed> {
+        let Some(gone) = self.replica.departures.hear_answer(from, round)? else { return Ok(()) };
+        if !entries.iter().all(|entry| gone.contains_key(&entry.origin)) {
+            return Err(Malformed);
+        }
+        for (epoch, decree) in decrees {
+            if !self.is_arbiter() {
+                self.apply_decree(epoch, decree)?;
+            }
+        }
+        self.replica.apply_tail(entries)
     }
 
-    /// Whether nobody is lost, or said to be.
-    pub(super) fn is_idle(&self) -> bool {
-        self.gone.is_empty() && self.reports.is_empty() && self.asked.is_empty()
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.gone.is_empty()
+    fn decree_departure(&mut self, peers: LostPeers) {
+        if !self.is_arbiter() {
+            // Some survivors may lack decrees of the old arbiter that others have.
+            for (epoch, decree) in self.replica.log.decrees.clone() {
+                self.replica.send_to_all(&Urgent::Decree(epoch, decree));
+            }
+        }
+        let tail = self.replica.log.entries.drain(..).collect();
+        let seat_hold = self.config.rate.whole_ticks(self.config.admission.seat_hold);
+        let seats_held_until = self.moment.tick + seat_hold;
+        self.replica.decree(Decree::Leave { peers, tail, seats_held_until });
+        self.follow_succession();
     }
 }

@@ -72,7 +72,7 @@ pub(crate) enum Change {
     Paused(bool),
 }
 
-/// A decree that ends a peer's say over something carries a `tail`: the journal entries that some
+/// A decree that ends a peer's authority over something carries a `tail`: the journal entries that some
 /// member may lack. Everyone applies those first, so all see them on the same side of the decree.
 /// An announcement carries its sender's, so that it follows the spawns and hits that it may name.
 #[derive(Clone, Debug, Serialize, Deserialize)]

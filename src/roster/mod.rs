@@ -1,66 +1,64 @@
-//! Joining, leaving, the arbiter, ready-up, ownership and claims.
+//! Who is in the match, who is the arbiter, and who owns or wins what.
+//!
+//! | Type | Its job |
+//! |---|---|
+//! | [`Replica`] | Applies decrees and journal entries to this peer's copy of the ledger |
+//! | [`PendingRequests`](requests::PendingRequests) | Keeps this peer's requests until they are decreed |
+//! | [`Arbiter`] | Answers requests with decrees, while this peer is the arbiter |
+//! | [`Door`](admission::Door) | Decides who may join |
+//! | [`Departures`](departures::Departures) | Decides who is dropped |
+//!
+//! [`Roster`] hands each message and call to the right one of them.
 
 pub(crate) mod admission;
+mod arbiter;
+mod calls;
 mod contest;
-mod decree;
-mod departure;
+mod departures;
 mod flush;
 pub(crate) mod ledger;
 pub(crate) mod log;
 pub(crate) mod message;
 pub(crate) mod output;
-mod request;
+mod replica;
+mod requests;
 mod seats;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
 use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, MatchTime, Nanos, PeerId, Random, Start,
-    Tick,
+    Bytes, Config, Departure, Error, Limit, Malformed, Nanos, Pauses, PeerId, Random,
 };
-use contest::Contests;
-use flush::Departures;
+use arbiter::{Arbiter, Moment};
+use departures::Flush;
 use ledger::{Decree, Epoch, Ledger, LogEntry, Member};
-use log::{Progress, RetainedLog};
+use log::{Counts, Progress};
 use message::{Queued, Request, RosterSnapshot, Urgent};
 use output::RosterOutput;
+use replica::Replica;
 
 /// How often a peer reports what it has applied. Only memory depends on it.
 const REPORT_INTERVAL: Nanos = Nanos::from_secs(1);
-/// What word may take beyond the slowest member's trip: a wait for a frame and two losses.
-const NOTICE_MARGIN: Nanos = Nanos::from_millis(90);
-/// One member's bad link delays every pickup and pause by at most this much.
-const LONGEST_NOTICE: Nanos = Nanos::from_millis(400);
 /// The most bytes that are kept for a member that does not report having them.
 const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
+/// A peer that ran past a pause by less than this waits for the others, which is hardly noticed.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 pub(crate) struct Roster {
     config: Arc<Config>,
-    me: PeerId,
-    ledger: Ledger,
-    log: RetainedLog,
-    departures: Departures,
-    /// This peer's requests that have not been decreed.
-    pending: VecDeque<Request>,
-    /// The arbiter that they were last sent to.
-    asked: PeerId,
-    contests: Contests,
-    /// When the arbiter last changed.
-    took_over: Nanos,
-    random: Random,
-    now: Nanos,
-    tick: Tick,
-    wall: MatchTime,
-    /// How long word takes to get between this peer and every member.
-    notice: Nanos,
-    reported: (Nanos, Progress),
+    replica: Replica,
+    arbiter: Arbiter,
+    moment: Moment,
+    /// What this peer last told the others that it has applied.
+    reported: Progress,
+    next_report: Nanos,
     /// The latest decree whose consequences have been looked into.
     reviewed: Option<Epoch>,
-    outputs: VecDeque<RosterOutput>,
 }
 
 impl Roster {
@@ -79,8 +77,13 @@ impl Roster {
             pauses: Default::default(),
             granted: BTreeMap::new(),
         };
-        let (applied, kept) = Default::default();
-        Self::new(config, RosterSnapshot { you: PeerId::HOST, ledger, applied, kept }, random)
+        let snapshot = RosterSnapshot {
+            you: PeerId::HOST,
+            ledger,
+            applied: Counts::new(),
+            kept: VecDeque::new(),
+        };
+        Self::new(config, snapshot, random)
     }
 
     pub(crate) fn join(
@@ -100,100 +103,72 @@ impl Roster {
     }
 
     fn new(config: Arc<Config>, snapshot: RosterSnapshot, random: Random) -> Self {
-        let RosterSnapshot { you: me, ledger, applied, kept: entries } = snapshot;
-        let others = ledger.members.keys().filter(|&&peer| peer != me);
-        let progress = others.map(|&peer| (peer, Progress::default())).collect();
+        // A member that has really gone silent has stalled well within this time.
+        let patience = config.stall_after.saturating_mul(2);
         Self {
+            replica: Replica::new(snapshot, patience),
+            arbiter: Arbiter::new(config.clone(), random),
             config,
-            me,
-            asked: ledger.arbiter(),
-            took_over: Nanos::ZERO,
-            ledger,
-            log: RetainedLog { applied, entries, progress, ..RetainedLog::default() },
-            departures: Departures::default(),
-            pending: VecDeque::new(),
-            contests: Contests::default(),
-            random,
-            now: Nanos::ZERO,
-            tick: Tick::default(),
-            wall: MatchTime::default(),
-            notice: Nanos::ZERO,
-            reported: (Nanos::ZERO, Progress::default()),
+            moment: Moment::default(),
+            reported: Progress::default(),
+            next_report: REPORT_INTERVAL,
             reviewed: None,
-            outputs: VecDeque::new(),
         }
     }
 
     pub(crate) fn me(&self) -> PeerId {
-        self.me
+        self.replica.me
     }
 
     pub(crate) fn ledger(&self) -> &Ledger {
-        &self.ledger
+        &self.replica.ledger
     }
 
     pub(crate) fn is_arbiter(&self) -> bool {
-        self.ledger.arbiter() == self.me
+        self.replica.is_arbiter()
+    }
+
+    /// Whether this peer has been kicked, and has no arbiter left to say so when all is delivered.
+    pub(crate) fn is_kicked_out(&self) -> bool {
+        let ledger = self.ledger();
+        let is_kicked = ledger.members.get(&self.me()).is_some_and(|me| me.kicked.is_some());
+        is_kicked && (self.is_arbiter() || !self.replica.departures.is_present(ledger.arbiter()))
     }
 
     pub(crate) fn has_outputs(&self) -> bool {
-        !self.outputs.is_empty()
+        !self.replica.outputs.is_empty()
     }
 
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
-        self.outputs.pop_front()
-    }
-
-    /// The other members whose links have not been cut.
-    fn reachable(&self) -> impl Iterator<Item = PeerId> {
-        (self.ledger.members.keys().copied())
-            .filter(|&peer| peer != self.me && !self.departures.has(peer))
-    }
-
-    fn send_to_all(&mut self, message: &Urgent) {
-        let peers: Vec<_> = self.reachable().collect();
-        self.outputs
-            .extend(peers.into_iter().map(|peer| RosterOutput::Urgent(peer, message.clone())));
+        self.replica.outputs.pop_front()
     }
 
     /// Adds an entry of this peer's to the journal, and applies it here.
     pub(crate) fn publish(&mut self, body: Bytes) {
-        let number = self.log.count(self.me).saturating_add(1);
-        for peer in self.ledger.members.keys().filter(|&&peer| peer != self.me) {
-            self.outputs.push_back(RosterOutput::Queued(
-                *peer,
-                Queued::Entry { number, body: body.clone() },
-            ));
-        }
-        let _ = self.apply_entry(LogEntry { origin: self.me, number, body });
+        self.replica.publish(body);
     }
 
-    fn apply_entry(&mut self, entry: LogEntry) -> Result<(), Malformed> {
-        if self.ledger.has(entry.origin) && self.log.accept(&entry)? {
-            self.outputs.push_back(RosterOutput::Apply(entry.origin, entry.body));
-        }
-        Ok(())
+    /// Cuts the link to a member for good. Its departure follows once the survivors agree.
+    pub(crate) fn lose(&mut self, peer: PeerId, reason: Departure) {
+        self.replica.lose(peer, reason);
     }
 
-    /// Applies entries that another peer hands on. None of this peer's own can be news to it.
-    fn apply_tail(&mut self, tail: &[LogEntry]) -> Result<(), Malformed> {
-        let me = self.me;
-        tail.iter()
-            .filter(|entry| entry.origin != me)
-            .try_for_each(|entry| self.apply_entry(entry.clone()))
-    }
-
+    /// Acts on a member's message in its turn. An error is the reason to drop that member.
     pub(crate) fn receive_queued(
         &mut self,
         from: PeerId,
         message: Queued,
     ) -> Result<(), Departure> {
+        if self.replica.departures.is_cut(from) {
+            return Ok(());
+        }
         match message {
-            _ if self.departures.has(from) => Ok(()),
             Queued::Entry { number, body } => {
-                Ok(self.apply_entry(LogEntry { origin: from, number, body })?)
+                Ok(self.replica.apply_entry(LogEntry { origin: from, number, body })?)
             }
-            Queued::Request(request) => self.arbitrate(from, request),
+            Queued::Request(request) => {
+                self.arbiter.answer(&mut self.replica, from, request, self.moment)
+            }
         }
     }
 
@@ -202,103 +177,147 @@ impl Roster {
         from: PeerId,
         message: Urgent,
     ) -> Result<(), Malformed> {
+        let departures = &mut self.replica.departures;
+        if departures.is_cut(from) {
+            return Ok(());
+        }
         match message {
-            _ if self.departures.has(from) => {}
-            Urgent::Decree(epoch, decree) if from == self.coordinator() => {
-                self.apply(epoch, decree)?
+            Urgent::Decree(..) if from != departures.coordinator() => return Err(Malformed),
+            Urgent::Decree(epoch, decree) => self.apply_decree(epoch, decree)?,
+            Urgent::Progress(progress) if progress.applied.len() > 2 * Limit::Peers.max() => {
+                return Err(Malformed);
             }
-            Urgent::Decree(..) => return Err(Malformed),
-            Urgent::Progress(progress) if progress.applied.len() <= 2 * Limit::Peers.max() => {
-                self.log.progress.entry(from).and_modify(|known| *known = progress);
+            Urgent::Progress(progress) => {
+                self.replica.log.progress.entry(from).and_modify(|known| *known = progress);
             }
-            Urgent::Progress(_) => return Err(Malformed),
-            Urgent::Lost { peer, reason } => self.note_report(from, peer, reason),
-            Urgent::Flush { round, gone } => self.note_flush(from, round, gone)?,
+            Urgent::Lost { peer, reason } => {
+                departures.hear_report(from, peer, reason, self.moment.now.into());
+            }
+            Urgent::Flush { round, gone } => departures.hear_flush(from, Flush { round, gone })?,
             Urgent::Flushed { round, decrees, entries } => {
-                self.merge(from, round, decrees, &entries)?
+                self.merge_answer(from, round, decrees, &entries)?;
             }
         }
         Ok(())
     }
 
+    /// Applies a decree that another peer has made.
+    fn apply_decree(&mut self, epoch: Epoch, decree: Decree) -> Result<(), Malformed> {
+        self.replica.apply(epoch, decree)?;
+        self.follow_succession();
+        Ok(())
+    }
+
+    /// If the arbiter has changed, asks the new one for all that the old one did not decree.
+    fn follow_succession(&mut self) {
+        let arbiter = self.ledger().arbiter();
+        if let Some(unanswered) = self.replica.pending.redirect(arbiter) {
+            self.arbiter.note_succession(self.moment.now);
+            for request in unanswered {
+                self.ask(request);
+            }
+        }
+    }
+
+    /// Puts a request to the arbiter, which may be this peer.
+    fn ask(&mut self, request: Request) {
+        let me = self.me();
+        let arbiter = self.ledger().arbiter();
+        if arbiter == me {
+            // This peer's own requests are within the limits already.
+            let _ = self.arbiter.answer(&mut self.replica, me, request, self.moment);
+        } else {
+            self.replica.outputs.push_back(RosterOutput::Queued(arbiter, Queued::Request(request)));
+        }
+    }
+
+    /// The roster's share of the welcome for the joiner `you`.
     pub(crate) fn snapshot(&self, you: PeerId, mesh: &Mesh) -> RosterSnapshot {
-        let mut ledger = self.ledger.clone();
+        let mut ledger = self.ledger().clone();
         for (&peer, member) in &mut ledger.members {
             // The joiner gets each member's address as it is now, in a form that works from its machine.
             member.address = mesh
                 .address(peer)
                 .map_or_else(Address::none, |address| address.exported(mesh.address(you)));
         }
-        let RetainedLog { applied, entries, .. } = &self.log;
-        RosterSnapshot { you, ledger, applied: applied.clone(), kept: entries.clone() }
-    }
-
-    pub(crate) fn set_open(&mut self, open: bool) {
-        if open != self.ledger.open {
-            self.decree(Decree::Open(open));
-        }
-    }
-
-    /// Replaces every peer's match state, as the arbiter.
-    pub(crate) fn load(&mut self, save: Bytes) {
-        self.decree(Decree::Load(save));
+        let log = &self.replica.log;
+        RosterSnapshot { you, ledger, applied: log.applied.clone(), kept: log.entries.clone() }
     }
 
     pub(crate) fn set_time(&mut self, clock: &Clock) {
-        (self.now, self.tick, self.wall) = (clock.now(), clock.tick(), clock.wall_time());
+        self.moment =
+            Moment { now: clock.now(), tick: clock.tick(), wall_tick: clock.wall_time().tick() };
+    }
+
+    pub(crate) fn set_round_trip(&mut self, worst: Nanos) {
+        self.arbiter.set_round_trip(worst);
     }
 
     /// Fails if so much waits for other members to report having it that more could get one dropped.
     pub(crate) fn check_backlog(&self) -> Result<(), Error> {
-        if self.log.weight < MAX_UNREPORTED / 2 {
+        if self.replica.log.weight < MAX_UNREPORTED / 2 {
             Ok(())
         } else {
             Err(Error::Limit(Limit::QueuedBytes))
         }
     }
 
-    pub(crate) fn set_round_trip(&mut self, worst: Nanos) {
-        self.notice = (worst / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
-    }
-
     /// Whether [`Self::advance`] has nothing to do, as in nearly every frame.
     pub(crate) fn is_idle(&self) -> bool {
-        self.reviewed == Some(self.ledger.epoch)
-            && self.departures.is_idle()
-            && self.contests.is_empty()
+        self.reviewed == Some(self.ledger().epoch)
+            && !self.replica.departures.is_under_way()
+            && !self.arbiter.has_contests()
             && !self.has_missed_pause()
-            && self.now < self.reported.0 + REPORT_INTERVAL
+            && self.moment.now < self.next_report
     }
 
     /// Does what has become due with time, or with what has arrived.
     pub(crate) fn advance(&mut self, mesh: &Mesh) {
-        self.reviewed = Some(self.ledger.epoch);
+        self.reviewed = Some(self.ledger().epoch);
         self.settle_departures(mesh);
         self.make_up_for_missed_pause();
         if self.is_arbiter() {
-            self.close_contests();
-            self.start_if_ready();
+            self.arbiter.close_contests(&mut self.replica, self.moment);
+            self.arbiter.start_if_ready(&mut self.replica, self.moment);
         }
-        if self.now >= self.reported.0 + REPORT_INTERVAL {
-            let progress = Progress { epoch: self.ledger.epoch, applied: self.log.applied.clone() };
-            if progress != self.reported.1 {
-                self.send_to_all(&Urgent::Progress(progress.clone()));
-            }
-            self.reported = (self.now, progress);
-            self.log.trim();
-            if let Some(laggard) = self.log.laggard(MAX_UNREPORTED) {
-                self.lose(laggard, Departure::OverLimit(Limit::QueuedBytes));
-            }
+        if self.moment.now >= self.next_report {
+            self.next_report = self.moment.now + REPORT_INTERVAL;
+            self.report_progress();
         }
     }
 
-    fn start_if_ready(&mut self) {
-        if self.ledger.players().all(|player| player.ready)
-            && self.ledger.players().count() >= self.config.min_ready
+    /// Whether play has resumed after a pause at a tick that this peer is well past.
+    fn has_missed_pause(&self) -> bool {
+        let pauses = self.ledger().pauses;
+        if pauses == Pauses::default() || pauses.stop().is_some() {
+            return false;
+        }
+        let others_tick = pauses.match_time(self.moment.wall_tick.into()).tick();
+        self.moment.tick - others_tick > self.config.rate.whole_ticks(LONGEST_WAIT)
+    }
+
+    /// Ticks never go back, so a peer that ran past a pause asks the others to skip ahead.
+    fn make_up_for_missed_pause(&mut self) {
+        let is_skip = |request: &Request| matches!(request, Request::SkipTo(_));
+        if self.has_missed_pause() && !self.replica.pending.any(is_skip) {
+            // If there is no room for the request now, the next frame tries again.
+            let _ = self.request(Request::SkipTo(self.moment.tick));
+        }
+    }
+
+    /// Tells the others what this peer has applied, and forgets what all of them have.
+    fn report_progress(&mut self) {
+        let replica = &mut self.replica;
+        if self.reported.epoch != replica.ledger.epoch
+            || self.reported.applied != replica.log.applied
         {
-            let tick = self.tick + self.config.rate.whole_ticks(self.config.countdown);
-            let seed = self.random.number();
-            self.decree(Decree::Start(Start { tick, seed }));
+            self.reported =
+                Progress { epoch: replica.ledger.epoch, applied: replica.log.applied.clone() };
+            replica.send_to_all(&Urgent::Progress(self.reported.clone()));
+        }
+        replica.log.trim();
+        if let Some(laggard) = replica.log.laggard(MAX_UNREPORTED) {
+            replica.lose(laggard, Departure::OverLimit(Limit::QueuedBytes));
         }
     }
 }

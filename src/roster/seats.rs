@@ -76,10 +76,14 @@ impl Seats {
             .any(|former| former.player == player && former.expected_until > Some(tick))
     }
 
-    /// A player that the match knows is not shut out for sharing a machine with a banned one.
-    pub(super) fn is_banned(&self, player: PlayerId, known: bool, address: &Address) -> bool {
+    pub(super) fn bans_player(&self, player: PlayerId) -> bool {
+        self.bans.iter().any(|ban| ban.player == player)
+    }
+
+    /// Whether a banned player called from the same machine as `address`.
+    pub(super) fn bans_host(&self, address: &Address) -> bool {
         let host = Some(address.host());
-        self.bans.iter().any(|ban| ban.player == player || (!known && ban.host == host))
+        self.bans.iter().any(|ban| ban.host == host)
     }
 
     /// Gives up the seat that is held for a former peer.
