@@ -5,12 +5,12 @@ use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
 use super::stats::PeerStats;
-use crate::link::Link;
 use crate::link::chunk::Stream;
 use crate::link::congestion::ByteBudget;
 use crate::link::dialer::Dialer;
 use crate::link::greeting::LinkId;
 use crate::link::streams::Streams;
+use crate::link::{Link, Receipt};
 use crate::transport::address::Address;
 use crate::values::{Nanos, PacketNumber, PeerId, Tick, Token, UDP_OVERHEAD};
 
@@ -49,6 +49,21 @@ pub(super) enum LinkState {
     Open(Link),
 }
 
+/// A peer's longest recent silence.
+#[derive(Clone, Copy)]
+pub(super) struct Absence {
+    pub(super) length: Nanos,
+    pub(super) noted: Nanos,
+}
+
+/// When a link last sent a datagram.
+#[derive(Clone, Copy)]
+pub(super) struct LastSent {
+    pub(super) time: Nanos,
+    /// It counts the ticks of pauses too.
+    pub(super) tick: Tick,
+}
+
 pub(super) struct Connection {
     pub(super) relation: Relation,
     pub(super) token: Token,
@@ -63,12 +78,12 @@ pub(super) struct Connection {
     pub(super) opened: Nanos,
     /// When a datagram was last acknowledged, which shows that both directions work.
     pub(super) last_acked: Nanos,
-    /// When the first was.
+    /// When a datagram was first acknowledged.
     pub(super) first_acked: Option<Nanos>,
+    /// When a datagram last came from `address`.
     pub(super) heard_at_address: Nanos,
     pub(super) stalled: bool,
-    /// Its longest recent silence, and when that was.
-    pub(super) absence: (Nanos, Nanos),
+    pub(super) absence: Absence,
     pub(super) owes_ack: bool,
     /// Ticks between two datagrams of states.
     pub(super) interval: u8,
@@ -80,7 +95,7 @@ pub(super) struct Connection {
     pub(super) last_bulk: Nanos,
     /// Where its streams ended when this peer began to leave.
     pub(super) last_words: [u64; 2],
-    pub(super) last_sent: Option<(Nanos, Tick)>,
+    pub(super) last_sent: Option<LastSent>,
     /// The tick of the last datagram in which all states were due.
     pub(super) last_states: Tick,
     pub(super) next_beacon: Nanos,
@@ -104,7 +119,7 @@ impl Connection {
             first_acked: None,
             heard_at_address: now,
             stalled: false,
-            absence: (Nanos::ZERO, now),
+            absence: Absence { length: Nanos::ZERO, noted: now },
             owes_ack: false,
             interval: 1,
             near: true,
@@ -131,10 +146,32 @@ impl Connection {
         }
     }
 
+    pub(super) fn is_applicant(&self, token: Token) -> bool {
+        self.relation == Relation::Applicant && self.token == token
+    }
+
+    pub(super) fn is_dialing(&self, dial: Token) -> bool {
+        matches!(&self.state, LinkState::Dialing(dialer) if dialer.name == dial)
+    }
+
+    /// The link, once both ends are known to have its keys.
     pub(super) fn confirmed(&self) -> Option<&Link> {
         if let LinkState::Open(link) = &self.state { Some(link) } else { None }
     }
 
+    /// How long the peer has acknowledged nothing.
+    pub(super) fn silence(&self, now: Nanos) -> Nanos {
+        now.saturating_sub(self.last_acked)
+    }
+
+    /// Gives a member's link its full time again, if it has not opened yet.
+    pub(super) fn restart_opening(&mut self, now: Nanos) {
+        if self.member().is_some() && !self.is_established() {
+            self.last_acked = now;
+        }
+    }
+
+    /// Whether the link has ever worked in both directions.
     pub(super) fn is_established(&self) -> bool {
         self.first_acked.is_some()
     }
@@ -147,9 +184,11 @@ impl Connection {
         }
     }
 
+    /// Abandons the streams, and from now on only repeats the goodbye.
     pub(super) fn part(&mut self, farewell: Farewell, now: Nanos) {
         self.relation = Relation::Parting { peer: self.peer(), farewell, since: now };
-        (self.streams, self.last_words) = Default::default();
+        self.streams = Streams::default();
+        self.last_words = [0; 2];
         self.candidacy = Candidacy::None;
     }
 
@@ -157,6 +196,7 @@ impl Connection {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
+    /// Whether so long has passed since `since` that a working route would have brought an ack.
     pub(super) fn is_quiet(&self, since: Nanos, now: Nanos) -> bool {
         now > since + ROUTE_TIMEOUT + self.round_trip() * 2
     }
@@ -167,7 +207,8 @@ impl Connection {
             && !self.is_quiet(self.last_acked, now)
     }
 
-    /// Counts a datagram and pays for it. A forwarded one meets the uplink inside its relay's.
+    /// Counts a datagram and charges it to the budgets. A forwarded one is charged to the uplink as
+    /// part of the relay's datagram that carries it.
     pub(super) fn note_sent(&mut self, size: usize, bulk: usize, uplink: &mut ByteBudget) {
         self.traffic.packets_sent += 1;
         self.traffic.bytes_sent += size as u64;
@@ -181,7 +222,7 @@ impl Connection {
     pub(super) fn note_received(
         &mut self,
         source: &Source,
-        newest: bool,
+        receipt: &Receipt,
         size: usize,
         delivered: &[(PacketNumber, Tick)],
         now: Nanos,
@@ -197,13 +238,15 @@ impl Connection {
             self.last_acked = now;
         }
         match source {
+            // The member that forwards for this peer as a joiner is not where the arbiter is.
             Source::Direct(from) if self.routing.proxy.as_ref() == Some(from) => {}
             Source::Direct(from) if *from == self.address => self.heard_at_address = now,
             // A copy that somebody replays from elsewhere must not draw the link's traffic there.
             Source::Direct(from)
-                if newest && (first || now > self.heard_at_address + MOVE_AFTER) =>
+                if receipt.newest && (first || now > self.heard_at_address + MOVE_AFTER) =>
             {
-                (self.address, self.heard_at_address) = (from.clone(), now);
+                self.address = from.clone();
+                self.heard_at_address = now;
             }
             Source::Forwarded { relay, .. }
                 if first || matches!(self.routing.route, Route::ToJoiner(..)) =>

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::connection::Connection;
 use super::routing::Route;
 use super::section::Section;
-use crate::values::{Nanos, PeerId};
+use crate::values::{Nanos, PeerId, Token};
 
 #[derive(Default)]
 pub(super) struct Connections(Vec<Connection>);
@@ -37,6 +37,16 @@ impl Connections {
         self.iter_mut().find(|connection| connection.member() == Some(peer))
     }
 
+    pub(super) fn applicant_mut(&mut self, token: Token) -> Option<&mut Connection> {
+        self.iter_mut().find(|connection| connection.is_applicant(token))
+    }
+
+    /// Whether a peer is silent now, or has no link.
+    pub(super) fn is_stalled(&self, peer: PeerId) -> bool {
+        self.member(peer).is_none_or(|connection| connection.stalled)
+    }
+
+    /// The routes through members that say that they can forward to `target`.
     fn relays_to(&self, target: PeerId, now: Nanos) -> impl Iterator<Item = Route> {
         self.members()
             .filter(move |(peer, relay)| {
@@ -47,12 +57,13 @@ impl Connections {
             .map(|(peer, _)| Route::Via(peer))
     }
 
-    /// Gives up each route that gets nothing acknowledged for the next relay.
+    /// Moves each link whose route gets nothing acknowledged on to the next relay in turn.
     pub(super) fn reroute(&mut self, now: Nanos) {
         for index in 0..self.len() {
             let connection = &self[index];
             let Some(peer) = connection.peer() else { continue };
-            let (route, relays) = (connection.routing.route, || self.relays_to(peer, now));
+            let route = connection.routing.route;
+            let relays = || self.relays_to(peer, now);
             let since = connection.last_acked.max(connection.routing.since);
             let given_up = match route {
                 // A joiner has no other way to the arbiter until it is linked to a member.

@@ -1,5 +1,6 @@
 //! The datagrams of other links that wait to ride on one link, shared fairly among those links.
 
+use super::routing::Source;
 use super::section::Section;
 use crate::values::{PeerId, Token, encode};
 
@@ -11,6 +12,12 @@ const CAPACITY: usize = 32;
 enum Flow {
     Member(PeerId),
     Joiner(Token),
+}
+
+/// A datagram for this peer that arrived inside another link's.
+pub(super) struct Unwrapped {
+    pub(super) source: Source,
+    pub(super) datagram: Vec<u8>,
 }
 
 /// An encoded forwarding section.

@@ -1,10 +1,9 @@
 //! Takes datagrams from the transport and sorts what is in them.
 
-use std::hint::cold_path;
-
 use super::Mesh;
 use super::application::Candidacy;
 use super::connection::LinkState;
+use super::forwarding::Unwrapped;
 use super::notice::{Notice, ReceivedDatagram};
 use super::packer::STATES_MARK;
 use super::routing::Source;
@@ -21,6 +20,16 @@ const LATEST_CLOCK: u64 = 1 << 48;
 
 fn starts_with_section(body: &[u8]) -> bool {
     body.first().is_some_and(|tag| tag & STATES_MARK == 0)
+}
+
+/// What a beacon says of its sender's clock, once the link's round trip is known.
+fn clock_reading(steps: i64, link: &Link, receipt: &Receipt) -> Option<ClockReading> {
+    let least = link.least_round_trip()?;
+    Some(ClockReading {
+        time: MatchTime::from_ticks(steps as f64 / CLOCK_STEPS_PER_TICK),
+        transit: least / 2,
+        queued: receipt.timing.map(|timing| timing.round_trip - least),
+    })
 }
 
 /// Room for the datagram that is being read.
@@ -46,10 +55,9 @@ impl Mesh {
         received: &mut ReceivedDatagram,
     ) -> Result<Option<PeerId>, Error> {
         loop {
-            let sender = if let Some((source, datagram)) = self.unwrapped.pop_front() {
-                cold_path();
+            let sender = if let Some(Unwrapped { source, datagram }) = self.unwrapped.pop_front() {
                 self.dispatch(&source, &datagram, tick, plain, received)
-            } else if let Some((from, length)) = self.socket.receive(&mut **sealed)? {
+            } else if let Some((from, length)) = self.links.socket.receive(&mut **sealed)? {
                 let datagram = if length <= MAX_DATAGRAM { &sealed[..length] } else { &[] };
                 self.dispatch(&Source::Direct(from), datagram, tick, plain, received)
             } else {
@@ -61,6 +69,7 @@ impl Mesh {
         }
     }
 
+    /// Hands a datagram to its link or to the handshake, and returns its sender if that is a member.
     fn dispatch(
         &mut self,
         source: &Source,
@@ -70,17 +79,27 @@ impl Mesh {
         received: &mut ReceivedDatagram,
     ) -> Option<PeerId> {
         let outcome = match LinkId::of(datagram) {
-            Some(id) => self.open(id, source, datagram, tick, plain, received).or_else(|cause| {
-                self.forward_for_joiner(source, datagram).map(|()| None).ok_or(cause)
-            }),
-            None => match Greeting::parse(datagram) {
-                Ok(greeting) => {
-                    self.greet(source, greeting).map(|()| None).ok_or(DropCause::UnwantedGreeting)
-                }
-                Err(Malformed) => Err(DropCause::Junk),
+            Some(id) => match self.open(id, source, datagram, tick, plain, received) {
+                // It was for the arbiter, from a joiner that this peer forwards for.
+                Err(_) if self.reception.forward(&mut self.links, source, datagram) => Ok(None),
+                outcome => outcome,
             },
+            None => self.greet(source, datagram).map(|()| None),
         };
-        outcome.inspect_err(|&cause| self.socket.note_dropped(source, cause)).ok().flatten()
+        outcome.unwrap_or_else(|cause| {
+            self.links.socket.note_dropped(source, cause);
+            None
+        })
+    }
+
+    fn greet(&mut self, source: &Source, datagram: &[u8]) -> Result<(), DropCause> {
+        let greeting = Greeting::parse(datagram).map_err(|Malformed| DropCause::Junk)?;
+        match greeting {
+            Greeting::Knock { .. } | Greeting::Hello { .. } => {
+                self.reception.greet(&mut self.links, &mut self.credentials, source, &greeting)
+            }
+            reply => self.caller.hear(&mut self.links, &self.credentials, source, reply),
+        }
     }
 
     /// Opens a datagram of a link, and returns its sender if that is a member.
@@ -93,33 +112,35 @@ impl Mesh {
         plain: &mut [u8],
         received: &mut ReceivedDatagram,
     ) -> Result<Option<PeerId>, DropCause> {
-        let index = self.connections.iter().position(|c| c.link_id() == Some(id));
-        let (index, now, timely) = (index.ok_or(DropCause::UnknownLink)?, self.now, self.timely);
-        let connection = &mut self.connections[index];
+        let index = self.links.connections.iter().position(|c| c.link_id() == Some(id));
+        let index = index.ok_or(DropCause::UnknownLink)?;
+        let now = self.links.now;
+        let connection = &mut self.links.connections[index];
         let (LinkState::Offered { link, .. } | LinkState::Open(link)) = &mut connection.state
         else {
             return Err(DropCause::UnknownLink);
         };
         received.delivered.clear();
         let (receipt, mut body) =
-            link.open(datagram, now, self.resumed, plain, &mut received.delivered)?;
-        connection.note_received(source, receipt.newest, datagram.len(), &received.delivered, now);
+            link.open(datagram, now, self.watchdog.resumed, plain, &mut received.delivered)?;
+        connection.note_received(source, &receipt, datagram.len(), &received.delivered, now);
         connection.budget.delivered(receipt.delivered_bytes);
         if connection.routing.route.relay().is_none() {
-            self.scheduler.uplink.delivered(receipt.delivered_bytes);
+            self.sender.scheduler.uplink.delivered(receipt.delivered_bytes);
         }
         received.number = receipt.number;
         received.tick = receipt.tick.near(tick);
         received.interval = receipt.interval;
         received.round_trip = connection.round_trip();
-        (received.newest, received.timely) = (receipt.newest, timely && receipt.newest);
+        received.newest = receipt.newest;
+        received.timely = receipt.newest && self.watchdog.timely;
         let peer = connection.member();
         received.clock = None;
         if starts_with_section(body)
             && let Err(reason) = self.read_sections(index, source, &mut body, &receipt, received)
             && let Some(peer) = peer
         {
-            self.notices.push_back(Notice::Lost(peer, reason));
+            self.links.notices.push_back(Notice::Lost(peer, reason));
             return Err(DropCause::Malformed);
         }
         received.states.clear();
@@ -137,16 +158,18 @@ impl Mesh {
         received: &mut ReceivedDatagram,
     ) -> Result<(), Departure> {
         while starts_with_section(body) {
-            let connection = &mut self.connections[index];
+            let connection = &mut self.links.connections[index];
             match (take(body)?, connection.member()) {
                 (Section::Chunk(chunk), Some(_)) => {
-                    (connection.owes_ack, connection.candidacy) = (true, Candidacy::None);
+                    connection.owes_ack = true;
+                    // A joiner's first chunk is the start of its welcome, so it can stop applying.
+                    connection.candidacy = Candidacy::None;
                     self.unread = true;
                     connection.streams.receive(&chunk, &mut self.reorderer)?;
                 }
                 (Section::ArrivalTime(time), _) => {
                     if let LinkState::Open(link) = &mut connection.state {
-                        link.arrival_reported(u16::from_le_bytes(time), receipt, self.now);
+                        link.arrival_reported(u16::from_le_bytes(time), receipt, self.links.now);
                     }
                 }
                 (Section::Beacon { clock, unreachable, loading }, Some(peer)) => {
@@ -155,20 +178,19 @@ impl Mesh {
                     {
                         return Err(Departure::Malformed);
                     }
-                    let least = connection.confirmed().and_then(Link::least_round_trip);
-                    received.clock = least.filter(|_| receipt.newest).map(|least| ClockReading {
-                        time: MatchTime::from_ticks(clock as f64 / CLOCK_STEPS_PER_TICK),
-                        transit: least / 2,
-                        queued: receipt.timing.map(|timing| timing.round_trip - least),
-                    });
+                    if receipt.newest
+                        && let Some(link) = connection.confirmed()
+                    {
+                        received.clock = clock_reading(clock, link, receipt);
+                    }
                     connection.routing.unreachable = unreachable;
-                    self.excuse(peer, &loading);
+                    self.excuse_loading(peer, &loading);
                 }
                 (Section::Farewell(farewell), Some(peer)) => {
-                    self.notices.push_back(match farewell {
+                    self.links.notices.push_back(match farewell {
                         Farewell::Leaving => Notice::Lost(peer, Departure::Left),
                         Farewell::Dropped(reason) => Notice::Expelled(peer, reason),
-                        Farewell::Refused(refusal) if self.membership.is_none() => {
+                        Farewell::Refused(refusal) if self.links.membership.is_none() => {
                             Notice::Refused(refusal.into())
                         }
                         Farewell::Refused(_) => Notice::Lost(peer, Departure::Malformed),
@@ -180,16 +202,17 @@ impl Mesh {
                         self.turn_away(token, refusal, None);
                     }
                 }
-                (Section::Declined(reason), Some(_)) if self.membership.is_none() => {
-                    self.notices.push_back(Notice::Declined(plain_text(reason)))
+                (Section::Declined(reason), Some(_)) if self.links.membership.is_none() => {
+                    self.links.notices.push_back(Notice::Declined(plain_text(reason)))
                 }
                 (Section::Farewell(_), None) => {
-                    self.connections.remove(index);
+                    // A joiner has given up, or a former member has answered this peer's goodbye.
+                    self.links.connections.remove(index);
                     break;
                 }
                 (forwarded, Some(peer)) => {
                     if !self.unwrap(peer, forwarded)? {
-                        self.socket.note_dropped(source, DropCause::NotForwarded);
+                        self.links.socket.note_dropped(source, DropCause::NotForwarded);
                     }
                 }
                 (_, None) => {}
@@ -198,34 +221,46 @@ impl Mesh {
         Ok(())
     }
 
+    /// A joiner dials the other members only once it has its welcome, so its silence does not count
+    /// while the arbiter says that the welcome is on its way.
+    fn excuse_loading(&mut self, teller: PeerId, loading: &[PeerId]) {
+        if self.links.membership.is_none_or(|membership| membership.arbiter != teller) {
+            return;
+        }
+        for &joiner in loading {
+            if let Some(connection) = self.links.connections.member_mut(joiner) {
+                connection.restart_opening(self.links.now);
+            }
+        }
+    }
+
     /// Passes on or takes in another link's datagram, and says whether nothing was dropped.
     fn unwrap(&mut self, from: PeerId, section: Section<'_>) -> Result<bool, Malformed> {
         let (source, datagram) = match section {
             Section::ForwardTo(target, datagram) if datagram.len() <= MAX_FORWARDED => {
-                return Ok(self.connections.relay(target, &Section::ForwardedFrom(from, datagram)));
+                return Ok(self
+                    .links
+                    .connections
+                    .relay(target, &Section::ForwardedFrom(from, datagram)));
             }
             Section::ToJoiner(dial, datagram) => {
-                let joiner = self.proxy.address_of(from, dial, self.now);
-                return Ok(joiner.map(|address| self.socket.send(address, datagram)).is_some());
+                let Some(joiner) = self.reception.proxy.address_of(from, dial, self.links.now)
+                else {
+                    return Ok(false);
+                };
+                self.links.socket.send(joiner, datagram);
+                return Ok(true);
             }
             Section::ForwardedFrom(peer, datagram) => {
                 (Source::Forwarded { relay: from, peer }, datagram)
             }
             Section::FromJoiner(dial, address, datagram) => {
-                let address = address.map(|address| self.import(&address, from));
+                let address = address.map(|address| self.links.import(&address, from));
                 (Source::Joiner { relay: from, dial, address }, datagram)
             }
             _ => return Err(Malformed),
         };
-        self.unwrapped.push_back((source, datagram.to_vec()));
+        self.unwrapped.push_back(Unwrapped { source, datagram: datagram.to_vec() });
         Ok(true)
-    }
-
-    /// Passes a datagram on to the arbiter, if it comes from a joiner that this peer forwards for.
-    fn forward_for_joiner(&mut self, source: &Source, datagram: &[u8]) -> Option<()> {
-        let Source::Direct(from) = source else { return None };
-        let (arbiter, dial) = self.proxy.dial_of(from, self.now)?;
-        let section = Section::FromJoiner(dial, None, datagram);
-        (datagram.len() <= MAX_FORWARDED && self.connections.relay(arbiter, &section)).then_some(())
     }
 }

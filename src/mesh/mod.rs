@@ -1,23 +1,34 @@
 //! All links as one: who is reached how, and how often.
+//!
+//! | Type | Its job |
+//! |---|---|
+//! | [`Links`] | Holds the socket and the connections, on which the others work |
+//! | [`Caller`] | Dials, and finds a joiner's way to the arbiter |
+//! | [`Reception`] | Answers callers: accepts, redirects, forwards or refuses them |
+//! | [`Watchdog`] | Judges silences: stalls, timeouts, and who is to blame |
+//! | [`Sender`] | Sends each open link the datagram that it is due |
+//!
+//! [`Mesh`] hands each call to the right one of them, and in `inbound.rs` each datagram.
 
-mod applicants;
 pub(crate) mod application;
+mod caller;
 mod connection;
 mod connections;
-mod dialing;
+mod credentials;
 mod forwarding;
-mod handshakes;
 pub(crate) mod inbound;
+mod links;
 pub(crate) mod notice;
 mod outbound;
 pub(crate) mod packer;
 mod proxy;
+mod reception;
 mod routing;
 mod scheduler;
 pub(crate) mod section;
-mod silence;
 mod socket;
 pub(crate) mod stats;
+mod watchdog;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -26,67 +37,46 @@ use std::time::Duration;
 use crate::link::chunk::Stream;
 use crate::link::digest::ConfigDigest;
 use crate::link::greeting::Purpose;
-use crate::link::listener::Listener;
 use crate::link::order::Reorderer;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::{
-    Config, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Room, Token,
+    Config, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Refusal, Room, SendTimes,
+    Token,
 };
+use application::Screening;
+use caller::Caller;
 use connection::{Connection, Relation};
-use connections::Connections;
-use notice::Notice;
-use packer::Packer;
-use proxy::Proxy;
-use routing::Source;
-use scheduler::Scheduler;
+use credentials::Credentials;
+use forwarding::Unwrapped;
+use links::{Links, Membership};
+use notice::{Applicant, Notice};
+use outbound::Sender;
+use packer::StatePayload;
+use reception::Reception;
 use section::Farewell;
-use socket::CountedTransport;
 use stats::{PeerStats, Stats};
+use watchdog::Watchdog;
 
 /// Unacknowledged bytes of the game's messages beyond which they are bulk: two datagrams' worth.
 const LIVE_MESSAGES: usize = 2000;
 
-/// Where this peer stands in the match, once it is in one.
-#[derive(Clone, Copy, Debug)]
-struct Membership {
-    me: PeerId,
-    arbiter: PeerId,
-}
-
 pub(crate) struct Mesh {
-    config: Arc<Config>,
-    socket: CountedTransport,
-    listener: Listener,
-    identity: Identity,
-    random: Random,
-    token: Token,
-    membership: Option<Membership>,
-    connections: Connections,
+    links: Links,
+    credentials: Credentials,
+    caller: Caller,
+    reception: Reception,
+    watchdog: Watchdog,
+    sender: Sender,
     reorderer: Reorderer,
-    now: Nanos,
-    /// False for the round of reading that follows a stall of this process.
-    timely: bool,
-    /// When that round began.
-    resumed: Nanos,
-    next_watch: Nanos,
-    notices: VecDeque<Notice>,
-    /// The dials that were turned away last, so that their retries are reported once.
-    turned_away: VecDeque<Token>,
-    scheduler: Scheduler,
-    packer: Packer,
-    /// The connection that is first in line in the next round of sending.
-    next_turn: usize,
-    proxy: Proxy,
-    /// The member that this peer called, if that sent it on to the arbiter.
-    entry: Option<Address>,
     /// Whether a chunk has arrived since all streams were last found to be read.
     unread: bool,
-    /// Datagrams that arrived inside others.
-    unwrapped: VecDeque<(Source, Vec<u8>)>,
+    /// Datagrams that arrived inside others, and are read next.
+    unwrapped: VecDeque<Unwrapped>,
 }
 
+/// Who this peer is, and whom it has links to.
 impl Mesh {
     pub(crate) fn new(
         transport: Box<dyn Transport>,
@@ -94,123 +84,189 @@ impl Mesh {
         config_digest: ConfigDigest,
         room: Room,
         identity: Identity,
-        mut random: Random,
+        random: Random,
     ) -> Self {
         Self {
-            socket: CountedTransport::new(transport),
-            listener: Listener {
-                config_digest,
-                build: config.build.clone(),
-                room,
-                secret: random.bytes(),
-            },
-            identity,
-            token: Token(random.bytes()),
-            scheduler: Scheduler::new(config.clone()),
-            packer: Packer::default(),
-            next_turn: 0,
-            proxy: Proxy::default(),
-            entry: None,
-            config,
-            random,
-            membership: None,
-            connections: Connections::default(),
+            links: Links::new(transport),
+            credentials: Credentials::new(&config, config_digest, room, identity, random),
+            caller: Caller::default(),
+            reception: Reception::default(),
+            watchdog: Watchdog::new(&config),
+            sender: Sender::new(config),
             reorderer: Reorderer::default(),
-            now: Nanos::ZERO,
-            timely: true,
-            resumed: Nanos::ZERO,
-            next_watch: Nanos::ZERO,
-            notices: VecDeque::new(),
-            turned_away: VecDeque::new(),
             unread: false,
             unwrapped: VecDeque::new(),
         }
     }
 
     pub(crate) fn token(&self) -> Token {
-        self.token
+        self.credentials.token
     }
 
     pub(crate) fn identity(&self) -> &Identity {
-        &self.identity
+        &self.credentials.identity
     }
 
     pub(crate) fn transport(&self) -> &dyn Transport {
-        self.socket.transport()
+        self.links.socket.transport()
     }
 
     pub(crate) fn room(&self) -> &Room {
-        &self.listener.room
+        &self.credentials.listener.room
     }
 
     /// Takes the room from the welcome. It must come before any member is added, and so dialled.
     pub(crate) fn set_room(&mut self, room: Room) {
-        self.listener.room = room;
+        self.credentials.listener.room = room;
     }
 
+    /// Starts to join the match that has a member at `entry`.
+    pub(crate) fn call(&mut self, entry: Address) {
+        self.caller.call(&mut self.links, &mut self.credentials, entry);
+    }
+
+    /// Starts the join again, if the member that was called is not the one that was lost. Says
+    /// whether it did.
+    pub(crate) fn call_again(&mut self) -> bool {
+        self.caller.call_again(&mut self.links, &mut self.credentials)
+    }
+
+    pub(crate) fn has_applicants(&self) -> bool {
+        self.links.connections.iter().any(|connection| connection.relation == Relation::Applicant)
+    }
+
+    pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
+        self.links.applicants()
+    }
+
+    pub(crate) fn screen(&mut self, token: Token, reached: Screening) {
+        self.links.screen(token, reached);
+    }
+
+    pub(crate) fn turn_away(&mut self, token: Token, refusal: Refusal, reason: Option<&str>) {
+        self.links.turn_away(token, refusal, reason);
+    }
+
+    /// Notes that this peer has joined, or that the arbiter has changed.
     pub(crate) fn set_place(&mut self, me: PeerId, arbiter: PeerId) {
-        self.membership = Some(Membership { me, arbiter });
-        self.restart_openings();
+        self.links.membership = Some(Membership { me, arbiter });
+        // The other end of a link that has not opened may only now hear of this peer.
+        for connection in self.links.connections.iter_mut() {
+            connection.restart_opening(self.links.now);
+        }
     }
 
     /// Gives a new member a connection: the one that it applied on, or a new one that the newer of
     /// the two peers dials.
     pub(crate) fn add(&mut self, peer: PeerId, token: Token, address: &Address) {
-        let applied = |c: &Connection| c.relation == Relation::Applicant && c.token == token;
-        let known = |c: &&mut Connection| applied(c) || c.member() == Some(peer);
-        if let Some(connection) = self.connections.iter_mut().find(known) {
-            (connection.relation, connection.token) = (Relation::Member(peer), token);
+        let is_known = |c: &&mut Connection| c.is_applicant(token) || c.member() == Some(peer);
+        if let Some(connection) = self.links.connections.iter_mut().find(is_known) {
+            connection.relation = Relation::Member(peer);
+            connection.token = token;
             return;
         }
-        let address =
-            self.membership.map_or_else(|| address.clone(), |m| self.import(address, m.arbiter));
-        let mut connection = Connection::new(Relation::Member(peer), token, address, self.now);
-        if let Some(membership) = self.membership.filter(|membership| membership.me > peer) {
-            connection.state = self.dial(Purpose::Meet { from: membership.me, to: token });
+        let address = match self.links.membership {
+            Some(Membership { arbiter, .. }) => self.links.import(address, arbiter),
+            None => address.clone(),
+        };
+        let mut connection =
+            Connection::new(Relation::Member(peer), token, address, self.links.now);
+        if let Some(Membership { me, .. }) = self.links.membership
+            && me > peer
+        {
+            let purpose = Purpose::Meet { from: me, to: token };
+            connection.state = self.credentials.dial(purpose, &self.links.connections);
         }
-        self.connections.push(connection);
+        self.links.connections.push(connection);
     }
 
     /// Ends a member's link for good, and tells it why. One that this peer has kicked first gets
     /// all that was sent to it.
     pub(crate) fn part(&mut self, peer: PeerId, reason: Departure) {
-        let kicked =
-            reason == Departure::Kicked && self.membership.is_some_and(|m| m.me == m.arbiter);
-        match self.connections.member_mut(peer) {
-            Some(connection) if kicked => {
-                connection.relation = Relation::Draining(peer);
-                connection.streams.stop_receiving();
-            }
-            Some(connection) => connection.part(Farewell::Dropped(reason), self.now),
-            None => {}
+        let Some(connection) = self.links.connections.member_mut(peer) else { return };
+        if reason == Departure::Kicked && self.links.membership.is_some_and(Membership::is_arbiter)
+        {
+            connection.relation = Relation::Draining(peer);
+            connection.streams.stop_receiving();
+        } else {
+            connection.part(Farewell::Dropped(reason), self.links.now);
         }
     }
 
     /// Says goodbye to everyone, and answers no more greetings.
     pub(crate) fn close(&mut self) {
-        self.membership = None;
-        for connection in self.connections.iter_mut() {
+        self.links.membership = None;
+        for connection in self.links.connections.iter_mut() {
             if !matches!(connection.relation, Relation::Parting { .. }) {
-                connection.part(Farewell::Leaving, self.now);
+                connection.part(Farewell::Leaving, self.links.now);
             }
         }
+        // No link holds a lease any more, so laminar's memory can go.
+        self.reorderer = Reorderer::default();
     }
 
     /// Whether there is nobody left to talk to, or to say goodbye to.
     pub(crate) fn is_empty(&self) -> bool {
-        self.connections.is_empty()
+        self.links.connections.is_empty()
+    }
+}
+
+/// The calls of each frame, besides [`Self::read`].
+impl Mesh {
+    /// Starts a round of reading.
+    pub(crate) fn advance(&mut self, now: Nanos) {
+        self.watchdog.advance(&mut self.links, now);
+        self.links.socket.advance(now);
+    }
+
+    /// Ends a round of reading by acting on who has been silent.
+    pub(crate) fn watch(&mut self) {
+        let now = self.links.now;
+        if !self.watchdog.is_due(now) {
+            return;
+        }
+        let timeout = self.watchdog.timeout;
+        self.caller.watch(&mut self.links, &mut self.credentials, timeout);
+        self.reception.proxy.forget_idle(now.saturating_sub(timeout));
+        self.watchdog.judge(&mut self.links);
+        self.links.connections.reroute(now);
+    }
+
+    /// Sets each peer's rate of states by `distance`: how far its objects are from ours.
+    pub(crate) fn plan(&mut self, range: f32, distance: impl Fn(PeerId) -> Option<f32>) {
+        self.sender.scheduler.plan(&mut self.links.connections, range, distance);
+    }
+
+    /// Sends each peer at most one datagram for this tick.
+    pub(crate) fn send(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
+        self.sender.send(&mut self.links, times, payload);
+    }
+
+    /// Sends the goodbyes now, for a session that will not get another tick.
+    pub(crate) fn send_goodbyes(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
+        self.links.connections.retain(|connection| connection.confirmed().is_some());
+        for connection in self.links.connections.iter_mut() {
+            // A link that has sent nothing is always due.
+            connection.last_sent = None;
+        }
+        self.send(times, payload);
     }
 
     pub(crate) fn next_notice(&mut self) -> Option<Notice> {
-        self.notices.pop_front()
+        self.links.notices.pop_front()
     }
+}
 
+/// The reliable streams.
+impl Mesh {
     /// Queues a message for a member. One that lets too much pile up is dropped from the match.
     pub(crate) fn post(&mut self, peer: PeerId, stream: Stream, message: &[u8]) {
         if !self.has_room(peer, stream, message.len()) {
-            self.notices.push_back(Notice::Lost(peer, Departure::OverLimit(Limit::QueuedBytes)));
+            self.links
+                .notices
+                .push_back(Notice::Lost(peer, Departure::OverLimit(Limit::QueuedBytes)));
         }
-        if let Some(connection) = self.connections.member_mut(peer) {
+        if let Some(connection) = self.links.connections.member_mut(peer) {
             let sending = &mut connection.streams.outgoing[stream as usize];
             sending.push(message);
             if stream == Stream::Messages && sending.outstanding() > LIVE_MESSAGES {
@@ -221,61 +277,68 @@ impl Mesh {
 
     /// Makes the events that are queued for a joiner, which are its welcome, bulk.
     pub(crate) fn mark_welcome(&mut self, peer: PeerId) {
-        if let Some(connection) = self.connections.member_mut(peer) {
+        if let Some(connection) = self.links.connections.member_mut(peer) {
             connection.streams.outgoing[Stream::Events as usize].mark_bulk();
         }
     }
 
     /// The share of its welcome that a joiner has.
     pub(crate) fn welcome_share(&self) -> Option<f32> {
-        self.connections.first()?.streams.arrived_share(Stream::Events)
+        self.links.connections.first()?.streams.arrived_share(Stream::Events)
     }
 
     pub(crate) fn has_room(&self, peer: PeerId, stream: Stream, size: usize) -> bool {
-        self.connections
+        self.links
+            .connections
             .member(peer)
             .is_none_or(|c| c.streams.sending(stream).backlog() + size <= stream.capacity())
     }
 
-    /// Whether more of the events that the game could do without would crowd out those that it cannot.
+    /// Whether so many events wait that the game's calls must fail, to leave room for the crate's own.
     pub(crate) fn is_backlogged(&self) -> bool {
-        self.connections.members().any(|(_, connection)| {
+        self.links.connections.members().any(|(_, connection)| {
             connection.streams.sending(Stream::Events).live_backlog() >= Limit::QueuedBytes.max()
         })
     }
 
     pub(crate) fn peek(&self, peer: PeerId, stream: Stream) -> Result<Option<&[u8]>, Malformed> {
-        self.connections.member(peer).map_or(Ok(None), |connection| connection.streams.peek(stream))
+        self.links
+            .connections
+            .member(peer)
+            .map_or(Ok(None), |connection| connection.streams.peek(stream))
     }
 
     pub(crate) fn pop(&mut self, peer: PeerId, stream: Stream) {
-        if let Some(connection) = self.connections.member_mut(peer) {
+        if let Some(connection) = self.links.connections.member_mut(peer) {
             connection.streams.pop(stream);
         }
     }
 
     pub(crate) fn has_unread(&mut self) -> bool {
-        self.unread = self.unread && self.connections.iter().any(|c| c.streams.has_unread());
+        self.unread = self.unread && self.links.connections.iter().any(|c| c.streams.has_unread());
         self.unread
     }
 
     /// The first member after `after` that has sent something that is still unread.
     pub(crate) fn next_with_unread(&self, after: Option<PeerId>) -> Option<PeerId> {
-        let unread =
-            self.connections.members().filter(|(_, connection)| connection.streams.has_unread());
+        let unread = self
+            .links
+            .connections
+            .members()
+            .filter(|(_, connection)| connection.streams.has_unread());
         unread.map(|(peer, _)| peer).filter(|&peer| Some(peer) > after).min()
     }
 
     /// Notes how much has been queued so far, as this peer begins to leave.
     pub(crate) fn mark_last_words(&mut self) {
-        for connection in self.connections.iter_mut() {
+        for connection in self.links.connections.iter_mut() {
             connection.last_words = connection.streams.outgoing.each_ref().map(SendStream::end);
         }
     }
 
-    /// Whether every peer has acknowledged what was queued before that.
+    /// Whether every peer has acknowledged what was queued before [`Self::mark_last_words`].
     pub(crate) fn delivered_last_words(&self) -> bool {
-        self.connections.iter().all(|c| {
+        self.links.connections.iter().all(|c| {
             c.streams
                 .outgoing
                 .iter()
@@ -286,36 +349,45 @@ impl Mesh {
 
     /// Whether every member has acknowledged everything.
     pub(crate) fn is_settled(&self) -> bool {
-        self.connections.members().all(|(_, c)| c.streams.is_all_acknowledged())
+        self.links.connections.members().all(|(_, c)| c.streams.is_all_acknowledged())
+    }
+}
+
+/// What has been measured.
+impl Mesh {
+    /// Whether a peer is silent now, or has no link.
+    pub(crate) fn is_stalled(&self, peer: PeerId) -> bool {
+        self.links.connections.is_stalled(peer)
     }
 
-    pub(crate) fn is_stalled(&self, peer: PeerId) -> bool {
-        self.connections.member(peer).is_none_or(|connection| connection.stalled)
+    /// Whether `peer` has lately been silent and `other` has not.
+    pub(crate) fn is_to_blame(&self, peer: PeerId, other: PeerId) -> bool {
+        self.watchdog.is_to_blame(&self.links, peer, other)
     }
 
     pub(crate) fn round_trip(&self, peer: PeerId) -> Duration {
-        self.connections.member(peer).map(Connection::round_trip).unwrap_or_default().into()
+        self.links.connections.member(peer).map(Connection::round_trip).unwrap_or_default().into()
     }
 
     pub(crate) fn worst_round_trip(&self) -> Nanos {
-        let live = self.connections.members().filter(|(_, connection)| !connection.stalled);
+        let live = self.links.connections.members().filter(|(_, connection)| !connection.stalled);
         live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()
     }
 
     pub(crate) fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
-        let connection = self.connections.member(peer)?;
-        let known = [connection.budget.capacity(), self.scheduler.uplink.capacity()];
+        let connection = self.links.connections.member(peer)?;
+        let known = [connection.budget.capacity(), self.sender.scheduler.uplink.capacity()];
         Some(PeerStats {
             bandwidth: known.into_iter().flatten().min(),
-            ..connection.stats(self.now)
+            ..connection.stats(self.links.now)
         })
     }
 
     pub(crate) fn address(&self, peer: PeerId) -> Option<&Address> {
-        self.connections.member(peer).map(|connection| &connection.address)
+        self.links.connections.member(peer).map(|connection| &connection.address)
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        self.socket.stats
+        self.links.socket.stats
     }
 }

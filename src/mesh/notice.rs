@@ -17,7 +17,7 @@ pub(crate) enum Notice {
     Expelled(PeerId, Departure),
     /// This peer's own join failed.
     Refused(Rejection),
-    /// The same, because the transport fails to send, with its error.
+    /// This peer's own join failed because the transport cannot send, with the transport's error.
     CannotSend(String),
     /// The join failed by the choice of the arbiter's game, with its reason.
     Declined(Option<String>),
@@ -49,7 +49,8 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) interval: u8,
     /// Whether no later datagram arrived before it.
     pub(crate) newest: bool,
-    /// Whether its time of arrival says something about the network.
+    /// Whether its arrival time measures the network: it was neither reordered, nor left waiting
+    /// in the socket while this process stalled.
     pub(crate) timely: bool,
     /// Datagrams of ours that it is the first to acknowledge, with their ticks.
     pub(crate) delivered: Delivered,

@@ -1,140 +1,166 @@
 //! A round of sending: the scheduler says who is due, and the packer fills each datagram.
 
-use super::Mesh;
-use super::connection::LinkState;
-use super::packer::{SendSlot, StatePayload};
+use std::sync::Arc;
+
+use super::connection::{LastSent, LinkState, Relation};
+use super::links::Links;
+use super::packer::{Packer, SendSlot, StatePayload};
 use super::routing::Route;
+use super::scheduler::Scheduler;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
 use crate::link::Link;
 use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
-use crate::values::{MatchTime, Nanos, PeerId, SendTimes};
+use crate::values::{Config, MatchTime, Nanos, SendTimes, TickRate};
 
 /// Often enough to follow a drifting clock, and to find a relay within a second.
 const BEACON_INTERVAL: Nanos = Nanos::from_millis(250);
 
-impl Mesh {
-    /// Sets each peer's rate of states by `distance`: how far its objects are from ours.
-    pub(crate) fn plan(&mut self, range: f32, distance: impl Fn(PeerId) -> Option<f32>) {
-        self.scheduler.plan(&mut self.connections, range, distance);
+pub(super) struct Sender {
+    rate: TickRate,
+    pub(super) scheduler: Scheduler,
+    packer: Packer,
+    /// The index of the connection that is first in line in the next round.
+    next_turn: usize,
+}
+
+impl Sender {
+    pub(super) fn new(config: Arc<Config>) -> Self {
+        Self {
+            rate: config.rate,
+            scheduler: Scheduler::new(config),
+            packer: Packer::default(),
+            next_turn: 0,
+        }
     }
 
     /// Sends each peer at most one datagram for this tick.
-    pub(crate) fn send(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
-        let (now, count) = (self.now, self.connections.len());
-        self.scheduler.begin_round(&mut self.connections, times.wall_tick, now);
+    pub(super) fn send(
+        &mut self,
+        links: &mut Links,
+        times: SendTimes,
+        payload: &mut impl StatePayload,
+    ) {
+        self.scheduler.begin_round(&mut links.connections, times.wall_tick, links.now);
+        let count = links.connections.len();
         let first = self.next_turn % count.max(1);
         // Forwarded links go first, so that they catch this tick's datagram to their relay.
-        for relayed in [true, false] {
-            for turn in first..first + count {
-                let index = if turn < count { turn } else { turn - count };
-                let connection = &self.connections[index];
-                let relay = connection.routing.route.relay();
-                if relay.is_some() != relayed {
-                    continue;
-                }
-                let relay = relay.and_then(|relay| self.connections.member(relay));
-                if let Some(grant) =
-                    self.scheduler.grant(connection, relay, now, |peer| payload.has_news(peer))
-                {
-                    let slot = SendSlot { now, tick: times.tick, rate: self.config.rate, grant };
-                    self.send_datagram(index, slot, times, payload);
-                } else if connection.last_sent.is_none() {
-                    self.send_greeting(index);
+        for forwarded in [true, false] {
+            for index in (first..count).chain(0..first) {
+                if links.connections[index].routing.route.relay().is_some() == forwarded {
+                    self.take_turn(links, index, times, payload);
                 }
             }
         }
     }
 
-    /// Sends the goodbyes now, for a session that will not get another tick.
-    pub(crate) fn send_goodbyes(&mut self, times: SendTimes, payload: &mut impl StatePayload) {
-        self.connections.iter_mut().for_each(|connection| connection.last_sent = None);
-        self.connections.retain(|connection| connection.confirmed().is_some());
-        self.send(times, payload);
-    }
-
-    fn send_greeting(&mut self, index: usize) {
-        let connection = &mut self.connections[index];
-        let (peer, route) = (connection.member(), connection.routing.route);
-        let LinkState::Dialing(dial) = &mut connection.state else { return };
-        let Some(greeting) = dial.poll(self.now) else { return };
-        self.socket
-            .send(connection.routing.proxy.as_ref().unwrap_or(&connection.address), &greeting);
-        if let (Some(peer), Route::Via(relay)) = (peer, route) {
-            let hello = dial.hello(Cookie::default());
-            self.connections.send_via(relay, &Section::ForwardTo(peer, &hello), 0);
+    fn take_turn(
+        &mut self,
+        links: &mut Links,
+        index: usize,
+        times: SendTimes,
+        payload: &mut impl StatePayload,
+    ) {
+        let now = links.now;
+        let connection = &links.connections[index];
+        let relay =
+            connection.routing.route.relay().and_then(|peer| links.connections.member(peer));
+        if let Some(grant) =
+            self.scheduler.grant(connection, relay, now, |peer| payload.has_news(peer))
+        {
+            let slot = SendSlot { now, tick: times.tick, rate: self.rate, grant };
+            self.send_datagram(links, index, slot, times, payload);
+        } else if connection.last_sent.is_none() {
+            send_greeting(links, index);
         }
     }
 
     fn send_datagram(
         &mut self,
+        links: &mut Links,
         index: usize,
         slot: SendSlot,
         times: SendTimes,
         payload: &mut impl StatePayload,
     ) {
-        let (now, connection) = (self.now, &self.connections[index]);
+        let now = links.now;
+        let connection = &links.connections[index];
         let is_new = connection.confirmed().is_some_and(Link::is_warming_up);
-        let beacon =
-            (is_new || now >= connection.next_beacon).then(|| self.beacon(times.wall_time));
-        let connection = &mut self.connections[index];
+        let wants_beacon = is_new || now >= connection.next_beacon;
+        let beacon = wants_beacon.then(|| beacon(links, times.wall_time));
+
+        let connection = &mut links.connections[index];
+        if wants_beacon {
+            connection.next_beacon = now + BEACON_INTERVAL;
+        }
         if connection.routing.route != Route::Direct {
+            // Forwarding takes one hop only, so a link that is forwarded carries nobody else's.
             connection.forwarded.clear();
         }
         if connection.routing.wants_probe(now)
             && let Some(probe) = self.packer.probe(connection, slot)
         {
-            self.socket.send(&connection.address, probe);
+            links.socket.send(&connection.address, probe);
         }
-        if beacon.is_some() {
-            connection.next_beacon = now + BEACON_INTERVAL;
-        }
+
         let Some(packed) = self.packer.pack(connection, slot, beacon.as_ref(), payload) else {
             return;
         };
-        (connection.last_sent, connection.owes_ack) = (Some((now, times.wall_tick)), false);
+        connection.last_sent = Some(LastSent { time: now, tick: times.wall_tick });
+        connection.owes_ack = false;
         if packed.bulk > 0 {
-            // The next link in line has the first call on the next round's spare bytes.
-            (connection.last_bulk, self.next_turn) = (now, index + 1);
+            connection.last_bulk = now;
             self.scheduler.took_bulk(packed.bulk);
+            // The next link in line has the first call on the next round's spare bytes.
+            self.next_turn = index + 1;
         }
-        connection.note_sent(
-            packed.bytes.len(),
-            packed.bulk + packed.forwarded_bulk,
-            &mut self.scheduler.uplink,
-        );
+        let all_bulk = packed.bulk + packed.forwarded_bulk;
+        connection.note_sent(packed.bytes.len(), all_bulk, &mut self.scheduler.uplink);
+
         match (connection.routing.route, connection.peer(), &connection.routing.proxy) {
             (Route::Via(relay), Some(peer), _) => {
-                self.connections.send_via(
-                    relay,
-                    &Section::ForwardTo(peer, packed.bytes),
-                    packed.bulk,
-                );
+                let section = Section::ForwardTo(peer, packed.bytes);
+                links.connections.send_via(relay, &section, packed.bulk);
             }
             (Route::ToJoiner(relay, dial), ..) => {
-                self.connections.send_via(
-                    relay,
-                    &Section::ToJoiner(dial, packed.bytes),
-                    packed.bulk,
-                );
+                let section = Section::ToJoiner(dial, packed.bytes);
+                links.connections.send_via(relay, &section, packed.bulk);
             }
-            (Route::Proxy, _, Some(proxy)) => self.socket.send(proxy, packed.bytes),
-            _ => self.socket.send(&connection.address, packed.bytes),
+            (Route::Proxy, _, Some(proxy)) => links.socket.send(proxy, packed.bytes),
+            _ => links.socket.send(&connection.address, packed.bytes),
         }
     }
+}
 
-    fn beacon(&self, time: MatchTime) -> Section<'static> {
-        Section::Beacon {
-            // A joiner's clock is not the match's yet, and must not draw the arbiter's forward.
-            clock: self.membership.map_or(0, |_| (time.ticks() * CLOCK_STEPS_PER_TICK) as i64),
-            loading: (self.connections.members())
-                .filter(|(_, c)| c.streams.sending(Stream::Events).is_bulk())
-                .map(|(peer, _)| peer)
-                .collect(),
-            unreachable: (self.connections.members())
-                .filter(|(_, connection)| !connection.can_relay(self.now))
-                .map(|(peer, _)| peer)
-                .collect(),
+/// Goes on with a link's handshake, if this peer is the one that dials and a retry is due.
+fn send_greeting(links: &mut Links, index: usize) {
+    let connection = &mut links.connections[index];
+    let LinkState::Dialing(dialer) = &mut connection.state else { return };
+    let Some(greeting) = dialer.poll(links.now) else { return };
+    links.socket.send(connection.routing.proxy.as_ref().unwrap_or(&connection.address), &greeting);
+    if let Relation::Member(peer) = connection.relation
+        && let Route::Via(relay) = connection.routing.route
+    {
+        let hello = dialer.hello(Cookie::default());
+        links.connections.send_via(relay, &Section::ForwardTo(peer, &hello), 0);
+    }
+}
+
+fn beacon(links: &Links, time: MatchTime) -> Section<'static> {
+    let clock = match links.membership {
+        Some(_) => (time.ticks() * CLOCK_STEPS_PER_TICK) as i64,
+        // A joiner's clock is not the match's yet, and must not draw the arbiter's forward.
+        None => 0,
+    };
+    let mut loading = Vec::new();
+    let mut unreachable = Vec::new();
+    for (peer, connection) in links.connections.members() {
+        if connection.streams.sending(Stream::Events).is_bulk() {
+            loading.push(peer);
+        }
+        if !connection.can_relay(links.now) {
+            unreachable.push(peer);
         }
     }
+    Section::Beacon { clock, unreachable, loading }
 }

@@ -1,8 +1,6 @@
 //! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
 //! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
-use std::hint::cold_path;
-
 use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
@@ -10,6 +8,7 @@ use super::scheduler::Grant;
 use super::section::{MAX_FORWARDED, Section};
 use crate::link::chunk::{CHUNK_ROOM, Stream};
 use crate::link::send_stream::Carrier;
+use crate::link::streams::Streams;
 use crate::link::{Link, SEAL_SIZE};
 use crate::values::{MAX_DATAGRAM, Nanos, PacketNumber, PeerId, Tick, TickRate, put};
 
@@ -25,8 +24,8 @@ const ACK_SLACK: i64 = 2;
 /// The contact records and states of a datagram, which the mesh does not look into.
 pub(crate) trait StatePayload {
     fn has_news(&mut self, peer: PeerId) -> bool;
-    /// Appends at most `room` bytes to `out`. The first has [`STATES_MARK`] set. Unless `all`, it has only the
-    /// states that events need.
+    /// Appends at most `room` bytes to `out`, of which the first has [`STATES_MARK`] set. Unless
+    /// `all`, it writes only the states that events need.
     fn write(
         &mut self,
         peer: PeerId,
@@ -58,6 +57,45 @@ impl SendSlot {
     }
 }
 
+/// Writes the chunks of one datagram.
+struct ChunkWriter<'a> {
+    streams: &'a mut Streams,
+    link: &'a Link,
+    slot: SendSlot,
+    number: PacketNumber,
+    /// The bytes of bulk that it has written.
+    bulk: usize,
+}
+
+impl ChunkWriter<'_> {
+    /// Whether states must leave room for a chunk of messages in this datagram.
+    fn is_messages_turn(&self) -> bool {
+        let messages = self.streams.sending(Stream::Messages);
+        let may_go = !messages.is_bulk() || self.slot.grant.bulk > 0;
+        self.number.0.is_multiple_of(MESSAGE_TURN) && messages.outstanding() > 0 && may_go
+    }
+
+    /// Appends a stream's chunks that are due, as far as `room` and the grant allow.
+    fn write(&mut self, stream: Stream, room: usize, out: &mut Vec<u8>) {
+        let sending = self.streams.sending(stream);
+        if sending.outstanding() == 0 {
+            return;
+        }
+        let is_bulk = sending.is_bulk();
+        let room = if is_bulk {
+            room.min(self.slot.grant.bulk.saturating_sub(self.bulk))
+        } else {
+            self.slot.grant.room(room, CHUNK_ROOM)
+        };
+        let carrier = self.slot.carrier(self.link, self.number);
+        let start = out.len();
+        self.streams.fill(stream, room, carrier, |chunk| put(out, &Section::Chunk(chunk)));
+        if is_bulk {
+            self.bulk += out.len() - start;
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Packer {
     /// The datagram that is being filled.
@@ -68,12 +106,12 @@ pub(super) struct Packer {
     sealed: Vec<u8>,
 }
 
-/// A sealed datagram, and how many of its bytes are this peer's bulk.
+/// A sealed datagram.
 pub(super) struct Packed<'a> {
     pub(super) bytes: &'a [u8],
-    /// That of this link.
+    /// How many of its bytes are bulk for this link.
     pub(super) bulk: usize,
-    /// That of the links that it forwards.
+    /// How many are this peer's bulk for the links that this one relays.
     pub(super) forwarded_bulk: usize,
 }
 
@@ -86,6 +124,7 @@ impl Packer {
         Some(link.seal(&self.datagram, &mut self.sealed))
     }
 
+    /// Fills and seals the next datagram of a link, if that is open.
     pub(super) fn pack(
         &mut self,
         connection: &mut Connection,
@@ -96,7 +135,8 @@ impl Packer {
         let Connection { state: LinkState::Open(link), streams, forwarded, .. } = connection else {
             return None;
         };
-        let (out, grant) = (&mut self.datagram, slot.grant);
+        let out = &mut self.datagram;
+        let grant = slot.grant;
         let number = link.begin(out, slot.now, slot.tick, grant.interval);
         let direct = connection.routing.route == Route::Direct;
         let end = if direct { MAX_DATAGRAM } else { MAX_FORWARDED } - SEAL_SIZE;
@@ -106,7 +146,11 @@ impl Packer {
             (_, Candidacy::Sending(application)) => {
                 put(out, &Section::Application(application.clone()))
             }
-            _ => beacon.iter().for_each(|beacon| put(out, beacon)),
+            _ => {
+                if let Some(beacon) = beacon {
+                    put(out, beacon);
+                }
+            }
         }
         if let Some(time) = link.report_arrival(slot.now) {
             put(out, &Section::ArrivalTime(time.to_le_bytes()));
@@ -123,52 +167,31 @@ impl Packer {
         let mut bulk = 0;
         if let Relation::Member(peer) | Relation::Draining(peer) = connection.relation {
             let left = |out: &Vec<u8>| end.saturating_sub(out.len());
-            let messages = streams.sending(Stream::Messages);
-            let has_messages =
-                messages.outstanding() > 0 && (!messages.is_bulk() || grant.bulk > 0);
             // A joiner has no use for states until it has the whole welcome.
             let events = streams.sending(Stream::Events);
-            let wants_states = matches!(connection.relation, Relation::Member(_))
-                && events.backlog() == events.live_backlog();
-            let kept = if wants_states { STATE_ROOM } else { 0 };
-            let mut fill = |stream, room: usize, out: &mut Vec<u8>| {
-                if streams.sending(stream).outstanding() == 0 {
-                    return;
-                }
-                cold_path();
-                let (is_bulk, start) = (streams.sending(stream).is_bulk(), out.len());
-                let room = if is_bulk {
-                    room.min(grant.bulk.saturating_sub(bulk))
-                } else {
-                    grant.room(room, CHUNK_ROOM)
-                };
-                let carrier = slot.carrier(link, number);
-                streams.fill(stream, room, carrier, |chunk| put(out, &Section::Chunk(chunk)));
-                bulk += if is_bulk { out.len() - start } else { 0 };
-            };
-            fill(
-                Stream::Events,
-                left(out).saturating_sub(kept).max(CHUNK_ROOM).min(left(out)),
-                out,
-            );
+            let is_loading = events.backlog() > events.live_backlog();
+            let wants_states = matches!(connection.relation, Relation::Member(_)) && !is_loading;
+            let mut chunks = ChunkWriter { streams, link, slot, number, bulk: 0 };
 
-            let starving = number.0 % MESSAGE_TURN == 0 && has_messages;
-            let room = left(out).saturating_sub(if starving { CHUNK_ROOM } else { 0 });
+            // Events leave room for states, unless not even one chunk would fit then.
+            let for_states = if wants_states { STATE_ROOM } else { 0 };
+            let room = left(out).saturating_sub(for_states).max(CHUNK_ROOM).min(left(out));
+            chunks.write(Stream::Events, room, out);
+
             self.states.clear();
             if wants_states {
-                payload.write(
-                    peer,
-                    number,
-                    grant.room(room, STATE_ROOM),
-                    grant.all_states,
-                    &mut self.states,
-                );
+                let for_messages = if chunks.is_messages_turn() { CHUNK_ROOM } else { 0 };
+                let room = grant.room(left(out).saturating_sub(for_messages), STATE_ROOM);
+                payload.write(peer, number, room, grant.all_states, &mut self.states);
             }
-            fill(Stream::Messages, left(out).saturating_sub(self.states.len()), out);
+            chunks.write(Stream::Messages, left(out).saturating_sub(self.states.len()), out);
             out.extend_from_slice(&self.states);
+            bulk = chunks.bulk;
         }
         let bytes = link.seal(out, &mut self.sealed);
-        connection.last_states = if grant.all_states { slot.tick } else { connection.last_states };
+        if grant.all_states {
+            connection.last_states = slot.tick;
+        }
         Some(Packed { bytes, bulk, forwarded_bulk })
     }
 }

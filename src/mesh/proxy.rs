@@ -25,15 +25,13 @@ impl Proxy {
     ) -> bool {
         self.0.retain(|joiner| joiner.address != *address);
         let fits = self.0.len() < Limit::Handshakes.max();
-        self.0.extend(fits.then(|| Joiner {
-            address: address.clone(),
-            dial,
-            arbiter,
-            active: now,
-        }));
+        if fits {
+            self.0.push(Joiner { address: address.clone(), dial, arbiter, active: now });
+        }
         fits
     }
 
+    /// The arbiter that the joiner at this address is forwarded to, and the dial that names it there.
     pub(super) fn dial_of(&mut self, from: &Address, now: Nanos) -> Option<(PeerId, Token)> {
         let joiner = self.0.iter_mut().find(|joiner| joiner.address == *from)?;
         joiner.active = now;
@@ -47,7 +45,7 @@ impl Proxy {
         now: Nanos,
     ) -> Option<&Address> {
         let joiner =
-            self.0.iter_mut().find(|joiner| (joiner.arbiter, joiner.dial) == (arbiter, dial))?;
+            self.0.iter_mut().find(|joiner| joiner.arbiter == arbiter && joiner.dial == dial)?;
         joiner.active = now;
         Some(&joiner.address)
     }

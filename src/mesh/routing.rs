@@ -23,6 +23,7 @@ pub(super) enum Route {
 #[derive(Debug, Default)]
 pub(super) struct Routing {
     pub(super) route: Route,
+    /// When the route was chosen.
     pub(super) since: Nanos,
     /// The latest datagrams that tried the direct path while the link was forwarded.
     pub(super) probes: [PacketNumber; 4],
@@ -45,7 +46,8 @@ impl Routing {
     }
 
     pub(super) fn take(&mut self, route: Route, now: Nanos) {
-        (self.route, self.since) = (route, now);
+        self.route = route;
+        self.since = now;
     }
 }
 
@@ -73,4 +75,14 @@ pub(super) enum Source {
         dial: Token,
         address: Option<Address>,
     },
+}
+
+impl Source {
+    /// The sender's address, unless the datagram came through a member.
+    pub(super) fn direct(&self) -> Option<&Address> {
+        match self {
+            Self::Direct(from) => Some(from),
+            Self::Forwarded { .. } | Self::Joiner { .. } => None,
+        }
+    }
 }

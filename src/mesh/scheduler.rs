@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::connection::{Connection, Relation};
 use super::section::MAX_FORWARDED;
+use crate::link::Link;
 use crate::link::chunk::CHUNK_ROOM;
 use crate::link::congestion::{ByteBudget, FIRST_SPARE};
 use crate::link::send_stream::SendStream;
@@ -56,6 +57,27 @@ impl Grant {
     }
 }
 
+/// A member in the order in which higher rates are shared out.
+struct Ranked<'a> {
+    distance: f32,
+    peer: PeerId,
+    connection: &'a mut Connection,
+}
+
+/// The queueing delay that all links share, and which is therefore the uplink's.
+fn shared_delay(connections: &[Connection], now: Nanos) -> Nanos {
+    let mut delays = SmallVec::<[_; Limit::Peers.max()]>::new();
+    for connection in connections {
+        if let Some(delay) = connection.queue_delay(now) {
+            delays.push(delay);
+        }
+    }
+    delays.sort_unstable();
+    let Some(&least) = delays.first() else { return Nanos::ZERO };
+    let median = delays[(delays.len() - 1) / 2];
+    median.min(least + REPORT_LAG)
+}
+
 pub(super) struct Scheduler {
     config: Arc<Config>,
     tick: Tick,
@@ -84,23 +106,27 @@ impl Scheduler {
         range: f32,
         distance: impl Fn(PeerId) -> Option<f32>,
     ) {
-        let (ticks, interval_for) = (self.config.rate.0, |rate| self.interval_for(rate));
-        let cost = |interval: u8| f32::from(ticks) / f32::from(interval);
+        // Datagrams a second, at one in this many ticks.
+        let cost = |interval: u8| f32::from(self.config.rate.0) / f32::from(interval);
         let mut spare = self.config.packet_budget as f32 * PLANNED;
-        let mut ranked = Vec::with_capacity(connections.len());
+
+        // Every peer gets its least rate, whatever the budget.
+        let mut ranked = SmallVec::<[_; Limit::Peers.max()]>::new();
         for connection in connections {
             let Some(peer) = connection.member() else { continue };
             // A spectator sees the whole level, but nobody's hits depend on its picture.
             let distance = distance(peer).unwrap_or(range);
             connection.near = distance <= range;
             connection.interval =
-                interval_for(if connection.near { IN_RANGE_RATE } else { LEAST_RATE });
+                self.interval_for(if connection.near { IN_RANGE_RATE } else { LEAST_RATE });
             spare -= cost(connection.interval);
-            ranked.push((distance, peer, connection));
+            ranked.push(Ranked { distance, peer, connection });
         }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        for faster in [interval_for(IN_RANGE_RATE), interval_for(2 * IN_RANGE_RATE), 1] {
-            for (.., connection) in &mut ranked {
+
+        // What is left raises the rates step by step, the nearest peer's first.
+        ranked.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.peer.cmp(&b.peer)));
+        for faster in [self.interval_for(IN_RANGE_RATE), self.interval_for(2 * IN_RANGE_RATE), 1] {
+            for Ranked { connection, .. } in &mut ranked {
                 let extra = cost(faster) - cost(connection.interval);
                 if extra > 0.0 && extra <= spare {
                     connection.interval = faster;
@@ -114,20 +140,16 @@ impl Scheduler {
         (self.config.rate.0 / per_second).max(1) as u8
     }
 
+    /// Refills the budgets for a round of sending.
     pub(super) fn begin_round(&mut self, connections: &mut [Connection], tick: Tick, now: Nanos) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
         if ticks > 0 {
             self.round_ticks += (ticks.min(LONGEST_ROUND) as f32 - self.round_ticks) / SMOOTHING;
         }
-        // The delay that the links share is the uplink's. What a link has beyond that is its own.
-        let mut delays = SmallVec::<[_; Limit::Peers.max()]>::new();
-        connections.iter().filter_map(|c| c.queue_delay(now)).for_each(|delay| delays.push(delay));
-        delays.sort_unstable();
-        let shared = delays
-            .first()
-            .map_or(Nanos::ZERO, |&least| delays[(delays.len() - 1) / 2].min(least + REPORT_LAG));
+        let shared = shared_delay(connections, now);
         self.uplink.refill(shared, now);
         for connection in connections {
+            // The delay that a link has beyond the uplink's is from a bottleneck of its own.
             let delay = connection.queue_delay(now).unwrap_or_default();
             connection.budget.refill(delay.saturating_sub(shared), now);
         }
@@ -147,7 +169,7 @@ impl Scheduler {
         let relay_room =
             relay.map_or(usize::MAX, |relay| MAX_FORWARDED.saturating_sub(relay.forwarded.bytes()));
         match self.spare.min(connection.budget.spare()).min(relay_room) {
-            // Without acks there is no word of a queue, so bulk could fill one unseen.
+            // Without acks the queueing delay is not measured, so bulk could fill a queue unseen.
             spare if spare >= CHUNK_ROOM && !connection.is_quiet(connection.last_acked, now) => {
                 spare
             }
@@ -167,38 +189,55 @@ impl Scheduler {
         let link = connection.confirmed()?;
         let credit = if connection.near { NEAR_CREDIT } else { Nanos::ZERO };
         let overdrawn = self.uplink.is_overdrawn(credit) || connection.budget.is_overdrawn(credit);
-        let (for_states, for_events) = if overdrawn {
-            (self.interval_for(LEAST_RATE), self.interval_for(IN_RANGE_RATE))
-        } else {
-            (connection.interval, 1)
+        let state_interval =
+            if overdrawn { self.interval_for(LEAST_RATE) } else { connection.interval };
+        let since_states = (self.tick - connection.last_states).unsigned_abs();
+        let grant = Grant {
+            // A game that draws few frames sends less often than planned, and says so.
+            interval: state_interval.max((self.round_ticks + ROUND_UP) as u8),
+            overdrawn,
+            all_states: !overdrawn || since_states >= state_interval.into(),
+            bulk: self.bulk_for(connection, relay, now),
         };
-        let interval = for_states.max((self.round_ticks + ROUND_UP) as u8);
-        let waited = (self.tick - connection.last_states).unsigned_abs();
-        let all_states = !overdrawn || waited >= for_states.into();
-        let grant =
-            Grant { interval, overdrawn, all_states, bulk: self.bulk_for(connection, relay, now) };
-        let Some((last_time, last_tick)) = connection.last_sent else { return Some(grant) };
-        let ticks = (self.tick - last_tick).unsigned_abs();
-        let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
-        let urgent = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
-        let due = if ticks == 0 {
+        self.is_due(connection, link, grant, now, has_states).then_some(grant)
+    }
+
+    fn is_due(
+        &self,
+        connection: &Connection,
+        link: &Link,
+        grant: Grant,
+        now: Nanos,
+        has_states: impl FnOnce(PeerId) -> bool,
+    ) -> bool {
+        let Some(last) = connection.last_sent else { return true };
+        let ticks = (self.tick - last.tick).unsigned_abs();
+        if ticks == 0 {
             // The tick of a game that ran ahead of the clock stands still until that catches up.
-            now >= last_time + KEEPALIVE * 2
-        } else if (urgent && ticks >= for_events.into())
-            || grant.bulk > 0
-            || now >= last_time + KEEPALIVE
-        {
-            true
-        } else if let Relation::Parting { since, .. } = connection.relation {
-            now < since + KEEPALIVE
-        } else {
-            link.acks_pile_up()
-                || (if overdrawn { waited } else { ticks }) >= for_states.into()
-                    && (connection.owes_ack
-                        || link.is_warming_up()
-                        || live().any(|stream| stream.has_repeats(now))
-                        || connection.member().is_some_and(has_states))
-        };
-        due.then_some(grant)
+            return now >= last.time + KEEPALIVE * 2;
+        }
+
+        let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
+        let has_events = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
+        let may_send_events = !grant.overdrawn || ticks >= self.interval_for(IN_RANGE_RATE).into();
+        if (has_events && may_send_events) || grant.bulk > 0 || now >= last.time + KEEPALIVE {
+            return true;
+        }
+        if let Relation::Parting { since, .. } = connection.relation {
+            // A goodbye goes out in every tick at first, and then as the keepalive.
+            return now < since + KEEPALIVE;
+        }
+        if link.acks_pile_up() {
+            return true;
+        }
+
+        // All else waits for the link's turn to send states.
+        let is_turn =
+            if grant.overdrawn { grant.all_states } else { ticks >= connection.interval.into() };
+        is_turn
+            && (connection.owes_ack
+                || link.is_warming_up()
+                || live().any(|stream| stream.has_repeats(now))
+                || connection.member().is_some_and(has_states))
     }
 }

@@ -10,7 +10,7 @@ use crate::values::{DropCause, Error, Nanos};
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;
-/// This many errors running mean a broken transport, not reports of departed peers.
+/// This many consecutive errors mean a broken transport, not reports of departed peers.
 const ERROR_RUN: u32 = 256;
 /// Half a second of knocks. Fewer failures may be a network that is just coming up.
 const SEND_FAILURES: u64 = 5;
@@ -51,7 +51,8 @@ impl CountedTransport {
 
     /// Starts a round of reading.
     pub(super) fn advance(&mut self, now: Nanos) {
-        (self.reads, self.errors) = (0, 0);
+        self.reads = 0;
+        self.errors = 0;
         self.transport.advance(now.into());
     }
 
