@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jostle::sim::{Router, Seat};
-use jostle::{Config, Event, Line, Status};
+use jostle::{Config, Event, Line, PeerId, Status};
 
 use crate::support::*;
 
@@ -29,8 +29,16 @@ pub struct Disturbances {
 
 impl Disturbances {
     pub fn new(config: Config, timeout: Duration) -> Self {
-        let (since, cuts, unreachable, behind_routers, players, removed) = Default::default();
-        Self { config, timeout, since, cuts, unreachable, behind_routers, players, removed }
+        Self {
+            config,
+            timeout,
+            since: BTreeMap::new(),
+            cuts: BTreeSet::new(),
+            unreachable: BTreeSet::new(),
+            behind_routers: BTreeSet::new(),
+            players: BTreeMap::new(),
+            removed: BTreeSet::new(),
+        }
     }
 
     /// Whether two machines could reach each other throughout, short outages aside.
@@ -40,11 +48,13 @@ impl Disturbances {
     }
 
     pub fn disturb(&mut self, game: &mut Match, dice: &mut Dice) {
-        let (seats, now) = (playing(game), game.sim.now());
+        let seats = playing(game);
+        let now = game.sim.now();
         if seats.is_empty() {
             return;
         }
-        let (one, other) = (dice.pick(&seats), dice.pick(&seats));
+        let one = dice.pick(&seats);
+        let other = dice.pick(&seats);
         let arbiter =
             seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
         let bits = dice.pick(&[256_000, 1_000_000]);
@@ -75,18 +85,14 @@ impl Disturbances {
             14 => game.sim[one].broadcast(&Note::Blob(vec![0; 30_000])).unwrap(),
             15 | 16 => {
                 // A player comes back from a new address, perhaps while its old self still runs.
-                if let Some(&key) =
-                    self.players.get(&dice.pick(&game.seats)).filter(|_| seats.len() < 7)
+                if let Some(&key) = self.players.get(&dice.pick(&game.seats))
+                    && seats.len() < 7
                 {
                     self.dial_as(game, one, key, dice);
                 }
             }
             17 if seats.len() > 2 && other != arbiter && game.sim[arbiter].is_arbiter() => {
-                let peer = game.peer(other);
-                if game.sim[arbiter].ban(peer, "chaos").is_ok() {
-                    // After a partition, the arbiter's peer of that id may be another machine.
-                    self.removed.extend(seats.iter().filter(|&&seat| game.peer(seat) == peer));
-                }
+                self.ban(game, arbiter, game.peer(other));
             }
             18 | 19 => set_match_paused(&mut game.sim[one], dice.chance(0.4)),
             _ => return self.heal(game, |_| dice.chance(0.6)),
@@ -96,6 +102,23 @@ impl Disturbances {
             game.wait(dice.pick(&[20, 150, 400]));
             if playing(game).len() > 2 {
                 game.sim.crash(arbiter).unwrap();
+            }
+        }
+    }
+
+    /// Bans the arbiter's member with this id, if it has one, and notes which machine that is.
+    ///
+    /// After a partition each side gives out the same ids. So the member need not be the machine that
+    /// the id was read from, and may be one that is still waiting for its welcome, and has no id yet.
+    fn ban(&mut self, game: &mut Match, arbiter: Seat, peer: PeerId) {
+        let player = game.sim[arbiter].player_id(peer);
+        if game.sim[arbiter].ban(peer, "chaos").is_err() {
+            return;
+        }
+        for &seat in &game.seats {
+            let net = &game.sim[seat];
+            if Some(net.player_key().id()) == player && net.me().is_none_or(|me| me == peer) {
+                self.removed.insert(seat);
             }
         }
     }
