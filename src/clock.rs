@@ -57,8 +57,9 @@ pub(crate) struct Clock {
     pauses: Pauses,
     /// The match time when `pauses` last changed, which it must not fall back behind.
     floor: MatchTime,
-    /// The match time that follows from all of those, and whether a pause holds it there.
+    /// The match time: the wall time, less the pauses.
     time: MatchTime,
+    /// Whether a pause holds the match time still.
     held: bool,
     tick: Tick,
     /// The tick that the game should reach in this frame.
@@ -98,7 +99,8 @@ impl Clock {
         let back = self.now - now;
         if back > FURTHEST_BACK {
             let what = "how many seconds the time passed to receive has gone back";
-            let (value, max) = (back.as_secs_f32(), FURTHEST_BACK.as_secs_f32());
+            let value = back.as_secs_f32();
+            let max = FURTHEST_BACK.as_secs_f32();
             return Err(Error::OutOfRange { what, value, max });
         }
         self.now = self.now.max(now);
@@ -136,27 +138,35 @@ impl Clock {
     /// Takes in the arbiter's clock, with a Kalman filter. A queue on the way makes a reading less
     /// certain, and so it hardly moves the clock.
     pub(crate) fn follow_arbiter(&mut self, reading: ClockReading) {
-        let (second, least) = (self.rate.per_second(), self.least_offset(reading));
+        let second = self.rate.per_second();
+        let least = self.least_offset(reading);
         let spread = reading.queued.map(|queued| self.rate.ticks(queued));
-        let noise = spread.map(|spread| (READING_NOISE * second).powi(2) + (spread / 2.0).powi(2));
+        let noise_of = |spread: f64| (READING_NOISE * second).powi(2) + (spread / 2.0).powi(2);
         let Some(variance) = &mut self.variance else {
-            (self.target, self.variance) = (least + spread.unwrap_or(0.0) / 2.0, noise);
+            // The first reading is all that there is to go by.
+            self.target = least + spread.unwrap_or(0.0) / 2.0;
+            self.variance = spread.map(noise_of);
             return;
         };
+
+        // The true offset is between the least and that plus all of the queueing. An estimate that
+        // is well outside those bounds is wrong, and is moved to the nearer one.
         let allowed = self.target.clamp(least, least + spread.unwrap_or(f64::INFINITY));
         if (allowed - self.target).abs() > TOLERANCE * second {
             *variance = variance.max((allowed - self.target).powi(2));
             self.target = allowed;
         }
-        if let Some((spread, noise)) = spread.zip(noise) {
-            let miss = least + spread / 2.0 - self.target;
-            self.bias += (miss / noise.sqrt() - self.bias) / BIAS_SMOOTHING;
-            *variance +=
-                if self.bias.abs() > SLIPPED { miss * miss } else { (DRIFT * second).powi(2) };
-            let gain = *variance / (*variance + noise);
-            self.target += gain * miss;
-            *variance *= 1.0 - gain;
-        }
+
+        // A reading with no RTT sample gives only that lower bound.
+        let Some(spread) = spread else { return };
+        let noise = noise_of(spread);
+        let miss = least + spread / 2.0 - self.target;
+        self.bias += (miss / noise.sqrt() - self.bias) / BIAS_SMOOTHING;
+        let has_slipped = self.bias.abs() > SLIPPED;
+        *variance += if has_slipped { miss * miss } else { (DRIFT * second).powi(2) };
+        let gain = *variance / (*variance + noise);
+        self.target += gain * miss;
+        *variance *= 1.0 - gain;
     }
 
     /// As the arbiter, catches up with a member's clock that is clearly ahead.
@@ -173,10 +183,12 @@ impl Clock {
 
     /// Steps to the arbiter's time. This is only done on joining.
     pub(crate) fn adopt_match_time(&mut self, pauses: Pauses) {
-        (self.offset, self.pauses) = (self.target, pauses);
+        self.offset = self.target;
+        self.pauses = pauses;
         self.set_time();
         self.tick = self.time.tick();
-        (self.goal, self.skipped) = (self.tick, 0);
+        self.goal = self.tick;
+        self.skipped = 0;
     }
 
     /// Stops following a departed arbiter, so that the clock carries on as it stands.
@@ -195,7 +207,8 @@ impl Clock {
     }
 
     pub(crate) fn send_times(&self) -> SendTimes {
-        let (tick, wall_time) = (self.tick, self.wall_time());
+        let tick = self.tick;
+        let wall_time = self.wall_time();
         let paused = (MatchTime::from_ticks(wall_time - self.time) + 0.5).tick().number();
         SendTimes { tick, wall_tick: tick + paused, wall_time }
     }
@@ -205,14 +218,15 @@ impl Clock {
     }
 
     fn set_time(&mut self) {
-        let [time, later] =
-            [0.0, 1.0].map(|ahead| self.pauses.match_time(self.wall_time() + ahead));
+        let time = self.pauses.match_time(self.wall_time());
+        let a_tick_later = self.pauses.match_time(self.wall_time() + 1.0);
         self.time = if time < self.floor { self.floor } else { time };
-        self.held = later <= self.time;
+        self.held = a_tick_later <= self.time;
     }
 
     pub(crate) fn set_pauses(&mut self, pauses: Pauses) {
-        (self.floor, self.pauses) = (self.time, pauses);
+        self.floor = self.time;
+        self.pauses = pauses;
         self.set_time();
     }
 

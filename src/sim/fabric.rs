@@ -90,12 +90,17 @@ impl Fabric {
     pub(super) fn bind(&mut self, address: Address) -> SocketId {
         let id = SocketId(self.number());
         self.bound.insert(address.clone(), id);
-        let (uplink, downlink, approaching, inbox) = Default::default();
-        let (lan, forwarded, asleep) = (None, false, false);
-        self.ports.insert(
-            id,
-            Port { address, uplink, downlink, lan, forwarded, asleep, approaching, inbox },
-        );
+        let port = Port {
+            address,
+            uplink: Default::default(),
+            downlink: Default::default(),
+            lan: None,
+            forwarded: false,
+            asleep: false,
+            approaching: Default::default(),
+            inbox: Default::default(),
+        };
+        self.ports.insert(id, port);
         id
     }
 
@@ -134,13 +139,16 @@ impl Fabric {
     /// The socket that a datagram gets to through the routers, and the sender that it sees.
     fn translate(&mut self, sender: SocketId, to: &Address) -> Option<(Address, SocketId)> {
         let Port { ref address, lan, forwarded, .. } = *self.ports.get(&sender)?;
-        let (mut from, now) = (address.clone(), self.now);
+        let mut from = address.clone();
+        let now = self.now;
         let named = self.bound.get(to).and_then(|id| Some((*id, self.ports.get(id)?)));
         let named =
             named.filter(|(_, port)| port.lan.is_none() || port.forwarded || port.lan == lan);
         let named = named.map(|(id, port)| (id, port.lan));
-        if let Some(Lan(index)) =
-            lan.filter(|_| !forwarded && named.is_none_or(|(_, theirs)| theirs != lan))
+        let stays_on_lan = named.is_some_and(|(_, theirs)| theirs == lan);
+        if let Some(Lan(index)) = lan
+            && !forwarded
+            && !stays_on_lan
         {
             let fresh = self.fresh_address();
             from = self.nats[index].outbound(&from, to, now, fresh);
@@ -148,7 +156,11 @@ impl Fabric {
         let mapped = || {
             let mut nats = self.nats.iter().enumerate();
             let inner = nats.find_map(|(index, nat)| {
-                nat.inbound(&from, to, now).filter(|_| lan != Some(Lan(index)) || nat.hairpins())
+                let is_from_inside = lan == Some(Lan(index));
+                if is_from_inside && !nat.hairpins() {
+                    return None;
+                }
+                nat.inbound(&from, to, now)
             });
             self.bound.get(inner?).copied()
         };
@@ -158,7 +170,8 @@ impl Fabric {
 
     pub(super) fn send(&mut self, sender: SocketId, to: &Address, bytes: &[u8]) {
         let Some(port) = self.ports.get_mut(&sender) else { return };
-        let (time, queue_delay) = (self.now, port.uplink.wait(self.now));
+        let time = self.now;
+        let queue_delay = port.uplink.wait(self.now);
         let datagram = Datagram { from: &port.address, to, bytes, time, queue_delay };
         if !self.filter.as_mut().is_none_or(|filter| filter(datagram)) {
             return;

@@ -20,14 +20,26 @@ impl<G: Game> Sim<G> {
     }
 
     /// Sends all that a machine sends through `line`. `None` lifts the limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim, or if the line carries under 1,000 bits a
+    /// second, or its queue is 60 s or more.
     pub fn set_uplink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
-        let (line, now) = (line.into().map(Line::validate).transpose()?, self.now());
+        let line = line.into().map(Line::validate).transpose()?;
+        let now = self.now();
         self.edit_port(seat, |port| port.uplink.set_line(line, now))
     }
 
     /// Sends all that a machine receives through `line`. `None` lifts the limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim, or if the line carries under 1,000 bits a
+    /// second, or its queue is 60 s or more.
     pub fn set_downlink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
-        let (line, now) = (line.into().map(Line::validate).transpose()?, self.now());
+        let line = line.into().map(Line::validate).transpose()?;
+        let now = self.now();
         self.edit_port(seat, |port| port.downlink.set_line(line, now))
     }
 
@@ -40,35 +52,59 @@ impl<G: Game> Sim<G> {
 
     /// Puts a machine behind a router, or with `None` straight on the internet. Behind one, its own
     /// address works only for machines behind the same router.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat or the router is of another sim.
     pub fn set_lan(&mut self, seat: Seat, lan: impl Into<Option<Lan>>) -> Result<(), Error> {
-        let (lan, routers) = (lan.into(), self.network.fabric().nats.len());
+        let lan = lan.into();
+        let routers = self.network.fabric().nats.len();
         require(lan.is_none_or(|lan| lan.0 < routers), "the router is of another sim")?;
         self.edit_port(seat, |port| port.lan = lan)
     }
 
     /// Lets everyone reach a machine at its own address, though it is behind a router.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn forward_port(&mut self, seat: Seat) -> Result<(), Error> {
         self.edit_port(seat, |port| port.forwarded = true)
     }
 
     /// Sets the lag of each direction of every path that has none of its own.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a share of the lag is outside 0 to 1, or one of its delays is 60 s or
+    /// more.
     pub fn set_lag(&mut self, lag: Lag) -> Result<(), Error> {
         self.network.set_lag(lag)
     }
 
     /// Gives one direction of one path a lag of its own, or with `None` takes that away. A loss of
     /// 1 cuts the path.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a seat is of another sim, or if the lag is one that
+    /// [`set_lag`](Self::set_lag) refuses.
     pub fn set_path(
         &mut self,
         from: Seat,
         to: Seat,
         lag: impl Into<Option<Lag>>,
     ) -> Result<(), Error> {
-        let (from, to) = (self.machine(from)?.socket, self.machine(to)?.socket);
+        let from = self.machine(from)?.socket;
+        let to = self.machine(to)?.socket;
         self.network.set_path(from, to, lag.into())
     }
 
     /// Sets how many frames a second a machine draws, from 0.1 to 10,000.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim, or the rate is out of range.
     pub fn set_frame_rate(&mut self, seat: Seat, per_second: f64) -> Result<(), Error> {
         require((0.1..=10_000.0).contains(&per_second), "a frame rate must be 0.1 to 10,000")?;
         self.machine(seat)?.frame = frame_length(per_second);
@@ -76,6 +112,10 @@ impl<G: Game> Sim<G> {
     }
 
     /// Makes a machine's clock run fast or slow by this many parts per million, up to 100,000.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim, or the clock error is out of range.
     pub fn set_clock_error(&mut self, seat: Seat, ppm: f64) -> Result<(), Error> {
         require(ppm.abs() <= 1e5, "a clock error must be within 100,000 ppm")?;
         self.machine(seat)?.clock_rate = 1.0 + ppm / 1e6;
@@ -83,12 +123,20 @@ impl<G: Game> Sim<G> {
     }
 
     /// Freezes a machine's game, or lets it go on. Its clock runs on and its socket fills up.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn set_paused(&mut self, seat: Seat, paused: bool) -> Result<(), Error> {
         self.set_power(seat, if paused { Power::Paused } else { Power::Running })
     }
 
     /// Puts a machine to sleep, or wakes it. Its timer stops, as `Instant` does on Linux and macOS,
     /// and what is sent to it meanwhile is lost.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn set_asleep(&mut self, seat: Seat, asleep: bool) -> Result<(), Error> {
         self.set_power(seat, if asleep { Power::Asleep } else { Power::Running })
     }
@@ -100,6 +148,10 @@ impl<G: Game> Sim<G> {
     }
 
     /// Moves a machine's timer ahead, though no time has passed.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn jump_timer(&mut self, seat: Seat, by: Duration) -> Result<(), Error> {
         let machine = self.machine(seat)?;
         machine.clock = machine.clock.saturating_add(by);
@@ -107,6 +159,10 @@ impl<G: Game> Sim<G> {
     }
 
     /// Stops a machine for good, with no goodbye. Its session can still be read.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn crash(&mut self, seat: Seat) -> Result<(), Error> {
         let machine = self.machine(seat)?;
         machine.power = Power::Crashed;
@@ -116,6 +172,10 @@ impl<G: Game> Sim<G> {
     }
 
     /// Gives a running machine a new address, as when a router forgets its mapping.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
     pub fn change_address(&mut self, seat: Seat) -> Result<(), Error> {
         let socket = self.machine(seat)?.socket;
         let rebound = self.network.fabric().rebind(socket);

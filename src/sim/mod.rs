@@ -85,12 +85,21 @@ impl<G: Game> Sim<G> {
     }
 
     /// Adds a machine that hosts a match.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Session::host`] does.
     pub fn host(&mut self, config: Config) -> Result<Seat, Error> {
         self.add(self.network.socket(), None, config)
     }
 
     /// Adds a machine that joins the match of the machine `through`. It needs no invite, as if it
     /// were on loopback. A key that either config gives with [`Config::key`] must still match.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if `through` is of another sim. A config fails as it does in
+    /// [`Session::join`].
     pub fn join(&mut self, through: Seat, config: Config) -> Result<Seat, Error> {
         let invite = self.invite(through, &config)?;
         self.add_invited(self.network.socket(), invite, config)
@@ -111,6 +120,11 @@ impl<G: Game> Sim<G> {
     }
 
     /// Crashes a machine, and adds one at the same address that [joins](Self::join) `through` another.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a seat is of another sim. A config fails as it does in
+    /// [`Session::join`].
     pub fn restart(&mut self, seat: Seat, through: Seat, config: Config) -> Result<Seat, Error> {
         config.validate()?;
         let invite = self.invite(through, &config)?;
@@ -147,7 +161,10 @@ impl<G: Game> Sim<G> {
         member: Option<Destination>,
         config: Config,
     ) -> Result<Seat, Error> {
-        let (id, address, rate, now) = (socket.id, socket.address(), config.rate, self.now());
+        let id = socket.id;
+        let address = socket.address();
+        let rate = config.rate;
+        let now = self.now();
         let session = Session::open(Box::new(socket), member, config, self.random.fork())?;
         let frame = frame_length(rate.per_second());
         self.machines.push(Machine {
@@ -190,6 +207,10 @@ impl<G: Game> Sim<G> {
     /// Like [`play`](Self::play), for a game that makes [the separate
     /// calls](Session#the-separate-calls). The simulation calls `receive` before `frame`, and `send`
     /// after it.
+    ///
+    /// # Errors
+    ///
+    /// The first error from `receive`, `frame` or `send` ends the run.
     pub fn run(
         &mut self,
         time: Duration,
@@ -199,6 +220,10 @@ impl<G: Game> Sim<G> {
     }
 
     /// Like [`run`](Self::run), for a frame that has an error type of its own.
+    ///
+    /// # Errors
+    ///
+    /// The first error from `receive`, `frame` or `send` ends the run.
     pub fn try_run<E: From<Error>>(
         &mut self,
         time: Duration,

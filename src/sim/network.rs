@@ -69,6 +69,11 @@ impl Network {
     }
 
     /// Sets the lag of each direction of every path.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a share of the lag is outside 0 to 1, or one of its delays is 60 s or
+    /// more.
     pub fn set_lag(&self, lag: Lag) -> Result<(), Error> {
         self.fabric().lag = lag.validate()?;
         Ok(())

@@ -80,7 +80,8 @@ impl Nat {
         let shared = !self.router.mapping_per_destination;
         let fits = |m: &Mapping| m.inner == *from && (shared || m.destinations.contains(to));
         let index = self.mappings.iter().position(fits).unwrap_or_else(|| {
-            let (inner, destinations) = (from.clone(), BTreeSet::new());
+            let inner = from.clone();
+            let destinations = BTreeSet::new();
             self.mappings.push(Mapping { inner, public: fresh, destinations, expires: now });
             self.mappings.len() - 1
         });

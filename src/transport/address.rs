@@ -26,6 +26,10 @@ const SOCKET: &[u8] = b"ip";
 
 impl Address {
     /// The address with these bytes, of which there may be up to 255.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if there are more.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         Limit::AddressSize.check(bytes.len())?;
         Ok(Self(SmallVec::from_slice(bytes)))

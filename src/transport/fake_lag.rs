@@ -35,6 +35,11 @@ pub struct LagControl(Arc<Mutex<(Lag, Option<Line>)>>);
 
 impl LagControl {
     /// Applies `lag` from the next datagram on.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a share of the lag is outside 0 to 1, or one of its delays is 60 s or
+    /// more.
     pub fn set(&self, lag: Lag) -> Result<(), Error> {
         self.lock().0 = lag.validate()?;
         Ok(())
@@ -46,6 +51,11 @@ impl LagControl {
     }
 
     /// Sends everything through `line` before it meets the lag. `None` lifts the limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the line carries under 1,000 bits a second, or its queue is 60 s or
+    /// more.
     pub fn set_uplink(&self, line: impl Into<Option<Line>>) -> Result<(), Error> {
         self.lock().1 = line.into().map(Line::validate).transpose()?;
         Ok(())
@@ -58,6 +68,11 @@ impl LagControl {
 
 impl<T: Transport> FakeLag<T> {
     /// Wraps `inner`. The same seed loses and delays the same datagrams.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if a share of the lag is outside 0 to 1, or one of its delays is 60 s or
+    /// more.
     pub fn new(inner: T, lag: Lag, seed: u64) -> Result<Self, Error> {
         Ok(Self {
             inner,

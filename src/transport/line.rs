@@ -95,7 +95,8 @@ impl LineQueue {
             self.bits = 0.0;
             return Duration::ZERO;
         };
-        let (rate, full) = (line.bits_per_second as f64, line.capacity());
+        let rate = line.bits_per_second as f64;
+        let full = line.capacity();
         let drained = self.bits + (line.competing as f64 - rate) * passed;
         // Competing traffic stops at a full queue, and what is over that drains at the full rate.
         self.bits = drained.clamp(0.0, full.max(self.bits - rate * passed));

@@ -96,6 +96,11 @@ fn open(address: SocketAddr) -> io::Result<Udp> {
 impl Udp {
     /// Binds a socket, such as `"0.0.0.0:7777"` or `"[::]:0"`. Port 0 picks a free port, and
     /// `[::]` takes IPv4 as well as IPv6.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the text is not an address, or the system refuses it, as when the port is
+    /// in use.
     pub fn bind(address: impl ToSocketAddrs + Debug) -> Result<Self, Error> {
         let first_free = sockets_of(&address).and_then(|found| {
             let none = Err(io::ErrorKind::AddrNotAvailable.into());

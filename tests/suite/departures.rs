@@ -31,7 +31,8 @@ fn when_one_of_three_dies_the_others_report_the_same_departure_once() {
 fn a_stalled_peer_is_reported_and_carries_on_with_nothing_lost() {
     for stalled in 0..2 {
         let (mut game, seats) = Match::standing(2, rough(100), [0.0, 100.0, 5000.0]);
-        let (away, other) = (seats[stalled], seats[1 - stalled]);
+        let away = seats[stalled];
+        let other = seats[1 - stalled];
         game.sim.set_paused(away, true).unwrap();
         for number in 0..80 {
             game.sim[other].broadcast(&Note::Number(number)).unwrap();

@@ -242,7 +242,8 @@ fn a_spectator_that_joins_in_mid_fight_sees_objects_projectiles_and_score() {
     }
     game.wait(1500);
 
-    let (net, host) = (&game.sim[late], &game.sim[a]);
+    let net = &game.sim[late];
+    let host = &game.sim[a];
     assert_eq!(net.match_state().points[&game.peer(b)], 40);
     assert_eq!(net.match_state(), host.match_state());
     let objects = |net: &Net| {

@@ -20,8 +20,8 @@ fn awful() -> Lag {
 fn a_lone_shot_whose_datagram_is_lost_arrives_within_two_round_trips() {
     for round_trip in [50, 100, 300] {
         let (mut game, [a, b]) = Match::standing(1, clean(round_trip), [0.0, 500.0]);
-        let (sender, pending) =
-            (game.sim.address(a).unwrap().clone(), Arc::new(AtomicBool::new(true)));
+        let sender = game.sim.address(a).unwrap().clone();
+        let pending = Arc::new(AtomicBool::new(true));
         let lose = pending.clone();
         game.fire(a, BULLET, [0.0, -1.0]);
         (game.sim.network())
@@ -68,7 +68,8 @@ fn a_large_message_arrives_whole_and_holds_up_neither_states_nor_shots() {
 fn delays(seed: u64) -> Vec<u64> {
     let mut game = Match::new(seed, 2, clean(100).loss(0.05));
     let [a, b]: [Seat; 2] = game.first();
-    let (mut sent, mut delays) = (Vec::new(), Vec::new());
+    let mut sent = Vec::new();
+    let mut delays = Vec::new();
     for now in 0..60_000 {
         game.play(1, |turn| {
             if turn.seat == a && turn.net.current_tick().number() % 6 == 0 {

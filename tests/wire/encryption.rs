@@ -69,7 +69,8 @@ fn no_forwarded_message_can_be_read_off_the_wire() {
             party.sim.set_path(party.seats[from], party.seats[to], cut).unwrap();
         }
         party.play(3 * SECOND);
-        let (host, other) = (party.id(HOST), party.id(OTHER));
+        let host = party.id(HOST);
+        let other = party.id(OTHER);
         assert_eq!(party.net(GUEST).peer_stats(other).unwrap().forwarded_by, Some(host));
         assert!(!leaks(&mut party));
     }

@@ -42,7 +42,8 @@ fn a_host_tells_its_game_and_the_caller_of_a_different_wire_version() {
     for theirs in [VERSION - 1, VERSION + 1] {
         let mut party = calm(0, None);
         let mut caller = Caller::new(&party, HOST, 1);
-        let (dial, cookie) = (caller.dial, caller.cookie(&mut party));
+        let dial = caller.dial;
+        let cookie = caller.cookie(&mut party);
         let hello = Greeting::Hello { dial, cookie, version: theirs, offer: vec![0; 80] };
         // A retry is answered again, and not reported again.
         for _ in 0..2 {

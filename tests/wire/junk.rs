@@ -21,10 +21,13 @@ fn assert_harmless(late: usize, spoil: impl Fn(Vec<u8>, &mut ChaCha12Rng) -> Vec
         let mut party = Party::new(seed, &config, Mood::Calm, None).gather();
         party.play(SECOND);
         let mut random = ChaCha12Rng::seed_from_u64(seed);
-        let (host, guest) = (party.address(HOST), party.address(GUEST));
+        let host = party.address(HOST);
+        let guest = party.address(GUEST);
         let mut stranger = party.sim.network().socket();
         let before = party.net(HOST).stats().packets_dropped;
-        let (mut said, mut spoilt, mut injected) = (Vec::new(), Vec::new(), 0);
+        let mut said = Vec::new();
+        let mut spoilt = Vec::new();
+        let mut injected = 0;
         for frame in 0..late + 2 * SECOND as usize {
             said.push(format!("line {frame}"));
             party.net(GUEST).broadcast(&said[frame]).unwrap();

@@ -39,7 +39,8 @@ fn a_member_moves_its_own_object_and_no_other() {
 fn a_member_despawns_its_own_object_and_is_dropped_for_despawning_anothers() {
     for seed in SEEDS {
         let mut party = calm(seed, Some(GUEST));
-        let (own, others) = (party.fighter(GUEST), party.fighter(OTHER));
+        let own = party.fighter(GUEST);
+        let others = party.fighter(OTHER);
         party.commit(None, forge::despawn(own));
         party.play(SECOND / 2);
         assert!(party.net(HOST).object(own).is_none());

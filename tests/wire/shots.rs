@@ -23,7 +23,8 @@ struct Range {
 fn assert_outcome(shown: usize, rejected: u64, shots: impl Fn(Range) -> Vec<Fault>) {
     for seed in SEEDS {
         let mut party = calm(seed, Some(GUEST));
-        let (own, others) = (party.fighter(GUEST), party.fighter(OTHER));
+        let own = party.fighter(GUEST);
+        let others = party.fighter(OTHER);
         let net = party.net(GUEST);
         let [own_muzzle, others_muzzle] =
             [own, others].map(|id| net.object(id).unwrap().position());
@@ -84,8 +85,8 @@ fn a_flight_that_would_overflow_is_malformed() {
 
 /// A shot straight up, with a radius of its own if one is given.
 fn custom(r: &Range, weapon: WeaponId, radius: Option<f32>) -> Fault {
-    let (tick, origin) =
-        ((r.tick.number() as u16).to_le_bytes(), r.own_muzzle.map(|part| (part * 16.0) as i32));
+    let tick = (r.tick.number() as u16).to_le_bytes();
+    let origin = r.own_muzzle.map(|part| (part * 16.0) as i32);
     let spawn = (r.own, weapon, tick, 0_u8, origin, [0, -4 * GUN_SPEED as i32], 0_u16, 0_u8);
     Fault::Event(encode(&([0_u8, 7], spawn, radius, [false; 3])))
 }

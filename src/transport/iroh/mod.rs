@@ -49,8 +49,12 @@ pub struct Iroh {
 }
 
 impl Iroh {
-    /// Starts the transport under a new identity. With a relay, it blocks until that answers, and
-    /// fails after [`IrohOptions::relay_timeout`].
+    /// Starts the transport under a new identity. With a relay, it blocks until that answers.
+    ///
+    /// # Errors
+    ///
+    /// It fails if an option cannot be used, and with [`Error::Io`] if iroh cannot start or the
+    /// relay has not answered after [`IrohOptions::relay_timeout`].
     pub fn bind(options: IrohOptions) -> Result<Self, Error> {
         let (worker, id, address) = Worker::start(options.check()?)?;
         Ok(Self { id, address, worker })

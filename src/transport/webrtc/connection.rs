@@ -138,7 +138,9 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        if let Some(handshake) = self.driver.take().filter(|_| !self.open) {
+        if let Some(handshake) = self.driver.take()
+            && !self.open
+        {
             platform::abandon(handshake);
         }
     }

@@ -63,11 +63,22 @@ pub struct WebRtc {
 
 impl WebRtc {
     /// Makes a new room on the signalling server at this `ws` or `wss` URL, of up to 128 bytes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Parse`] if a URL cannot be used, [`Error::Config`] if the STUN and TURN options
+    /// cannot, and [`Error::Io`] if the transport cannot start. A server that does not answer shows
+    /// later, in the [`monitor`](Self::monitor).
     pub fn host(server: &str, options: WebRtcOptions) -> Result<Self, Error> {
         Self::start(Room::generate(server)?, None, options)
     }
 
     /// Enters the room of the peer at this address, on the server that the address names.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Parse`] if the address is damaged or is another transport's. Otherwise it fails as
+    /// [`host`](Self::host) does.
     pub fn join(peer: &Address, options: WebRtcOptions) -> Result<Self, Error> {
         let problem = "it is damaged, or was made for another transport";
         let (room, inviter) = Room::read(peer)
@@ -87,9 +98,12 @@ impl WebRtc {
     }
 
     fn start(room: Room, inviter: Option<Name>, options: WebRtcOptions) -> Result<Self, Error> {
-        let (ice, name, monitor) = (options.check()?, Name::generate()?, WebRtcMonitor::new());
+        let ice = options.check()?;
+        let name = Name::generate()?;
+        let monitor = WebRtcMonitor::new();
         let (outgoing, from_game) = mpsc::channel(monitor::QUEUE);
-        let (url, shared) = (room.url(), monitor.clone());
+        let url = room.url();
+        let shared = monitor.clone();
         let run = move || Switchboard::run(url, name, inviter, ice, shared, from_game);
         let _worker = platform::Worker::start(run)
             .map_err(|cause| Error::io("cannot start WebRTC", cause))?;

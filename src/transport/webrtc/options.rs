@@ -60,7 +60,8 @@ impl WebRtcOptions {
 
     /// Every field is set here, because matchbox's default names Google's servers.
     pub(super) fn check(self) -> Result<RtcIceServerConfig, Error> {
-        let (mut urls, mut shared) = (self.stun, None);
+        let mut urls = self.stun;
+        let mut shared = None;
         urls.iter().try_for_each(|url| url::check_stun(url))?;
         for (url, login) in self.turn {
             url::check_turn(&url)?;

@@ -45,7 +45,8 @@ pub(super) struct Peer {
 impl Peer {
     /// A peer in which this transport has that role.
     pub(super) fn new(role: Role) -> Self {
-        let (attempt, active) = (Attempt::default(), Duration::ZERO);
+        let attempt = Attempt::default();
+        let active = Duration::ZERO;
         Self { role, presence: None, connection: None, attempt, tries: 0, active }
     }
 
@@ -64,7 +65,8 @@ impl Peer {
     /// The first to claim a name keeps it while it stays, so that no other can cut its connection.
     pub(super) fn enter(&mut self, id: ClientId, now: Duration) {
         if self.presence.is_none() {
-            (self.presence, self.tries) = (Some((id, now)), 0);
+            self.presence = Some((id, now));
+            self.tries = 0;
         }
     }
 
@@ -105,7 +107,9 @@ impl Peer {
     }
 
     fn begin(&mut self, attempt: Attempt, connection: Option<Connection>, now: Duration) {
-        (self.attempt, self.connection, self.active) = (attempt, connection, now);
+        self.attempt = attempt;
+        self.connection = connection;
+        self.active = now;
         self.tries += 1;
     }
 

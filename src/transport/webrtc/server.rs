@@ -91,7 +91,8 @@ impl Visit {
         signals: &mut Receiver<(ClientId, Signal)>,
         events: &mut Sender<ServerEvent>,
     ) -> Result<Infallible, String> {
-        let (mut ping_due, mut heard) = (Delay::new(PING_INTERVAL).fuse(), true);
+        let mut ping_due = Delay::new(PING_INTERVAL).fuse();
+        let mut heard = true;
         loop {
             select! {
                 text = self.socket.next().fuse() => {

@@ -68,8 +68,10 @@ impl Switchboard {
     ) {
         let (signals, to_server) = mpsc::channel(SIGNALS);
         let (from_server, mut events) = mpsc::channel(EVENTS);
-        let (server, now) = (Server::Awaited, Duration::ZERO);
-        let (strangers, peers) = Default::default();
+        let server = Server::Awaited;
+        let now = Duration::ZERO;
+        let strangers = Default::default();
+        let peers = Default::default();
         let mut board =
             Self { name, inviter, ice, monitor, server, signals, strangers, peers, now };
         let mut tick = Delay::new(TICK);
@@ -129,9 +131,9 @@ impl Switchboard {
         }
         // matchbox panics at the end of a handshake that the other side closes. So these are kept,
         // unpolled, while the server tells their peers to let go.
-        let _handshakes: BTreeMap<_, _>;
-        (self.peers, _handshakes) =
+        let (connected, _handshakes): (BTreeMap<_, _>, _) =
             mem::take(&mut self.peers).into_iter().partition(|(_, peer)| peer.is_connected());
+        self.peers = connected;
         let mut over = Delay::new(LINGER);
         let flush = poll_fn(|context| {
             self.poll_peers(context);

@@ -166,7 +166,8 @@ fn chaos(seed: u64, tally: &mut Tally) {
         for mate in mates {
             assert_eq!(view(&game, seat), view(&game, mate), "{seat:?}, {mate:?}, seed {seed}");
             assert_eq!(stopped[&seat], stopped[&mate], "{seat:?}, {mate:?}, seed {seed}");
-            let (sender, post) = (game.peer(mate), posts.entry(mate).or_default());
+            let sender = game.peer(mate);
+            let post = posts.entry(mate).or_default();
             let heard = seen!(game[seat],
                 Event::Message { from, message: Note::Number(n), .. } if *from == sender => *n);
             let first = post.first_for.get(&game.peer(seat)).copied().unwrap_or(post.sent);
@@ -177,7 +178,8 @@ fn chaos(seed: u64, tally: &mut Tally) {
             );
             tally.messages += heard.len();
         }
-        let (net, player) = (&game.sim[seat], &game[seat]);
+        let net = &game.sim[seat];
+        let player = &game[seat];
         assert!(net.objects().all(|o| o.is_own() == (Some(o.owner()) == net.me())), "seed {seed}");
         let prizes = &net.match_state().prizes;
         let rounds = BTreeSet::from_iter(prizes.iter().map(|prize| (prize.0, prize.1)));

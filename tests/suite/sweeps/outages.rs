@@ -7,14 +7,15 @@ use crate::support::*;
 /// Says whether the peer that was away is still in the match.
 fn outage(seed: u64) -> bool {
     let mut dice = Dice::new(seed);
-    let (peers, timeout) =
-        (dice.pick(&[3, 3, 4, 5, 5, 6, 8, 11, 16]), dice.pick(&[2000, 4000, 10_000]));
+    let peers = dice.pick(&[3, 3, 4, 5, 5, 6, 8, 11, 16]);
+    let timeout = dice.pick(&[2000, 4000, 10_000]);
     let mut game = Match::with(config().timeout(ms(timeout)), seed, peers, clean(30));
     game.sim.set_lag(clean(dice.pick(&[30, 100, 250])).jitter(ms(10)).loss(0.05)).unwrap();
     game.wait(1500);
     // The arbiter and its successor are the hard cases, and so is a length close to the timeout.
-    let (anyone, any_length, close) =
-        (dice.below(peers), dice.between(0.5, 1.5), dice.between(-300.0, 100.0));
+    let anyone = dice.below(peers);
+    let any_length = dice.between(0.5, 1.5);
+    let close = dice.between(-300.0, 100.0);
     let away = game.seats[dice.pick(&[0, 1, anyone])];
     let length = dice.pick(&[timeout as f32 * any_length, timeout as f32 + close]) as u64;
     let others = Vec::from_iter(game.seats.iter().copied().filter(|&seat| seat != away));

@@ -85,10 +85,14 @@ pub struct Packet {
 impl Packet {
     /// Takes a decrypted datagram apart. There is none for a goodbye.
     pub fn parse(plain: &[u8]) -> Option<Self> {
-        let mut rest = plain.get(PREFIX..).filter(|_| plain[0] == DATA)?;
+        let mut rest = plain.get(PREFIX..)?;
+        if plain[0] != DATA {
+            return None;
+        }
         let (_tick, pace, _ack, _delay): ([u8; 2], u8, [u8; 2], u16) = take(&mut rest)?;
         let _missing: u32 = if pace & TOP_BIT == 0 { 0 } else { take(&mut rest)? };
-        let (head, mut sections) = (plain[..plain.len() - rest.len()].to_vec(), Vec::new());
+        let head = plain[..plain.len() - rest.len()].to_vec();
+        let mut sections = Vec::new();
         while rest.first().is_some_and(|tag| tag & TOP_BIT == 0) {
             match take(&mut rest)? {
                 Section::Farewell => return None,

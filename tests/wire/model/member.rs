@@ -128,8 +128,9 @@ impl Link {
                 self.pass_on(stream.into(), message, habits);
             }
         }
-        for habit in habits.iter().filter(|_| packet.cargo.len() > 1).collect::<Vec<_>>() {
-            if let Fault::EveryCargo(edit) = habit {
+        let has_states = packet.cargo.len() > 1;
+        for habit in habits.iter() {
+            if has_states && let Fault::EveryCargo(edit) = habit {
                 edit.apply(&mut packet.cargo);
             }
         }
@@ -140,7 +141,8 @@ impl Link {
         for (stream, lane) in (0..).zip(&mut self.lanes) {
             while !lane.unsent.is_empty() && room > FRAMING {
                 let size = lane.unsent.len().min(MAX_CHUNK).min(room - FRAMING);
-                let (number, bytes) = (lane.next.to_le_bytes(), lane.unsent.drain(..size));
+                let number = lane.next.to_le_bytes();
+                let bytes = lane.unsent.drain(..size);
                 packet.sections.push(Section::Chunk { stream, number, bytes: bytes.collect() });
                 lane.next = lane.next.wrapping_add(1);
                 room -= size + FRAMING;

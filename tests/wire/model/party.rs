@@ -69,7 +69,8 @@ impl Party {
         let held = faulty.map(|place| party.address(place));
         party.faulty = held.clone().map(|address| Member::new(address, party.key));
         party.sim.network().set_filter(move |datagram| {
-            let (from, to) = (datagram.from.clone(), datagram.to.clone());
+            let from = datagram.from.clone();
+            let to = datagram.to.clone();
             // Sessions say goodbye as the party is dropped, when nobody listens any more.
             let _ = sender.send(Tapped { from, to, bytes: datagram.bytes.to_vec(), opened: None });
             held.as_ref().is_none_or(|held| held != datagram.from && held != datagram.to)
