@@ -29,9 +29,15 @@ pub struct FakeLag<T: Transport> {
     late_error: Option<io::Error>,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Conditions {
+    lag: Lag,
+    uplink: Option<Line>,
+}
+
 /// Changes the lag and the uplink of a [`FakeLag`] after a session has taken it, from any thread.
 #[derive(Clone, Debug)]
-pub struct LagControl(Arc<Mutex<(Lag, Option<Line>)>>);
+pub struct LagControl(Arc<Mutex<Conditions>>);
 
 impl LagControl {
     /// Applies `lag` from the next datagram on.
@@ -41,13 +47,13 @@ impl LagControl {
     /// [`Error::Config`] if a share of the lag is outside 0 to 1, or one of its delays is 60 s or
     /// more.
     pub fn set(&self, lag: Lag) -> Result<(), Error> {
-        self.lock().0 = lag.validate()?;
+        self.lock().lag = lag.validate()?;
         Ok(())
     }
 
     /// The lag in force.
     pub fn get(&self) -> Lag {
-        self.lock().0
+        self.lock().lag
     }
 
     /// Sends everything through `line` before it meets the lag. `None` lifts the limit.
@@ -57,11 +63,11 @@ impl LagControl {
     /// [`Error::Config`] if the line carries under 1,000 bits a second, or its queue is 60 s or
     /// more.
     pub fn set_uplink(&self, line: impl Into<Option<Line>>) -> Result<(), Error> {
-        self.lock().1 = line.into().map(Line::validate).transpose()?;
+        self.lock().uplink = line.into().map(Line::validate).transpose()?;
         Ok(())
     }
 
-    fn lock(&self) -> MutexGuard<'_, (Lag, Option<Line>)> {
+    fn lock(&self) -> MutexGuard<'_, Conditions> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -76,7 +82,10 @@ impl<T: Transport> FakeLag<T> {
     pub fn new(inner: T, lag: Lag, seed: u64) -> Result<Self, Error> {
         Ok(Self {
             inner,
-            control: LagControl(Arc::new(Mutex::new((lag.validate()?, None)))),
+            control: LagControl(Arc::new(Mutex::new(Conditions {
+                lag: lag.validate()?,
+                uplink: None,
+            }))),
             random: Random::seeded(seed),
             path: PathState::default(),
             uplink: LineQueue::default(),
@@ -104,7 +113,7 @@ impl<T: Transport> FakeLag<T> {
 
 impl<T: Transport> Transport for FakeLag<T> {
     fn send(&mut self, to: &Address, datagram: &[u8]) -> io::Result<()> {
-        let (lag, line) = *self.control.lock();
+        let Conditions { lag, uplink: line } = *self.control.lock();
         self.uplink.set_line(line, self.now);
         let Some(queued) = self.uplink.pass(datagram.len(), self.now, &mut self.random) else {
             return Ok(());

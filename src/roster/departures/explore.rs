@@ -38,6 +38,15 @@ enum Sabotage {
     DecreesAreNotHandedOn,
 }
 
+/// What must hold once all has settled.
+#[derive(Clone, Copy, PartialEq)]
+enum Promise {
+    /// Members that stay together agree on every departure, and have working links.
+    Agreement,
+    /// That, and the members that no failure touched are all still together.
+    NobodyHealthyIsDropped,
+}
+
 #[derive(Debug, PartialEq)]
 enum Fault {
     NeverSettles,
@@ -170,6 +179,7 @@ impl Member {
 struct Explorer {
     size: u32,
     failures: Vec<Failure>,
+    promise: Promise,
     sabotage: Option<Sabotage>,
 }
 
@@ -183,6 +193,11 @@ struct Successors {
 }
 
 impl Explorer {
+    fn new(size: u32, failures: &[Failure]) -> Self {
+        let promise = Promise::NobodyHealthyIsDropped;
+        Self { size, failures: failures.to_vec(), promise, sabotage: None }
+    }
+
     fn is_broken(&self, a: PeerId, b: PeerId) -> bool {
         self.failures.contains(&Failure::BrokenLink(a.min(b), a.max(b)))
     }
@@ -321,6 +336,9 @@ impl Explorer {
             }
         }
 
+        if self.promise == Promise::Agreement {
+            return Ok(());
+        }
         let has_failed = |peer: PeerId| {
             !world.running.contains_key(&peer)
                 || self.had_outage(peer)
@@ -358,10 +376,12 @@ fn pairs(size: u32) -> impl Iterator<Item = [PeerId; 2]> {
     (0..size).flat_map(move |a| (a + 1..size).map(move |b| [PeerId(a), PeerId(b)]))
 }
 
-fn assert_sound(size: u32, failures: &[Failure]) {
-    let outcome = Explorer { size, failures: failures.to_vec(), sabotage: None }.explore();
-    println!("{size} members, {failures:?}: {outcome:?}");
-    assert!(outcome.is_ok(), "{size} members, {failures:?}: {outcome:?}");
+fn assert_sound(explorer: &Explorer) {
+    let Explorer { size, failures, .. } = explorer;
+    match explorer.explore() {
+        Ok(states) => println!("{size} members, {failures:?}: {states} states"),
+        Err(fault) => panic!("{size} members, {failures:?}: {fault:?}"),
+    }
 }
 
 /// A member that may crash need not, so this covers every single crash too.
@@ -369,7 +389,7 @@ fn assert_sound(size: u32, failures: &[Failure]) {
 fn after_one_or_two_crashes_the_survivors_agree_and_nobody_else_is_dropped() {
     for size in [3, 4] {
         for [a, b] in pairs(size) {
-            assert_sound(size, &[Failure::Crash(a), Failure::Crash(b)]);
+            assert_sound(&Explorer::new(size, &[Failure::Crash(a), Failure::Crash(b)]));
         }
     }
 }
@@ -378,7 +398,7 @@ fn after_one_or_two_crashes_the_survivors_agree_and_nobody_else_is_dropped() {
 fn a_member_that_was_away_takes_nobody_with_it_even_if_it_is_the_arbiter() {
     for size in [3, 4] {
         for peer in (0..size).map(PeerId) {
-            assert_sound(size, &[Failure::Outage(peer)]);
+            assert_sound(&Explorer::new(size, &[Failure::Outage(peer)]));
         }
     }
 }
@@ -387,33 +407,37 @@ fn a_member_that_was_away_takes_nobody_with_it_even_if_it_is_the_arbiter() {
 fn a_broken_link_costs_only_its_own_ends() {
     for size in [3, 4] {
         for [a, b] in pairs(size) {
-            assert_sound(size, &[Failure::BrokenLink(a, b)]);
+            assert_sound(&Explorer::new(size, &[Failure::BrokenLink(a, b)]));
         }
     }
 }
 
+/// An arbiter that crashes while it flushes a broken link may have reached some survivors and not
+/// others. A healthy member can then be dropped, so only agreement is promised here.
 #[test]
-fn three_members_agree_when_one_crashes_during_another_failure() {
-    for crashed in (0..3).map(PeerId) {
-        for away in (0..3).map(PeerId) {
-            assert_sound(3, &[Failure::Crash(crashed), Failure::Outage(away)]);
-        }
-        for [a, b] in pairs(3) {
-            assert_sound(3, &[Failure::Crash(crashed), Failure::BrokenLink(a, b)]);
+fn survivors_agree_when_a_member_crashes_during_another_failure() {
+    for size in [3, 4] {
+        let outages = (0..size).map(|peer| Failure::Outage(PeerId(peer)));
+        let broken_links = pairs(size).map(|[a, b]| Failure::BrokenLink(a, b));
+        for other in outages.chain(broken_links) {
+            for crashed in (0..size).map(PeerId) {
+                let explorer = Explorer::new(size, &[Failure::Crash(crashed), other]);
+                assert_sound(&Explorer { promise: Promise::Agreement, ..explorer });
+            }
         }
     }
 }
 
 #[test]
 fn the_check_catches_an_arbiter_that_drops_others_for_its_own_outage() {
-    let failures = vec![Failure::Outage(PeerId(0))];
-    let explorer = Explorer { size: 3, failures, sabotage: Some(Sabotage::NobodyIsBlamed) };
+    let explorer = Explorer::new(3, &[Failure::Outage(PeerId(0))]);
+    let explorer = Explorer { sabotage: Some(Sabotage::NobodyIsBlamed), ..explorer };
     assert_eq!(explorer.explore(), Err(Fault::HealthyMemberDropped));
 }
 
 #[test]
 fn the_check_catches_a_successor_that_ignores_the_last_arbiters_decrees() {
-    let failures = vec![Failure::Crash(PeerId(0)), Failure::Crash(PeerId(3))];
-    let explorer = Explorer { size: 4, failures, sabotage: Some(Sabotage::DecreesAreNotHandedOn) };
+    let explorer = Explorer::new(4, &[Failure::Crash(PeerId(0)), Failure::Crash(PeerId(3))]);
+    let explorer = Explorer { sabotage: Some(Sabotage::DecreesAreNotHandedOn), ..explorer };
     assert!(explorer.explore().is_err());
 }
