@@ -10,7 +10,7 @@ use crate::values::{DropCause, Error, Nanos};
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;
-/// This many errors running mean a broken transport, not reports of departed peers.
+/// This many consecutive errors mean a broken transport, not reports of departed peers.
 const ERROR_RUN: u32 = 256;
 /// Half a second of knocks. Fewer failures may be a network that is just coming up.
 const SEND_FAILURES: u64 = 5;
@@ -50,13 +50,12 @@ impl CountedTransport {
     }
 
     /// Starts a round of reading.
-    #[inline]
     pub(super) fn advance(&mut self, now: Nanos) {
-        (self.reads, self.errors) = (0, 0);
+        self.reads = 0;
+        self.errors = 0;
         self.transport.advance(now.into());
     }
 
-    #[inline]
     pub(super) fn send(&mut self, to: &Address, datagram: &[u8]) {
         self.stats.packets_sent += 1;
         self.stats.bytes_sent += datagram.len() as u64;
@@ -70,13 +69,11 @@ impl CountedTransport {
         }
     }
 
-    #[cold]
     pub(super) fn note_dropped(&mut self, source: &Source, cause: DropCause) {
         self.stats.packets_dropped += 1;
         tracing::debug!(?source, ?cause, "dropped a datagram");
     }
 
-    #[inline]
     pub(super) fn receive(&mut self, buffer: &mut [u8]) -> Result<Option<(Address, usize)>, Error> {
         while self.reads < MAX_READS {
             self.reads += 1;

@@ -16,7 +16,6 @@ pub struct Address(SmallVec<[u8; 24]>);
 
 impl Clone for Address {
     /// A derived `clone` would copy byte by byte, and transports call it for every datagram.
-    #[inline]
     fn clone(&self) -> Self {
         Self(SmallVec::from_slice(&self.0))
     }
@@ -27,6 +26,10 @@ const SOCKET: &[u8] = b"ip";
 
 impl Address {
     /// The address with these bytes, of which there may be up to 255.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if there are more.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         Limit::AddressSize.check(bytes.len())?;
         Ok(Self(SmallVec::from_slice(bytes)))
