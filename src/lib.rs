@@ -97,7 +97,7 @@ pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
 pub use object::handover::Handover;
-pub use object::reaction::Reaction;
+pub use object::picture::reaction::Reaction;
 pub use session::event::Event;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

@@ -9,7 +9,7 @@ use glam::Vec2;
 use super::outbox::Explosion;
 use super::scene::Scene;
 use crate::level::boxes::FirstBox;
-use crate::object::seen::Placed;
+use crate::object::picture::seen::Placed;
 use crate::values::{Config, Part, Rect, Tick};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too

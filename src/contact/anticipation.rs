@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::gap::{Ruler, present_position, real_gap};
+use super::gap::{Ruler, goes_by_its_states, present_position, real_gap};
 use super::live::{LiveContact, PairKey, can_touch};
 use super::push::resting_overlap;
 use crate::object::{Entity, Objects};
@@ -37,10 +37,6 @@ impl Anticipation {
         Self { on, bodies: BTreeMap::new() }
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        !self.on && self.bodies.is_empty()
-    }
-
     pub(super) fn includes(&self, body: ObjectId) -> bool {
         self.bodies.get(&body).is_some_and(Option::is_some)
     }
@@ -59,6 +55,10 @@ impl Anticipation {
             });
         }
         self.bodies.retain(|&id, nearest| {
+            // The shift, the brake and the push all ask where the body is now, so it is guessed once.
+            if nearest.is_some() && objects.get(id).is_some_and(goes_by_its_states) {
+                objects.forecast(id);
+            }
             let Some(other) = objects.get(id).filter(|other| !other.is_own()) else {
                 return false;
             };
@@ -138,21 +138,25 @@ fn shift(
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> f32 {
-    let (seen, dt) = (&other.seen, config.rate.dt());
-    let (was, step) = (seen.shift.map_or(0.0, |it| it.x), seen.unshifted.x - seen.was_unshifted.x);
+    let seen = &other.seen;
+    let dt = config.rate.dt();
+    let was = seen.shift.map_or(0.0, |it| it.x);
+    let step = seen.unshifted.x - seen.was_unshifted.x;
     let speeds = [&seen.drawn.frame, &other.history.newest().frame]
         .map(|frame| config.step.for_speed().float(frame.velocity).x.abs() * dt);
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
     let speed = speeds[0].max(speeds[1]).max(least);
-    let (ease, fastest) = (CATCH_UP * speed, (1.0 + CATCH_UP) * speed);
+    let ease = CATCH_UP * speed;
+    let fastest = (1.0 + CATCH_UP) * speed;
     let limit = |shift: f32| shift.clamp(was - step - fastest, was - step + fastest);
     let Some(own) = own else { return limit(was - was.clamp(-ease, ease)) };
 
     let [own_rect, rect] = [own, other].map(|body| body.seen.solid_rect(config.step));
     let side = side_of(own, other, contact, config);
     let ruler = Ruler::new(own, other, side, config);
-    let (before, plain) = (ruler.gap(seen.previous), ruler.gap(seen.unshifted));
+    let before = ruler.gap(seen.previous);
+    let plain = ruler.gap(seen.unshifted);
     let unchanged = plain + ruler.outwards * was;
 
     let present = ruler.gap(present_position(objects, other));

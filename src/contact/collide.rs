@@ -22,7 +22,8 @@ impl Contacts {
         settings: Settings,
         round_trip: impl Fn(PeerId) -> Duration,
     ) -> Result<Allowed, Error> {
-        let (own, step) = (objects.get_own(id)?, self.config.step);
+        let own = objects.get_own(id)?;
+        let step = self.config.step;
         let wanted = step.check("the step", wanted)?;
         let own_rect = own.seen.solid_rect(step);
         let mut near = objects.near(own_rect.union(own_rect.moved(wanted)));
@@ -51,10 +52,11 @@ impl Contacts {
 
         let speed = self.config.push_per_second();
         let most = speed * self.config.rate.dt();
-        let (mut excess, mut solid) = (0.0, 0);
+        let mut excess = 0.0;
+        let mut solid = 0;
         for &other in near.iter().filter(|&&other| other != id) {
             let key = PairKey { own: id, other };
-            let other = objects.get(other).filter(|_| !self.stacks.has(key));
+            let other = if self.stacks.has(key) { None } else { objects.get(other) };
             let Some(other) = other.filter(|other| can_collide(objects, own, other)) else {
                 self.end(key);
                 continue;
@@ -110,13 +112,11 @@ impl Contacts {
     }
 
     /// The body that `id` has been found to stand on in this tick.
-    #[inline]
     pub(crate) fn support(&self, id: ObjectId) -> Option<ObjectId> {
         if self.stacks.is_empty() { None } else { self.stacks.support(id) }
     }
 
     /// Counts as much of this tick's push as really moved the body, which is now at `x`.
-    #[inline]
     pub(crate) fn moved(&mut self, id: ObjectId, x: f32) {
         if self.live.is_empty() {
             return;

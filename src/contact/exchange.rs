@@ -37,12 +37,10 @@ impl RecordExchange {
         listed.map(|listed| listed.record)
     }
 
-    #[inline]
     pub(super) fn has_news(&self) -> bool {
         self.current != self.sent || self.unacked_since.is_some()
     }
 
-    #[inline]
     pub(super) fn write(&mut self, datagram: PacketNumber, room: usize, out: &mut Vec<u8>) -> bool {
         if self.current != self.sent {
             self.sent.clone_from(&self.current);
@@ -65,12 +63,10 @@ impl RecordExchange {
         true
     }
 
-    #[inline]
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
         self.unacked_since.take_if(|since| datagram >= *since);
     }
 
-    #[inline]
     pub(super) fn read(
         &mut self,
         datagram: PacketNumber,

@@ -173,7 +173,8 @@ impl Explorer {
 
     /// Returns how many states there are.
     fn explore(&self) -> Result<usize, Fault> {
-        let (mut seen, mut checked) = (FxHashSet::default(), FxHashSet::default());
+        let mut seen = FxHashSet::default();
+        let mut checked = FxHashSet::default();
         let mut open = vec![World::default()];
         while let Some(world) = open.pop() {
             // No check depends on the late datagrams, only on what they have done.

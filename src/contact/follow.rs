@@ -30,7 +30,8 @@ impl Contacts {
         meeting: &Meeting,
         rule: Rule,
     ) -> Option<bool> {
-        let (key, lower) = (PairKey { own: own.id, other: other.id }, own.id < other.id);
+        let key = PairKey { own: own.id, other: other.id };
+        let lower = own.id < other.id;
         let identity = Identity::of(own, other);
         let drawn = side::as_drawn(meeting, lower);
         let ended = self.live.get(&key).map(|live| {
@@ -46,7 +47,8 @@ impl Contacts {
         }
         self.unlisted = true;
 
-        let (theirs, now) = (self.theirs(key, other.owner), own.seen.confirmed_time.tick());
+        let theirs = self.theirs(key, other.owner);
+        let now = own.seen.confirmed_time.tick();
         let live = self.live.get(&key);
         if live.is_none_or(|live| !live.is_firm()) {
             let agreeable = side::choose(rule, meeting, own, other, theirs, &self.config);
@@ -86,7 +88,7 @@ impl Contacts {
 
         let live = self.live.get_mut(&key)?;
         live.current = true;
-        let theirs = theirs.filter(|_| live.is_firm());
+        let theirs = if live.is_firm() { theirs } else { None };
         if let Some(cause) = live.pair.compare(rule, theirs) {
             live.cause = Some(cause);
             self.changes.push_back((key, ContactEvent::Suspended(cause)));

@@ -31,12 +31,17 @@ impl<'a> Ruler<'a> {
     }
 }
 
+/// Whether a body's own states say where it is now.
+pub(super) fn goes_by_its_states(body: &Entity) -> bool {
+    !body.seen.reacting && !body.is_on_platform()
+}
+
 /// Where a body is now. A rider is where the picture of its platform has it, and a reacting body
 /// where its reaction has it, since their own states say nothing of either.
 pub(super) fn present_position(objects: &Objects, body: &Entity) -> Vec2 {
     if body.seen.reacting {
         body.seen.drawn.position
-    } else if body.is_seated() {
+    } else if body.is_on_platform() {
         body.seen.unshifted
     } else {
         objects.present_position(body)
@@ -59,8 +64,9 @@ pub(super) fn real_gap(
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> f32 {
-    let (ruler, newest) = (Ruler::new(own, other, side, config), other.history.newest());
-    if other.seen.reacting || other.is_seated() {
+    let ruler = Ruler::new(own, other, side, config);
+    let newest = other.history.newest();
+    if !goes_by_its_states(other) {
         return ruler.gap(present_position(objects, other));
     }
     let speed = config.step.for_speed().float(newest.frame.velocity).x.abs();
@@ -89,8 +95,10 @@ pub(super) fn brake(
     config: &Config,
 ) -> f32 {
     let side = if step > 0.0 { Side::Left } else { Side::Right };
-    let (ruler, way) = (Ruler::new(own, other, side, config), step.abs());
-    let (drawn, present) = (ruler.gap(other.seen.drawn.position), present_position(objects, other));
+    let ruler = Ruler::new(own, other, side, config);
+    let way = step.abs();
+    let drawn = ruler.gap(other.seen.drawn.position);
+    let present = present_position(objects, other);
     let slowed = (way * BRAKING).min(drawn - UNSEEN_GAP * ruler.touching).max(0.0);
     let room = ruler.gap(present).max(slowed);
     if drawn > 0.0 && room < way { room.copysign(step) } else { step }

@@ -47,7 +47,9 @@ pub(crate) struct Landings {
 
 impl Landings {
     pub(super) fn claim(&mut self, objects: &Objects, own: &Entity, on: &Entity) {
-        let (upper, lower, tick) = (own.id, on.id, objects.tick());
+        let upper = own.id;
+        let lower = on.id;
+        let tick = objects.tick();
         self.made.push_back((PairKey { own: upper, other: lower }, tick));
         let view_delay = (MatchTime::from(tick) - on.seen.confirmed_time).ceil() as u8;
         let Discontinuities { teleports, life } = on.seen.drawn.frame.discontinuities;
@@ -72,18 +74,14 @@ impl Landings {
         self.taken.get(&key).is_some_and(|&(_, until)| now <= until)
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
-        self.waiting.is_empty() && self.made.is_empty() && self.taken.is_empty()
-    }
-
     /// Answers the claims of ticks that are over on this peer.
-    #[cold]
     pub(crate) fn judge(&mut self, objects: &Objects) {
         let now = objects.tick();
         while self.made.pop_front_if(|(_, tick)| now - *tick > 2 * MEMORY).is_some() {}
         self.taken.retain(|_, (tick, _)| now - *tick <= MEMORY);
         for (from, claim) in self.waiting.extract_if(.., |(_, claim)| claim.tick.near(now) < now) {
-            let (LandingClaim { upper, lower, .. }, tick) = (claim, claim.tick.near(now));
+            let LandingClaim { upper, lower, .. } = claim;
+            let tick = claim.tick.near(now);
             let key = PairKey { own: lower, other: upper };
             let (Ok(own), Some(other)) = (objects.get_own(lower), objects.get(upper)) else {
                 continue;
@@ -109,7 +107,6 @@ impl Landings {
         }
     }
 
-    #[inline]
     pub(crate) fn next_output(&mut self) -> Option<LandingOutput> {
         self.outputs.pop_front()
     }

@@ -65,13 +65,11 @@ impl Contacts {
         self.exchanges.remove(peer);
     }
 
-    #[inline]
     pub(crate) fn has_outputs(&self) -> bool {
         !self.changes.is_empty() || !self.landings.outputs.is_empty()
     }
 
     /// Ends the contacts of bodies that the game did not collide in the last tick.
-    #[inline]
     pub(crate) fn begin_tick(&mut self) {
         if !self.live.is_empty() || !self.stacks.is_empty() {
             self.end_where(|_, current| !std::mem::take(current));
@@ -89,7 +87,6 @@ impl Contacts {
     }
 
     /// `ends` is also told whether the body has collided in this tick.
-    #[cold]
     fn end_where(&mut self, mut ends: impl FnMut(&PairKey, &mut bool) -> bool) {
         self.unlisted |= !self.stacks.is_empty() && self.stacks.end_where(&mut ends);
         if !self.live.is_empty() {
@@ -116,11 +113,8 @@ impl Contacts {
     }
 
     /// Draws the bodies that are closing in on this peer's where they are now.
-    #[inline]
     pub(crate) fn anticipate(&mut self, objects: &mut Objects, rule: Rule) {
-        if !self.anticipation.is_idle() {
-            self.anticipation.advance(objects, rule, &self.live, &self.config);
-        }
+        self.anticipation.advance(objects, rule, &self.live, &self.config);
     }
 
     pub(crate) fn collides(&self, objects: &Objects, a: ObjectId, b: ObjectId) -> bool {
@@ -145,14 +139,12 @@ impl Contacts {
     }
 
     /// Brings each peer's list of records up to date, before datagrams are filled.
-    #[inline]
     pub(crate) fn list(&mut self, rule: Rule) {
         if std::mem::take(&mut self.unlisted) {
             self.list_anew(rule);
         }
     }
 
-    #[cold]
     fn list_anew(&mut self, rule: Rule) {
         self.exchanges.values_mut().for_each(|exchange| exchange.current.clear());
         let firm = self.live.iter().filter(|(_, live)| live.is_firm());
@@ -165,13 +157,11 @@ impl Contacts {
         }
     }
 
-    #[inline]
     pub(crate) fn has_news(&self, peer: PeerId) -> bool {
         self.exchanges.get(peer).is_some_and(RecordExchange::has_news)
     }
 
     /// Appends the records for a peer, if it is known here, and says whether there are any.
-    #[inline]
     pub(crate) fn write(
         &mut self,
         peer: PeerId,
@@ -183,14 +173,12 @@ impl Contacts {
         exchange.map(|exchange| exchange.write(datagram, room, out))
     }
 
-    #[inline]
     pub(crate) fn delivered(&mut self, peer: PeerId, datagram: PacketNumber) {
         if let Some(exchange) = self.exchanges.get_mut(peer) {
             exchange.delivered(datagram);
         }
     }
 
-    #[inline]
     pub(crate) fn read(
         &mut self,
         peer: PeerId,

@@ -98,7 +98,10 @@ impl Pair {
 
     /// Compares with the other owner's live record. This runs on every tick.
     pub(super) fn compare(&mut self, rule: Rule, theirs: Option<SideRecord>) -> Option<Suspension> {
-        let theirs = theirs.filter(|_| rule != Rule::Naive)?;
+        if rule == Rule::Naive {
+            return None;
+        }
+        let theirs = theirs?;
         self.asked = true;
         let cause = if !self.is_solid() || (rule == Rule::OneSided && self.lower) {
             None

@@ -72,7 +72,8 @@ impl Approach {
     /// Which of the bodies comes down on the other in this tick, as the own one's side.
     fn landing(&self) -> Option<Face> {
         let (face, up) = if self.before.y > 0.0 { (Face::Above, 1.0) } else { (Face::Below, -1.0) };
-        let (before, after) = (up * self.before.y, up * self.after().y);
+        let before = up * self.before.y;
+        let after = up * self.after().y;
         let crosses = before >= self.reach.y - self.foothold && after <= before.min(self.reach.y);
         (crosses && self.is_over(self.after())).then_some(face)
     }
@@ -183,7 +184,8 @@ impl Mover<'_> {
         next: &mut ContactNumber,
         landings: &Landings,
     ) -> Option<(Stacked, Option<Vec2>)> {
-        let (own, identity) = (self.own, Identity::of(self.own, other));
+        let own = self.own;
+        let identity = Identity::of(self.own, other);
         let key = PairKey { own: own.id, other: other.id };
         let stacked = stacked.filter(|stacked| stacked.identity == identity);
         let just_moved = other.seen.drawn.position - other.seen.previous;
@@ -210,14 +212,16 @@ impl Mover<'_> {
             pair.suspend();
         }
 
-        let carried = approach.carried_step(stacked.is_none()).filter(|_| above && pair.is_solid());
+        let carried =
+            if above && pair.is_solid() { approach.carried_step(stacked.is_none()) } else { None };
         let holds = match (pair.is_solid(), above) {
             (false, _) => approach.overlaps(),
             (true, true) => carried.is_some(),
             (true, false) => approach.stays_below() && !is_ridden,
         };
         let landed = stacked.is_some_and(|stacked| stacked.landed);
-        let (other_owner, other_was) = (other.owner, other.seen.footing);
+        let other_owner = other.owner;
+        let other_was = other.seen.footing;
         let stacked = Stacked {
             pair,
             other_owner,

@@ -39,12 +39,12 @@ impl<T: Copy> FirstBox<T> {
         self.first
     }
 
-    #[inline]
     pub(crate) fn offer(&mut self, rect: Rect, from: Vec2, to: Vec2, tag: T) {
         let slack = ROUNDING * (rect.centre.abs() + rect.half).max(from.abs()).max(to.abs());
         let loose = Rect { half: rect.half + slack, ..rect };
         // Most boxes are nowhere near, which takes no division to see.
-        let (low, high) = (from.min(to) - rect.centre, from.max(to) - rect.centre);
+        let low = from.min(to) - rect.centre;
+        let high = from.max(to) - rect.centre;
         if low.cmple(loose.half).all() && high.cmpge(-loose.half).all() {
             self.offer_near([rect, loose], from, to, tag);
         }

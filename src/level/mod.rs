@@ -59,7 +59,6 @@ impl Level for () {
 }
 
 impl Level for [Rect] {
-    #[inline]
     fn trace_at(&self, _: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
         let mut first = FirstBox::new();
         self.iter().for_each(|&rect| first.offer(rect, from.into(), to.into(), ()));
@@ -106,7 +105,6 @@ pub(crate) struct LevelAt<'a> {
 }
 
 impl LevelAt<'_> {
-    #[inline]
     pub(crate) fn trace(self, from: Vec2, to: Vec2) -> Option<Surface> {
         if self.wrap.is_on() {
             self.trace_in_pieces(from, to)
@@ -117,7 +115,9 @@ impl LevelAt<'_> {
 
     /// The game's level is only asked about the pieces between the world's edges.
     fn trace_in_pieces(self, from: Vec2, to: Vec2) -> Option<Surface> {
-        let (way, mut start, mut done) = (to - from, self.wrap.inside(from), 0.0);
+        let way = to - from;
+        let mut start = self.wrap.inside(from);
+        let mut done = 0.0;
         for (axis, span) in self.wrap.0.iter().enumerate() {
             // The edge is a seam too, so a segment right along it counts as just inside.
             if let Some(span) = span.filter(|span| way[axis] == 0.0 && start[axis] == span.start) {
@@ -126,7 +126,10 @@ impl LevelAt<'_> {
         }
         for _ in 0..MOST_CROSSINGS {
             let edges = self.wrap.0.iter().enumerate().filter_map(|(axis, span)| {
-                let span = span.filter(|_| way[axis] != 0.0)?;
+                let span = (*span)?;
+                if way[axis] == 0.0 {
+                    return None;
+                }
                 let mut ends = [span.start + span.length, span.start];
                 ends.rotate_left(usize::from(way[axis] < 0.0));
                 Some((((ends[0] - start[axis]) / way[axis]).max(0.0), axis, ends[1]))
@@ -138,7 +141,8 @@ impl LevelAt<'_> {
                 return Some(Surface { fraction: done + share * surface.fraction, ..surface });
             }
             let (_, axis, opposite) = edge?;
-            (start, done) = (end, done + share);
+            start = end;
+            done += share;
             start[axis] = opposite;
         }
         Some(Surface { fraction: done, normal: Vec2::ZERO })

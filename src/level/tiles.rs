@@ -158,7 +158,8 @@ impl TileMap {
 
     /// The columns or rows between two places, which are counted in tiles.
     fn span(&self, axis: usize, [a, b]: [f32; 2], margin: f32) -> Option<RangeInclusive<u32>> {
-        let (low, high) = (a.min(b) - margin, a.max(b) + margin);
+        let low = a.min(b) - margin;
+        let high = a.max(b) + margin;
         (high >= 0.0).then(|| low as u32..=(high as u32).min(self.counts[axis] - 1))
     }
 
@@ -187,14 +188,16 @@ impl TileMap {
 impl Level for TileMap {
     /// Walks the strips of tiles across the segment's longer axis, up to the first that stops it.
     fn trace_at(&self, tick: Tick, from: [f32; 2], to: [f32; 2]) -> Option<Surface> {
-        let (from, to) = (Vec2::from(from), Vec2::from(to));
+        let from = Vec2::from(from);
+        let to = Vec2::from(to);
         let [start, end] = [from, to].map(|point| (point - self.corner) / self.tile_size);
         let path = Some(end - start).filter(|path| path.is_finite())?;
         let slack = ROUNDING * from.abs().max(to.abs()).max(self.corner.abs()).max_element();
         let margin = MARGIN + slack / self.tile_size.min_element();
         let (along, across) = if path.x.abs() >= path.y.abs() { (0, 1) } else { (1, 0) };
         let mut strips = self.span(along, [start[along], end[along]], margin)?;
-        let (mut solid, mut landing) = (FirstBox::new(), None::<Surface>);
+        let mut solid = FirstBox::new();
+        let mut landing = None::<Surface>;
         while let Some(strip) = if path[along] < 0.0 { strips.next_back() } else { strips.next() } {
             let edges = [strip as f32 - margin, strip as f32 + 1.0 + margin];
             let [a, b] = edges.map(|edge| (edge - start[along]) / path[along]);

@@ -3,8 +3,8 @@
 use super::Objects;
 use super::cues::{Cue, CueKind};
 use super::history::History;
-use super::seen::Seen;
-use super::track::Track;
+use super::picture::seen::Seen;
+use super::snapshots::feed::Replica;
 use crate::values::{MatchTime, ObjectId, PeerId, ShortTick};
 
 /// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
@@ -12,18 +12,17 @@ const LATEST_CUE: i64 = 30;
 
 impl Objects {
     pub(super) fn cue(&mut self, kind: CueKind, owner: PeerId, object: ObjectId, tick: ShortTick) {
-        let tick = tick.near(self.tick).min(self.tick + LATEST_CUE);
+        let tick = tick.near(self.store.tick).min(self.store.tick + LATEST_CUE);
         self.cues.push(Cue { kind, object, owner, tick });
-        let reached = MatchTime::from(self.tick) - self.view_delay(owner) >= tick.into();
-        if owner == self.me || (reached && kind == CueKind::Spawn) {
+        let reached = MatchTime::from(self.store.tick) - self.view_delay(owner) >= tick.into();
+        if owner == self.store.me || (reached && kind == CueKind::Spawn) {
             self.cues.release(|cue| cue.object == object);
         }
     }
 
-    #[cold]
     pub(super) fn advance_cues(&mut self) {
         let mut cues = std::mem::take(&mut self.cues);
-        cues.advance(|owner| MatchTime::from(self.tick) - self.view_delay(owner));
+        cues.advance(|owner| MatchTime::from(self.store.tick) - self.view_delay(owner));
         self.cues = cues;
     }
 
@@ -44,22 +43,21 @@ impl Objects {
     /// Lets the next object that is due appear in the picture or leave it.
     pub(crate) fn next_cue(&mut self) -> Option<Cue> {
         let cue = self.cues.next_due()?;
-        let index = self.index(cue.object)?;
+        let index = self.store.index(cue.object)?;
         if cue.kind == CueKind::Spawn {
-            self.entities[index].appeared = true;
-            self.file_in_grid(index);
+            self.store.entities[index].drawing.appeared = true;
+            self.picture.broad_phase.file(&mut self.store.entities[index]);
             return Some(cue);
         }
-        self.ids.remove(index);
-        let mut entity = self.entities.remove(index);
-        if let Some(grid) = &mut self.grid {
-            grid.place(entity.id, &mut entity.cells, None);
-        }
+        self.store.ids.remove(index);
+        let mut entity = self.store.entities.remove(index);
+        self.picture.broad_phase.remove(&mut entity);
         self.reindex();
         let last = entity.history.newest().clone();
-        entity.seen = Seen::new(self.config.step.float(last.frame.position), &last);
-        (entity.history, entity.own) = (History::new(last, 0, self.config.wrap), None);
-        (entity.outbound, entity.track) = (None, Track::new());
+        entity.seen = Seen::new(self.store.config.step.float(last.frame.position), &last);
+        entity.history = History::new(last, 0, self.store.config.wrap);
+        entity.own = None;
+        entity.replica = Replica::incoming();
         self.departed.keep(entity);
         Some(cue)
     }

@@ -97,7 +97,8 @@ impl Motion {
     /// A centre, and a velocity in units a second. Others use the velocity to bridge lost
     /// datagrams and to predict, so give the one that the body really has.
     pub fn new(position: impl Into<[f32; 2]>, velocity: impl Into<[f32; 2]>) -> Self {
-        let (position, velocity) = (vector(position), vector(velocity));
+        let position = vector(position);
+        let velocity = vector(velocity);
         Self {
             position,
             velocity,

@@ -42,7 +42,8 @@ impl Cues {
 
     /// Makes the cues due that `wanted` picks, and all that their owners made before them.
     pub(super) fn release(&mut self, mut wanted: impl FnMut(&mut Cue) -> bool) {
-        let (mut owners, start) = (Vec::new(), self.due.len());
+        let mut owners = Vec::new();
+        let start = self.due.len();
         for index in (0..self.waiting.len()).rev() {
             let cue = &mut self.waiting[index];
             if owners.contains(&cue.owner) || wanted(cue) {

@@ -35,14 +35,12 @@ impl Departed {
     }
 
     /// The game has moved on from the events that it read.
-    #[inline]
     pub(crate) fn end_frame(&mut self) {
         if !self.named.is_empty() {
             self.forget_named();
         }
     }
 
-    #[cold]
     fn forget_named(&mut self) {
         while let Some((id, last)) = self.named.pop_first() {
             if last {

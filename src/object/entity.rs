@@ -4,14 +4,11 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::body::Orphan;
-use super::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
-use super::feed::Outbound;
-use super::grid::Cells;
 use super::history::History;
-use super::overrun::Overrun;
-use super::riding::Riding;
-use super::seen::{Placed, Seen};
-use super::track::Track;
+use super::picture::drawing::Drawing;
+use super::picture::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
+use super::picture::seen::{Placed, Seen};
+use super::snapshots::feed::Replica;
 use crate::values::{Config, MatchTime, ObjectId, PeerId, Tick};
 
 /// Counts an object's changes of owner, so that a handover takes effect at most once.
@@ -33,20 +30,25 @@ pub(crate) struct Entity {
     pub(crate) previous_owner: Option<(PeerId, Tick)>,
     pub(crate) history: History,
     pub(crate) seen: Seen,
-    pub(super) riding: Riding,
-    pub(super) overrun: Overrun,
-    /// Whether the picture has reached its spawn.
-    pub(super) appeared: bool,
+    /// The rest of the picture's record of it.
+    pub(super) drawing: Drawing,
+    /// The snapshots' record of it.
+    pub(super) replica: Replica,
     /// Whether its owner has despawned it. It stays until the picture has shown its last tick.
     pub(super) despawned: bool,
-    /// Whether it is left out of the picture for being stale.
-    pub(super) hidden: bool,
     pub(super) orphan: Orphan,
     /// Its position as the game gave it, unrounded, while this peer owns it and is not handing it over.
     pub(super) own: Option<Vec2>,
-    pub(super) outbound: Option<Outbound>,
-    pub(super) track: Track,
-    pub(super) cells: Option<Cells>,
+    pub(super) step: Option<StepStart>,
+}
+
+/// Where an own object's latest step began.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StepStart {
+    pub(super) tick: Tick,
+    pub(super) position: Vec2,
+    /// How many ticks before that the game had last moved it.
+    pub(super) gap: i64,
 }
 
 impl Entity {
@@ -55,19 +57,19 @@ impl Entity {
     }
 
     pub(crate) fn is_drawn(&self) -> bool {
-        self.appeared && !self.hidden
+        self.drawing.appeared && !self.drawing.hidden
     }
 
     /// Whether it is another peer's, and is drawn on a platform.
-    pub(crate) fn is_seated(&self) -> bool {
-        self.seen.rides && self.riding.seat.is_some()
+    pub(crate) fn is_on_platform(&self) -> bool {
+        self.seen.rides && self.drawing.platform().is_some()
     }
 
     /// The platform that it is drawn on.
     pub(super) fn drawn_platform(&self) -> Option<ObjectId> {
         match self.own {
             Some(_) => self.seen.drawn.frame.ride.map(|ride| ride.platform),
-            None => self.riding.seat.map(|seat| seat.platform),
+            None => self.drawing.platform(),
         }
     }
 
@@ -79,7 +81,8 @@ impl Entity {
 
     /// Whether it stands on a body that has teleported between its owner's picture and this one.
     pub(super) fn has_lost_footing(&self, platform: &Self) -> bool {
-        let (frame, under) = (&self.seen.drawn.frame, &platform.seen.drawn.frame);
+        let frame = &self.seen.drawn.frame;
+        let under = &platform.seen.drawn.frame;
         let here = [platform.footing_teleports(), under.discontinuities.teleports as u8];
         frame.shape.stacks_on(&under.shape).is_some()
             && frame.ride.is_some_and(|ride| here != [ride.teleports; 2])

@@ -27,7 +27,8 @@ pub(crate) struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        let (on, collides_with) = (Layers::NONE, Layers::NONE);
+        let on = Layers::NONE;
+        let collides_with = Layers::NONE;
         Self {
             size: Fixed::default(),
             team: None,
@@ -51,7 +52,7 @@ impl Shape {
 
     /// Which way is up, if either body can stand on the other.
     pub(crate) fn stacks_on(&self, other: &Self) -> Option<Up> {
-        self.standable.filter(|_| self.standable == other.standable)
+        if self.standable == other.standable { self.standable } else { None }
     }
 }
 
@@ -81,12 +82,10 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    #[inline]
     pub(crate) fn rect(&self, centre: Vec2, step: Step) -> Rect {
         Rect::new(centre, step.float(self.shape.size))
     }
 
-    #[inline]
     pub(super) fn is_same_but_for_motion(&self, other: &Self) -> bool {
         let Self { position: _, velocity: _, stance, shape, discontinuities, ride } = self;
         (stance, shape, discontinuities, ride)
@@ -98,7 +97,6 @@ impl Frame {
         self.rect(step.float(self.position), step)
     }
 
-    #[inline]
     pub(crate) fn motion(&self, step: Step) -> Motion {
         Motion::new(step.float(self.position), step.for_speed().float(self.velocity))
             .with_facing(self.stance.facing)
@@ -113,7 +111,8 @@ impl Frame {
     ) -> impl Iterator<Item = (Part, Rect)> + use<'a> {
         let pose = self.stance.pose.and_then(|pose| config.poses.get(&pose));
         let whole = pose.is_none().then(|| (Part::new(0), self.rect(Vec2::ZERO, config.step)));
-        let (mirror, hittable) = (Vec2::new(self.stance.facing.sign(), 1.0), self.shape.hittable);
+        let mirror = Vec2::new(self.stance.facing.sign(), 1.0);
+        let hittable = self.shape.hittable;
         (pose.into_iter().flatten())
             .map(move |&(part, rect)| (part, Rect { centre: rect.centre * mirror, ..rect }))
             .chain(whole)

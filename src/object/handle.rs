@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::body::Motion;
 use super::entity::Entity;
-use super::seen::Placed;
+use super::picture::seen::Placed;
 use crate::values::{
     Config, Game, MatchTime, ObjectId, Part, PeerId, PoseId, Rect, Side, Team, Tick,
 };
@@ -30,7 +30,8 @@ impl<'a, G: Game> Object<'a, G> {
         let seen = &entity.seen;
         let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
         let time = if entity.is_own() { seen.sample_time } else { seen.confirmed_time };
-        let (smooth, smooth_time) = (config.wrap.inside(smooth), time - f64::from(1.0 - fraction));
+        let smooth = config.wrap.inside(smooth);
+        let smooth_time = time - f64::from(1.0 - fraction);
         Self {
             entity,
             config,

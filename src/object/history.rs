@@ -40,14 +40,31 @@ pub(crate) struct History {
     /// How many ticks before the newest sample are kept.
     length: i64,
     wrap: Wrap,
+    /// Counts the changes, wrapping, so that what is worked out from the samples can be kept.
+    revision: u32,
+    /// Whether the newest sample is at rest. With this copy, a resting object's samples are not read.
+    ends_at_rest: bool,
 }
 
 impl History {
     pub(super) fn new(first: Sample, length: i64, wrap: Wrap) -> Self {
-        Self { samples: VecDeque::from([first]), length, wrap }
+        let ends_at_rest = first.frame.stance.still;
+        Self { samples: VecDeque::from([first]), length, wrap, revision: 0, ends_at_rest }
     }
 
-    #[inline]
+    pub(super) fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    pub(super) fn ends_at_rest(&self) -> bool {
+        self.ends_at_rest
+    }
+
+    fn note_change(&mut self) {
+        self.revision = self.revision.wrapping_add(1);
+        self.ends_at_rest = self.newest().frame.stance.still;
+    }
+
     pub(crate) fn newest(&self) -> &Sample {
         &self.samples[self.samples.len() - 1]
     }
@@ -58,7 +75,8 @@ impl History {
 
     /// How many samples are at or before `tick`.
     fn count_until(&self, tick: Tick) -> usize {
-        let (count, newest) = (self.samples.len(), self.newest().tick);
+        let count = self.samples.len();
+        let newest = self.newest().tick;
         if newest <= tick {
             return count;
         }
@@ -90,7 +108,6 @@ impl History {
     }
 
     /// Interpolates, but never across a teleport, and never beyond the samples.
-    #[inline]
     pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_> {
         let count = self.count_until(time.tick());
         let sample = &self.samples[count.saturating_sub(1)];
@@ -110,7 +127,6 @@ impl History {
     }
 
     /// Files a sample, in place of any other of its tick.
-    #[inline]
     pub(super) fn insert(&mut self, sample: Sample) {
         let length = self.samples.len();
         if length == self.samples.capacity() {
@@ -129,6 +145,7 @@ impl History {
         while self.samples.get(1).is_some_and(|second| second.tick <= horizon) {
             self.samples.pop_front();
         }
+        self.note_change();
     }
 
     /// Makes `sample` the newest, and the start of another owner's states.
@@ -136,6 +153,7 @@ impl History {
         self.samples.truncate(self.count_until(sample.tick));
         if self.samples.is_empty() {
             self.samples.push_back(sample);
+            self.note_change();
         } else {
             self.insert(sample);
         }
@@ -143,7 +161,10 @@ impl History {
 
     /// Notes that nothing more may be heard for a while, however the object moves.
     pub(super) fn mark_culled(&mut self) {
-        self.samples.back_mut().into_iter().for_each(|last| last.culled = !last.frame.stance.still);
+        if let Some(last) = self.samples.back_mut() {
+            last.culled = !last.frame.stance.still;
+        }
+        self.note_change();
     }
 
     /// Notes that a resting object rested until `tick`, so that its next move starts there.

@@ -1,290 +1,314 @@
-//! Owned and remote objects, their history, and the view of them.
+//! Objects, in three parts that each keep their own record of one: the store of their states, the
+//! snapshots that carry those between peers, and the picture. `Objects` passes each call on.
 
 mod appearing;
 pub(crate) mod body;
 pub(crate) mod cues;
-mod delay;
-mod delta;
 mod departed;
 pub(crate) mod entity;
-mod extrapolation;
-pub(crate) mod feed;
 pub(crate) mod frame;
-mod grid;
 pub(crate) mod handle;
 pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
-mod overrun;
 pub(crate) mod owned;
-mod picture;
-mod playback;
-mod reacting;
-pub(crate) mod reaction;
-mod receive;
-mod riding;
-pub(crate) mod seen;
-mod send;
+pub(crate) mod picture;
+pub(crate) mod snapshots;
 mod state;
-mod track;
-mod view;
+mod store;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::Vec2;
-use smallvec::SmallVec;
 
-use crate::values::{Config, Data, Error, ObjectId, PeerId, Rect, Tick};
+use crate::level::LevelAt;
+use crate::values::{
+    Config, Data, Error, Fixed, Malformed, MatchTime, ObjectId, PacketNumber, PeerId, Rect, ShotId,
+    Tick, View,
+};
+use body::Motion;
 use cues::Cues;
-use delay::InterpolationDelay;
 use departed::Departed;
 pub(crate) use entity::Entity;
-use feed::StateFeed;
-use grid::Grid;
-pub(crate) use grid::ObjectIds;
+use frame::Shape;
+use owned::{Change, Relocation};
 use picture::Picture;
-use state::{Decoder, State};
-
-/// Up to this many objects, trying each is faster than keeping a grid.
-const FEW: usize = 12;
-/// The side of a grid cell in default pixels: a few bodies wide, so that most lie in one cell.
-const CELL_SIZE: f32 = 128.0;
-
-/// Places in the list of entities. Most peers own one or two.
-type Indices = SmallVec<[usize; 2]>;
-
-/// Another peer, as the owner of some objects and the receiver of ours.
-#[derive(Debug)]
-struct OtherOwner {
-    id: PeerId,
-    stalled: bool,
-    delay: InterpolationDelay,
-    feed: StateFeed,
-    /// The tick of its newest datagram.
-    heard: Tick,
-    /// The indices of its entities.
-    objects: Indices,
-    /// A box around its objects, as of the last survey.
-    area: Option<Rect>,
-}
+pub(crate) use picture::grid::ObjectIds;
+use picture::reaction::Reaction;
+use snapshots::Snapshots;
+use snapshots::feed::Preamble;
+use store::Store;
 
 pub(crate) struct Objects {
-    config: Arc<Config>,
-    decode: Decoder,
-    me: PeerId,
-    tick: Tick,
-    /// Whether this tick's states may have been sent, so that changes belong to the next.
-    sealed: bool,
-    /// In order of id, and in step with `entities`.
-    ids: ObjectIds,
-    entities: Vec<Entity>,
-    /// The indices of the entities that are this peer's.
-    own: Indices,
-    /// The same, with those that it is handing over.
-    sending: Indices,
-    peers: Vec<OtherOwner>,
-    /// How many objects each member has ever spawned.
-    spawned: BTreeMap<PeerId, u32>,
-    /// A box around this peer's objects, as of the last survey.
-    area: Option<Rect>,
-    /// How far any pose's hitboxes reach from the centre.
-    pose_reach: Vec2,
-    grid: Option<Grid>,
+    store: Store,
+    pub(crate) snapshots: Snapshots,
+    pub(crate) picture: Picture,
     cues: Cues,
     pub(crate) departed: Departed,
-    /// Set once every state must arrive, however far away its receiver is.
-    pub(crate) leaving: bool,
-    pub(crate) picture: Picture,
-    scratch: Vec<u8>,
 }
 
+/// What concerns all three parts.
 impl Objects {
+    /// `S` is the game's type of state, which every later call must keep to.
     pub(crate) fn new<S: Data>(config: Arc<Config>) -> Self {
-        let hitboxes = config.poses.values().flatten();
         Self {
-            pose_reach: hitboxes
-                .fold(Vec2::ZERO, |reach, (_, r)| reach.max(r.centre.abs() + r.half)),
-            picture: Picture::new(config.view),
-            config,
-            decode: State::decode::<S>,
-            me: PeerId::HOST,
-            tick: Tick::default(),
-            sealed: false,
-            ids: ObjectIds::new(),
-            entities: Vec::new(),
-            own: Indices::new(),
-            sending: Indices::new(),
-            peers: Vec::new(),
-            spawned: BTreeMap::new(),
-            area: None,
-            grid: None,
+            store: Store::new::<S>(config.clone()),
+            snapshots: Snapshots::default(),
+            picture: Picture::new(config),
             cues: Cues::default(),
             departed: Departed::new(),
-            leaving: false,
-            scratch: Vec::new(),
         }
     }
 
     pub(crate) fn add_peer(&mut self, id: PeerId) {
-        let (delay, feed) = (InterpolationDelay::default(), StateFeed::default());
-        self.peers.push(OtherOwner {
-            id,
-            stalled: false,
-            delay,
-            feed,
-            heard: self.tick,
-            objects: Indices::new(),
-            area: None,
-        });
-        self.reindex();
-        for outbound in self.entities.iter_mut().filter_map(|entity| entity.outbound.as_mut()) {
-            outbound.sent.push(Default::default());
-        }
+        self.snapshots.add_peer(&mut self.store, id);
+        self.picture.add_owner(id, self.store.tick);
     }
 
     pub(crate) fn remove_peer(&mut self, id: PeerId) {
-        self.spawned.remove(&id);
-        if let Some(slot) = self.slot(id) {
-            self.peers.remove(slot);
-            for outbound in self.entities.iter_mut().filter_map(|entity| entity.outbound.as_mut()) {
-                outbound.sent.remove(slot);
-            }
+        self.store.spawned.remove(&id);
+        self.snapshots.remove_peer(&mut self.store, id);
+        self.picture.owners.remove(id);
+    }
+
+    /// Starts a tick, and places every object in it.
+    pub(crate) fn begin_tick(&mut self, tick: Tick) {
+        self.seal();
+        self.store.tick = tick;
+        self.store.sealed = false;
+        self.picture.advance_delays();
+        if !self.cues.is_empty() {
+            self.advance_cues();
+        }
+        self.picture.place_all(&mut self.store);
+    }
+
+    /// Closes this tick's states, so that they can be sent.
+    pub(crate) fn seal(&mut self) {
+        if !self.store.sealed {
+            self.store.seal();
+            self.snapshots.make_keyframes(&mut self.store);
         }
     }
 
-    pub(crate) fn set_stalled(&mut self, id: PeerId, stalled: bool) {
-        if let Some(slot) = self.slot(id) {
-            self.peers[slot].stalled = stalled;
-        }
+    /// Brings the parts up to date after an object has come, gone or changed hands.
+    fn reindex(&mut self) {
+        self.store.reindex();
+        self.snapshots.reindex(&self.store);
+        self.picture.broad_phase.grow(&mut self.store);
     }
+}
 
-    pub(crate) fn is_stalled(&self, owner: PeerId) -> bool {
-        self.slot(owner).is_some_and(|slot| self.peers[slot].stalled)
-    }
-
-    fn slot(&self, id: PeerId) -> Option<usize> {
-        self.peers.iter().position(|peer| peer.id == id)
-    }
-
-    pub(crate) fn other_peers(&self) -> impl Iterator<Item = PeerId> {
-        self.peers.iter().map(|peer| peer.id)
-    }
-
+/// The store.
+impl Objects {
     pub(crate) fn me(&self) -> PeerId {
-        self.me
+        self.store.me
     }
 
     pub(crate) fn tick(&self) -> Tick {
-        self.tick
+        self.store.tick
     }
 
-    fn index(&self, id: ObjectId) -> Option<usize> {
-        self.ids.binary_search(&id).ok()
+    pub(crate) fn open_tick(&self) -> Tick {
+        self.store.open_tick()
     }
 
     pub(crate) fn get(&self, id: ObjectId) -> Option<&Entity> {
-        self.index(id).map(|index| &self.entities[index])
-    }
-
-    fn own_index(&self, id: ObjectId) -> Result<usize, Error> {
-        match self.index(id) {
-            Some(index) if self.entities[index].is_own() => Ok(index),
-            Some(_) => Err(Error::NotOwner(id)),
-            None => Err(Error::UnknownObject(id)),
-        }
+        self.store.get(id)
     }
 
     pub(crate) fn get_own(&self, id: ObjectId) -> Result<&Entity, Error> {
-        self.own_index(id).map(|index| &self.entities[index])
+        self.store.get_own(id)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Entity> {
-        self.entities.iter()
+        self.store.entities.iter()
+    }
+
+    pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity> {
+        self.store.all_own()
     }
 
     /// An object as the game may read it: one that has appeared, or that an event has just named.
     pub(crate) fn readable(&self, id: ObjectId) -> Option<&Entity> {
-        self.get(id).filter(|entity| entity.appeared).or_else(|| self.departed.get(id))
+        self.get(id).filter(|entity| entity.drawing.appeared).or_else(|| self.departed.get(id))
     }
 
-    pub(crate) fn all_own(&self) -> impl Iterator<Item = &Entity> {
-        self.own.iter().map(|&index| &self.entities[index])
+    pub(crate) fn was_spawned(&self, id: ObjectId) -> bool {
+        self.store.was_spawned(id)
     }
 
-    /// At least the objects that can be touched or hit in `area` in this tick, in order of id.
-    pub(crate) fn near(&self, area: Rect) -> ObjectIds {
-        let mut found = ObjectIds::new();
-        if self.config.wrap.is_on() {
-            self.config
-                .wrap
-                .copies(area)
-                .into_iter()
-                .for_each(|copy| self.search(copy, &mut found));
-            found.sort_unstable();
-            found.dedup();
-        } else {
-            self.search(area, &mut found);
-        }
-        found
+    pub(crate) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
+        self.store.size(size)
     }
 
-    fn search(&self, area: Rect, found: &mut ObjectIds) {
-        match self.grid.as_ref().map(|grid| (grid, grid.cells(area))) {
-            Some((grid, cells)) if cells.count() <= self.ids.len() as i64 => {
-                grid.search(cells, found)
-            }
-            _ => {
-                let (step, area) = (self.config.step, area.grown(self.config.step.pixels(1.0)));
-                let close = |e: &&Entity| {
-                    e.is_drawn() && e.seen.bounds(self.pose_reach, step).overlaps(&area)
-                };
-                self.entities.iter().filter(close).for_each(|entity| found.push(entity.id));
-            }
-        }
+    pub(crate) fn update<S: Data>(
+        &mut self,
+        id: ObjectId,
+        motion: Motion,
+        state: &S,
+    ) -> Result<(), Error> {
+        self.store.update(id, motion, state).map(|change| self.show(change))
     }
 
-    #[inline]
-    fn file_in_grid(&mut self, index: usize) {
-        let Some(grid) = &mut self.grid else { return };
-        let entity = &mut self.entities[index];
-        let cells = grid.cells(entity.seen.bounds(self.pose_reach, self.config.step));
-        let cells = entity.is_drawn().then_some(cells);
-        grid.place(entity.id, &mut entity.cells, cells);
+    pub(crate) fn relocate(
+        &mut self,
+        id: ObjectId,
+        to: Vec2,
+        kind: Relocation,
+    ) -> Result<(), Error> {
+        self.store.relocate(id, to, kind).map(|change| self.show(change))
     }
 
-    /// Brings the indices up to date after an object has come, gone or changed hands.
-    fn reindex(&mut self) {
-        self.own.clear();
-        self.sending.clear();
-        self.peers.iter_mut().for_each(|peer| peer.objects.clear());
-        for (index, entity) in self.entities.iter().enumerate() {
-            self.own.extend(entity.is_own().then_some(index));
-            match self.peers.iter_mut().find(|peer| peer.id == entity.owner) {
-                Some(peer) => peer.objects.push(index),
-                None => self.sending.extend(entity.outbound.as_ref().map(|_| index)),
-            }
-        }
-        if self.grid.is_none() && self.entities.len() > FEW {
-            self.grid = Some(Grid::new(self.config.step.pixels(CELL_SIZE)));
-            (0..self.entities.len()).for_each(|index| self.file_in_grid(index));
+    pub(crate) fn reshape(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Shape),
+    ) -> Result<(), Error> {
+        self.store.reshape(id, edit).map(|change| self.show(change))
+    }
+
+    fn show(&mut self, change: Change) {
+        self.picture.refresh_own(&mut self.store, change.index);
+        if change.teleported {
+            self.picture.hide_stale(&mut self.store);
         }
     }
 
-    /// Notes where each peer's objects are, for [`Self::distance_to`] and for culling.
+    pub(crate) fn note_shot(&mut self, id: ObjectId) {
+        self.store.note_shot(id);
+    }
+}
+
+/// The snapshots.
+impl Objects {
+    pub(crate) fn other_peers(&self) -> impl Iterator<Item = PeerId> {
+        self.snapshots.other_peers()
+    }
+
     pub(crate) fn survey(&mut self) {
-        self.area = None;
-        self.peers.iter_mut().for_each(|peer| peer.area = None);
-        for entity in &self.entities {
-            let rect = entity.history.newest().frame.own_rect(self.config.step);
-            let owner = self.peers.iter_mut().find(|peer| peer.id == entity.owner);
-            let area = owner.map_or(&mut self.area, |peer| &mut peer.area);
-            *area = Some(area.map_or(rect, |area| area.union(rect)));
+        self.snapshots.survey(&self.store);
+    }
+
+    pub(crate) fn distance_to(&self, peer: PeerId) -> Option<f32> {
+        self.snapshots.distance_to(peer, &self.store.config.wrap)
+    }
+
+    pub(crate) fn set_priority(&mut self, id: ObjectId, priority: f32) -> Result<(), Error> {
+        self.snapshots.set_priority(&mut self.store, id, priority)
+    }
+
+    pub(crate) fn has_news(&self, peer: PeerId) -> bool {
+        self.snapshots.has_news(&self.store, peer)
+    }
+
+    pub(crate) fn write_states(
+        &mut self,
+        peer: PeerId,
+        number: PacketNumber,
+        end: usize,
+        all: bool,
+        out: &mut Vec<u8>,
+    ) -> Preamble {
+        self.snapshots.write_states(&mut self.store, peer, number, end, all, out)
+    }
+
+    pub(crate) fn delivered(&mut self, peer: PeerId, number: PacketNumber, tick: Tick) {
+        self.snapshots.delivered(&mut self.store, peer, number, tick);
+    }
+
+    pub(crate) fn read_states(
+        &mut self,
+        peer: PeerId,
+        tick: Tick,
+        newest: bool,
+        preamble: Preamble,
+        input: &[u8],
+    ) -> Result<bool, Malformed> {
+        if newest && let Some(owner) = self.picture.owners.get_mut(peer) {
+            owner.heard = tick;
+        }
+        self.snapshots.read_states(&mut self.store, peer, tick, newest, preamble, input)
+    }
+
+    pub(crate) fn note_dropped(&mut self, peer: PeerId) {
+        self.snapshots.note_dropped(peer);
+    }
+}
+
+/// The picture.
+impl Objects {
+    pub(crate) fn set_stalled(&mut self, id: PeerId, stalled: bool) {
+        if let Some(owner) = self.picture.owners.get_mut(id) {
+            owner.stalled = stalled;
         }
     }
 
-    /// How far a peer's objects are from this peer's, if both have any.
-    pub(crate) fn distance_to(&self, peer: PeerId) -> Option<f32> {
-        Some(self.config.wrap.distance(self.peers[self.slot(peer)?].area?, self.area?))
+    pub(crate) fn is_stalled(&self, id: PeerId) -> bool {
+        self.picture.owners.get(id).is_some_and(|owner| owner.stalled)
+    }
+
+    pub(crate) fn time_arrival(&mut self, peer: PeerId, sent: Tick, interval: u8, now: MatchTime) {
+        self.picture.time_arrival(peer, now - MatchTime::from(sent), interval);
+    }
+
+    pub(crate) fn view_delay(&self, owner: PeerId) -> f64 {
+        self.picture.view_delay(&self.store, owner)
+    }
+
+    pub(crate) fn set_view(&mut self, view: View) {
+        self.picture.set_view(&mut self.store, view);
+    }
+
+    pub(crate) fn set_predictor<S: Data>(
+        &mut self,
+        step: impl Fn(Motion, &S) -> Motion + Send + Sync + 'static,
+    ) {
+        self.picture.predictor = Some(Box::new(move |motion, state| step(motion, state.value())));
+    }
+
+    pub(crate) fn near(&self, area: Rect) -> ObjectIds {
+        self.picture.broad_phase.near(&self.store, area)
+    }
+
+    pub(crate) fn present_position(&self, entity: &Entity) -> Vec2 {
+        self.picture.present_position(entity, self.store.tick)
+    }
+
+    pub(crate) fn forecast(&mut self, id: ObjectId) {
+        if let Some(index) = self.store.index(id) {
+            self.picture.forecast(&mut self.store.entities[index], self.store.tick);
+        }
+    }
+
+    pub(crate) fn rides_on(&self, rider: &Entity, platform: ObjectId) -> bool {
+        self.picture.rides_on(&self.store, rider, platform)
+    }
+
+    pub(crate) fn shift(&mut self, id: ObjectId, shift: Option<Vec2>) {
+        self.picture.shift(&mut self.store, id, shift);
+    }
+
+    pub(crate) fn react(
+        &mut self,
+        id: ObjectId,
+        shot: Option<ShotId>,
+        reaction: Reaction,
+        round_trip: impl Fn(PeerId) -> Duration,
+    ) -> Result<(), Error> {
+        self.picture.react(&mut self.store, id, shot, reaction, round_trip)
+    }
+
+    pub(crate) fn settle_reaction(&mut self, id: ObjectId, shot: ShotId, confirmed: bool) {
+        self.picture.settle_reaction(&self.store, id, shot, confirmed);
+    }
+
+    pub(crate) fn play_reactions(&mut self) {
+        self.picture.play_reactions(&mut self.store);
+    }
+
+    pub(crate) fn keep_out_of(&mut self, level: LevelAt<'_>) {
+        self.picture.keep_out_of(&mut self.store, level);
     }
 }

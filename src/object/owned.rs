@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::Objects;
 use super::body::Motion;
-use super::feed::StepStart;
+use super::entity::StepStart;
 use super::frame::{Discontinuities, Frame, Ride, Shape};
 use super::history::Sample;
 use super::state::State;
+use super::store::Store;
 use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game};
 
 /// A body that moves this much further in a tick than its velocity explains has teleported. It is in
@@ -22,13 +22,20 @@ pub(crate) enum Relocation {
     Respawn,
 }
 
-impl Objects {
+/// A change to an own object, which the picture has yet to follow.
+#[must_use]
+pub(super) struct Change {
+    pub(super) index: usize,
+    pub(super) teleported: bool,
+}
+
+impl Store {
     /// The tick that a change made now belongs to.
-    pub(crate) fn open_tick(&self) -> Tick {
+    pub(super) fn open_tick(&self) -> Tick {
         self.tick + i64::from(self.sealed)
     }
 
-    pub(crate) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
+    pub(super) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
         let what = "a body's size";
         let size = self.config.step.fix(self.config.step.check(what, size)?);
         if size.0.iter().all(|&side| side > 0) {
@@ -39,14 +46,16 @@ impl Objects {
     }
 
     pub(super) fn set_motion(&self, frame: &mut Frame, motion: Motion) -> Result<(), Error> {
-        let (step, speed) = (self.config.step, self.config.step.for_speed());
+        let step = self.config.step;
+        let speed = self.config.step.for_speed();
         if let Some(pose) = motion.pose.filter(|pose| !self.config.poses.contains_key(pose)) {
             return Err(Error::UnknownPose(pose));
         }
         frame.position =
             step.fix(self.config.wrap.inside(step.check("the position", motion.position)?));
         frame.velocity = speed.fix(speed.check("the velocity", motion.velocity)?);
-        (frame.stance.facing, frame.stance.pose) = (motion.facing, motion.pose);
+        frame.stance.facing = motion.facing;
+        frame.stance.pose = motion.pose;
         // A platform may be despawned before the game hears of it, so an unknown one is no error.
         frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
             platform: platform.id,
@@ -69,12 +78,12 @@ impl Objects {
         }
     }
 
-    pub(crate) fn update<S: Data>(
+    pub(super) fn update<S: Data>(
         &mut self,
         id: ObjectId,
         motion: Motion,
         state: &S,
-    ) -> Result<(), Error> {
+    ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
         let before = self.entities[index].history.newest().frame;
         let mut frame = before;
@@ -92,31 +101,22 @@ impl Objects {
             let velocity = step / self.config.rate.dt();
             frame.velocity = speed.fix(velocity.clamp_length_max(speed.range()));
         }
-        self.set_step_start(index, start);
+        self.entities[index].step = Some(start);
         self.write(index, &mut frame, Some(state), Some(motion.position));
-        if frame.discontinuities != before.discontinuities {
-            self.hide_stale();
-        }
-        Ok(())
+        Ok(Change { index, teleported: frame.discontinuities != before.discontinuities })
     }
 
     /// Where an own object's step in the open tick begins, however often it is updated in that tick.
     fn step_start(&self, index: usize) -> StepStart {
         let entity = &self.entities[index];
         let tick = self.open_tick();
-        match entity.outbound.as_ref().and_then(|outbound| outbound.step) {
+        match entity.step {
             Some(start) if start.tick == tick => start,
             last => StepStart {
                 tick,
                 position: entity.own.unwrap_or_default(),
                 gap: last.map_or(1, |last| tick - last.tick),
             },
-        }
-    }
-
-    fn set_step_start(&mut self, index: usize, start: StepStart) {
-        if let Some(outbound) = &mut self.entities[index].outbound {
-            outbound.step = Some(start);
         }
     }
 
@@ -136,12 +136,12 @@ impl Objects {
         step.length() > explained + surprise
     }
 
-    pub(crate) fn relocate(
+    pub(super) fn relocate(
         &mut self,
         id: ObjectId,
         to: Vec2,
         kind: Relocation,
-    ) -> Result<(), Error> {
+    ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
         let mut frame = self.entities[index].history.newest().frame;
         let motion = Motion::at(to).with_facing(frame.stance.facing).with_pose(frame.stance.pose);
@@ -149,28 +149,32 @@ impl Objects {
         let Discontinuities { teleports, life } = &mut frame.discontinuities;
         *teleports = teleports.wrapping_add(1);
         *life = life.wrapping_add(u32::from(kind == Relocation::Respawn));
-        self.set_step_start(index, StepStart { tick: self.open_tick(), position: to, gap: 1 });
+        self.entities[index].step =
+            Some(StepStart { tick: self.open_tick(), position: to, gap: 1 });
         self.write(index, &mut frame, None, Some(to));
-        self.hide_stale();
-        Ok(())
+        Ok(Change { index, teleported: true })
     }
 
-    pub(crate) fn reshape(
+    pub(super) fn reshape(
         &mut self,
         id: ObjectId,
         edit: impl FnOnce(&mut Shape),
-    ) -> Result<(), Error> {
+    ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
         let mut frame = self.entities[index].history.newest().frame;
         edit(&mut frame.shape);
         self.write(index, &mut frame, None, None);
-        Ok(())
+        Ok(Change { index, teleported: false })
     }
 
     /// Makes sure that a fresh state of a shooter travels with its shot.
-    pub(crate) fn note_shot(&mut self, id: ObjectId) {
+    pub(super) fn note_shot(&mut self, id: ObjectId) {
         let (Ok(index), tick) = (self.own_index(id), self.open_tick()) else { return };
-        self.entities[index].outbound.iter_mut().for_each(|outbound| outbound.fired = Some(tick));
+        self.entities[index]
+            .replica
+            .outbound
+            .iter_mut()
+            .for_each(|outbound| outbound.fired = Some(tick));
     }
 
     fn write(
@@ -182,7 +186,9 @@ impl Objects {
     ) {
         let tick = self.open_tick();
         let entity = &mut self.entities[index];
-        let (Some(own), Some(outbound)) = (&mut entity.own, &mut entity.outbound) else { return };
+        let (Some(own), Some(outbound)) = (&mut entity.own, &mut entity.replica.outbound) else {
+            return;
+        };
         *own = position.map_or(*own, |at| self.config.wrap.inside(at));
         let last = entity.history.newest();
         let state = state.unwrap_or_else(|| last.state.clone());
@@ -193,23 +199,18 @@ impl Objects {
             }
             entity.history.insert(Sample::new(tick, *frame, state));
         }
-        self.refresh_own(index);
     }
 
     /// Closes this tick's states, and marks the objects that did not change in it as resting.
-    pub(crate) fn seal(&mut self) {
-        if std::mem::replace(&mut self.sealed, true) {
-            return;
-        }
+    pub(super) fn seal(&mut self) {
+        self.sealed = true;
         for &index in &self.own {
             let history = &mut self.entities[index].history;
-            let last = history.newest();
-            if last.tick < self.tick && !last.frame.stance.still {
-                let mut rest = Sample { tick: self.tick, ..last.clone() };
+            if !history.ends_at_rest() && history.newest().tick < self.tick {
+                let mut rest = Sample { tick: self.tick, ..history.newest().clone() };
                 rest.frame.stance.still = true;
                 history.insert(rest);
             }
         }
-        self.make_keyframes();
     }
 }

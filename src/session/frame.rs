@@ -88,9 +88,7 @@ impl<G: Game> Session<G> {
         }
         let rule = self.rule();
         self.contacts.anticipate(&mut self.objects, rule);
-        if !self.contacts.landings.is_idle() {
-            self.route(|session| session.contacts.landings.judge(&session.objects));
-        }
+        self.route(|session| session.contacts.landings.judge(&session.objects));
         tick
     }
 

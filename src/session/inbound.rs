@@ -7,7 +7,7 @@ use super::event::Event;
 use super::{Session, Status};
 use crate::link::chunk::Stream;
 use crate::mesh::notice::Notice;
-use crate::object::feed::Preamble;
+use crate::object::snapshots::feed::Preamble;
 use crate::replication::holdback::has_heard_of;
 use crate::replication::message::{Envelope, EventMessage};
 use crate::values::{

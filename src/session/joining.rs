@@ -26,7 +26,7 @@ impl<G: Game> Session<G> {
         }
         self.status = Status::Leaving;
         self.mesh.mark_last_words();
-        self.objects.leaving = true;
+        self.objects.snapshots.leaving = true;
         self.left_at = self.clock.now();
     }
 

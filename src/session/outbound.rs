@@ -5,7 +5,7 @@ use super::event::Event;
 use crate::contact::Contacts;
 use crate::mesh::packer::{STATES_MARK, StatePayload};
 use crate::object::Objects;
-use crate::object::feed::Preamble;
+use crate::object::snapshots::feed::Preamble;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::values::{Bytes, Error, Game, ObjectId, PacketNumber, PeerId, encode};

@@ -17,7 +17,7 @@ use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, in_sight, relative};
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
 use crate::object::Entity;
-use crate::object::seen::Placed;
+use crate::object::picture::seen::Placed;
 use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect, Wrap};
 
 /// How much longer than expected the shooter waits for a target's verdict before it asks for one.

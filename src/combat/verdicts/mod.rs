@@ -19,7 +19,7 @@ use super::shot::state::{Outcome, Title};
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use crate::object::Objects;
-use crate::object::seen::Placed;
+use crate::object::picture::seen::Placed;
 use crate::values::{
     Data, Judge, Kind, Limit, Malformed, ObjectId, PeerId, ShotId, Tick, encode_game,
 };

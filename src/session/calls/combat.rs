@@ -8,7 +8,7 @@ use crate::combat::report::{Denial, Hit, Projectile};
 use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
 use crate::level::{Level, LevelAt};
-use crate::object::reaction::Reaction;
+use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;

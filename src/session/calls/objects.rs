@@ -5,7 +5,7 @@ use crate::object::body::{Body, Motion};
 use crate::object::frame::Shape;
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
-use crate::object::reaction::Reaction;
+use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
 use crate::roster::message::Request;
 use crate::session::Session;

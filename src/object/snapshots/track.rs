@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::frame::Frame;
-use super::history::{History, Sample};
-use super::state::State;
+use crate::object::frame::Frame;
+use crate::object::history::{History, Sample};
+use crate::object::state::State;
 use crate::values::{Config, Fixed, Tick};
 
 /// A keyframe predicts no more ticks than this, which keeps its sums small.
@@ -27,30 +27,29 @@ const MOST_KEPT: usize = 256;
 
 /// How an object's motion goes on, in steps of velocity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Trend {
+pub(crate) struct Trend {
     /// Added to the velocity in each tick.
-    pub(super) acceleration: Fixed,
+    pub(crate) acceleration: Fixed,
     /// How much faster it moves than its velocity says, as when it is carried.
-    pub(super) drift: Fixed,
+    pub(crate) drift: Fixed,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Keyframe {
-    pub(super) tick: Tick,
-    pub(super) frame: Frame,
-    pub(super) trend: Trend,
-    pub(super) state: Arc<State>,
+pub(crate) struct Keyframe {
+    pub(crate) tick: Tick,
+    pub(crate) frame: Frame,
+    pub(crate) trend: Trend,
+    pub(crate) state: Arc<State>,
 }
 
 /// The position steps that a sum of velocities covers, with each lasting a tick.
-#[inline]
 fn covered(velocities: i64, config: &Config) -> i64 {
     let rate = i64::from(config.rate.0);
     (8 * velocities + rate).div_euclid(2 * rate)
 }
 
 impl Keyframe {
-    pub(super) fn predict(&self, tick: Tick, config: &Config) -> Frame {
+    pub(crate) fn predict(&self, tick: Tick, config: &Config) -> Frame {
         let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
         if frame.stance.still {
             return frame;
@@ -72,12 +71,14 @@ impl Keyframe {
 
     /// How far short of a straight line an object falls in `ticks` after `frame`, if it is slowing
     /// down. Extrapolation then does not overshoot the top of a jump.
-    pub(super) fn slowing(&self, frame: &Frame, ticks: f64, config: &Config) -> Vec2 {
+    pub(crate) fn slowing(&self, frame: &Frame, ticks: f64, config: &Config) -> Vec2 {
         let speeds = config.step.for_speed();
-        let (velocity, change) =
-            (speeds.float(frame.velocity), speeds.float(self.trend.acceleration));
+        let velocity = speeds.float(frame.velocity);
+        let change = speeds.float(self.trend.acceleration);
         Vec2::from_array([0, 1].map(|axis| {
-            let (speed, change, ticks) = (velocity[axis], change[axis], ticks as f32);
+            let speed = velocity[axis];
+            let change = change[axis];
+            let ticks = ticks as f32;
             let moving =
                 if speed * change < 0.0 { ticks.min(-speed / change) } else { return 0.0 };
             let way = speed * moving + change * moving * (moving + 1.0) / 2.0;
@@ -86,12 +87,11 @@ impl Keyframe {
         }))
     }
 
-    pub(super) fn sample(&self, tick: Tick, config: &Config) -> Sample {
+    pub(crate) fn sample(&self, tick: Tick, config: &Config) -> Sample {
         Sample::new(tick, self.predict(tick, config), self.state.clone())
     }
 
     /// Whether others can go by it in `tick`, in which the object really is as `real` says.
-    #[inline]
     fn will_do(&self, real: &Sample, tick: Tick, config: &Config) -> bool {
         // A far peer is sent a keyframe a second, so there must be one.
         let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
@@ -104,7 +104,6 @@ impl Keyframe {
 }
 
 /// Whether others can go by `predicted`. A body at rest, and a velocity of zero, must be exact.
-#[inline]
 fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
     let tolerance = if real.stance.still { 0.0 } else { config.position_error() };
     let off = config.step.float(predicted.position.minus(real.position));
@@ -141,64 +140,74 @@ fn trend(history: &History, tick: Tick, config: &Config) -> Trend {
 
 /// The keyframes of an object's present owner that may still be a baseline, in order of tick.
 #[derive(Debug)]
-pub(super) struct Track {
+pub(crate) struct Track {
     keys: VecDeque<Keyframe>,
     /// The newest keyframe that the owner has named, which may have been lost.
-    pub(super) named: Option<Tick>,
+    pub(crate) named: Option<Tick>,
+    /// Whether the newest keyframe is at rest. With this copy, a resting object's are not read.
+    ends_at_rest: bool,
 }
 
 impl Track {
-    pub(super) fn new() -> Self {
-        Self { keys: VecDeque::new(), named: None }
+    pub(crate) fn new() -> Self {
+        Self { keys: VecDeque::new(), named: None, ends_at_rest: false }
     }
 
-    pub(super) fn newest(&self) -> Option<&Keyframe> {
+    pub(super) fn ends_at_rest(&self) -> bool {
+        self.ends_at_rest
+    }
+
+    pub(crate) fn newest(&self) -> Option<&Keyframe> {
         self.keys.back()
     }
 
     /// The keyframe in force at `tick`.
-    pub(super) fn at(&self, tick: Tick) -> Option<&Keyframe> {
+    pub(crate) fn at(&self, tick: Tick) -> Option<&Keyframe> {
         self.keys.iter().rfind(|key| key.tick <= tick)
     }
 
-    pub(super) fn exactly(&self, tick: Tick) -> Option<&Keyframe> {
+    pub(crate) fn exactly(&self, tick: Tick) -> Option<&Keyframe> {
         self.at(tick).filter(|key| key.tick == tick)
     }
 
-    pub(super) fn insert(&mut self, key: Keyframe) {
+    pub(crate) fn insert(&mut self, key: Keyframe) {
         if self.newest().is_none_or(|newest| newest.tick < key.tick) {
             self.keys.push_back(key);
         } else {
             self.keys.insert(self.keys.partition_point(|other| other.tick < key.tick), key);
         }
+        self.ends_at_rest = self.newest().is_some_and(|newest| newest.frame.stance.still);
         if self.keys.len() > MOST_KEPT {
             self.keys.pop_front();
         }
     }
 
     /// Keeps only the keyframe in force at `tick`, and later ones.
-    pub(super) fn forget_before(&mut self, tick: Tick) {
+    pub(crate) fn forget_before(&mut self, tick: Tick) {
         while self.keys.get(1).is_some_and(|second| second.tick <= tick) {
             self.keys.pop_front();
         }
     }
 
     /// Adds a keyframe for a tick that the owner has finished, if the last one will not do for it.
-    pub(super) fn follow(&mut self, history: &History, tick: Tick, config: &Config) {
+    pub(crate) fn follow(&mut self, history: &History, tick: Tick, config: &Config) {
         let Some(real) = history.at(tick) else { return };
         if !self.newest().is_some_and(|last| last.will_do(real, tick, config)) {
             self.add(real, history, tick, config);
         }
     }
 
-    #[inline(never)]
     fn add(&mut self, real: &Sample, history: &History, tick: Tick, config: &Config) {
-        let (mut frame, mut kept) = (real.frame, None);
+        let mut frame = real.frame;
+        let mut kept = None;
         if let Some(last) = self.newest().filter(|last| !last.frame.stance.still) {
             let predicted = last.predict(tick, config);
             if is_close(&predicted, &frame, config) {
-                (frame.position, frame.velocity) = (predicted.position, predicted.velocity);
-                kept = Some(last.trend).filter(|_| !frame.stance.still);
+                frame.position = predicted.position;
+                frame.velocity = predicted.velocity;
+                if !frame.stance.still {
+                    kept = Some(last.trend);
+                }
             }
         }
         let trend = kept.unwrap_or_else(|| trend(history, tick, config));

@@ -27,7 +27,6 @@ pub(super) struct InterpolationDelay {
 }
 
 impl InterpolationDelay {
-    #[inline]
     pub(super) fn observe(&mut self, transit: f64, interval: u8) {
         self.interval = f64::from(interval);
         self.recent.rotate_right(1);
@@ -35,12 +34,12 @@ impl InterpolationDelay {
         self.average(self.recent[0]);
         let quick = self.transit + 2.0 * self.deviation - JITTER;
         if self.samples as usize > RECENT && self.recent.iter().all(|&transit| transit < quick) {
-            (self.samples, self.deviation) = (0, 0.0);
+            self.samples = 0;
+            self.deviation = 0.0;
             self.recent.into_iter().for_each(|transit| self.average(transit));
         }
     }
 
-    #[inline]
     fn average(&mut self, transit: f64) {
         let error = transit - self.transit;
         self.samples = (self.samples + 1).min(WINDOW);
@@ -51,7 +50,6 @@ impl InterpolationDelay {
     }
 
     /// Moves the delay towards the least at which the next state has usually arrived.
-    #[inline]
     pub(super) fn advance(&mut self) {
         if self.samples > 0 {
             let target = (self.transit + 2.0 * self.deviation + self.interval).max(0.0);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::body::Motion;
+use crate::object::body::Motion;
 use crate::values::{Config, Error, ObjectId, vector};
 
 /// A longer freeze is no hit-stop, and the picture would have to guess too far ahead.
@@ -65,7 +65,8 @@ impl Reaction {
 
     pub(super) fn check(self, config: &Config) -> Result<Script, Error> {
         if self.freeze > LONGEST_FREEZE {
-            let (value, max) = (self.freeze.as_secs_f32(), LONGEST_FREEZE.as_secs_f32());
+            let value = self.freeze.as_secs_f32();
+            let max = LONGEST_FREEZE.as_secs_f32();
             return Err(Error::OutOfRange { what: "a reaction's freeze, in seconds,", value, max });
         }
         let speeds = config.step.for_speed();
@@ -116,7 +117,8 @@ impl Script {
             _ if Some(age) == self.end => motion.velocity = Vec2::ZERO,
             (Effect::Launch(velocity), _) if age == self.freeze => motion.velocity = velocity,
             (Effect::Follow { offset, speed, .. }, Some(leader)) => {
-                let (dt, wrap) = (physics.config.rate.dt(), &physics.config.wrap);
+                let dt = physics.config.rate.dt();
+                let wrap = &physics.config.wrap;
                 let step =
                     wrap.shortest(leader + offset - motion.position).clamp_length_max(speed * dt);
                 return motion.with_position(motion.position + step).with_velocity(step / dt);

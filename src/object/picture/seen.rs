@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::frame::Frame;
-use super::history::Sample;
+use crate::object::frame::Frame;
+use crate::object::history::Sample;
 use crate::values::{MatchTime, ObjectId, Rect, Step, Tick, Wrap};
 
 #[derive(Clone, Copy, Debug)]
@@ -14,9 +14,9 @@ pub(crate) struct Placed {
 
 /// Where a rider is on its platform.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seat {
-    pub(super) platform: ObjectId,
-    pub(super) offset: Vec2,
+pub(crate) struct Perch {
+    pub(crate) platform: ObjectId,
+    pub(crate) offset: Vec2,
 }
 
 /// One object in this tick's picture. In a world that wraps, `drawn` is inside it, and every other
@@ -57,21 +57,24 @@ pub(crate) struct Seen {
     /// How far it is expected to move in the next tick.
     per_tick: Vec2,
     /// Makes the next placement a correction, which is blended instead of shown.
-    pub(super) blend_next: bool,
+    pub(crate) blend_next: bool,
+    /// The revision of its history at which it came to rest in the picture. Until that changes, or
+    /// something moves it, placing it again would change nothing but the times.
+    pub(super) settled_revision: Option<u32>,
 }
 
 /// Where an object belongs before blending and riding.
-pub(super) struct Placement {
-    pub(super) placed: Placed,
-    pub(super) sample_time: MatchTime,
-    pub(super) sample_tick: Tick,
-    pub(super) extrapolated_ticks: f64,
-    pub(super) seat: Option<Seat>,
-    pub(super) per_tick: Vec2,
+pub(crate) struct Placement {
+    pub(crate) placed: Placed,
+    pub(crate) sample_time: MatchTime,
+    pub(crate) sample_tick: Tick,
+    pub(crate) extrapolated_ticks: f64,
+    pub(crate) perch: Option<Perch>,
+    pub(crate) per_tick: Vec2,
 }
 
 impl Seen {
-    pub(super) fn new(position: Vec2, sample: &Sample) -> Self {
+    pub(crate) fn new(position: Vec2, sample: &Sample) -> Self {
         let placed = Placed { position, frame: sample.frame };
         Self {
             drawn: placed,
@@ -93,11 +96,11 @@ impl Seen {
             blend: Vec2::ZERO,
             per_tick: Vec2::ZERO,
             blend_next: false,
+            settled_revision: None,
         }
     }
 
-    #[inline]
-    pub(super) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
+    pub(crate) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
         let Self { drawn, confirmed, previous, .. } = self;
         let size = step
             .float(drawn.frame.shape.size)
@@ -111,46 +114,50 @@ impl Seen {
     }
 
     /// The box that other bodies meet: the confirmed one, unless it is drawn ahead of its states.
-    #[inline]
     pub(crate) fn solid_rect(&self, step: Step) -> Rect {
         let placed = if self.shift.is_some() { &self.drawn } else { &self.confirmed };
         placed.frame.rect(placed.position, step)
     }
 
     /// Begins a tick, in which `keep` is the share of past corrections that is still drawn.
-    pub(super) fn begin_tick(&mut self, keep: f32, step: Step) {
-        (self.previous, self.was_unshifted) = (self.drawn.position, self.unshifted);
+    pub(crate) fn begin_tick(&mut self, keep: f32, step: Step) {
+        self.previous = self.drawn.position;
+        self.was_unshifted = self.unshifted;
         self.teleported = false;
         self.blend *= if self.blend.abs().max_element() > step.0 { keep } else { 0.0 };
     }
 
     /// Draws it at a placement. `keep` is the share of a new correction that is not shown at once.
-    #[inline]
-    pub(super) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
+    pub(crate) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
         let Placed { position, frame } = placement.placed;
         if frame.discontinuities != self.drawn.frame.discontinuities {
-            (self.previous, self.was_unshifted, self.teleported) = (position, position, true);
-            (self.blend, self.shift) = (Vec2::ZERO, None);
+            self.previous = position;
+            self.was_unshifted = position;
+            self.teleported = true;
+            self.blend = Vec2::ZERO;
+            self.shift = None;
         } else if self.blend_next {
             self.blend = wrap.shortest(self.was_unshifted + self.per_tick - position) * keep;
         }
-        (self.drawn.frame, self.extrapolated_ticks) = (frame, placement.extrapolated_ticks);
-        (self.sample_time, self.sample_tick) = (placement.sample_time, placement.sample_tick);
-        (self.per_tick, self.blend_next) = (placement.per_tick, false);
+        self.drawn.frame = frame;
+        self.extrapolated_ticks = placement.extrapolated_ticks;
+        self.sample_time = placement.sample_time;
+        self.sample_tick = placement.sample_tick;
+        self.per_tick = placement.per_tick;
+        self.blend_next = false;
         self.move_to(position + self.blend, wrap);
     }
 
-    #[inline]
-    pub(super) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
+    pub(crate) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
         let pinned = |shift| wrap.shortest(self.unshifted + shift - unshifted);
         let shift = self.shift.map(|shift| if self.reacting { pinned(shift) } else { shift });
         self.unshifted = unshifted;
         self.set_shift(shift, wrap);
     }
 
-    #[inline]
-    pub(super) fn set_shift(&mut self, shift: Option<Vec2>, wrap: &Wrap) {
+    pub(crate) fn set_shift(&mut self, shift: Option<Vec2>, wrap: &Wrap) {
         self.shift = shift;
+        self.settled_revision = None;
         self.drawn.position = shift.map_or(self.unshifted, |shift| self.unshifted + shift);
         if wrap.is_on() {
             self.drawn.position = wrap.inside(self.drawn.position);
@@ -163,9 +170,18 @@ impl Seen {
     }
 
     /// Blends from where it is drawn now to its next placement, shift and all.
-    pub(super) fn blend_away(&mut self) {
-        (self.unshifted, self.shift, self.blend_next) = (self.drawn.position, None, true);
-        (self.reacting, self.led_by) = (false, None);
+    pub(crate) fn blend_away(&mut self) {
+        self.unshifted = self.drawn.position;
+        self.shift = None;
+        self.blend_next = true;
+        self.reacting = false;
+        self.led_by = None;
+    }
+
+    /// Whether it is drawn where it was in the tick before, and by its own states alone.
+    pub(super) fn is_steady(&self) -> bool {
+        let stayed = self.previous == self.drawn.position && self.was_unshifted == self.unshifted;
+        stayed && !self.teleported && self.shift.is_none() && !self.is_shifted()
     }
 
     /// Whether the picture is more than the object's own history, extrapolated.

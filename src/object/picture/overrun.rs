@@ -22,14 +22,14 @@ pub(super) struct Overrun {
 
 impl Overrun {
     /// Eases the placement for `time` back, and says whether to [`check`](Self::check) it.
-    #[inline]
     pub(super) fn ease(&mut self, guess: &mut Placement, time: MatchTime, config: &Config) -> bool {
         // Unless it is a guess, `sample_time` is `time`.
         let overdue = time - guess.sample_time - guess.extrapolated_ticks;
         if overdue <= 0.0 {
             return false;
         }
-        let (frame, position) = (&guess.placed.frame, &mut guess.placed.position);
+        let frame = &guess.placed.frame;
+        let position = &mut guess.placed.position;
         let last = config.step.float(frame.position);
         let way = *position - last;
         if self.from.replace(guess.sample_tick) != Some(guess.sample_tick) {

@@ -16,13 +16,13 @@ const LARGE: i64 = 16;
 
 /// The cells that a box touches, as inclusive ranges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     min: [i32; 2],
     max: [i32; 2],
 }
 
 impl Cells {
-    pub(super) fn count(self) -> i64 {
+    pub(crate) fn count(self) -> i64 {
         let span = |axis: usize| i64::from(self.max[axis]) - i64::from(self.min[axis]) + 1;
         span(0).saturating_mul(span(1))
     }
@@ -46,24 +46,24 @@ impl Cells {
 }
 
 #[derive(Debug)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     cells_per_unit: f32,
     buckets: Vec<Vec<(ObjectId, Cells)>>,
 }
 
 impl Grid {
-    pub(super) fn new(cell_size: f32) -> Self {
+    pub(crate) fn new(cell_size: f32) -> Self {
         Self { cells_per_unit: 1.0 / cell_size, buckets: vec![Vec::new(); BUCKETS + 1] }
     }
 
-    pub(super) fn cells(&self, rect: Rect) -> Cells {
+    pub(crate) fn cells(&self, rect: Rect) -> Cells {
         // Rounding towards zero only makes the cells at the axes twice as wide.
         let cell = |corner: [f32; 2]| corner.map(|value| (value * self.cells_per_unit) as i32);
         Cells { min: cell(rect.min()), max: cell(rect.max()) }
     }
 
     /// Moves an object from the cells in `place` to `to`.
-    pub(super) fn place(&mut self, id: ObjectId, place: &mut Option<Cells>, to: Option<Cells>) {
+    pub(crate) fn place(&mut self, id: ObjectId, place: &mut Option<Cells>, to: Option<Cells>) {
         if *place == to {
             return;
         }
@@ -76,7 +76,7 @@ impl Grid {
     }
 
     /// Fills `found` with the objects that share a cell with `cells`, in order of id.
-    pub(super) fn search(&self, cells: Cells, found: &mut ObjectIds) {
+    pub(crate) fn search(&self, cells: Cells, found: &mut ObjectIds) {
         for bucket in cells.buckets().chain([BUCKETS]) {
             let near = self.buckets[bucket].iter().filter(|(_, other)| cells.meets(*other));
             found.extend(near.map(|&(id, _)| id));

@@ -2,14 +2,14 @@
 
 use glam::Vec2;
 
-use super::body::Motion;
-use super::history::Moment;
-use super::seen::{Placed, Placement, Seat};
-use super::state::State;
+use super::seen::{Perch, Placed, Placement};
+use crate::object::body::Motion;
+use crate::object::history::Moment;
+use crate::object::state::State;
 use crate::values::{Config, MatchTime, Step};
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
-pub(super) const LONGEST_EXTRAPOLATION: f64 = 0.1;
+pub(crate) const LONGEST_EXTRAPOLATION: f64 = 0.1;
 /// How far the predicted view guesses ahead, in seconds. A longer guess is mostly wrong.
 pub(super) const LONGEST_PREDICTION: f64 = 0.5;
 
@@ -22,37 +22,38 @@ pub(super) fn predicted(
     state: &State,
     config: &Config,
 ) -> Option<Motion> {
-    let (next, step) = (predict(motion, state), config.step);
+    let next = predict(motion, state);
+    let step = config.step;
     let is_within = |value: Vec2, step: Step| value.abs().cmple(Vec2::splat(step.range())).all();
     (is_within(next.position, step) && is_within(next.velocity, step.for_speed())).then_some(next)
 }
 
-fn seat(moment: &Moment<'_>, step: Step) -> Option<Seat> {
+fn perch(moment: &Moment<'_>, step: Step) -> Option<Perch> {
     let ride = moment.sample.frame.ride?;
     let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
     let (next, share) =
         next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
     let offset = step.float(ride.offset).lerp(step.float(next.offset), share);
-    Some(Seat { platform: ride.platform, offset })
+    Some(Perch { platform: ride.platform, offset })
 }
 
 /// An object at `time`. Beyond its newest state it is carried on for at most `longest` seconds.
-#[inline]
-pub(super) fn extrapolate(
+pub(crate) fn extrapolate(
     moment: &Moment<'_>,
     time: MatchTime,
     longest: f64,
     predictor: Option<&Predictor>,
     config: &Config,
 ) -> Placement {
-    let (sample, dt) = (moment.sample, config.rate.dt());
+    let sample = moment.sample;
+    let dt = config.rate.dt();
     let mut motion = sample.frame.motion(config.step);
     let mut target = Placement {
         placed: Placed { position: moment.position, frame: sample.frame },
         sample_time: time,
         sample_tick: sample.tick,
         extrapolated_ticks: 0.0,
-        seat: seat(moment, config.step),
+        perch: perch(moment, config.step),
         per_tick: Vec2::ZERO,
     };
     let ahead = time - MatchTime::from(sample.tick);
@@ -62,11 +63,15 @@ pub(super) fn extrapolate(
         target.per_tick = motion.velocity * dt;
     } else if !sample.frame.stance.still && ahead > 0.0 {
         let most = longest * config.rate.per_second();
-        (target.sample_time, target.extrapolated_ticks) = (sample.tick.into(), ahead.min(most));
+        target.sample_time = sample.tick.into();
+        target.extrapolated_ticks = ahead.min(most);
         let mut rest = target.extrapolated_ticks as f32;
-        while let Some(predict) = predictor.filter(|_| rest >= 1.0) {
+        while rest >= 1.0
+            && let Some(predict) = predictor
+        {
             let Some(next) = predicted(predict, motion, &sample.state, config) else { break };
-            (motion, rest) = (next, rest - 1.0);
+            motion = next;
+            rest -= 1.0;
         }
         target.placed.position = motion.position + motion.velocity * dt * rest;
         target.per_tick = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };

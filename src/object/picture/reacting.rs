@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use super::Objects;
-use super::body::Motion;
+use super::Picture;
 use super::extrapolation::predicted;
 use super::playback::{Playback, Timing};
 use super::reaction::{Physics, Reaction};
 use crate::level::LevelAt;
+use crate::object::body::Motion;
+use crate::object::store::Store;
 use crate::values::{Error, ObjectId, PeerId, Rect, ShotId, Step};
 
 /// A reaction allows for no longer round trip than this.
@@ -21,8 +22,10 @@ const MOST_GAPS: f32 = 16.0;
 
 /// Shortens a box's move along one axis at the level. What it already overlaps does not stop it.
 fn clip(rect: Rect, axis: usize, way: f32, level: LevelAt<'_>, step: Step) -> f32 {
-    let (ahead, across) = (Vec2::AXES[axis] * way.signum(), Vec2::AXES[1 - axis]);
-    let (front, edge) = (rect.half[axis], (rect.half[1 - axis] - step.0).max(0.0));
+    let ahead = Vec2::AXES[axis] * way.signum();
+    let across = Vec2::AXES[1 - axis];
+    let front = rect.half[axis];
+    let edge = (rect.half[1 - axis] - step.0).max(0.0);
     let gaps = (2.0 * edge / step.pixels(RAY_SPACING)).ceil().clamp(1.0, MOST_GAPS);
     let rooms = (0..=gaps as u8).filter_map(|ray| {
         let from = rect.centre + across * edge * (2.0 * f32::from(ray) / gaps - 1.0);
@@ -34,101 +37,113 @@ fn clip(rect: Rect, axis: usize, way: f32, level: LevelAt<'_>, step: Step) -> f3
     rooms.fold(way.abs(), f32::min).copysign(way)
 }
 
-impl Objects {
-    fn timing(&self, owner: PeerId) -> Timing {
-        let heard =
-            self.slot(owner).map_or(self.tick, |slot| self.peers[slot].heard.min(self.tick));
-        Timing { now: self.tick, heard, view_delay: self.view_delay(owner) }
+impl Picture {
+    fn timing(&self, store: &Store, owner: PeerId) -> Timing {
+        let heard = self.owners.get(owner).map_or(store.tick, |owner| owner.heard.min(store.tick));
+        Timing { now: store.tick, heard, view_delay: self.view_delay(store, owner) }
     }
 
-    pub(crate) fn react(
+    pub(in crate::object) fn react(
         &mut self,
+        store: &mut Store,
         id: ObjectId,
         shot: Option<ShotId>,
         reaction: Reaction,
         round_trip: impl Fn(PeerId) -> Duration,
     ) -> Result<(), Error> {
-        let (config, script) = (&self.config, reaction.check(&self.config)?);
-        let Some(index) = self.index(id).filter(|&index| self.entities[index].owner != self.me)
+        let config = &self.config;
+        let script = reaction.check(&self.config)?;
+        let Some(index) = store.index(id).filter(|&index| store.entities[index].owner != store.me)
         else {
             return Ok(());
         };
-        let entity = &mut self.entities[index];
+        let entity = &mut store.entities[index];
         let round_trip = config.rate.whole_ticks(round_trip(entity.owner).min(LONGEST_ROUND_TRIP));
         let motion = entity.seen.drawn.frame.motion(config.step);
-        let playback = self.picture.reactions.entry(id).or_insert_with(|| Playback::new(motion));
-        playback.play(script, shot, self.tick, round_trip, config);
+        let playback = self.reactions.entry(id).or_insert_with(|| Playback::new(motion));
+        playback.play(script, shot, store.tick, round_trip, config);
         Ok(())
     }
 
-    pub(crate) fn settle_reaction(&mut self, id: ObjectId, shot: ShotId, confirmed: bool) {
-        let timing = self.get(id).map(|entity| self.timing(entity.owner));
-        if let Some((playback, timing)) = self.picture.reactions.get_mut(&id).zip(timing) {
+    pub(in crate::object) fn settle_reaction(
+        &mut self,
+        store: &Store,
+        id: ObjectId,
+        shot: ShotId,
+        confirmed: bool,
+    ) {
+        let timing = store.get(id).map(|entity| self.timing(store, entity.owner));
+        if let Some((playback, timing)) = self.reactions.get_mut(&id).zip(timing) {
             playback.settle(shot, confirmed, timing, &self.config);
         }
     }
 
     /// Draws each reacting object in this tick.
-    #[cold]
-    pub(crate) fn play_reactions(&mut self) {
-        let mut reactions = std::mem::take(&mut self.picture.reactions);
+    pub(in crate::object) fn play_reactions(&mut self, store: &mut Store) {
+        let mut reactions = std::mem::take(&mut self.reactions);
         reactions.retain(|&id, playback| {
-            let index = self.index(id).filter(|&index| self.entities[index].owner != self.me);
-            index.is_some_and(|index| self.play_reaction(index, playback))
+            let index = store.index(id).filter(|&index| store.entities[index].owner != store.me);
+            index.is_some_and(|index| self.play_reaction(store, index, playback))
         });
-        self.picture.reactions = reactions;
+        self.reactions = reactions;
     }
 
     /// Returns whether the reaction goes on.
-    fn play_reaction(&mut self, index: usize, playback: &mut Playback) -> bool {
-        let (entity, config) = (&self.entities[index], &*self.config);
-        let (timing, dt) = (self.timing(entity.owner), config.rate.dt());
+    fn play_reaction(&mut self, store: &mut Store, index: usize, playback: &mut Playback) -> bool {
+        let entity = &store.entities[index];
+        let config = &*self.config;
+        let timing = self.timing(store, entity.owner);
+        let dt = config.rate.dt();
         let coast = |motion: Motion| {
-            let (predictor, state) =
-                (self.picture.predictor.as_ref(), &entity.history.newest().state);
+            let predictor = self.predictor.as_ref();
+            let state = &entity.history.newest().state;
             let sound = predictor.and_then(|it| predicted(it, motion, state, config));
             sound.unwrap_or(motion.with_position(motion.position + motion.velocity * dt))
         };
         // An own leader has yet to take this tick's step.
         let locate = |id| {
-            let (leader, drawn) = self.get(id).map(|it| (it, it.seen.drawn))?;
+            let (leader, drawn) = store.get(id).map(|it| (it, it.seen.drawn))?;
             let ahead = if leader.is_own() { dt } else { 0.0 };
             Some(drawn.position + drawn.frame.motion(config.step).velocity * ahead)
         };
         playback.advance(entity, timing, &Physics { coast: &coast, locate: &locate, config });
 
-        let leader = playback.script(self.tick).and_then(|(script, age)| script.leader(age));
+        let leader = playback.script(store.tick).and_then(|(script, age)| script.leader(age));
         let is_held = leader.is_some()
             && entity.drawn_platform() == leader
             && playback.is_answered(timing.heard);
         let shift = config.wrap.shortest(playback.motion.position - entity.seen.unshifted);
-        let has_joined = playback.is_due(self.tick) && shift.length() < config.step.0;
+        let has_joined = playback.is_due(store.tick) && shift.length() < config.step.0;
         let goes_on = !(entity.seen.teleported || is_held || has_joined);
-        let (config, entity) = (&*self.config, &mut self.entities[index]);
+        let config = &*self.config;
+        let entity = &mut store.entities[index];
         if is_held && !entity.seen.teleported {
-            entity.riding.glide_from(&mut entity.seen, shift, config);
+            entity.drawing.riding.glide_from(&mut entity.seen, shift, config);
         } else if goes_on {
             entity.seen.drawn.frame.velocity =
                 config.step.for_speed().fix(playback.motion.velocity);
         }
-        self.shift(self.ids[index], goes_on.then_some(shift));
-        let seen = &mut self.entities[index].seen;
-        (seen.reacting, seen.led_by) = (goes_on, leader.filter(|_| goes_on));
+        self.shift(store, store.ids[index], goes_on.then_some(shift));
+        let seen = &mut store.entities[index].seen;
+        seen.reacting = goes_on;
+        seen.led_by = if goes_on { leader } else { None };
         goes_on
     }
 
     /// Takes back as much of this tick's shifts as would draw a body inside the level.
-    #[cold]
-    pub(super) fn confine(&mut self, level: LevelAt<'_>) {
+    pub(in crate::object) fn confine(&mut self, store: &mut Store, level: LevelAt<'_>) {
         let step = self.config.step;
-        for index in 0..self.entities.len() {
-            let (id, seen) = (self.ids[index], &self.entities[index].seen);
+        for index in 0..store.entities.len() {
+            let id = store.ids[index];
+            let seen = &store.entities[index].seen;
             let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { continue };
             let way = seen.drawn.position - seen.previous;
             let mut rect = seen.drawn.frame.rect(seen.previous, step);
             rect.centre.x += clip(rect, 0, way.x, level, step);
             let mut allowed = rect.centre - seen.unshifted;
-            if let Some(playback) = self.picture.reactions.get_mut(&id).filter(|_| seen.reacting) {
+            if seen.reacting
+                && let Some(playback) = self.reactions.get_mut(&id)
+            {
                 let real = seen.drawn.frame.rect(seen.unshifted, step).grown(-2.0 * step.0);
                 let inside = |x| {
                     level.trace(
@@ -144,15 +159,15 @@ impl Objects {
                 }
                 playback.motion.velocity =
                     Vec2::select(blocked, Vec2::ZERO, playback.motion.velocity);
-                if playback.is_due(self.tick) {
+                if playback.is_due(store.tick) {
                     // The level lies between the two paths, so the only way over is a jump.
                     allowed = Vec2::ZERO;
-                    self.entities[index].seen.previous = self.entities[index].seen.unshifted;
+                    store.entities[index].seen.previous = store.entities[index].seen.unshifted;
                 }
             } else {
                 allowed = Vec2::X * allowed.x.clamp(shift.x.min(0.0), shift.x.max(0.0));
             }
-            self.shift(id, Some(allowed));
+            self.shift(store, id, Some(allowed));
         }
     }
 }

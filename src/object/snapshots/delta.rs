@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::frame::{Discontinuities, Frame, Ride, Shape, Stance};
-use super::state::{Decoder, State};
 use super::track::{Keyframe, Trend};
+use crate::object::frame::{Discontinuities, Frame, Ride, Shape, Stance};
+use crate::object::state::{Decoder, State};
 use crate::values::{Config, Malformed, ObjectId, PeerId, PoseId, Side, Tick, put, take};
 
 /// The bits of the mask, in the order in which their fields follow it. The mask is a varint, so the
@@ -81,8 +81,8 @@ pub(super) fn write(
     pacing: Pacing,
     config: &Config,
 ) {
-    let ((mut old, mut old_trend), (mut new, mut trend)) =
-        (expected(base, key.tick, config), (key.frame, key.trend));
+    let (mut old, mut old_trend) = expected(base, key.tick, config);
+    let (mut new, mut trend) = (key.frame, key.trend);
     let mut differences = [0; NUMBERS.len()];
     for (difference, (new, old)) in differences
         .iter_mut()

@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 
-use super::seen::{Seat, Seen};
+use super::seen::{Perch, Seen};
 use crate::values::{Config, ObjectId};
 
 /// How long a glide takes, in seconds. It is about the lag that it makes up for, so the rider's
@@ -38,14 +38,14 @@ impl Glide {
 #[derive(Debug, Default)]
 pub(super) struct Riding {
     /// What its states say that it rides in this tick.
-    pub(super) seat: Option<Seat>,
+    pub(super) perch: Option<Perch>,
     /// What it was drawn on in the tick before.
     last_platform: Option<ObjectId>,
     /// Where its states put it in the world, and how far from there it was last drawn.
     in_world: Vec2,
     off: Vec2,
     glide: Glide,
-    /// Whether it has changed platforms in this tick, and has yet to be seated.
+    /// Whether it has changed platforms in this tick, and has yet to be put on the new one.
     stepping_on: bool,
     /// Whether it has been drawn before. One that appears on a platform does not step on.
     is_known: bool,
@@ -55,15 +55,15 @@ pub(super) struct Riding {
 
 impl Riding {
     /// Begins a tick in which `seen` has just been placed in the world.
-    #[inline]
-    pub(super) fn begin(&mut self, seen: &mut Seen, seat: Option<Seat>) {
-        let platform = seat.map(|seat| seat.platform);
+    pub(super) fn begin(&mut self, seen: &mut Seen, perch: Option<Perch>) {
+        let platform = perch.map(|perch| perch.platform);
         self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);
         let was_known = std::mem::replace(&mut self.is_known, true);
-        self.last_platform = if was_known { self.seat.map(|seat| seat.platform) } else { platform };
-        self.seat = seat.filter(|_| self.left_behind_by.is_none());
+        self.last_platform =
+            if was_known { self.perch.map(|perch| perch.platform) } else { platform };
+        self.perch = if self.left_behind_by.is_none() { perch } else { None };
         self.in_world = seen.unshifted;
-        seen.rides = self.seat.is_some() || self.off != Vec2::ZERO;
+        seen.rides = self.perch.is_some() || self.off != Vec2::ZERO;
         if !seen.rides {
             // A ride of one tick ends before its glide has begun, which must not wait for the next.
             self.glide = Glide::default();
@@ -72,7 +72,7 @@ impl Riding {
 
     /// Moves the glide on by a tick, or starts one.
     pub(super) fn step(&mut self, seen: &Seen, config: &Config) {
-        let changed = self.seat.map(|seat| seat.platform) != self.last_platform;
+        let changed = self.perch.map(|perch| perch.platform) != self.last_platform;
         self.stepping_on = changed && !seen.teleported;
         if seen.teleported {
             self.glide = Glide::default();
@@ -82,9 +82,10 @@ impl Riding {
         self.glide.advance();
     }
 
-    /// Glides onto the seat from where it would be with `shift`.
+    /// Glides onto the perch from where it would be with `shift`.
     pub(super) fn glide_from(&mut self, seen: &mut Seen, shift: Vec2, config: &Config) {
-        (self.glide, self.off) = (Glide::new(self.glide.way + shift, config), self.off + shift);
+        self.glide = Glide::new(self.glide.way + shift, config);
+        self.off += shift;
         seen.unshifted += shift;
     }
 
@@ -92,25 +93,25 @@ impl Riding {
     pub(super) fn place(&mut self, seen: &mut Seen, platform: Option<&Seen>, config: &Config) {
         // A body that stands on another does not teleport with it, as one on a lift does.
         let stands = |on: &Seen| seen.drawn.frame.shape.stacks_on(&on.drawn.frame.shape).is_some();
-        if self.seat.is_some() && platform.is_some_and(|on| on.teleported && stands(on)) {
-            self.left_behind_by = self.seat.take().map(|seat| seat.platform);
+        if self.perch.is_some() && platform.is_some_and(|on| on.teleported && stands(on)) {
+            self.left_behind_by = self.perch.take().map(|perch| perch.platform);
             self.glide = Glide::new(self.off, config);
         }
         let mut place = self.in_world;
-        if let Some((seat, platform)) = self.seat.zip(platform) {
-            place = platform.drawn.position + seat.offset;
+        if let Some((perch, platform)) = self.perch.zip(platform) {
+            place = platform.drawn.position + perch.offset;
             if std::mem::take(&mut self.stepping_on) {
                 self.glide = Glide::new(self.in_world + self.glide.way - place, config);
             }
             if platform.teleported || seen.teleported {
-                seen.previous = platform.previous + seat.offset + self.glide.way;
+                seen.previous = platform.previous + perch.offset + self.glide.way;
                 seen.teleported |= platform.teleported;
             }
-            seen.confirmed.position = platform.footing + seat.offset;
+            seen.confirmed.position = platform.footing + perch.offset;
         }
         // A glide must not sink it into a floor, nor lift those that stand on it, so it stays between
         // two heights that the rider has really had.
-        let from = if self.seat.is_some() { self.in_world } else { seen.was_unshifted };
+        let from = if self.perch.is_some() { self.in_world } else { seen.was_unshifted };
         let way = config.wrap.shortest(from - place).y;
         self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
         self.off = place - self.in_world + self.glide.way;

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use super::body::Motion;
-use super::entity::Entity;
 use super::reaction::{Physics, Script};
+use crate::object::body::Motion;
+use crate::object::entity::Entity;
 use crate::values::{Config, MatchTime, ShotId, Tick};
 
 /// The paths meet this many seconds after the real reaction could first be known.
@@ -104,7 +104,8 @@ impl Playback {
         });
         self.playing = Some((script, now + 1));
         self.join_at = now + round_trip + ticks(JOIN_TIME, config);
-        (self.back_by, self.top_speed) = (self.join_at, self.top_speed.max(script.speed));
+        self.back_by = self.join_at;
+        self.top_speed = self.top_speed.max(script.speed);
     }
 
     /// Takes in a shot's verdict.
@@ -119,7 +120,8 @@ impl Playback {
         let Some(index) = self.expected.iter().position(is_its) else { return };
         if confirmed {
             let expected = &mut self.expected[index];
-            (expected.awaits, expected.start) = (None, timing.heard + REACTION_TICKS);
+            expected.awaits = None;
+            expected.start = timing.heard + REACTION_TICKS;
         } else if self.expected.remove(index).is_some() && index == self.expected.len() {
             self.playing = None;
             self.join_at = self.back_by.min(timing.now + ticks(RETURN_TIME, config));
@@ -148,7 +150,9 @@ impl Playback {
         for expected in self.expected.iter_mut().filter(|it| it.awaits.is_some()) {
             expected.start = expected.start.max(timing.heard + REACTION_TICKS);
         }
-        if let Some(last) = self.expected.back().filter(|_| self.playing.is_some()) {
+        if let Some(last) = self.expected.back()
+            && self.playing.is_some()
+        {
             let drawn = last.start + last.script.freeze + timing.view_delay as i64;
             self.join_at = self.join_at.max(drawn + ticks(LEAST_JOIN_TIME, config));
         }
@@ -156,16 +160,19 @@ impl Playback {
 
     /// Where the object's states are expected to have it drawn when the paths meet.
     fn meeting_point(&self, entity: &Entity, timing: Timing, physics: &Physics<'_>) -> Vec2 {
-        let (newest, step) = (entity.history.newest(), physics.config.step);
+        let newest = entity.history.newest();
+        let step = physics.config.step;
         let until = MatchTime::from(self.join_at) - timing.view_delay;
-        let (rests, mut motion) = (newest.frame.stance.still, newest.frame.motion(step));
+        let rests = newest.frame.stance.still;
+        let mut motion = newest.frame.motion(step);
         // An object that has been silent for long is not played forward through all of that time.
         let silent_since = timing.now - ticks(PATIENCE, physics.config);
         let mut tick =
             newest.tick.max(if rests { timing.heard } else { silent_since }).max(silent_since);
         let mut point = entity.history.moment(until, step).position;
         while until > tick.into() {
-            let (before, share) = (motion.position, (until - MatchTime::from(tick)).min(1.0));
+            let before = motion.position;
+            let share = (until - MatchTime::from(tick)).min(1.0);
             tick = tick + 1;
             motion = match self.expected.iter().rfind(|expected| expected.start <= tick) {
                 Some(expected) => expected.script.step(tick - expected.start, motion, physics),
@@ -179,16 +186,19 @@ impl Playback {
 
     /// Moves the picture through this tick.
     pub(super) fn advance(&mut self, entity: &Entity, timing: Timing, physics: &Physics<'_>) {
-        let (config, seen, dt) = (physics.config, &entity.seen, physics.config.rate.dt());
+        let config = physics.config;
+        let seen = &entity.seen;
+        let dt = physics.config.rate.dt();
         self.await_owner(timing, config);
-        let (from, left) = (seen.previous, (self.join_at - timing.now + 1).max(1));
+        let from = seen.previous;
+        let left = (self.join_at - timing.now + 1).max(1);
         self.motion.position = from;
         let real = seen.drawn.frame.motion(config.step);
         let newest = entity.history.newest().frame.motion(config.step);
         self.top_speed = self.top_speed.max(real.velocity.length()).max(newest.velocity.length());
 
-        let next = match self.script(timing.now).filter(|_| left > LAST_TICKS) {
-            Some((script, age)) => {
+        let next = match self.script(timing.now) {
+            Some((script, age)) if left > LAST_TICKS => {
                 let end =
                     (age..age + left).fold(self.motion, |it, age| script.step(age, it, physics));
                 let error = config
@@ -202,7 +212,7 @@ impl Playback {
                     physics,
                 )
             }
-            None => {
+            _ => {
                 let off = (from - seen.was_unshifted) * (left - 1) as f32 / left as f32;
                 real.with_position(seen.unshifted + off)
             }

@@ -1,0 +1,83 @@
+//! The objects that exist, who owns each, and the states that each has had.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::entity::Entity;
+use super::state::{Decoder, State};
+use crate::values::{Config, Data, Error, ObjectId, PeerId, Tick};
+
+/// Places in the list of entities. Most peers own one or two.
+pub(super) type Indices = SmallVec<[usize; 2]>;
+
+pub(super) struct Store {
+    pub(super) config: Arc<Config>,
+    pub(super) decode: Decoder,
+    pub(super) me: PeerId,
+    pub(super) tick: Tick,
+    /// Whether this tick's states may have been sent, so that changes belong to the next.
+    pub(super) sealed: bool,
+    /// In order of id, and in step with `entities`.
+    pub(super) ids: Vec<ObjectId>,
+    pub(super) entities: Vec<Entity>,
+    /// The indices of the entities that are this peer's.
+    pub(super) own: Indices,
+    /// How many objects each member has ever spawned.
+    pub(super) spawned: BTreeMap<PeerId, u32>,
+    /// Where the game's state is encoded, to spare an allocation in each update.
+    pub(super) scratch: Vec<u8>,
+}
+
+impl Store {
+    pub(super) fn new<S: Data>(config: Arc<Config>) -> Self {
+        Self {
+            config,
+            decode: State::decode::<S>,
+            me: PeerId::HOST,
+            tick: Tick::default(),
+            sealed: false,
+            ids: Vec::new(),
+            entities: Vec::new(),
+            own: Indices::new(),
+            spawned: BTreeMap::new(),
+            scratch: Vec::new(),
+        }
+    }
+
+    pub(super) fn index(&self, id: ObjectId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    pub(super) fn get(&self, id: ObjectId) -> Option<&Entity> {
+        self.index(id).map(|index| &self.entities[index])
+    }
+
+    pub(super) fn own_index(&self, id: ObjectId) -> Result<usize, Error> {
+        match self.index(id) {
+            Some(index) if self.entities[index].is_own() => Ok(index),
+            Some(_) => Err(Error::NotOwner(id)),
+            None => Err(Error::UnknownObject(id)),
+        }
+    }
+
+    pub(super) fn get_own(&self, id: ObjectId) -> Result<&Entity, Error> {
+        self.own_index(id).map(|index| &self.entities[index])
+    }
+
+    pub(super) fn all_own(&self) -> impl Iterator<Item = &Entity> {
+        self.own.iter().map(|&index| &self.entities[index])
+    }
+
+    /// Whether a member's spawn of this object has arrived, even if the object is gone again.
+    pub(super) fn was_spawned(&self, id: ObjectId) -> bool {
+        self.spawned.get(&id.creator).is_some_and(|&count| id.serial < count)
+    }
+
+    /// Lists the own entities anew, after an object has come, gone or changed hands.
+    pub(super) fn reindex(&mut self) {
+        self.own =
+            (0..self.entities.len()).filter(|&index| self.entities[index].is_own()).collect();
+    }
+}
