@@ -7,9 +7,12 @@
 //! The time is a peer's whole frame without the network, from `receive` to reading every object and
 //! projectile. The heap is the process's, divided among the peers. A state's age includes the three
 //! ticks of its trip.
+//!
+//! The last line is another match, in which every object lies at rest.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod resting;
 mod swarm;
 
 use std::alloc::System;
@@ -59,7 +62,9 @@ fn measure(times: usize) -> Outcome<Duration> {
     for frame in 0..WARM_UP + MEASURED {
         for (turn, Machine { swarm, port, watch }) in (0..).zip(&mut machines) {
             if frame == WARM_UP {
-                (*watch, port.packets_sent, port.bytes_sent) = (Stopwatch::default(), 0, 0);
+                *watch = Stopwatch::default();
+                port.packets_sent = 0;
+                port.bytes_sent = 0;
             }
             let now = TICK * frame + TICK * turn / PEERS as u32;
             network.advance_to(now);
@@ -107,7 +112,10 @@ fn main() -> Outcome {
         "pkt/s peer",
         "kB/s peer"
     );
-    let (small, large) = (measure(1)?, measure(10)?);
+    let small = measure(1)?;
+    let large = measure(10)?;
     println!("ten times the load takes {:.1} times the time", large.div_duration_f64(small));
+    let at_rest = resting::measure()?.as_secs_f64() * 1e3;
+    println!("{} objects at rest take {at_rest:.3} ms per tick", resting::OBJECTS);
     Ok(())
 }
