@@ -1,16 +1,16 @@
 //! Projectile flight, rewinding and hit verdicts.
 //!
 //! Every peer keeps and flies every `shot`. As a `shooter` it fires, and claims what its shots hit
-//! on its screen. As a `target` it checks what others say, and finds the hits on its own bodies.
+//! on its screen. As the `judge` it checks what others say, and finds the hits on its own bodies.
 //! `verdicts` carries each hit on from there. This file only routes between them.
 
+mod judge;
 pub(crate) mod message;
 pub(crate) mod outbox;
 pub(crate) mod report;
 pub(crate) mod scene;
 mod shooter;
 pub(crate) mod shot;
-mod target;
 mod touch;
 mod verdicts;
 
@@ -24,6 +24,7 @@ use crate::values::{
     Config, Data, Departure, Error, Malformed, ObjectId, PeerId, ShotId, Tick, WeaponId,
 };
 
+use judge::Target;
 use message::{Message, Ruling, Verdict};
 use outbox::{CombatOutput, Outbox};
 use report::{Denial, Hit, Projectile};
@@ -31,7 +32,6 @@ use scene::Scene;
 use shooter::Trigger;
 use shot::Shot;
 use shot::store::ShotStore;
-use target::Target;
 use verdicts::{Verdicts, proposals, takes};
 
 pub(crate) struct Combat<D> {
@@ -111,7 +111,6 @@ impl<D: Data> Combat<D> {
     }
 
     /// Removes the shots from before `tick`, as soon as that has come.
-    #[cold]
     pub(crate) fn clear(&mut self, tick: Tick, objects: &Objects) {
         if tick > objects.open_tick() {
             self.clear_at = Some(tick);
@@ -179,7 +178,7 @@ impl<D: Data> Combat<D> {
         }
         while let Some(explosion) = out.explosions.pop_front() {
             if let Some(shot) = shots.get(explosion.shot) {
-                target::splash::judge(shot, explosion, scene, &mut verdicts.proposals, out);
+                judge::splash::judge(shot, explosion, scene, &mut verdicts.proposals, out);
             }
             shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }

@@ -55,7 +55,8 @@ impl<T: Copy> FirstHitbox<T> {
         if config.wrap.nearest(centres[1], centres[0]) != centres[1] {
             return;
         }
-        let (from, to) = (start.shot - centres[0], end.shot - centres[1]);
+        let from = start.shot - centres[0];
+        let to = end.shot - centres[1];
         for (part, rect) in end.body.frame.hitboxes(config) {
             self.0.offer(rect.grown(radius), from, to, (body, part, rect, centres));
         }
@@ -64,7 +65,8 @@ impl<T: Copy> FirstHitbox<T> {
     /// `from` and `to` are the shot's ends of the sweeps.
     pub(super) fn touch(&self, from: Vec2, to: Vec2) -> Option<(Touch, T)> {
         let (time, _, (body, part, hitbox, [start, end])) = self.0.entry()?;
-        let (centre, point) = (start + (end - start) * time, from + (to - from) * time);
+        let centre = start + (end - start) * time;
+        let point = from + (to - from) * time;
         Some((Touch { time, part, point, centre, hitbox: hitbox.moved(centre) }, body))
     }
 }
@@ -83,9 +85,11 @@ pub(super) fn relative(
 
 fn is_straight(points: &[SweepPoint], within: f32) -> bool {
     let [first, between @ .., last] = points else { return true };
-    let (span, end) = ((points.len() - 1) as f32, &last.body.frame);
+    let span = (points.len() - 1) as f32;
+    let end = &last.body.frame;
     between.iter().zip(1u16..).all(|(point, index)| {
-        let (share, frame) = (f32::from(index) / span, &point.body.frame);
+        let share = f32::from(index) / span;
+        let frame = &point.body.frame;
         let off = |at: fn(&SweepPoint) -> Vec2| {
             at(first).lerp(at(last), share).distance(at(point)) > within
         };
@@ -170,7 +174,8 @@ mod tests {
             }).collect();
 
             // The sweep may go either way on a graze of under a pixel, and on nothing else.
-            let (surely, at_best) = (oracle(at, half - 1.0), oracle(at, half + 1.0));
+            let surely = oracle(at, half - 1.0);
+            let at_best = oracle(at, half + 1.0);
             match first_touch(&points, 0.0, &config) {
                 None => prop_assert_eq!(surely, None),
                 Some(Touch { time, .. }) => {

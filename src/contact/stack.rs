@@ -162,7 +162,9 @@ impl Stacks {
 
 impl Mover<'_> {
     fn approach(&self, other: &Entity, other_was: Vec2) -> Option<Approach> {
-        let (own, seen, config) = (&self.own.seen.confirmed, &other.seen, self.config);
+        let own = &self.own.seen.confirmed;
+        let seen = &other.seen;
+        let config = self.config;
         let flip = Vec2::new(1.0, own.frame.shape.stacks_on(&seen.drawn.frame.shape)?.sign());
         let sizes = [own.frame, seen.drawn.frame].map(|frame| config.step.float(frame.shape.size));
         Some(Approach {

@@ -12,7 +12,6 @@ use crate::values::{Error, Game, JoinRequest, Limit, PeerId, Profile, Refusal, e
 
 impl<G: Game> Session<G> {
     /// Answers the joiners that wait, if this peer is the arbiter.
-    #[cold]
     pub(super) fn admit(&mut self) {
         let applicants: Vec<_> = self.mesh.applicants().collect();
         for applicant in applicants {

@@ -93,7 +93,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Brings the parts to the clock's tick, which skipping moves too.
-    #[inline]
     pub(super) fn enter_tick(&mut self) {
         let tick = self.clock.tick();
         self.objects.departed.end_frame();

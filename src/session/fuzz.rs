@@ -63,7 +63,8 @@ fn states(input: &[u8]) -> Result<(), Malformed> {
     let mut contacts = Contacts::new(config);
     contacts.add_peer(SENDER);
 
-    let (mut rest, whole) = (input, [0, 1, 0, 0x40, 8, 0, 0, 0, 0]);
+    let mut rest = input;
+    let whole = [0, 1, 0, 0x40, 8, 0, 0, 0, 0];
     ours.read_states(SENDER, Tick::new(1), true, Preamble(0), &whole)
         .expect("a state with no baseline");
     let preamble = Preamble(take(&mut rest)?);

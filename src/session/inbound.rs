@@ -105,7 +105,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Goes on with whatever has waited for time to pass, or for something else to arrive.
-    #[cold]
     fn resume_waiting(&mut self) {
         self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
         self.release_held();
@@ -115,7 +114,6 @@ impl<G: Game> Session<G> {
         }
     }
 
-    #[cold]
     fn survey(&mut self) {
         self.next_survey = self.clock.now() + SURVEY_INTERVAL;
         self.objects.survey();
@@ -157,8 +155,8 @@ impl<G: Game> Session<G> {
         }
         let received = &self.received;
         // While the clocks disagree or stand still, a datagram's age says nothing about the network.
-        let (slack, round_trip) =
-            (self.config.rate.ticks(TRANSIT_SLACK), self.config.rate.ticks(received.round_trip));
+        let slack = self.config.rate.ticks(TRANSIT_SLACK);
+        let round_trip = self.config.rate.ticks(received.round_trip);
         let plausible =
             (-slack..round_trip + slack).contains(&transit) && !self.clock.is_standing();
         if received.timely && plausible && !received.states.is_empty() {
@@ -168,7 +166,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Files a datagram's contact records and states, and says whether no state had to be dropped.
-    #[inline]
     fn read_states(&mut self, peer: PeerId) -> Result<bool, Malformed> {
         let received = &self.received;
         let mut states = received.states.as_slice();
@@ -185,11 +182,11 @@ impl<G: Game> Session<G> {
         self.objects.read_states(peer, received.tick, received.newest, preamble, states)
     }
 
-    #[cold]
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {
         while self.roster.is_some() && self.events.check_room().is_ok() {
             let Some(bytes) = self.mesh.peek(peer, Stream::Events)? else { break };
-            let (message, size) = (decode(bytes)?, bytes.len());
+            let message = decode(bytes)?;
+            let size = bytes.len();
             self.mesh.pop(peer, Stream::Events);
             match message {
                 EventMessage::Urgent(urgent) => {
@@ -278,7 +275,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Ends the link to a member, or gives up joining through it.
-    #[cold]
     pub(super) fn lose(&mut self, peer: PeerId, reason: Departure) {
         if self.roster.is_some() {
             self.route_roster(|roster| roster.lose(peer, reason));
@@ -293,14 +289,12 @@ impl<G: Game> Session<G> {
         }
     }
 
-    #[inline]
     fn route_notices(&mut self) {
         while let Some(notice) = self.mesh.next_notice() {
             self.route_notice(notice);
         }
     }
 
-    #[cold]
     fn route_notice(&mut self, notice: Notice) {
         match notice {
             Notice::Lost(peer, reason) => self.lose(peer, reason),

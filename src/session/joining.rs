@@ -36,7 +36,6 @@ impl<G: Game> Session<G> {
         self.mesh.welcome_share().filter(|_| self.status == Status::Joining)
     }
 
-    #[cold]
     pub(super) fn finish_leaving(&mut self) {
         // An arbiter may never fall quiet, so what came up after `leave` gets only so long.
         let quiet = self.mesh.is_settled()
@@ -91,11 +90,13 @@ impl<G: Game> Session<G> {
         mut roster: Roster,
         snapshot: ObjectSnapshot,
     ) -> Result<(), Malformed> {
-        let (me, ledger) = (roster.me(), roster.ledger().clone());
+        let me = roster.me();
+        let ledger = roster.ledger().clone();
         self.objects.enter(me, self.clock.tick(), snapshot)?;
         self.mesh.set_place(me, ledger.arbiter());
         roster.set_time(&self.clock);
-        (self.roster, self.status) = (Some(roster), Status::Joined);
+        self.roster = Some(roster);
+        self.status = Status::Joined;
         ledger.members.get(&me).into_iter().for_each(|member| self.profiles.add(me, member));
         self.events.push(Event::Joined { me, was: ledger.members.get(&me).and_then(|me| me.was) });
         for (&peer, member) in ledger.members.iter().filter(|(peer, _)| **peer != me) {
@@ -131,7 +132,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Joins, if the host's welcome has arrived and its clock is known.
-    #[cold]
     pub(super) fn take_welcome(&mut self, host: PeerId) -> Result<(), Malformed> {
         let Some(bytes) = self.mesh.peek(host, Stream::Events)? else { return Ok(()) };
         if !self.clock.knows_match_time() {

@@ -14,7 +14,6 @@ use crate::values::{Departure, Game, PeerId, Setting};
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
     /// to say. Whatever can make the roster or combat decide something goes through here.
-    #[inline]
     pub(super) fn route<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
         let outcome = call(self);
         if self.roster.as_ref().is_some_and(Roster::has_outputs)
@@ -26,7 +25,6 @@ impl<G: Game> Session<G> {
         outcome
     }
 
-    #[cold]
     fn carry_out(&mut self) {
         loop {
             if let Some(output) = self.roster.as_mut().and_then(Roster::next_output) {
@@ -61,7 +59,8 @@ impl<G: Game> Session<G> {
             RosterOutput::Queued(peer, message) => self.post(peer, &EventMessage::Queued(message)),
             RosterOutput::Urgent(peer, message) => self.post(peer, &EventMessage::Urgent(message)),
             RosterOutput::Apply(origin, body) => {
-                let (tick, config) = (self.clock.tick(), self.config.clone());
+                let tick = self.clock.tick();
+                let config = self.config.clone();
                 match self.parts().apply(origin, &body, tick, &config) {
                     Ok(applied) => self.report(applied, body.len()),
                     Err(reason) => self.roster.iter_mut().for_each(|r| r.lose(origin, reason)),

@@ -7,7 +7,6 @@ use crate::object::handover::Handover;
 use crate::values::{Game, ObjectId, PeerId};
 
 impl<G: Game> Session<G> {
-    #[cold]
     pub(super) fn report_cues(&mut self) {
         while let Some(Cue { kind, object, owner, .. }) = self.objects.next_cue() {
             if kind == CueKind::Spawn {
@@ -20,7 +19,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Reports every spawn and despawn now, as the picture will not reach them.
-    #[cold]
     pub(super) fn release_cues(&mut self) {
         self.objects.release_cues();
         self.report_cues();
@@ -66,7 +64,6 @@ impl<G: Game> Session<G> {
     }
 
     /// Lets the picture and the profiles follow an event that the game is about to read.
-    #[cold]
     pub(super) fn note_read(&mut self, event: &Event<G>) {
         match *event {
             Event::Spawned { object, .. } => self.objects.departed.name(object, false),

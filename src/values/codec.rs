@@ -24,13 +24,11 @@ struct Append<'a>(&'a mut Vec<u8>);
 impl postcard::ser_flavors::Flavor for Append<'_> {
     type Output = ();
 
-    #[inline]
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
         self.0.push(byte);
         Ok(())
     }
 
-    #[inline]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
         self.0.extend_from_slice(bytes);
         Ok(())
@@ -42,7 +40,6 @@ impl postcard::ser_flavors::Flavor for Append<'_> {
 }
 
 /// Appends one of the crate's own types, all of which postcard can encode.
-#[inline]
 pub(crate) fn put(out: &mut Vec<u8>, value: &impl Serialize) {
     let written = postcard::serialize_with_flavor(value, Append(out));
     debug_assert!(written.is_ok());
@@ -80,7 +77,6 @@ pub(crate) fn read_back<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Er
 }
 
 /// Reads one of the crate's own flat types off the front of `input`.
-#[inline]
 pub(crate) fn take<'a, T: Deserialize<'a>>(input: &mut &'a [u8]) -> Result<T, Malformed> {
     let (value, rest) = postcard::take_from_bytes(input).map_err(|_| Malformed)?;
     *input = rest;

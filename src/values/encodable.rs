@@ -36,7 +36,6 @@ struct Check;
 
 macro_rules! accept {
     ($returned:ty = $value:expr; $($method:ident($($argument:ty),*))*) => {$(
-        #[inline]
         fn $method(self, $(_: $argument),*) -> Checked<$returned> {
             Ok($value)
         }
@@ -79,12 +78,10 @@ impl Serializer for Check {
         serialize_some() serialize_newtype_struct(&str) serialize_newtype_variant(&str, u32, &str)
     }
 
-    #[inline]
     fn serialize_seq(self, length: Option<usize>) -> Checked<Self> {
         length.map(|_| Self).ok_or(Unencodable::UnknownLength)
     }
 
-    #[inline]
     fn serialize_map(self, length: Option<usize>) -> Checked<Self> {
         length.map(|_| Self).ok_or(Unencodable::Flattened)
     }

@@ -67,7 +67,8 @@ impl Rect {
 
     /// The box between two opposite corners.
     pub fn from_corners(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
-        let (a, b) = (vector(a), vector(b));
+        let a = vector(a);
+        let b = vector(b);
         Self::new((a + b) / 2.0, b - a)
     }
 
@@ -104,7 +105,6 @@ impl Rect {
         Self { centre: self.centre + by, ..self }
     }
 
-    #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         Self::from_corners(
             (self.centre - self.half).min(other.centre - other.half),
@@ -123,10 +123,15 @@ impl Rect {
     /// Where a segment first lies in the box, as a fraction of its length, with the normal of the
     /// face that it enters by. A segment that starts inside gives 0 and no normal.
     pub(crate) fn entry(self, from: Vec2, to: Vec2) -> Option<(f32, Vec2)> {
-        let (start, path) = (from - self.centre, to - from);
-        let (mut enter, mut leave, mut normal) = (0.0, 1.0_f32, Vec2::ZERO);
+        let start = from - self.centre;
+        let path = to - from;
+        let mut enter = 0.0;
+        let mut leave = 1.0_f32;
+        let mut normal = Vec2::ZERO;
         for (axis, unit) in [Vec2::X, Vec2::Y].into_iter().enumerate() {
-            let (start, path, half) = (start[axis], path[axis], self.half[axis]);
+            let start = start[axis];
+            let path = path[axis];
+            let half = self.half[axis];
             if path == 0.0 {
                 if start.abs() >= half {
                     return None;
@@ -136,7 +141,8 @@ impl Rect {
             let ahead = path.signum();
             let near = (-ahead * half - start) / path;
             if near >= enter {
-                (enter, normal) = (near, unit * -ahead);
+                enter = near;
+                normal = unit * -ahead;
             }
             leave = leave.min((ahead * half - start) / path);
         }
@@ -181,7 +187,6 @@ impl Step {
     }
 
     /// Checks a vector that comes from the game.
-    #[inline]
     pub(crate) fn check(self, what: &'static str, value: Vec2) -> Result<Vec2, Error> {
         if !value.is_finite() {
             Err(Error::NotFinite { what })
@@ -192,7 +197,6 @@ impl Step {
         }
     }
 
-    #[inline]
     pub(crate) fn fix(self, value: Vec2) -> Fixed {
         Fixed((value / self.0).to_array().map(|steps| (steps + 0.5_f32.copysign(steps)) as i32))
     }

@@ -48,21 +48,18 @@ impl Nanos {
     }
 
     /// The difference, or zero in place of a negative one.
-    #[inline]
     pub(crate) fn saturating_sub(self, other: Self) -> Self {
         (self - other).max(Self::ZERO)
     }
 }
 
 impl From<Duration> for Nanos {
-    #[inline]
     fn from(span: Duration) -> Self {
         Self(span.as_nanos().min(Self::MAX.0 as u128) as i64)
     }
 }
 
 impl From<Nanos> for Duration {
-    #[inline]
     fn from(span: Nanos) -> Self {
         Self::from_nanos(span.0.max(0) as u64)
     }

@@ -19,7 +19,6 @@ impl Pauses {
         self.last.filter(|(_, length)| length.is_none()).map(|(stop, _)| stop)
     }
 
-    #[inline]
     pub(crate) fn match_time(self, wall: MatchTime) -> MatchTime {
         let running = wall.ticks() - f64::from(self.earlier);
         MatchTime::from_ticks(self.last.map_or(running, |(stop, length)| {

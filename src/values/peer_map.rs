@@ -23,12 +23,10 @@ impl<T> PeerMap<T> {
         Some(self.entries.remove(index).1)
     }
 
-    #[inline]
     pub(crate) fn get(&self, peer: PeerId) -> Option<&T> {
         self.entries.iter().find(|entry| entry.0 == peer).map(|entry| &entry.1)
     }
 
-    #[inline]
     pub(crate) fn get_mut(&mut self, peer: PeerId) -> Option<&mut T> {
         self.entries.iter_mut().find(|entry| entry.0 == peer).map(|entry| &mut entry.1)
     }

@@ -151,7 +151,6 @@ impl TickRate {
         self.ticks(span).round() as i64
     }
 
-    #[inline]
     pub(crate) fn duration(self, ticks: f64) -> Duration {
         Duration::try_from_secs_f64(ticks / self.per_second()).unwrap_or_default()
     }

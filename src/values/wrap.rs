@@ -32,7 +32,6 @@ impl From<Span> for Range<f32> {
 }
 
 impl Wrap {
-    #[inline]
     pub(crate) fn is_on(&self) -> bool {
         self.0.iter().any(Option::is_some)
     }
@@ -43,12 +42,10 @@ impl Wrap {
     }
 
     /// The same place, inside the world.
-    #[inline]
     pub(crate) fn inside(&self, point: Vec2) -> Vec2 {
         if self.is_on() { self.wrapped(point) } else { point }
     }
 
-    #[cold]
     fn wrapped(&self, mut point: Vec2) -> Vec2 {
         for (axis, start, length) in self.axes() {
             if !(start..start + length).contains(&point[axis]) {
@@ -60,18 +57,15 @@ impl Wrap {
     }
 
     /// The same way from one place to another, the short way round.
-    #[inline]
     pub(crate) fn shortest(&self, way: Vec2) -> Vec2 {
         self.nearest(way, Vec2::ZERO)
     }
 
     /// The copy of `point` that is nearest to `to`. It may lie outside the world.
-    #[inline]
     pub(crate) fn nearest(&self, point: Vec2, to: Vec2) -> Vec2 {
         if self.is_on() { self.nearest_copy(point, to) } else { point }
     }
 
-    #[cold]
     fn nearest_copy(&self, mut point: Vec2, to: Vec2) -> Vec2 {
         for (axis, _, length) in self.axes() {
             let apart = point[axis] - to[axis];
@@ -93,7 +87,6 @@ impl Wrap {
     }
 
     /// The copies of `area` that can meet a box whose centre is inside the world.
-    #[cold]
     pub(crate) fn copies(&self, area: Rect) -> SmallVec<[Rect; 9]> {
         let mut copies = smallvec![Rect { centre: self.inside(area.centre), ..area }];
         for (axis, _, length) in self.axes() {

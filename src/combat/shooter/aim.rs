@@ -28,7 +28,6 @@ const VERDICT_GRACE: Duration = Duration::from_millis(100);
 const OLDEST_POSE: f64 = 64.0;
 
 /// Flies an own shot up to this tick, and gives what stopped it, if that was no body.
-#[inline]
 pub(crate) fn fly<D: Data>(
     shot: &mut TrackedShot<D>,
     scene: &Scene<'_>,
@@ -66,14 +65,14 @@ pub(crate) fn fly<D: Data>(
 }
 
 /// The bodies near one leg that it hits, as they are drawn, in the order in which it meets them.
-#[cold]
 fn touches<'a, D: Data>(
     near: &[ObjectId],
     shot: &TrackedShot<D>,
     leg: Leg,
     scene: &Scene<'a>,
 ) -> SmallVec<[(Touch, &'a Entity); 2]> {
-    let (radius, flies) = (shot.radius, shot.weapon.kind == Kind::Projectile);
+    let radius = shot.radius;
+    let flies = shot.weapon.kind == Kind::Projectile;
     let mut touches = SmallVec::<[(Touch, &Entity); 2]>::new();
     // The leg may run along the seam between two bodies, and so miss each by itself.
     let mut missed = FirstHitbox::new();
@@ -120,7 +119,6 @@ fn copies_along(place: Vec2, leg: Leg, wrap: &Wrap) -> impl Iterator<Item = Vec2
 }
 
 /// Predicts a hit, and claims it or waits for the target to find it.
-#[cold]
 fn strike<D: Data>(
     shot: &mut TrackedShot<D>,
     leg: Leg,
@@ -130,7 +128,8 @@ fn strike<D: Data>(
     verdicts: &mut Verdicts<D>,
     out: &mut Outbox<D>,
 ) {
-    let (claims, rate) = (shot.weapon.judge == Judge::Shooter, scene.config.rate);
+    let claims = shot.weapon.judge == Judge::Shooter;
+    let rate = scene.config.rate;
     // The target's flight runs ahead of this one, so only an early hit waits a round trip.
     let due = || (shot.born + rate.whole_ticks((scene.round_trip)(body.owner))).max(scene.tick());
     let query_at = (!claims && !body.is_own()).then(|| due() + rate.whole_ticks(VERDICT_GRACE));
@@ -148,7 +147,8 @@ fn strike<D: Data>(
     if claims {
         out.broadcast(Message::Claim(claim(shot, touch, body, scene)));
     }
-    let (point, offset) = (touch.point, touch.point - touch.centre);
+    let point = touch.point;
+    let offset = touch.point - touch.centre;
     let given_away = body.owner == scene.objects.me() && !body.is_own();
     if given_away && claims {
         verdicts.deny(shot.id, body.id, Denial::Gone, out);
@@ -172,7 +172,8 @@ fn claim<D: Data>(
     body: &Entity,
     scene: &Scene<'_>,
 ) -> HitClaim {
-    let (config, seen) = (scene.config, &body.seen);
+    let config = scene.config;
+    let seen = &body.seen;
     let flies = shot.weapon.kind == Kind::Projectile;
     let early = if flies { f64::from(1.0 - touch.time) } else { 0.0 };
     let after = seen.sample_time - early - MatchTime::from(seen.sample_tick);

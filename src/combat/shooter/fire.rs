@@ -107,7 +107,8 @@ impl<D: Data> Trigger<D> {
         me: PeerId,
         shots: &mut ShotStore<D>,
     ) -> Result<ShotId, Error> {
-        let (own, reserved) = (shots.of(me), self.reserved + u32::from(count));
+        let own = shots.of(me);
+        let reserved = self.reserved + u32::from(count);
         Limit::Projectiles.check(own.len() + reserved as usize)?;
         own.next.checked_add(reserved).ok_or(Error::Limit(Limit::Projectiles))?;
         Ok(ShotId { peer: me, number: own.next + std::mem::replace(&mut self.reserved, reserved) })
@@ -121,7 +122,8 @@ impl<D: Data> Trigger<D> {
         shots: &mut ShotStore<D>,
         worst_round_trip: impl FnOnce() -> Duration,
     ) -> Result<Option<ShotId>, Error> {
-        let (config, tick) = (self.config.clone(), objects.open_tick());
+        let config = self.config.clone();
+        let tick = objects.open_tick();
         let body = objects.get_own(shooter)?.seen.confirmed;
         let weapon = config.weapons.get(&shot.weapon).ok_or(Error::UnknownWeapon(shot.weapon))?;
         let origin = config
@@ -172,7 +174,8 @@ impl<D: Data> Trigger<D> {
         objects: &Objects,
         shots: &mut ShotStore<D>,
     ) -> Result<ShotId, Error> {
-        let (config, body) = (self.config.clone(), objects.get_own(hit.target)?.seen.confirmed);
+        let config = self.config.clone();
+        let body = objects.get_own(hit.target)?.seen.confirmed;
         let weapon = config.weapons.get(&hit.weapon).filter(|weapon| weapon.redirects.is_some());
         let weapon = weapon.filter(|_| hit.splash.is_none());
         let velocity = check_velocity(velocity, weapon.ok_or(Error::NotRedirectable(hit.weapon))?)?;
@@ -227,7 +230,6 @@ impl<D: Data> Trigger<D> {
     }
 
     /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.
-    #[cold]
     pub(crate) fn launch(
         &mut self,
         objects: &Objects,
@@ -245,7 +247,8 @@ impl<D: Data> Trigger<D> {
             } else if new.spawn.origin != step.fix(centre) {
                 new.extras.get_or_insert_default().centre = Some(step.fix(centre));
             }
-            let (own, timed) = (shots.of(objects.me()), weapon.judge == Judge::Target);
+            let own = shots.of(objects.me());
+            let timed = weapon.judge == Judge::Target;
             if timed && let Some(delays) = new_view_delays(&own.view_delays, objects) {
                 own.view_delays = delays.as_slice().into();
                 out.broadcast(Message::ViewDelays(delays));

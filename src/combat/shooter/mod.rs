@@ -22,7 +22,9 @@ pub(super) fn steer<D: Data>(
     velocity: Vec2,
     out: &mut Outbox<D>,
 ) -> Result<bool, Error> {
-    let (weapon, step, age) = (shot.spawn.weapon, shot.config.step, shot.flight.age);
+    let weapon = shot.spawn.weapon;
+    let step = shot.config.step;
+    let age = shot.flight.age;
     shot.weapon.redirects.ok_or(Error::NotRedirectable(weapon))?;
     let velocity = step.for_speed().fix(check_velocity(velocity, &shot.weapon)?);
     if shot.state.held_at().is_some() {

@@ -28,7 +28,8 @@ impl Blend {
     /// Draws the shot for a tick in which it is at `place`. The offset shrinks by at most `fastest`
     /// a second, so that the picture never outruns the shot by much.
     pub(super) fn place(&mut self, place: Vec2, fastest: f32, config: &Config) {
-        let (dt, wrap) = (config.rate.dt(), &config.wrap);
+        let dt = config.rate.dt();
+        let wrap = &config.wrap;
         let offset =
             self.expected.take().map_or(self.offset, |expected| wrap.shortest(expected - place));
         self.offset = offset - (offset * (BLEND_RATE * dt).min(1.0)).clamp_length_max(fastest * dt);

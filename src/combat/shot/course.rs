@@ -17,7 +17,6 @@ const SPEED_ROUNDING: f32 = 1.001;
 
 impl<D: Data> TrackedShot<D> {
     /// Ends the states that have run out, and checks a muzzle that its owner could not.
-    #[inline]
     pub(crate) fn begin_tick(&mut self, scene: &Scene<'_>) {
         if !scene.compensate {
             self.lag = 0.0;
@@ -85,7 +84,8 @@ impl<D: Data> TrackedShot<D> {
 
     /// The most speed that it can have at `age`, if it can have got to `position` by then.
     fn reaches(&self, age: u32, position: Vec2) -> Option<f32> {
-        let (config, last) = (&self.config, self.last_turn());
+        let config = &self.config;
+        let last = self.last_turn();
         let legs = age.saturating_sub(last.age) as f32;
         let time = legs * config.rate.dt();
         let speed = last.velocity().length() + Vec2::from(self.weapon.gravity).length() * time;
@@ -113,9 +113,11 @@ impl<D: Data> TrackedShot<D> {
 
     /// Turns it as its owner's game asks. `then` has the bounces that it had used by that age.
     pub(crate) fn steer(&mut self, steer: &Steer, mut then: Flight) {
-        let (step, rate) = (self.config.step, self.config.rate);
+        let step = self.config.step;
+        let rate = self.config.rate;
         let interval = rate.whole_ticks(self.weapon.redirects.unwrap_or_default()).max(1);
-        (self.next_steer, then.age) = (steer.age + interval as u32, steer.age);
+        self.next_steer = steer.age + interval as u32;
+        then.age = steer.age;
         self.redirect(
             then.turned(step.float(steer.position), step.for_speed().float(steer.velocity)),
         );

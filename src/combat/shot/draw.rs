@@ -12,7 +12,6 @@ use crate::values::{Data, Kind};
 
 impl<D: Data> TrackedShot<D> {
     /// Where it is in this tick and where it was in the last, before any blending.
-    #[inline]
     fn places(&self, objects: &Objects) -> Option<[Vec2; 2]> {
         // Move Sync draws the whole picture late, and a short way back a flight is straight.
         let late = objects.picture.delay as f32;
@@ -65,7 +64,6 @@ impl<D: Data> TrackedShot<D> {
 
     /// Moves the picture of a shot that can be redirected on by a tick. It slides along a wall,
     /// and never goes behind one.
-    #[inline]
     pub(crate) fn blend_tick(&mut self, scene: &Scene<'_>) {
         if self.blend.is_some() {
             self.move_picture(scene);
@@ -99,7 +97,6 @@ impl<D: Data> TrackedShot<D> {
         }
     }
 
-    #[inline]
     pub(crate) fn draw(&self, objects: &Objects, fraction: f32) -> Option<Projectile<'_, D>> {
         let places = self.places(objects).filter(|_| self.weapon.kind == Kind::Projectile)?;
         let (stuck, stuck_in) = match self.state.phase() {

@@ -40,7 +40,6 @@ impl FlightEnd {
 
 impl<D: Data> TrackedShot<D> {
     /// Closes this tick's flight. `stop` is what its last leg met.
-    #[inline]
     pub(crate) fn end_tick(&mut self, stop: Option<Stop>, scene: &Scene<'_>, out: &mut Outbox<D>) {
         if self.flight.age > 0 {
             self.first_seen.get_or_insert(self.flight.position());
@@ -94,7 +93,8 @@ impl<D: Data> TrackedShot<D> {
             return;
         }
         if self.id.peer == objects.me() {
-            let (fixed, tick) = (self.config.step.fix(end.point), objects.tick());
+            let fixed = self.config.step.fix(end.point);
+            let tick = objects.tick();
             let point = self.config.step.float(fixed);
             let blast = Blast {
                 number: self.id.number,
@@ -129,7 +129,8 @@ impl<D: Data> TrackedShot<D> {
     }
 
     fn land(&mut self, end: FlightEnd, objects: &Objects, out: &mut Outbox<D>) {
-        let (rate, sticks) = (self.config.rate, self.weapon.sticks);
+        let rate = self.config.rate;
+        let sticks = self.weapon.sticks;
         let anchor = sticks.and_then(|_| match end.cause {
             Cause::Level(_) => Some(Anchor::Level(end.point)),
             Cause::Body(body) => {

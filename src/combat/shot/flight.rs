@@ -91,7 +91,6 @@ impl Flight {
     }
 
     /// Flies one leg. `last` is the weapon's [`lifetime`].
-    #[inline]
     pub(crate) fn step(
         &mut self,
         weapon: &Weapon,
@@ -99,8 +98,10 @@ impl Flight {
         config: &Config,
         level: LevelAt<'_>,
     ) -> Leg {
-        let (from, mut velocity) = (self.position(), self.velocity());
-        let (dt, gravity) = (config.rate.dt(), Vec2::from(weapon.gravity));
+        let from = self.position();
+        let mut velocity = self.velocity();
+        let dt = config.rate.dt();
+        let gravity = Vec2::from(weapon.gravity);
         let mut to = from + velocity;
         if weapon.kind == Kind::Projectile {
             velocity = (velocity + gravity * dt) * (1.0 - weapon.drag * dt).max(0.0);
@@ -129,7 +130,8 @@ impl Flight {
                 velocity = rebound(velocity, surface.normal, weapon);
             }
         }
-        (self.position, self.velocity) = (config.wrap.inside(to).into(), velocity.into());
+        self.position = config.wrap.inside(to).into();
+        self.velocity = velocity.into();
         Leg { from, to, stop, met_level: surface.is_some() }
     }
 }

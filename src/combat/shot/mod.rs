@@ -35,7 +35,8 @@ pub struct Shot<D> {
 impl<D: Default> Shot<D> {
     /// A shot from `origin` in the direction of `aim`, whose length does not matter.
     pub fn new(weapon: WeaponId, origin: impl Into<[f32; 2]>, aim: impl Into<[f32; 2]>) -> Self {
-        let (origin, aim) = (vector(origin), vector(aim));
+        let origin = vector(origin);
+        let aim = vector(aim);
         Self { weapon, origin, aim, power: None, radius: None, cooldown: None, data: D::default() }
     }
 }

@@ -18,7 +18,8 @@ impl<D: Data> TrackedShot<D> {
         } else {
             None
         };
-        let (spawn, extras) = (self.spawn.clone(), self.extras.clone());
+        let spawn = self.spawn.clone();
+        let extras = self.extras.clone();
         ResumedShot { number: self.id.number, spawn, extras, flight: self.flight, stuck }
     }
 
@@ -31,7 +32,8 @@ impl<D: Data> TrackedShot<D> {
         if let Some((stuck, sticks)) =
             stuck.zip(self.weapon.sticks).filter(|_| self.state.is_open())
         {
-            let (now, offset) = (objects.tick(), self.config.step.float(stuck.offset));
+            let now = objects.tick();
+            let offset = self.config.step.float(stuck.offset);
             let anchor = stuck.body.map_or(Anchor::Level(offset), |(body, teleports)| {
                 Anchor::Body { body, teleports, offset }
             });

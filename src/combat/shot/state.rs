@@ -108,7 +108,8 @@ pub(crate) struct ShotState {
 
 impl ShotState {
     pub(super) fn new(title: Title) -> Self {
-        let (phase, meetings) = (ShotPhase::Flying, SmallVec::new());
+        let phase = ShotPhase::Flying;
+        let meetings = SmallVec::new();
         Self { phase, fate: Fate::Open, fuse: Fuse::Unlit, title, meetings }
     }
 
@@ -120,7 +121,6 @@ impl ShotState {
         self.title
     }
 
-    #[inline]
     pub(crate) fn is_flying(&self) -> bool {
         self.phase == ShotPhase::Flying
     }
@@ -269,7 +269,8 @@ impl ShotState {
     }
 
     pub(super) fn remove(&mut self) {
-        (self.phase, self.fate) = (ShotPhase::Ended, Fate::Removed);
+        self.phase = ShotPhase::Ended;
+        self.fate = Fate::Removed;
     }
 
     /// Ends it if it sticks in this body.

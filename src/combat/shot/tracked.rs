@@ -126,7 +126,8 @@ impl<D: Data> TrackedShot<D> {
 
     /// Starts the flight afresh, as if nothing had come before it.
     pub(super) fn restart(&mut self, flight: Flight) {
-        (self.flight, self.previous) = (flight, flight.position());
+        self.flight = flight;
+        self.previous = flight.position();
         self.trail = Some(Box::new(Trail::new(flight)));
     }
 
@@ -146,7 +147,6 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Flies one more leg, if it flies and is younger than `due`.
-    #[inline]
     pub(crate) fn next_leg(&mut self, due: i64, scene: &Scene<'_>) -> Option<Leg> {
         if !self.state.is_flying() || i64::from(self.flight.age) >= due {
             return None;
@@ -185,7 +185,6 @@ impl<D: Data> TrackedShot<D> {
     }
 
     /// Where a swing starts in this tick, unless its shooter has gone or teleported.
-    #[cold]
     fn grip(&self, level: LevelAt<'_>, scene: &Scene<'_>) -> Option<Vec2> {
         let body = scene.objects.get(self.spawn.shooter)?;
         let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));
@@ -258,7 +257,9 @@ impl<D: Clone> NewShot<D> {
         weapon: &Weapon,
         step: Step,
     ) -> impl Iterator<Item = Self> + use<D> {
-        let (count, spread, speed) = (self.count(weapon), weapon.spread, step.for_speed());
+        let count = self.count(weapon);
+        let spread = weapon.spread;
+        let speed = step.for_speed();
         std::iter::repeat_n(self, count.into()).zip(0_u8..).map(move |(mut pellet, index)| {
             if count > 1 {
                 let angle = spread * (f32::from(index) / f32::from(count - 1) - 0.5);

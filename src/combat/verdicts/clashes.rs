@@ -17,7 +17,8 @@ use crate::values::{Data, ObjectId, Rect, ShotId, Tick};
 
 /// A swing's line in `tick`, had its shooter kept the velocity that it began with.
 fn blade<D: Data>(swing: &TrackedShot<D>, tick: Tick) -> [Vec2; 2] {
-    let (speed, dt) = (swing.config.step.for_speed(), swing.config.rate.dt());
+    let speed = swing.config.step.for_speed();
+    let dt = swing.config.rate.dt();
     let drift = speed.float(swing.extras.as_ref().and_then(|e| e.drift).unwrap_or_default());
     let grip = swing.origin() + drift * ((tick - swing.born) as f32 * dt);
     [grip, grip + speed.float(swing.spawn.velocity)]
@@ -41,7 +42,8 @@ fn clash<D: Data>(a: &TrackedShot<D>, b: &TrackedShot<D>, scene: &Scene<'_>) -> 
     }
     let last = first.tick_at(first.last_age).min(second.tick_at(second.last_age));
     (second.born.number()..=last.number()).map(Tick::new).find_map(|tick| {
-        let (p, q) = (blade(first, tick), blade(second, tick));
+        let p = blade(first, tick);
+        let q = blade(second, tick);
         let q = q.map(|end| end + (scene.config.wrap.nearest(q[0], p[0]) - q[0]));
         let meets = |[from, to]: [Vec2; 2], other: [Vec2; 2]| {
             let near = Rect::from_corners(other[0], other[1]).grown(first.radius + second.radius);

@@ -72,7 +72,6 @@ impl<D: Data> Verdicts<D> {
     }
 
     /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
-    #[cold]
     pub(super) fn step(
         &mut self,
         scene: &Scene<'_>,

@@ -44,9 +44,12 @@ impl Predictions {
         };
         let query = query_at.map(|due| (due, query));
         let point = shot.config.wrap.inside(touch.point).into();
-        let (shooter, weapon) = (shot.spawn.shooter, shot.spawn.weapon);
-        let (direction, data) = (Direction::of(direction).unit(), shot.spawn.data.clone());
-        let (shot, target) = (shot.id, body.id);
+        let shooter = shot.spawn.shooter;
+        let weapon = shot.spawn.weapon;
+        let direction = Direction::of(direction).unit();
+        let data = shot.spawn.data.clone();
+        let shot = shot.id;
+        let target = body.id;
         self.0.push(Prediction { shot, target, judge: body.owner, query });
 
         out.push(CombatOutput::Predicted {

@@ -85,7 +85,8 @@ impl<D: Data> Proposals<D> {
         out: &mut Outbox<D>,
     ) {
         let (FoundHit { touch, time, direction, splash }, config) = (hit, scene.config);
-        let (time, point) = (scene.capped(time), config.wrap.inside(touch.point));
+        let time = scene.capped(time);
+        let point = config.wrap.inside(touch.point);
         shot.state
             .judge(body.id, if splash.is_some() { Outcome::Splashed } else { Outcome::Struck });
         let verdict = Verdict {
@@ -168,7 +169,8 @@ impl<D: Data> Proposals<D> {
         rate: TickRate,
     ) -> Result<(), Error> {
         if time > LONGEST_HOLD {
-            let (value, max) = (time.as_secs_f32(), LONGEST_HOLD.as_secs_f32());
+            let value = time.as_secs_f32();
+            let max = LONGEST_HOLD.as_secs_f32();
             return Err(Error::OutOfRange { what: "the hold in seconds", value, max });
         }
         self.hold_for(shot, target, rate.whole_ticks(time))
@@ -232,7 +234,8 @@ impl<D: Data> Proposal<D> {
 
     fn tell(&mut self, scene: &Scene<'_>, out: &mut Outbox<D>) {
         if let Stage::Waiting(rewind) = self.stage {
-            (self.stage, self.told) = (Stage::Unread, scene.tick());
+            self.stage = Stage::Unread;
+            self.told = scene.tick();
             let hit = self.verdict.hit(scene.objects.me(), scene.tick(), scene.config);
             out.push(CombatOutput::Proposed(hit, rewind));
         }

@@ -88,7 +88,6 @@ impl Takes {
     }
 
     /// Puts each new reflection in the place of the shot before it.
-    #[cold]
     pub(crate) fn hand_over<D: Data>(
         &mut self,
         objects: &Objects,

@@ -72,7 +72,8 @@ fn ticks(seconds: f64, config: &Config) -> i64 {
 
 impl Playback {
     pub(super) fn new(motion: Motion) -> Self {
-        let (expected, join_at) = (VecDeque::new(), Tick::default());
+        let expected = VecDeque::new();
+        let join_at = Tick::default();
         Self {
             playing: None,
             motion,

@@ -82,7 +82,8 @@ pub(super) fn write(
     config: &Config,
 ) {
     let (mut old, mut old_trend) = expected(base, key.tick, config);
-    let (mut new, mut trend) = (key.frame, key.trend);
+    let mut new = key.frame;
+    let mut trend = key.trend;
     let mut differences = [0; NUMBERS.len()];
     for (difference, (new, old)) in differences
         .iter_mut()

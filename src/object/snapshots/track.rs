@@ -50,7 +50,8 @@ fn covered(velocities: i64, config: &Config) -> i64 {
 
 impl Keyframe {
     pub(crate) fn predict(&self, tick: Tick, config: &Config) -> Frame {
-        let (mut frame, ticks) = (self.frame, (tick - self.tick).clamp(0, LONGEST_PREDICTION));
+        let mut frame = self.frame;
+        let ticks = (tick - self.tick).clamp(0, LONGEST_PREDICTION);
         if frame.stance.still {
             return frame;
         }

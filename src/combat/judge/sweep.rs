@@ -81,7 +81,6 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    #[inline]
     pub(super) fn fly<D: Data>(
         &mut self,
         shot: &mut TrackedShot<D>,
@@ -89,7 +88,8 @@ impl Sweep {
     ) -> Option<Stop> {
         // A trace is not left waiting by a clock that is a tick behind the shooter's.
         let least = i64::from(shot.weapon.kind != Kind::Projectile);
-        let (due, mut stop) = (shot.age_due(scene.tick()).max(least), None);
+        let due = shot.age_due(scene.tick()).max(least);
+        let mut stop = None;
         self.path.clear();
         while let Some(leg) = stop.is_none().then(|| shot.next_leg(due, scene)).flatten() {
             stop = leg.stop;
@@ -144,7 +144,8 @@ impl Sweep {
                 stretch.seam(&bodies, scene).filter(|(_, body)| body.is_own())
             })?;
         let leg = (touch.time as usize).min(path.len() - 2);
-        let (time, direction) = (stretch.start + f64::from(touch.time), path[leg + 1] - path[leg]);
+        let time = stretch.start + f64::from(touch.time);
+        let direction = path[leg + 1] - path[leg];
         Some((body, FoundHit { touch, time, direction, splash: None }))
     }
 }

@@ -94,7 +94,6 @@ impl<D: Data> Target<D> {
     }
 
     /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
-    #[cold]
     pub(super) fn follow_up(
         &mut self,
         scene: &Scene<'_>,
@@ -145,7 +144,6 @@ impl<D: Data> Target<D> {
     }
 
     /// Flies another peer's shot up to this tick, and gives what stopped it, if that was no body.
-    #[inline]
     pub(super) fn fly(
         &mut self,
         shot: &mut TrackedShot<D>,
@@ -172,7 +170,6 @@ impl<D: Data> Target<D> {
     }
 
     /// Tells each shooter that asks about a hit which was not found here that it never will be.
-    #[cold]
     pub(super) fn answer_queries(
         &mut self,
         scene: &Scene<'_>,

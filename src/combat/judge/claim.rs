@@ -27,7 +27,8 @@ pub(super) fn receive<D: Data>(
 ) {
     let id = ShotId { peer: from, number: claim.number };
     let mut shot = shots.get(id);
-    let (judges, mut proposed) = (claim.judge == scene.objects.me(), false);
+    let judges = claim.judge == scene.objects.me();
+    let mut proposed = false;
     if judges {
         match (check(claim, shot.as_deref(), scene), &mut shot) {
             (Ok((body, hit)), Some(shot)) => {
@@ -40,7 +41,8 @@ pub(super) fn receive<D: Data>(
         }
     }
     let Some(shot) = shot else { return };
-    let (swing, target) = (shot.weapon.kind == Kind::Melee, claim.target);
+    let swing = shot.weapon.kind == Kind::Melee;
+    let target = claim.target;
     // This keeps a faulty shooter from growing the list of bodies that a shot has met.
     if (swing && scene.objects.get(target).is_none())
         || shot.is_full(0) && shot.state.outcome(target).is_none()
@@ -85,13 +87,15 @@ fn check<'a, D: Data>(
     shot: Option<&TrackedShot<D>>,
     scene: &Scene<'a>,
 ) -> Result<(&'a Entity, FoundHit), Denial> {
-    let (config, now) = (scene.config, scene.tick());
+    let config = scene.config;
+    let now = scene.tick();
     let body = scene.objects.get_own(claim.target).map_err(|_| Denial::Gone)?;
     let sample_tick = claim.sample_tick.near(now);
     let claimed = MatchTime::from(sample_tick) + claim.after.ticks();
     let capped = scene.compensate && claimed < scene.horizon();
     let shot = shot.ok_or(if capped { Denial::TooOld } else { Denial::Invalid })?;
-    let (present, then) = (body.history.newest(), body.history.at_or_oldest(sample_tick));
+    let present = body.history.newest();
+    let then = body.history.at_or_oldest(sample_tick);
     if shot.state.is_removed() {
         return Err(Denial::Gone);
     } else if then.frame.discontinuities.life != present.frame.discontinuities.life {

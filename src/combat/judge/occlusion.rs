@@ -133,7 +133,8 @@ impl Occlusion {
         if self.path.is_empty() {
             return Way::Clear;
         }
-        let (objects, step) = (scene.objects, scene.config.step);
+        let objects = scene.objects;
+        let step = scene.config.step;
         let range = shot.radius + step.pixels(THIRD_BODY_RANGE);
         let near = objects.near(bounds(&self.path).grown(range));
         let tick = shot.tick_at(shot.flight.age);

@@ -20,7 +20,8 @@ pub(super) fn receive<D: Data>(
     out: &mut Outbox<D>,
 ) {
     let Some(radius) = shot.weapon.splash.filter(|_| shot.state.can_blow()) else { return };
-    let (point, tick) = (scene.config.step.float(blast.point), blast.tick.near(scene.tick()));
+    let point = scene.config.step.float(blast.point);
+    let tick = blast.tick.near(scene.tick());
     shot.blow_up(FlightEnd::at(point, blast.cause), scene.objects, out);
     let time = MatchTime::from(tick) - blast.view_delay.ticks();
     out.explosions.push_back(Explosion { shot: shot.id, point, radius, tick, time });
@@ -45,9 +46,12 @@ pub(crate) fn judge<D: Data>(
         let seen = body
             .history
             .moment(if scene.compensate { blast.time } else { time }, scene.config.step);
-        let (earlier, present) = (&seen.sample.frame, body.history.newest().frame.discontinuities);
+        let earlier = &seen.sample.frame;
+        let present = body.history.newest().frame.discontinuities;
         let moment = body.history.moment(time, scene.config.step);
-        let (mut time, mut frame, mut centre) = (time, &moment.sample.frame, moment.position);
+        let mut time = time;
+        let mut frame = &moment.sample.frame;
+        let mut centre = moment.position;
         // No rewind crosses a teleport, so a body that has made one since must be within the blast
         // both where it was and where it came out.
         if earlier.discontinuities != present {
@@ -59,7 +63,8 @@ pub(crate) fn judge<D: Data>(
             let mut since = body.history.since(time.tick());
             let out = since.find(|sample| sample.frame.discontinuities == present);
             if let Some(out) = out.filter(|_| frame.discontinuities != present) {
-                (time, frame) = (out.tick.into(), &out.frame);
+                time = out.tick.into();
+                frame = &out.frame;
                 centre = scene.config.step.float(frame.position);
             }
         }
@@ -67,10 +72,11 @@ pub(crate) fn judge<D: Data>(
             && let Some((strength, part, hitbox)) = strongest(frame, centre)
         {
             let wrap = &scene.config.wrap;
-            let (centre, hitbox) =
-                (wrap.nearest(centre, blast.point), wrap.nearest_rect(hitbox, blast.point));
+            let centre = wrap.nearest(centre, blast.point);
+            let hitbox = wrap.nearest_rect(hitbox, blast.point);
             let touch = Touch { time: 0.0, part, point: blast.point, centre, hitbox };
-            let (direction, splash) = (centre - blast.point, Some(strength));
+            let direction = centre - blast.point;
+            let splash = Some(strength);
             proposals.open(shot, body, FoundHit { touch, time, direction, splash }, scene, out);
         }
     }

@@ -110,7 +110,8 @@ impl Admission {
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) -> Result<(), Departure> {
-        let (config, next) = (self.config.clone(), &mut shots.of(from).next);
+        let config = self.config.clone();
+        let next = &mut shots.of(from).next;
         let new = describe(ShotId { peer: from, number: *next }, spawn, extras, objects)?;
         let weapon = config.weapons.get(&new.spawn.weapon);
         let count = weapon.map_or(1, |weapon| new.count(weapon));
@@ -147,8 +148,12 @@ impl Admission {
         objects: &Objects,
     ) -> Result<(), Rejection> {
         let need = |holds: bool, reason| if holds { Ok(()) } else { Err(reason) };
-        let (config, now, from, spawn) = (&*self.config, objects.tick(), new.id.peer, &new.spawn);
-        let (tick, key) = (spawn.tick.near(now), (from, spawn.shooter, spawn.weapon));
+        let config = &*self.config;
+        let now = objects.tick();
+        let from = new.id.peer;
+        let spawn = &new.spawn;
+        let tick = spawn.tick.near(now);
+        let key = (from, spawn.shooter, spawn.weapon);
         let extras = new.extras.as_deref().copied().unwrap_or_default();
         let shooter = objects.get(spawn.shooter).ok_or(Rejection::NotTheSendersBody)?;
         let owned_then =
