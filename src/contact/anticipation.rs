@@ -100,12 +100,7 @@ impl Anticipation {
 
 /// Whether the own body keeps the other's picture out of itself. One that rides on top of it is kept
 /// out on its way up there, but a passenger or a held body belongs where its owner has put it.
-fn keeps_out<S: Data>(
-    objects: &Objects<S>,
-    own: &Entity<S>,
-    other: &Entity<S>,
-    config: &Config,
-) -> bool {
+fn keeps_out(objects: &Objects, own: &Entity, other: &Entity, config: &Config) -> bool {
     if objects.rides_on(own, other.id) || other.seen.led_by.is_some() {
         return false;
     }
