@@ -130,3 +130,11 @@ fn on_a_slow_uplink_peers_send_less_and_still_agree() {
     assert!(held < 0.9 * free, "{held} B/s against {free}");
     assert_agree(&format!("{args} --uplink 80kbit"));
 }
+
+#[test]
+fn on_the_defaults_two_percent_of_blocks_are_lost_at_most_and_nearly_every_hit_counts() {
+    let report = json("sim --players 8 --seconds 150 --rtt 300 --jitter 10 --loss 5");
+    let lost = number(&report["blocks_lost_percent"]);
+    let counted = number(&report["hits_counted_percent"]);
+    assert!(lost <= 2.0 && counted >= 99.8, "{lost}% of blocks lost, {counted}% of hits counted");
+}

@@ -127,8 +127,8 @@ impl<G: Game> Session<G> {
         Self::open(Box::new(transport), None, config, Random::from_system()?)
     }
 
-    /// Starts to join a match through any of its members. [`Event::Joined`] or
-    /// [`Event::JoinFailed`] follows.
+    /// Starts to join a match through any of its members. [`Event::Joined`](crate::Event::Joined) or
+    /// [`Event::JoinFailed`](crate::Event::JoinFailed) follows.
     ///
     /// `member` is what the player pasted: any text with an invite in it, or `host:port`. It can also
     /// be an [`Invite`](crate::Invite) or an address. A host name blocks until it has been looked up.

@@ -72,10 +72,18 @@ fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
     };
     let first = told(game.seats[0]);
     assert!(game.seats.iter().all(|&seat| told(seat) == first), "seed {seed}");
+    // A body that straddles two heads shifts its weight from one to the other without landing.
+    let only_shifts = |tick: Tick, upper, lower| {
+        let mut earlier = (1..).map_while(|age| standing.get(&(tick - age, upper)));
+        earlier.any(|&support| support == lower)
+    };
     // The later landing of a mutual pair must not count.
     let is_echo = |&(tick, upper, lower): &(Tick, ObjectId, ObjectId)| {
         let before = |&(then, a, b): &(Tick, _, _)| {
-            (a, b) == (lower, upper) && (then, a) < (tick, upper) && tick - then <= lag
+            (a, b) == (lower, upper)
+                && (then, a) < (tick, upper)
+                && tick - then <= lag
+                && !only_shifts(then, a, b)
         };
         begun.iter().any(before)
     };
