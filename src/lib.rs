@@ -73,8 +73,12 @@
 #![deny(missing_docs)]
 
 mod clock;
+mod codec;
 mod combat;
+mod config;
 mod contact;
+mod game;
+mod identity;
 mod level;
 mod link;
 mod mesh;
@@ -85,11 +89,19 @@ mod session;
 pub mod sim;
 mod transport;
 mod values;
+mod weapon;
 
+pub use clock::time::{MatchTime, Tick};
 pub use combat::report::{Denial, Ending, Fired, Hit, Impact, Projectile, Rewind};
 pub use combat::shot::Shot;
+pub use config::Config;
+pub use config::settings::{Rule, Setting, View};
 pub use contact::pair::Suspension;
 pub use contact::report::{Allowed, Contact};
+pub use game::fact::{Fact, Start};
+pub use game::{Data, Game};
+pub use identity::player::{JoinRequest, PlayerId, PlayerKey};
+pub use identity::room::RoomKey;
 pub use level::tiles::{Tile, TileMap};
 pub use level::{Level, Surface};
 pub use link::greeting::WIRE_VERSION;
@@ -115,16 +127,9 @@ pub use transport::line::Line;
 pub use transport::udp::Udp;
 #[cfg(feature = "webrtc")]
 pub use transport::webrtc::{WebRtc, WebRtcMonitor, WebRtcStatus, options::WebRtcOptions};
-pub use values::config::Config;
 pub use values::error::Error;
-pub use values::fact::{Fact, Start};
-pub use values::game::{Data, Game};
 pub use values::geometry::{Rect, Side, Up};
 pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Team, WeaponId};
-pub use values::key::RoomKey;
 pub use values::limits::{Limit, MAX_DATAGRAM};
-pub use values::player::{JoinRequest, PlayerId, PlayerKey};
 pub use values::reasons::{Departure, GameType, Refusal};
-pub use values::settings::{Rule, Setting, View};
-pub use values::time::{MatchTime, Tick};
-pub use values::weapon::{BlastResponse, Judge, Weapon};
+pub use weapon::{BlastResponse, Judge, Weapon};

@@ -1,4 +1,4 @@
-//! A host and a friend meet over WebRTC. `tests/webrtc/run` plays it against a signalling server.
+//! A host and a friend meet over WebRTC. `tests/transports/webrtc/run` plays it against a signalling server.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::report::{Denial, Ending, Hit};
 use super::shot::flight::Flight;
-use crate::values::{
-    Config, Eighths, Fixed, ObjectId, Part, PeerId, ShortTick, ShotId, Step, Tick, WeaponId,
-};
+use crate::clock::{Eighths, ShortTick, Tick};
+use crate::config::Config;
+use crate::values::{Fixed, ObjectId, Part, PeerId, ShotId, Step, WeaponId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message<D> {

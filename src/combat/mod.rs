@@ -19,10 +19,12 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use crate::clock::Tick;
+use crate::codec::Malformed;
+use crate::config::Config;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{
-    Config, Data, Departure, Error, Malformed, ObjectId, PeerId, ShotId, Tick, WeaponId,
-};
+use crate::values::{Departure, Error, ObjectId, PeerId, ShotId, WeaponId};
 
 use judge::Target;
 use message::{Message, Ruling, Verdict};

@@ -6,7 +6,8 @@ use glam::Vec2;
 
 use super::message::{Message, Ruling, Verdict};
 use super::report::{Denial, Fired, Hit, Impact, Rewind};
-use crate::values::{MatchTime, ObjectId, Part, ShotId, Tick, WeaponId};
+use crate::clock::{MatchTime, Tick};
+use crate::values::{ObjectId, Part, ShotId, WeaponId};
 
 /// Something for the session to send, or to tell the game.
 #[derive(Debug)]

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::{ObjectId, Part, PeerId, Rect, ShotId, Tick, WeaponId};
+use crate::clock::Tick;
+use crate::values::{ObjectId, Part, PeerId, Rect, ShotId, WeaponId};
 
 /// A shot that has been fired, by this peer or another.
 #[derive(Clone, Debug, PartialEq)]

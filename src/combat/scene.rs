@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
 use crate::level::{Level, LevelAt};
 use crate::object::Objects;
-use crate::values::{Config, MatchTime, PeerId, Tick};
+use crate::values::PeerId;
 
 pub(crate) struct Scene<'a> {
     pub(crate) objects: &'a Objects,

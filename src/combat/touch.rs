@@ -8,9 +8,11 @@ use glam::Vec2;
 
 use super::outbox::Explosion;
 use super::scene::Scene;
+use crate::clock::Tick;
+use crate::config::Config;
 use crate::level::boxes::FirstBox;
 use crate::object::picture::seen::Placed;
-use crate::values::{Config, Part, Rect, Tick};
+use crate::values::{Part, Rect};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too
 /// little to see.
@@ -57,7 +59,7 @@ impl<T: Copy> FirstHitbox<T> {
         }
         let from = start.shot - centres[0];
         let to = end.shot - centres[1];
-        for (part, rect) in end.body.frame.hitboxes(config) {
+        for (part, rect) in end.body.snapshot.hitboxes(config) {
             self.0.offer(rect.grown(radius), from, to, (body, part, rect, centres));
         }
     }
@@ -86,14 +88,14 @@ pub(super) fn relative(
 fn is_straight(points: &[SweepPoint], within: f32) -> bool {
     let [first, between @ .., last] = points else { return true };
     let span = (points.len() - 1) as f32;
-    let end = &last.body.frame;
+    let end = &last.body.snapshot;
     between.iter().zip(1u16..).all(|(point, index)| {
         let share = f32::from(index) / span;
-        let frame = &point.body.frame;
+        let snapshot = &point.body.snapshot;
         let off = |at: fn(&SweepPoint) -> Vec2| {
             at(first).lerp(at(last), share).distance(at(point)) > within
         };
-        (frame.stance.pose, frame.stance.facing, frame.shape, frame.discontinuities)
+        (snapshot.stance.pose, snapshot.stance.facing, snapshot.shape, snapshot.discontinuities)
             == (end.stance.pose, end.stance.facing, end.shape, end.discontinuities)
             && !off(|point| point.shot)
             && !off(|point| point.body.position)
@@ -103,7 +105,7 @@ fn is_straight(points: &[SweepPoint], within: f32) -> bool {
 /// The first touch in a run of points that are a tick apart. Nothing is swept across a teleport.
 pub(super) fn first_touch(points: &[SweepPoint], radius: f32, config: &Config) -> Option<Touch> {
     let [first, .., last] = points else { return None };
-    let whole = first.body.frame.discontinuities == last.body.frame.discontinuities;
+    let whole = first.body.snapshot.discontinuities == last.body.snapshot.discontinuities;
     if whole && is_straight(points, config.step.pixels(STRAIGHT)) {
         let touch = relative(first, last, radius, config)?;
         return Some(Touch { time: touch.time * (points.len() - 1) as f32, ..touch });
@@ -135,7 +137,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::object::frame::{Frame, Shape};
+    use crate::object::snapshot::{Shape, Snapshot};
 
     const TICKS: usize = 18;
 
@@ -170,7 +172,7 @@ mod tests {
             };
             let points: Vec<_> = (0..=TICKS).map(|tick| {
                 let (shot, position) = at(tick as f32);
-                SweepPoint { shot, body: Placed { position, frame: Frame { shape, ..Frame::default() } } }
+                SweepPoint { shot, body: Placed { position, snapshot: Snapshot { shape, ..Snapshot::default() } } }
             }).collect();
 
             // The sweep may go either way on a graze of under a pixel, and on nothing else.

@@ -12,8 +12,9 @@ use glam::Vec2;
 use super::gap::{Ruler, goes_by_its_states, present_position, real_gap};
 use super::live::{LiveContact, PairKey, can_touch};
 use super::push::resting_overlap;
+use crate::config::{Config, Rule};
 use crate::object::{Entity, Objects};
-use crate::values::{Config, ObjectId, Rect, Rule, Side};
+use crate::values::{ObjectId, Rect, Side};
 
 /// How far away, in default pixels, a body may be anticipated: sideways, and up or down.
 const RANGE: Vec2 = Vec2::new(512.0, 64.0);
@@ -81,7 +82,7 @@ impl Anticipation {
 
     /// Pairs each body in range with the nearest own body that blocks it.
     fn find(&mut self, objects: &Objects, config: &Config, blocks: impl Fn(PairKey) -> bool) {
-        for own in objects.all_own().filter(|own| own.seen.confirmed.frame.shape.solid) {
+        for own in objects.all_own().filter(|own| own.seen.confirmed.snapshot.shape.solid) {
             let rect = own.seen.solid_rect(config.step);
             let mut area = rect;
             area.half += RANGE * config.step.pixels(1.0);
@@ -104,7 +105,7 @@ fn keeps_out(objects: &Objects, own: &Entity, other: &Entity, config: &Config) -
     if objects.rides_on(own, other.id) || other.seen.led_by.is_some() {
         return false;
     }
-    let seat = other.seen.confirmed.frame.rect(other.seen.confirmed.position, config.step);
+    let seat = other.seen.confirmed.snapshot.rect(other.seen.confirmed.position, config.step);
     let own_rect = own.seen.solid_rect(config.step).grown(-SEAT_ROUNDING * config.step.0);
     let is_passenger = objects.rides_on(other, own.id) && share_height(own_rect, seat, config);
     !is_passenger && can_touch(objects, own, other)
@@ -136,7 +137,7 @@ fn held_reaction(
     }
     let ruler = Ruler::new(own, other, side_of(own, other, contact, config), config);
     // No contact stops the own body if the other's states stand on it, so the picture gives way.
-    let own_speed = config.step.for_speed().float(own.history.newest().frame.velocity).x.abs();
+    let own_speed = config.step.for_speed().float(own.history.newest().snapshot.velocity).x.abs();
     let gives_way = own_speed.max(config.push_per_second()) * config.rate.dt();
     let stop = (ruler.gap(other.seen.previous) + gives_way).min(-resting_overlap(own_rect, rect));
     let excess = (stop - ruler.gap(other.seen.drawn.position)).max(0.0);
@@ -155,8 +156,8 @@ fn shift(
     let dt = config.rate.dt();
     let was = seen.shift.map_or(0.0, |it| it.x);
     let step = seen.unshifted.x - seen.was_unshifted.x;
-    let speeds = [&seen.drawn.frame, &other.history.newest().frame]
-        .map(|frame| config.step.for_speed().float(frame.velocity).x.abs() * dt);
+    let speeds = [&seen.drawn.snapshot, &other.history.newest().snapshot]
+        .map(|snapshot| config.step.for_speed().float(snapshot.velocity).x.abs() * dt);
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
     let speed = speeds[0].max(speeds[1]).max(least);

@@ -10,8 +10,9 @@ use super::push::{self, Meeting};
 use super::report::{Allowed, ContactEvent};
 use super::stack::Mover;
 use super::{Contacts, gap};
+use crate::config::Settings;
 use crate::object::Objects;
-use crate::values::{Error, ObjectId, PeerId, Settings};
+use crate::values::{Error, ObjectId, PeerId};
 
 impl Contacts {
     pub(crate) fn collide(
@@ -38,7 +39,7 @@ impl Contacts {
                 near.push(other);
             }
         }
-        if own.seen.confirmed.frame.shape.standable.is_some() || !self.stacks.is_empty() {
+        if own.seen.confirmed.snapshot.shape.standable.is_some() || !self.stacks.is_empty() {
             self.unlisted |= !self.stacks.is_empty();
             let Self { config, live, exchanges, landings, next, .. } = self;
             let mover = Mover { objects, own, wanted, rule: settings.rule, config, exchanges };

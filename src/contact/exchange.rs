@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::live::PairKey;
 use super::pair::{Newest, SideRecord};
-use crate::values::{Malformed, ObjectId, PacketNumber, put, take};
+use crate::codec::{Malformed, put, take};
+use crate::values::{ObjectId, PacketNumber};
 
 /// The most records in a datagram. A contact whose record is left out still has the push limit.
 const MAX_RECORDS: usize = 48;

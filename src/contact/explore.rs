@@ -7,7 +7,8 @@
 use rustc_hash::FxHashSet;
 
 use super::pair::{ContactNumber, Face, Newest, Pair, SideRecord, Solidity, Suspension};
-use crate::values::{PacketNumber, Rule};
+use crate::config::Rule;
+use crate::values::PacketNumber;
 
 /// The sides that an owner may pick, and how many contacts it has in succession.
 type Scope = (&'static [Face], u16);

@@ -7,8 +7,8 @@ use super::pair::Pair;
 use super::push::Meeting;
 use super::report::ContactEvent;
 use super::{Contacts, side};
+use crate::config::Rule;
 use crate::object::Entity;
-use crate::values::Rule;
 
 /// Under `aligned`, the side that the other owner will agree with may not be the one that the
 /// player sees. The picture usually catches up within the view delay, so the contact waits for that

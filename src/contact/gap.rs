@@ -3,8 +3,9 @@
 use glam::Vec2;
 
 use super::live::LiveContact;
+use crate::config::Config;
 use crate::object::{Entity, Objects};
-use crate::values::{Config, Side};
+use crate::values::Side;
 
 /// The share of its step that a body keeps while it waits for the picture.
 const BRAKING: f32 = 0.6;
@@ -69,17 +70,18 @@ pub(super) fn real_gap(
     if !goes_by_its_states(other) {
         return ruler.gap(present_position(objects, other));
     }
-    let speed = config.step.for_speed().float(newest.frame.velocity).x.abs();
+    let speed = config.step.for_speed().float(newest.snapshot.velocity).x.abs();
     let may_be_pushed = speed <= config.push_per_second() + config.step.for_speed().0;
     if may_be_pushed && contact.is_some_and(|contact| contact.in_crowd) {
-        return ruler.gap(config.step.float(newest.frame.position));
+        return ruler.gap(config.step.float(newest.snapshot.position));
     }
     let pushed = contact.map_or(0.0, |contact| contact.total_push);
     let known_at = newest.tick.max(other.seen.confirmed_time.tick());
     let since = own.history.since(known_at);
-    let past = since.map(|then| ruler.gap(config.step.float(then.frame.position)) + ruler.touching);
+    let past =
+        since.map(|then| ruler.gap(config.step.float(then.snapshot.position)) + ruler.touching);
     let retreat = past.fold(0.0, f32::max);
-    let known = ruler.gap(config.step.float(newest.frame.position)) + retreat.clamp(0.0, pushed);
+    let known = ruler.gap(config.step.float(newest.snapshot.position)) + retreat.clamp(0.0, pushed);
     known.max(ruler.gap(objects.present_position(other)))
 }
 

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::live::PairKey;
-use crate::object::frame::Discontinuities;
+use crate::clock::{MatchTime, ShortTick, Tick};
+use crate::object::snapshot::Discontinuities;
 use crate::object::{Entity, Objects};
-use crate::values::{MatchTime, ObjectId, PeerId, ShortTick, Tick};
+use crate::values::{ObjectId, PeerId};
 
 /// A claim is judged within this many ticks of its landing or never, and is then forgotten.
 const MEMORY: i64 = 240;
@@ -52,7 +53,7 @@ impl Landings {
         let tick = objects.tick();
         self.made.push_back((PairKey { own: upper, other: lower }, tick));
         let view_delay = (MatchTime::from(tick) - on.seen.confirmed_time).ceil() as u8;
-        let Discontinuities { teleports, life } = on.seen.drawn.frame.discontinuities;
+        let Discontinuities { teleports, life } = on.seen.drawn.snapshot.discontinuities;
         let claim = LandingClaim { upper, lower, tick: tick.into(), view_delay, teleports };
         self.outputs.push_back(match on.is_own() {
             true => LandingOutput::Agreed { upper, by: own.owner, lower, life },
@@ -86,10 +87,10 @@ impl Landings {
             let (Ok(own), Some(other)) = (objects.get_own(lower), objects.get(upper)) else {
                 continue;
             };
-            let frame = &own.history.newest().frame;
+            let snapshot = &own.history.newest().snapshot;
             let is_sound = other.owner == from
-                && frame.discontinuities.teleports == claim.teleports
-                && frame.shape.stacks_on(&other.history.newest().frame.shape).is_some()
+                && snapshot.discontinuities.teleports == claim.teleports
+                && snapshot.shape.stacks_on(&other.history.newest().snapshot.shape).is_some()
                 && self.taken.get(&key).is_none_or(|&(last, _)| last < tick);
             if !is_sound {
                 continue;
@@ -101,7 +102,7 @@ impl Landings {
                 pair == key && (own, lower) < (tick, upper) && tick - own <= echo
             };
             if !self.made.iter().any(came_first) {
-                let life = frame.discontinuities.life;
+                let life = snapshot.discontinuities.life;
                 self.outputs.push_back(LandingOutput::Agreed { upper, by: from, lower, life });
             }
         }

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::pair::{Pair, Suspension};
+use crate::clock::Tick;
 use crate::object::Objects;
 use crate::object::entity::{Entity, Generation};
-use crate::object::frame::Discontinuities;
-use crate::values::{ObjectId, PeerId, Side, Tick};
+use crate::object::snapshot::Discontinuities;
+use crate::values::{ObjectId, PeerId, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PairKey {
@@ -26,7 +27,10 @@ pub(super) struct Identity([Discontinuities; 2], Generation);
 
 impl Identity {
     pub(super) fn of(own: &Entity, other: &Entity) -> Self {
-        Self([own, other].map(|body| body.seen.confirmed.frame.discontinuities), other.generation)
+        Self(
+            [own, other].map(|body| body.seen.confirmed.snapshot.discontinuities),
+            other.generation,
+        )
     }
 }
 
@@ -72,7 +76,7 @@ pub(super) fn can_touch(objects: &Objects, a: &Entity, b: &Entity) -> bool {
     let is_there =
         |body: &Entity| body.is_drawn() && !body.seen.stale && !objects.is_stalled(body.owner);
     a.id != b.id
-        && a.seen.confirmed.frame.shape.collides(&b.seen.confirmed.frame.shape)
+        && a.seen.confirmed.snapshot.shape.collides(&b.seen.confirmed.snapshot.shape)
         && is_there(a)
         && is_there(b)
 }

@@ -18,8 +18,10 @@ mod stack;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use crate::codec::Malformed;
+use crate::config::{Config, Rule};
 use crate::object::Objects;
-use crate::values::{Config, Malformed, ObjectId, PacketNumber, PeerId, PeerMap, Rule};
+use crate::values::{ObjectId, PacketNumber, PeerId, PeerMap};
 use anticipation::Anticipation;
 use exchange::{Listed, RecordExchange};
 use landing::Landings;

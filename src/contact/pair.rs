@@ -9,7 +9,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::{PacketNumber, Rule, Side};
+use crate::config::Rule;
+use crate::values::{PacketNumber, Side};
 
 /// Numbers one owner's contacts. The two owners' numbers have nothing to do with each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,8 +2,9 @@
 
 use super::pair::SideRecord;
 use super::push::{Meeting, side_of};
+use crate::config::{Config, Rule};
 use crate::object::Entity;
-use crate::values::{Config, Rule, Side};
+use crate::values::Side;
 
 /// The side that the player sees. With level centres the lower id is on the left.
 pub(super) fn as_drawn(meeting: &Meeting, lower: bool) -> Side {
@@ -29,7 +30,7 @@ pub(super) fn choose(
     // Both owners know both bodies at the drawn tick, so both find the same order there.
     let then = own.history.moment(other.seen.confirmed_time, config.step);
     if other.is_own()
-        || then.sample.frame.discontinuities != own.seen.confirmed.frame.discontinuities
+        || then.sample.snapshot.discontinuities != own.seen.confirmed.snapshot.discontinuities
     {
         return drawn;
     }

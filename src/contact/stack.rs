@@ -11,8 +11,9 @@ use super::exchange::RecordExchange;
 use super::landing::Landings;
 use super::live::{Identity, PairKey, can_touch};
 use super::pair::{ContactNumber, Face, Pair};
+use crate::config::{Config, Rule};
 use crate::object::{Entity, Objects};
-use crate::values::{Config, ObjectId, PeerId, PeerMap, Rule};
+use crate::values::{ObjectId, PeerId, PeerMap};
 
 /// Feet this far below a top, as a share of the shorter body's height, still stand on it. The top
 /// of another peer's body does not move as evenly as a floor.
@@ -148,7 +149,7 @@ impl Stacks {
             best = carried.filter(higher).map(|carried| (carried, key)).or(best);
             self.0.insert(key, stacked);
         }
-        let best = best.zip(mover.own.seen.confirmed.frame.shape.standable);
+        let best = best.zip(mover.own.seen.confirmed.snapshot.shape.standable);
         let Some(((carried, key), up)) = best else { return (mover.wanted, None) };
         if let Some((stacked, other)) = self.0.get_mut(&key).zip(mover.objects.get(key.other)) {
             stacked.stands = true;
@@ -165,8 +166,9 @@ impl Mover<'_> {
         let own = &self.own.seen.confirmed;
         let seen = &other.seen;
         let config = self.config;
-        let flip = Vec2::new(1.0, own.frame.shape.stacks_on(&seen.drawn.frame.shape)?.sign());
-        let sizes = [own.frame, seen.drawn.frame].map(|frame| config.step.float(frame.shape.size));
+        let flip = Vec2::new(1.0, own.snapshot.shape.stacks_on(&seen.drawn.snapshot.shape)?.sign());
+        let sizes = [own.snapshot, seen.drawn.snapshot]
+            .map(|snapshot| config.step.float(snapshot.shape.size));
         Some(Approach {
             before: config.wrap.shortest(own.position - other_was) * flip,
             own_step: self.wanted * flip,
@@ -197,7 +199,8 @@ impl Mover<'_> {
         let approach = approach.filter(|it| {
             it.other_step.length() <= longest && can_touch(self.objects, own, other)
         })?;
-        let will_ride = other.history.newest().frame.ride.is_some_and(|it| it.platform == own.id);
+        let will_ride =
+            other.history.newest().snapshot.ride.is_some_and(|it| it.platform == own.id);
         let is_ridden = will_ride || self.objects.rides_on(other, own.id);
 
         let mut pair = match &stacked {

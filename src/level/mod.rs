@@ -8,7 +8,8 @@ use std::cell::RefCell;
 
 use glam::Vec2;
 
-use crate::values::{Rect, Step, Tick, Wrap, vector};
+use crate::clock::Tick;
+use crate::values::{Rect, Step, Wrap, vector};
 use boxes::{FirstBox, ROUNDING};
 
 /// The game's level. It is implemented for [`TileMap`](crate::TileMap), for lists of [`Rect`], and

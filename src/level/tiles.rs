@@ -7,7 +7,8 @@ use glam::Vec2;
 
 use super::boxes::{FirstBox, ROUNDING};
 use super::{Level, Surface};
-use crate::values::{Error, Rect, Tick, Up, vector};
+use crate::clock::Tick;
+use crate::values::{Error, Rect, Up, vector};
 
 /// The most tiles in a map: 8,192 by 8,192, in 64 MB.
 const MOST_TILES: u64 = 1 << 26;

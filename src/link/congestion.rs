@@ -3,12 +3,12 @@
 //! Loss does not lower it, since loss on a home line is mostly random. *Live* traffic (acks, events
 //! and states) is sent first and may run the budget into debt. *Bulk* gets what is left.
 
-use crate::values::Nanos;
+use std::time::Duration;
 
 /// Above this queueing delay the rate is cut. It is a little over the wait for one frame.
-const TARGET_DELAY: Nanos = Nanos::from_millis(20);
+const TARGET_DELAY: Duration = Duration::from_millis(20);
 /// Above this, live traffic is held to the budget too.
-const SEVERE_DELAY: Nanos = Nanos::from_millis(80);
+const SEVERE_DELAY: Duration = Duration::from_millis(80);
 /// The share of the delivered rate that is sent just above the target.
 const BACKOFF: f32 = 0.9;
 /// A longer queue cuts deeper, so as to drain in about this many seconds, down to `DEEPEST_CUT`.
@@ -25,7 +25,7 @@ const GROWTH_RISE: f32 = 0.008;
 /// Growth slows to this share as the delay nears the target.
 const LEAST_HEADROOM: f32 = 0.5;
 /// A delay that is gone within this time was jitter or a burst, since no cut acts so quickly.
-const FALSE_ALARM: Nanos = Nanos::from_millis(200);
+const FALSE_ALARM: Duration = Duration::from_millis(200);
 /// At most, the rate doubles in a second.
 const FASTEST_GROWTH: f32 = 0.7;
 /// Bytes a second that bulk starts at. Any line that a match is playable on has them to spare.
@@ -33,9 +33,9 @@ pub(crate) const FIRST_SPARE: f32 = 12_000.0;
 /// Bytes a second below which the budget never falls.
 const LEAST_RATE: f32 = 2_000.0;
 /// After this long without congestion or demand, what was learned about the line is forgotten.
-const MEMORY: Nanos = Nanos::from_secs(10);
+const MEMORY: Duration = Duration::from_secs(10);
 /// Live traffic is let go again after this long without a severe delay or a debt.
-const THROTTLE_TIME: Nanos = Nanos::from_secs(2);
+const THROTTLE_TIME: Duration = Duration::from_secs(2);
 /// Seconds of the budget that may be owed. An older debt has long left the queue.
 const DEEPEST_DEBT: f32 = 0.1;
 /// Bytes that can be saved up beyond two rounds' worth: two chunks with their headers.
@@ -61,13 +61,13 @@ impl Meter {
 #[derive(Clone, Copy, Debug)]
 struct Capacity {
     rate: f32,
-    measured_at: Nanos,
+    measured_at: Duration,
 }
 
 /// A spell of queueing delay, with what to go back to if it proves to be a false alarm.
 #[derive(Clone, Copy, Debug)]
 struct Alarm {
-    since: Nanos,
+    since: Duration,
     rate_before: f32,
     capacity_before: Option<Capacity>,
 }
@@ -80,15 +80,15 @@ pub(crate) struct ByteBudget {
     /// The bytes that may be sent now. It is negative while in debt.
     balance: f32,
     /// When the budget was last refilled.
-    as_of: Nanos,
+    as_of: Duration,
     delivered: Meter,
     live: Meter,
     capacity: Option<Capacity>,
     /// Set while there is a queue.
     alarm: Option<Alarm>,
     /// When the budget was last used up.
-    exhausted_at: Option<Nanos>,
-    throttled_until: Nanos,
+    exhausted_at: Option<Duration>,
+    throttled_until: Duration,
 }
 
 impl ByteBudget {
@@ -98,8 +98,9 @@ impl ByteBudget {
     }
 
     /// Sets the rate by the queueing delay, and pays in the time since the last round.
-    pub(crate) fn refill(&mut self, delay: Nanos, now: Nanos) {
-        let passed = (now - std::mem::replace(&mut self.as_of, now)).as_secs_f32();
+    pub(crate) fn refill(&mut self, delay: Duration, now: Duration) {
+        let passed = now.saturating_sub(self.as_of).as_secs_f32();
+        self.as_of = now;
         if passed == 0.0 {
             return;
         }
@@ -128,14 +129,14 @@ impl ByteBudget {
     }
 
     /// Cuts the rate to below what gets through, so that the queue drains.
-    fn back_off(&mut self, delay: Nanos) {
+    fn back_off(&mut self, delay: Duration) {
         self.alarm.get_or_insert(Alarm {
             since: self.as_of,
             rate_before: self.rate,
             capacity_before: self.capacity,
         });
         let through = self.delivered.0;
-        let excess = (delay - TARGET_DELAY).as_secs_f32();
+        let excess = delay.saturating_sub(TARGET_DELAY).as_secs_f32();
         let draining = through * (BACKOFF - excess / DRAIN_TIME).max(DEEPEST_CUT);
         let for_live_traffic = self.live.0.min(through * LIVE_SHARE);
         self.rate = draining.max(for_live_traffic).max(LEAST_RATE);
@@ -143,7 +144,7 @@ impl ByteBudget {
     }
 
     /// With no queue, resumes near the known capacity, and probes for more if all is being used.
-    fn recover(&mut self, delay: Nanos, step: f32) {
+    fn recover(&mut self, delay: Duration, step: f32) {
         if let Some(alarm) = self.alarm.take()
             && self.as_of < alarm.since + FALSE_ALARM
         {
@@ -166,8 +167,8 @@ impl ByteBudget {
     }
 
     /// How long ago something happened. What never has is as long ago as can be.
-    fn since(&self, time: Option<Nanos>) -> Nanos {
-        time.map_or(Nanos::MAX, |time| self.as_of - time)
+    fn since(&self, time: Option<Duration>) -> Duration {
+        time.map_or(Duration::MAX, |time| self.as_of.saturating_sub(time))
     }
 
     fn is_exhausted(&self) -> bool {
@@ -194,7 +195,7 @@ impl ByteBudget {
     }
 
     /// Whether live traffic should wait, if it may owe `credit`'s worth of the budget.
-    pub(crate) fn is_overdrawn(&self, credit: Nanos) -> bool {
+    pub(crate) fn is_overdrawn(&self, credit: Duration) -> bool {
         self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
     }
 

@@ -3,7 +3,7 @@
 //!
 //! The two ends' timers need not agree, since their difference is in both terms.
 
-use crate::values::Nanos;
+use std::time::Duration;
 
 /// Jitter delays some datagrams and a queue delays all, so a minimum filter tells them apart. Its
 /// window is this many times the jitter, and holds from two to `FILTER_LENGTH` samples.
@@ -18,22 +18,22 @@ const JITTER_SMOOTHING: f32 = 32.0;
 const JITTER_STEP: f32 = 0.03;
 /// A delay that stays within `PLATEAU_BAND` seconds for this long, though the sender has slowed
 /// down, is a longer route or another program's queue. It becomes the new base.
-const PLATEAU_TIME: Nanos = Nanos::from_secs(1);
+const PLATEAU_TIME: Duration = Duration::from_secs(1);
 const PLATEAU_BAND: f32 = 0.02;
 /// An older measurement says nothing about the queue now.
-const STALE: Nanos = Nanos::from_millis(600);
+const STALE: Duration = Duration::from_millis(600);
 
 /// A one-way delay in seconds, from an arbitrary zero, and when it was seen.
 #[derive(Clone, Copy, Debug, Default)]
 struct Sample {
-    at: Nanos,
+    at: Duration,
     delay: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Estimate {
-    at: Nanos,
-    queued: Nanos,
+    at: Duration,
+    queued: Duration,
 }
 
 #[derive(Debug, Default)]
@@ -55,11 +55,11 @@ pub(super) struct QueueDelay {
 
 impl QueueDelay {
     /// Takes in the other end's timer at a datagram's arrival, less this end's at its sending.
-    pub(super) fn add(&mut self, one_way_ms: u16, round_trip: Nanos, now: Nanos) {
+    pub(super) fn add(&mut self, one_way_ms: u16, round_trip: Duration, now: Duration) {
         let Some(raw) = self.raw.replace(one_way_ms) else {
             // The first sample defines the zero.
             self.samples = [Sample { at: now, delay: 0.0 }; FILTER_LENGTH];
-            self.estimate = Some(Estimate { at: now, queued: Nanos::ZERO });
+            self.estimate = Some(Estimate { at: now, queued: Duration::ZERO });
             return;
         };
         let previous = self.samples[0];
@@ -69,7 +69,7 @@ impl QueueDelay {
         self.samples[0] = Sample { at: now, delay };
         self.count = (self.count + 1.0).min(JITTER_SMOOTHING);
         self.jitter += (step.abs().min(self.jitter + JITTER_STEP) - self.jitter) / self.count;
-        self.base = (self.base + DRIFT * (now - previous.at).as_secs_f32()).min(delay);
+        self.base = (self.base + DRIFT * now.saturating_sub(previous.at).as_secs_f32()).min(delay);
         if delay - self.base > round_trip.as_secs_f32() + PLATEAU_BAND {
             // No queue is longer than the round trip, so one of the timers has slept or jumped.
             self.base = delay;
@@ -84,13 +84,13 @@ impl QueueDelay {
         } else if now >= self.plateau.at + PLATEAU_TIME {
             self.base = least;
         }
-        let queued = Nanos::from_secs_f32((least - self.base - noise).max(0.0));
+        let queued = Duration::from_secs_f32((least - self.base - noise).max(0.0));
         self.estimate = Some(Estimate { at: now, queued });
     }
 
     /// The least delay in the filter's window.
-    fn filtered(&self, now: Nanos) -> f32 {
-        let window = Nanos::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2);
+    fn filtered(&self, now: Duration) -> f32 {
+        let window = Duration::from_secs_f32(FILTER_SPAN * self.jitter).min(STALE / 2);
         let since = now.saturating_sub(window);
         let least_of_two = self.samples[0].delay.min(self.samples[1].delay);
         let recent = self.samples.iter().take_while(|sample| sample.at >= since);
@@ -98,7 +98,7 @@ impl QueueDelay {
     }
 
     /// The queueing delay, if it has been measured lately.
-    pub(super) fn get(&self, now: Nanos) -> Option<Nanos> {
+    pub(super) fn get(&self, now: Duration) -> Option<Duration> {
         let estimate = self.estimate?;
         (now <= estimate.at + STALE).then_some(estimate.queued)
     }

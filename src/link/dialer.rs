@@ -1,23 +1,27 @@
 //! The calling side of the handshake.
 
+use std::time::Duration;
+
 use blake2::digest::Mac;
 
 use super::Link;
 use super::greeting::{Answer, Cookie, Greeting, LinkId, MAGIC, Offer, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange, TAG, hello_tag};
+use crate::codec::{decode, encode};
+use crate::identity::{HandshakeHash, RoomKey};
 use crate::transport::address::Address;
-use crate::values::{HandshakeHash, Nanos, Refusal, Rejection, RoomKey, Token, decode, encode};
+use crate::values::{Refusal, Rejection, Token};
 
 /// Greetings are small, so they are repeated sooner than most round trips end.
-const RETRY: Nanos = Nanos::from_millis(100);
+const RETRY: Duration = Duration::from_millis(100);
 /// A cookie that has led nowhere for this long may have expired, so the dialer knocks again.
-const COOKIE_PATIENCE: Nanos = Nanos::from_secs(3);
+const COOKIE_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The cookie from the listener's challenge.
 #[derive(Clone, Copy)]
 struct HeldCookie {
     cookie: Cookie,
-    since: Nanos,
+    since: Duration,
 }
 
 pub(crate) struct Dialer {
@@ -27,7 +31,7 @@ pub(crate) struct Dialer {
     offer: Vec<u8>,
     key: RoomKey,
     cookie: Option<HeldCookie>,
-    next_try: Nanos,
+    next_try: Duration,
 }
 
 pub(crate) enum DialOutcome {
@@ -48,12 +52,12 @@ impl Dialer {
             exchange: Some(exchange),
             key: key.clone(),
             cookie: None,
-            next_try: Nanos::ZERO,
+            next_try: Duration::ZERO,
         })
     }
 
     /// The next datagram for the direct path, if it is time for one.
-    pub(crate) fn poll(&mut self, now: Nanos) -> Option<Vec<u8>> {
+    pub(crate) fn poll(&mut self, now: Duration) -> Option<Vec<u8>> {
         if now < self.next_try {
             return None;
         }
@@ -77,7 +81,7 @@ impl Dialer {
         self.cookie.is_some()
     }
 
-    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Nanos) -> Option<DialOutcome> {
+    pub(crate) fn hear(&mut self, greeting: Greeting<'_>, now: Duration) -> Option<DialOutcome> {
         match greeting {
             Greeting::Challenge { cookie, .. } if self.cookie.is_none() => {
                 self.cookie = Some(HeldCookie { cookie, since: now });

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::values::digest::{Hash, digest};
-use crate::values::fingerprint::fingerprint;
-use crate::values::{Config, Game, GameType, Refusal, WeaponId};
+use super::fingerprint::fingerprint;
+use super::hash::{Hash, digest};
+use crate::config::Config;
+use crate::game::Game;
+use crate::values::{GameType, Refusal, WeaponId};
 
 /// One digest per topic, so that a refusal can say which topic differs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::digest::ConfigDigest;
+use crate::codec::{Malformed, encode, take};
+use crate::identity::PlayerId;
 use crate::transport::address::Address;
-use crate::values::{Malformed, PeerId, PlayerId, Rejection, Token, encode, take};
+use crate::values::{PeerId, Rejection, Token};
 
 /// The version of the wire format. Peers whose versions differ refuse each other, and say so.
 pub const WIRE_VERSION: u16 = 3;

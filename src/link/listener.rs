@@ -1,5 +1,7 @@
 //! The listening side of the handshake. It keeps nothing for a dialer that it has not accepted.
 
+use std::time::Duration;
+
 use blake2::Blake2sMac256;
 use blake2::digest::{KeyInit, Mac};
 
@@ -7,10 +9,10 @@ use super::Link;
 use super::digest::ConfigDigest;
 use super::greeting::{Answer, Cookie, Greeting, Offer, Purpose, WIRE_VERSION};
 use super::seal::{HandshakeRole, KeyExchange, TAG, hello_tag};
+use crate::codec::{decode, encode};
+use crate::identity::{Access, HandshakeHash, Room, RoomKey};
 use crate::transport::address::Address;
-use crate::values::{
-    Access, HandshakeHash, Nanos, Refusal, Rejection, Room, RoomKey, Token, decode, encode,
-};
+use crate::values::{Refusal, Rejection, Token};
 
 /// A cookie is good in the period that it was made in, and in the next.
 const COOKIE_PERIOD_MILLIS: u64 = 5_000;
@@ -53,13 +55,13 @@ impl Listener {
             .chain_update(from.as_bytes())
     }
 
-    pub(crate) fn challenge(&self, from: &Address, dial: Token, now: Nanos) -> Vec<u8> {
+    pub(crate) fn challenge(&self, from: &Address, dial: Token, now: Duration) -> Vec<u8> {
         let mac = self.mac(from, dial, now.as_millis() as u64 / COOKIE_PERIOD_MILLIS).finalize();
         let mac = mac.into_bytes();
         Greeting::Challenge { dial, cookie: Cookie(std::array::from_fn(|i| mac[i])) }.to_bytes()
     }
 
-    pub(crate) fn issued(&self, cookie: Cookie, to: &Address, dial: Token, now: Nanos) -> bool {
+    pub(crate) fn issued(&self, cookie: Cookie, to: &Address, dial: Token, now: Duration) -> bool {
         let period = now.as_millis() as u64 / COOKIE_PERIOD_MILLIS;
         (period.saturating_sub(1)..=period)
             .any(|period| self.mac(to, dial, period).verify_truncated_left(&cookie.0).is_ok())

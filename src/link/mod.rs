@@ -6,7 +6,9 @@ pub(crate) mod congestion;
 mod delay;
 pub(crate) mod dialer;
 pub(crate) mod digest;
+mod fingerprint;
 pub(crate) mod greeting;
+mod hash;
 pub(crate) mod listener;
 pub(crate) mod order;
 mod replay;
@@ -16,13 +18,14 @@ pub(crate) mod send_stream;
 pub(crate) mod streams;
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::values::{
-    DropCause, Malformed, Nanos, PacketNumber, ShortTick, Tick, UDP_OVERHEAD, put, take, widen,
-};
+use crate::clock::{ShortTick, Tick, widen};
+use crate::codec::{Malformed, put, take};
+use crate::values::{DropCause, PacketNumber, UDP_OVERHEAD};
 use acked::AckTracker;
 use delay::QueueDelay;
 use greeting::LinkId;
@@ -46,9 +49,9 @@ const CLEAN_RUN: u64 = 128;
 /// An arrival time is reported after this many bytes or this long, so a busy link, which can fill a
 /// queue quickly, gets one in every datagram.
 const REPORT_BYTES: usize = 400;
-const REPORT_INTERVAL: Nanos = Nanos::from_millis(110);
+const REPORT_INTERVAL: Duration = Duration::from_millis(110);
 /// A round trip can seem this far below zero when frames and timers are coarse.
-const TIMER_SLACK: Nanos = Nanos::from_millis(20);
+const TIMER_SLACK: Duration = Duration::from_millis(20);
 
 impl LinkId {
     /// The link that a datagram names, unless it is a greeting or junk.
@@ -76,7 +79,7 @@ struct Header {
 
 #[derive(Debug)]
 struct SentDatagram {
-    at: Nanos,
+    at: Duration,
     tick: Tick,
     /// Its bytes on the line.
     size: u16,
@@ -89,18 +92,18 @@ pub(crate) type Delivered = SmallVec<[(PacketNumber, Tick); 4]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Timing {
     /// When the acknowledged datagram was sent.
-    sent: Nanos,
+    sent: Duration,
     /// The time since then, less the ack delay.
-    pub(crate) round_trip: Nanos,
+    pub(crate) round_trip: Duration,
 }
 
 impl Timing {
     /// The RTT sample from an ack that arrives `now`, if it gives one.
-    fn measure(sent: Nanos, ack_delay_ms: u16, now: Nanos) -> Option<Self> {
+    fn measure(sent: Duration, ack_delay_ms: u16, now: Duration) -> Option<Self> {
         if ack_delay_ms == u16::MAX {
             return None;
         }
-        let ack_delay = Nanos::from_millis(ack_delay_ms.into());
+        let ack_delay = Duration::from_millis(ack_delay_ms.into());
         // Discard the sample if the ack delay exceeds the time elapsed, as it does after a sleep.
         if sent + ack_delay > now + TIMER_SLACK {
             return None;
@@ -129,7 +132,7 @@ pub(crate) struct Link {
     seal: Seal,
     window: ReplayWindow,
     /// When the peer's newest datagram arrived.
-    newest_at: Nanos,
+    newest_at: Duration,
     unacked_arrivals: u32,
     /// The latest datagrams sent; the last is number `sent`.
     log: VecDeque<SentDatagram>,
@@ -140,7 +143,7 @@ pub(crate) struct Link {
     round_trip: RttEstimator,
     queue_delay: QueueDelay,
     /// When an arrival time was last reported.
-    reported_at: Nanos,
+    reported_at: Duration,
     /// The bytes that have arrived since then.
     unreported_bytes: usize,
 }
@@ -152,7 +155,7 @@ impl Link {
             their_id,
             seal,
             window: ReplayWindow::default(),
-            newest_at: Nanos::ZERO,
+            newest_at: Duration::ZERO,
             unacked_arrivals: 0,
             log: VecDeque::new(),
             sent: 0,
@@ -160,7 +163,7 @@ impl Link {
             acked: AckTracker::default(),
             round_trip: RttEstimator::default(),
             queue_delay: QueueDelay::default(),
-            reported_at: Nanos::ZERO,
+            reported_at: Duration::ZERO,
             unreported_bytes: 0,
         }
     }
@@ -169,7 +172,7 @@ impl Link {
     pub(crate) fn begin(
         &mut self,
         out: &mut Vec<u8>,
-        now: Nanos,
+        now: Duration,
         tick: Tick,
         interval: u8,
     ) -> PacketNumber {
@@ -222,8 +225,8 @@ impl Link {
     pub(crate) fn open<'a>(
         &mut self,
         datagram: &[u8],
-        now: Nanos,
-        resumed: Nanos,
+        now: Duration,
+        resumed: Duration,
         plain: &'a mut [u8],
         delivered: &mut Delivered,
     ) -> Result<(Receipt, &'a [u8]), DropCause> {
@@ -279,7 +282,7 @@ impl Link {
         Ok((receipt, body))
     }
 
-    fn sample_round_trip(&mut self, timing: Timing, ack: u64, resumed: Nanos) {
+    fn sample_round_trip(&mut self, timing: Timing, ack: u64, resumed: Duration) {
         let spans_own_stall = timing.sent < resumed;
         // A peer whose timer slept reports too short an ack delay, each time that it repeats the ack.
         let spans_their_sleep =
@@ -293,7 +296,7 @@ impl Link {
     }
 
     /// This end's timer in milliseconds when the newest datagram arrived, if a report of it is due.
-    pub(crate) fn report_arrival(&mut self, now: Nanos) -> Option<u16> {
+    pub(crate) fn report_arrival(&mut self, now: Duration) -> Option<u16> {
         let is_busy = self.unreported_bytes >= REPORT_BYTES;
         let is_overdue = self.unreported_bytes > 0 && now >= self.reported_at + REPORT_INTERVAL;
         if !is_busy && !is_overdue {
@@ -305,7 +308,7 @@ impl Link {
     }
 
     /// Takes in the peer's report of an arrival time, from the datagram that gave `receipt`.
-    pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Nanos) {
+    pub(crate) fn arrival_reported(&mut self, arrival_ms: u16, receipt: &Receipt, now: Duration) {
         if let Some(Timing { sent, round_trip }) = receipt.timing {
             let one_way_ms = arrival_ms.wrapping_sub(sent.as_millis() as u16);
             self.queue_delay.add(one_way_ms, round_trip, now);
@@ -313,12 +316,12 @@ impl Link {
     }
 
     /// How long this end's datagrams wait in queues, if that has been measured lately.
-    pub(crate) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
+    pub(crate) fn queue_delay(&self, now: Duration) -> Option<Duration> {
         self.queue_delay.get(now)
     }
 
     /// The shortest round trip so far: that of the path with no queue on it.
-    pub(crate) fn least_round_trip(&self) -> Option<Nanos> {
+    pub(crate) fn least_round_trip(&self) -> Option<Duration> {
         self.round_trip.least()
     }
 
@@ -331,11 +334,11 @@ impl Link {
         self.sent < WARM_UP
     }
 
-    pub(crate) fn round_trip(&self) -> Nanos {
+    pub(crate) fn round_trip(&self) -> Duration {
         self.round_trip.mean()
     }
 
-    pub(crate) fn jitter(&self) -> Nanos {
+    pub(crate) fn jitter(&self) -> Duration {
         self.round_trip.deviation()
     }
 

@@ -1,18 +1,18 @@
 //! The smoothed round-trip time of a link.
 
-use crate::values::Nanos;
+use std::time::Duration;
 
 /// Stands in until the first sample. Too high only delays a first resend.
-const GUESS: Nanos = Nanos::from_millis(200);
+const GUESS: Duration = Duration::from_millis(200);
 /// About how many samples the mean is taken over: a quarter of a second at full pace.
 const SMOOTHING: u32 = 16;
 
 /// One measurement of the round trip.
 #[derive(Clone, Copy)]
 pub(super) enum Sample {
-    Exact(Nanos),
+    Exact(Duration),
     /// It may include a stall of either end, so it counts towards the minimum but not the mean.
-    UpperBound(Nanos),
+    UpperBound(Duration),
 }
 
 #[derive(Debug, Default)]
@@ -22,9 +22,9 @@ pub(super) struct RttEstimator {
     mean: f32,
     /// The mean deviation, in seconds.
     deviation: f32,
-    least: Option<Nanos>,
+    least: Option<Duration>,
     /// `mean`, in the form in which each frame reads it several times.
-    smoothed: Option<Nanos>,
+    smoothed: Option<Duration>,
 }
 
 impl RttEstimator {
@@ -42,19 +42,19 @@ impl RttEstimator {
         }
     }
 
-    pub(super) fn least(&self) -> Option<Nanos> {
+    pub(super) fn least(&self) -> Option<Duration> {
         self.least
     }
 
-    pub(super) fn mean(&self) -> Nanos {
+    pub(super) fn mean(&self) -> Duration {
         self.smoothed.unwrap_or(GUESS)
     }
 
-    pub(super) fn deviation(&self) -> Nanos {
+    pub(super) fn deviation(&self) -> Duration {
         micros(self.deviation)
     }
 }
 
-fn micros(seconds: f32) -> Nanos {
-    Nanos::from_micros((seconds * 1e6) as i64)
+fn micros(seconds: f32) -> Duration {
+    Duration::from_micros((seconds * 1e6) as u64)
 }

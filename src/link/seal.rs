@@ -5,7 +5,9 @@ use blake2::digest::{KeyInit, Mac};
 use snow::{Builder, HandshakeState, StatelessTransportState};
 
 use super::greeting::{Cookie, WIRE_VERSION};
-use crate::values::{HandshakeHash, MAX_DATAGRAM, Malformed, RoomKey, Token};
+use crate::codec::Malformed;
+use crate::identity::{HandshakeHash, RoomKey};
+use crate::values::{MAX_DATAGRAM, Token};
 
 /// Fresh ephemeral keys on both sides, authenticated by the room key from the first message on.
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";

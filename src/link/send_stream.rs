@@ -1,11 +1,12 @@
 //! The sending half of a reliable stream: what waits, what is in flight, and what is due again.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
 use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
-use crate::values::{Nanos, PacketNumber};
+use crate::values::PacketNumber;
 
 /// A chunk as small as a shot's spawn needs no allocation.
 type ChunkBytes = SmallVec<[u8; 32]>;
@@ -29,7 +30,7 @@ struct InFlight {
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
-    due: Nanos,
+    due: Duration,
     acked: bool,
     /// How many consecutive datagrams carry it before it waits for a retransmission timeout.
     sends: usize,
@@ -40,7 +41,7 @@ impl InFlight {
         !self.acked && self.carriers.len() < self.sends
     }
 
-    fn overdue(&self, now: Nanos) -> bool {
+    fn overdue(&self, now: Duration) -> bool {
         !self.acked && now >= self.due
     }
 }
@@ -49,8 +50,8 @@ impl InFlight {
 #[derive(Clone, Copy)]
 pub(crate) struct Carrier {
     pub(crate) number: PacketNumber,
-    pub(crate) now: Nanos,
-    pub(crate) resend_after: Nanos,
+    pub(crate) now: Duration,
+    pub(crate) resend_after: Duration,
     /// How many consecutive datagrams carry a new chunk. At 5% loss, three leave one chunk in 8,000
     /// to wait for a round trip. A clean link needs only to be ready for its first loss.
     pub(crate) redundant_sends: usize,
@@ -117,7 +118,7 @@ impl SendStream {
         !self.unsent.is_empty() && self.in_flight.len() < WINDOW
     }
 
-    pub(crate) fn has_repeats(&self, now: Nanos) -> bool {
+    pub(crate) fn has_repeats(&self, now: Duration) -> bool {
         self.in_flight.iter().any(|chunk| chunk.redundant() || chunk.overdue(now))
     }
 

@@ -3,7 +3,8 @@
 use super::chunk::{Chunk, IDLE_CAPACITY, MAX_CHUNK, MAX_LENGTH_PREFIX, Stream, WINDOW};
 use super::order::{Lease, Reorderer};
 use super::send_stream::{Carrier, SendStream};
-use crate::values::{Departure, Limit, Malformed, PacketNumber, take};
+use crate::codec::{Malformed, take};
+use crate::values::{Departure, Limit, PacketNumber};
 
 /// The receiving half of a stream.
 #[derive(Debug, Default)]

@@ -3,7 +3,8 @@
 use blake2::digest::Mac;
 use serde::{Deserialize, Serialize};
 
-use crate::values::{HandshakeHash, Identity, Limit, PlayerId, PlayerKey, Profile, Refusal};
+use crate::identity::{HandshakeHash, Identity, PlayerId, PlayerKey, Profile};
+use crate::values::{Limit, Refusal};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Application {

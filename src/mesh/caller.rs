@@ -4,6 +4,8 @@
 //! there, it calls the entry again and asks to be forwarded. If the arbiter goes before the welcome
 //! has come, it starts again at the entry.
 
+use std::time::Duration;
+
 use super::application::{Application, Candidacy};
 use super::connection::{Connection, LinkState, Relation};
 use super::credentials::Credentials;
@@ -13,13 +15,13 @@ use super::routing::{Route, Source};
 use crate::link::dialer::DialOutcome;
 use crate::link::greeting::{Answer, Greeting, Purpose};
 use crate::transport::address::Address;
-use crate::values::{DropCause, Nanos, Refusal, Token};
+use crate::values::{DropCause, Refusal, Token};
 
 /// How long the arbiter's own address gets to answer a knock. Going on too soon costs little, since
 /// a forwarded link keeps trying the direct path.
-const KNOCK_TIME: Nanos = Nanos::from_millis(700);
+const KNOCK_TIME: Duration = Duration::from_millis(700);
 /// How long it gets for the whole handshake, once it has answered.
-const HANDSHAKE_TIME: Nanos = Nanos::from_secs(3);
+const HANDSHAKE_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Caller {
@@ -52,7 +54,12 @@ impl Caller {
     }
 
     /// Acts on a join that gets no answer, before it times out.
-    pub(super) fn watch(&self, links: &mut Links, credentials: &mut Credentials, timeout: Nanos) {
+    pub(super) fn watch(
+        &self,
+        links: &mut Links,
+        credentials: &mut Credentials,
+        timeout: Duration,
+    ) {
         let Some(host) = links.connections.first() else { return };
         let (Relation::Host, LinkState::Dialing(dialer)) = (host.relation, &host.state) else {
             return;
@@ -126,7 +133,7 @@ impl Caller {
         connection: &mut Connection,
         source: &Source,
         answer: &Answer,
-        now: Nanos,
+        now: Duration,
     ) {
         if !answer.forwarded
             && let Some(entry) = connection.routing.proxy.take()
@@ -143,7 +150,7 @@ impl Caller {
         connection.routing.take(route, now);
     }
 
-    fn follow_redirect(&mut self, host: &mut Connection, arbiter: &Address, now: Nanos) {
+    fn follow_redirect(&mut self, host: &mut Connection, arbiter: &Address, now: Duration) {
         if self.entry.is_none() {
             let arbiter = arbiter.imported(&host.address);
             self.entry = Some(std::mem::replace(&mut host.address, arbiter));

@@ -1,10 +1,13 @@
 //! All that is kept about one other peer's link, from the first dial to the last goodbye.
 
+use std::time::Duration;
+
 use super::application::Candidacy;
 use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
 use super::stats::PeerStats;
+use crate::clock::Tick;
 use crate::link::chunk::Stream;
 use crate::link::congestion::ByteBudget;
 use crate::link::dialer::Dialer;
@@ -12,15 +15,15 @@ use crate::link::greeting::LinkId;
 use crate::link::streams::Streams;
 use crate::link::{Link, Receipt};
 use crate::transport::address::Address;
-use crate::values::{Nanos, PacketNumber, PeerId, Tick, Token, UDP_OVERHEAD};
+use crate::values::{PacketNumber, PeerId, Token, UDP_OVERHEAD};
 
 /// Bytes a second: more than any link carries, so its own budget limits nothing until it has met
 /// a queue.
 const LINK_SPARE: f32 = 300_000.0;
 /// How long a route may go unacknowledged, on top of two round trips.
-const ROUTE_TIMEOUT: Nanos = Nanos::from_millis(600);
+const ROUTE_TIMEOUT: Duration = Duration::from_millis(600);
 /// How long a peer's address must have been silent before another may replace it.
-const MOVE_AFTER: Nanos = Nanos::from_millis(400);
+const MOVE_AFTER: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -33,7 +36,7 @@ pub(super) enum Relation {
     Parting {
         peer: Option<PeerId>,
         farewell: Farewell,
-        since: Nanos,
+        since: Duration,
     },
 }
 
@@ -52,14 +55,14 @@ pub(super) enum LinkState {
 /// A peer's longest recent silence.
 #[derive(Clone, Copy)]
 pub(super) struct Absence {
-    pub(super) length: Nanos,
-    pub(super) noted: Nanos,
+    pub(super) length: Duration,
+    pub(super) noted: Duration,
 }
 
 /// When a link last sent a datagram.
 #[derive(Clone, Copy)]
 pub(super) struct LastSent {
-    pub(super) time: Nanos,
+    pub(super) time: Duration,
     /// It counts the ticks of pauses too.
     pub(super) tick: Tick,
 }
@@ -75,13 +78,13 @@ pub(super) struct Connection {
     pub(super) streams: Streams,
     pub(super) routing: Routing,
     pub(super) forwarded: ForwardQueue,
-    pub(super) opened: Nanos,
+    pub(super) opened: Duration,
     /// When a datagram was last acknowledged, which shows that both directions work.
-    pub(super) last_acked: Nanos,
+    pub(super) last_acked: Duration,
     /// When a datagram was first acknowledged.
-    pub(super) first_acked: Option<Nanos>,
+    pub(super) first_acked: Option<Duration>,
     /// When a datagram last came from `address`.
-    pub(super) heard_at_address: Nanos,
+    pub(super) heard_at_address: Duration,
     pub(super) stalled: bool,
     pub(super) absence: Absence,
     pub(super) owes_ack: bool,
@@ -92,18 +95,18 @@ pub(super) struct Connection {
     /// What this link alone may carry, for a bottleneck that the other links do not share.
     pub(super) budget: ByteBudget,
     /// When bulk was last sent on it.
-    pub(super) last_bulk: Nanos,
+    pub(super) last_bulk: Duration,
     /// Where its streams ended when this peer began to leave.
     pub(super) last_words: [u64; 2],
     pub(super) last_sent: Option<LastSent>,
     /// The tick of the last datagram in which all states were due.
     pub(super) last_states: Tick,
-    pub(super) next_beacon: Nanos,
+    pub(super) next_beacon: Duration,
     pub(super) traffic: PeerStats,
 }
 
 impl Connection {
-    pub(super) fn new(relation: Relation, token: Token, address: Address, now: Nanos) -> Self {
+    pub(super) fn new(relation: Relation, token: Token, address: Address, now: Duration) -> Self {
         Self {
             relation,
             token,
@@ -119,7 +122,7 @@ impl Connection {
             first_acked: None,
             heard_at_address: now,
             stalled: false,
-            absence: Absence { length: Nanos::ZERO, noted: now },
+            absence: Absence { length: Duration::ZERO, noted: now },
             owes_ack: false,
             interval: 1,
             near: true,
@@ -160,12 +163,12 @@ impl Connection {
     }
 
     /// How long the peer has acknowledged nothing.
-    pub(super) fn silence(&self, now: Nanos) -> Nanos {
+    pub(super) fn silence(&self, now: Duration) -> Duration {
         now.saturating_sub(self.last_acked)
     }
 
     /// Gives a member's link its full time again, if it has not opened yet.
-    pub(super) fn restart_opening(&mut self, now: Nanos) {
+    pub(super) fn restart_opening(&mut self, now: Duration) {
         if self.member().is_some() && !self.is_established() {
             self.last_acked = now;
         }
@@ -185,23 +188,23 @@ impl Connection {
     }
 
     /// Abandons the streams, and from now on only repeats the goodbye.
-    pub(super) fn part(&mut self, farewell: Farewell, now: Nanos) {
+    pub(super) fn part(&mut self, farewell: Farewell, now: Duration) {
         self.relation = Relation::Parting { peer: self.peer(), farewell, since: now };
         self.streams = Streams::default();
         self.last_words = [0; 2];
         self.candidacy = Candidacy::None;
     }
 
-    pub(super) fn round_trip(&self) -> Nanos {
+    pub(super) fn round_trip(&self) -> Duration {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }
 
     /// Whether so long has passed since `since` that a working route would have brought an ack.
-    pub(super) fn is_quiet(&self, since: Nanos, now: Nanos) -> bool {
+    pub(super) fn is_quiet(&self, since: Duration, now: Duration) -> bool {
         now > since + ROUTE_TIMEOUT + self.round_trip() * 2
     }
 
-    pub(super) fn can_relay(&self, now: Nanos) -> bool {
+    pub(super) fn can_relay(&self, now: Duration) -> bool {
         self.is_established()
             && self.routing.route == Route::Direct
             && !self.is_quiet(self.last_acked, now)
@@ -225,7 +228,7 @@ impl Connection {
         receipt: &Receipt,
         size: usize,
         delivered: &[(PacketNumber, Tick)],
-        now: Nanos,
+        now: Duration,
     ) {
         self.traffic.packets_received += 1;
         self.traffic.bytes_received += size as u64;
@@ -265,19 +268,19 @@ impl Connection {
         }
     }
 
-    pub(super) fn queue_delay(&self, now: Nanos) -> Option<Nanos> {
+    pub(super) fn queue_delay(&self, now: Duration) -> Option<Duration> {
         self.confirmed()?.queue_delay(now)
     }
 
-    pub(super) fn stats(&self, now: Nanos) -> PeerStats {
+    pub(super) fn stats(&self, now: Duration) -> PeerStats {
         PeerStats {
-            round_trip: self.round_trip().into(),
-            jitter: self.confirmed().map(Link::jitter).unwrap_or_default().into(),
+            round_trip: self.round_trip(),
+            jitter: self.confirmed().map(Link::jitter).unwrap_or_default(),
             loss: self.confirmed().map_or(0.0, Link::loss),
             queued_bytes: self.streams.sending(Stream::Messages).backlog(),
             forwarded_by: self.routing.route.relay(),
             stalled: self.stalled,
-            queue_delay: self.queue_delay(now).unwrap_or_default().into(),
+            queue_delay: self.queue_delay(now).unwrap_or_default(),
             ..self.traffic
         }
     }

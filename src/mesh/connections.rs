@@ -1,11 +1,12 @@
 //! The table of connections, and the choice of relays among them.
 
 use std::ops::{Deref, DerefMut};
+use std::time::Duration;
 
 use super::connection::Connection;
 use super::routing::Route;
 use super::section::Section;
-use crate::values::{Nanos, PeerId, Token};
+use crate::values::{PeerId, Token};
 
 #[derive(Default)]
 pub(super) struct Connections(Vec<Connection>);
@@ -47,7 +48,7 @@ impl Connections {
     }
 
     /// The routes through members that say that they can forward to `target`.
-    fn relays_to(&self, target: PeerId, now: Nanos) -> impl Iterator<Item = Route> {
+    fn relays_to(&self, target: PeerId, now: Duration) -> impl Iterator<Item = Route> {
         self.members()
             .filter(move |(peer, relay)| {
                 *peer != target
@@ -58,7 +59,7 @@ impl Connections {
     }
 
     /// Moves each link whose route gets nothing acknowledged on to the next relay in turn.
-    pub(super) fn reroute(&mut self, now: Nanos) {
+    pub(super) fn reroute(&mut self, now: Duration) {
         for index in 0..self.len() {
             let connection = &self[index];
             let Some(peer) = connection.peer() else { continue };

@@ -2,11 +2,13 @@
 
 use super::connection::LinkState;
 use super::connections::Connections;
+use crate::config::Config;
+use crate::identity::{Identity, PlayerKey, Room};
 use crate::link::dialer::Dialer;
 use crate::link::digest::ConfigDigest;
 use crate::link::greeting::{LinkId, Offer, Purpose};
 use crate::link::listener::Listener;
-use crate::values::{Config, Identity, PlayerKey, Random, Room, Token};
+use crate::values::{Random, Token};
 
 pub(super) struct Credentials {
     /// It holds the room key and the digest of the config, which dialling needs too.

@@ -2,7 +2,8 @@
 
 use super::routing::Source;
 use super::section::Section;
-use crate::values::{PeerId, Token, encode};
+use crate::codec::encode;
+use crate::values::{PeerId, Token};
 
 /// How many may wait. More would only arrive stale.
 const CAPACITY: usize = 32;

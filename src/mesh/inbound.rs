@@ -8,12 +8,11 @@ use super::notice::{Notice, ReceivedDatagram};
 use super::packer::STATES_MARK;
 use super::routing::Source;
 use super::section::{CLOCK_STEPS_PER_TICK, Farewell, MAX_FORWARDED, Section};
+use crate::clock::{ClockReading, MatchTime, Tick};
+use crate::codec::{Malformed, take};
 use crate::link::greeting::{Greeting, LinkId};
 use crate::link::{Link, Receipt};
-use crate::values::{
-    ClockReading, Departure, DropCause, Error, Limit, MAX_DATAGRAM, Malformed, MatchTime, PeerId,
-    Tick, plain_text, take,
-};
+use crate::values::{Departure, DropCause, Error, Limit, MAX_DATAGRAM, PeerId, plain_text};
 
 /// Clock readings beyond this (a century at any tick rate) would lose precision in an `f64`.
 const LATEST_CLOCK: u64 = 1 << 48;
@@ -28,7 +27,7 @@ fn clock_reading(steps: i64, link: &Link, receipt: &Receipt) -> Option<ClockRead
     Some(ClockReading {
         time: MatchTime::from_ticks(steps as f64 / CLOCK_STEPS_PER_TICK),
         transit: least / 2,
-        queued: receipt.timing.map(|timing| timing.round_trip - least),
+        queued: receipt.timing.map(|timing| timing.round_trip.saturating_sub(least)),
     })
 }
 

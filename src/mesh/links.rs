@@ -1,6 +1,7 @@
 //! What every part of the mesh works on: the socket, the connections and the notices.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::application::{Candidacy, Screening};
 use super::connection::Relation;
@@ -10,7 +11,7 @@ use super::section::Farewell;
 use super::socket::CountedTransport;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{Nanos, PeerId, Refusal, Token};
+use crate::values::{PeerId, Refusal, Token};
 
 /// Where this peer stands in the match, once it is in one.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +32,7 @@ pub(super) struct Links {
     pub(super) membership: Option<Membership>,
     pub(super) notices: VecDeque<Notice>,
     /// When the current round of reading began.
-    pub(super) now: Nanos,
+    pub(super) now: Duration,
 }
 
 impl Links {
@@ -41,7 +42,7 @@ impl Links {
             connections: Connections::default(),
             membership: None,
             notices: VecDeque::new(),
-            now: Nanos::ZERO,
+            now: Duration::ZERO,
         }
     }
 

@@ -34,6 +34,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::clock::SendTimes;
+use crate::codec::Malformed;
+use crate::config::Config;
+use crate::identity::{Identity, Room};
 use crate::link::chunk::Stream;
 use crate::link::digest::ConfigDigest;
 use crate::link::greeting::Purpose;
@@ -41,10 +45,7 @@ use crate::link::order::Reorderer;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{
-    Config, Departure, Identity, Limit, Malformed, Nanos, PeerId, Random, Refusal, Room, SendTimes,
-    Token,
-};
+use crate::values::{Departure, Limit, PeerId, Random, Refusal, Token};
 use application::Screening;
 use caller::Caller;
 use connection::{Connection, Relation};
@@ -214,7 +215,7 @@ impl Mesh {
 /// The calls of each frame, besides [`Self::read`].
 impl Mesh {
     /// Starts a round of reading.
-    pub(crate) fn advance(&mut self, now: Nanos) {
+    pub(crate) fn advance(&mut self, now: Duration) {
         self.watchdog.advance(&mut self.links, now);
         self.links.socket.advance(now);
     }
@@ -366,10 +367,10 @@ impl Mesh {
     }
 
     pub(crate) fn round_trip(&self, peer: PeerId) -> Duration {
-        self.links.connections.member(peer).map(Connection::round_trip).unwrap_or_default().into()
+        self.links.connections.member(peer).map(Connection::round_trip).unwrap_or_default()
     }
 
-    pub(crate) fn worst_round_trip(&self) -> Nanos {
+    pub(crate) fn worst_round_trip(&self) -> Duration {
         let live = self.links.connections.members().filter(|(_, connection)| !connection.stalled);
         live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()
     }

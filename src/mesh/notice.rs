@@ -1,12 +1,13 @@
 //! What the mesh reports to the parts above it.
 
+use std::time::Duration;
+
 use super::application::Screening;
+use crate::clock::{ClockReading, Tick};
+use crate::identity::Profile;
 use crate::link::Delivered;
 use crate::transport::address::Address;
-use crate::values::{
-    ClockReading, Departure, Nanos, PacketNumber, PeerId, Profile, Refusal, Rejection, Tick, Token,
-    WeaponId,
-};
+use crate::values::{Departure, PacketNumber, PeerId, Refusal, Rejection, Token, WeaponId};
 
 /// Something that the rest of the session must act on.
 #[derive(Debug)]
@@ -56,6 +57,6 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) delivered: Delivered,
     pub(crate) clock: Option<ClockReading>,
     /// The link's smoothed round trip.
-    pub(crate) round_trip: Nanos,
+    pub(crate) round_trip: Duration,
     pub(crate) states: Vec<u8>,
 }

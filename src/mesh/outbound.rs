@@ -1,6 +1,7 @@
 //! A round of sending: the scheduler says who is due, and the packer fills each datagram.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::connection::{LastSent, LinkState, Relation};
 use super::links::Links;
@@ -8,13 +9,14 @@ use super::packer::{Packer, SendSlot, StatePayload};
 use super::routing::Route;
 use super::scheduler::Scheduler;
 use super::section::{CLOCK_STEPS_PER_TICK, Section};
+use crate::clock::{MatchTime, SendTimes, TickRate};
+use crate::config::Config;
 use crate::link::Link;
 use crate::link::chunk::Stream;
 use crate::link::greeting::Cookie;
-use crate::values::{Config, MatchTime, Nanos, SendTimes, TickRate};
 
 /// Often enough to follow a drifting clock, and to find a relay within a second.
-const BEACON_INTERVAL: Nanos = Nanos::from_millis(250);
+const BEACON_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct Sender {
     rate: TickRate,

@@ -1,16 +1,20 @@
 //! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
 //! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
+use std::time::Duration;
+
 use super::application::Candidacy;
 use super::connection::{Connection, LinkState, Relation};
 use super::routing::Route;
 use super::scheduler::Grant;
 use super::section::{MAX_FORWARDED, Section};
+use crate::clock::{Tick, TickRate};
+use crate::codec::put;
 use crate::link::chunk::{CHUNK_ROOM, Stream};
 use crate::link::send_stream::Carrier;
 use crate::link::streams::Streams;
 use crate::link::{Link, SEAL_SIZE};
-use crate::values::{MAX_DATAGRAM, Nanos, PacketNumber, PeerId, Tick, TickRate, put};
+use crate::values::{MAX_DATAGRAM, PacketNumber, PeerId};
 
 /// The rest of a datagram is states once a section starts with this bit, which no tag has.
 pub(crate) const STATES_MARK: u8 = 1 << 7;
@@ -19,7 +23,7 @@ const STATE_ROOM: usize = 280;
 /// Messages take what states leave, but get room in one datagram of this many regardless.
 const MESSAGE_TURN: u64 = 4;
 /// Ticks that an ack may take beyond the round trip and the interval: one frame on each side.
-const ACK_SLACK: i64 = 2;
+const ACK_SLACK: u64 = 2;
 
 /// The contact records and states of a datagram, which the mesh does not look into.
 pub(crate) trait StatePayload {
@@ -39,7 +43,7 @@ pub(crate) trait StatePayload {
 /// When a datagram is sent.
 #[derive(Clone, Copy)]
 pub(super) struct SendSlot {
-    pub(super) now: Nanos,
+    pub(super) now: Duration,
     pub(super) tick: Tick,
     pub(super) rate: TickRate,
     pub(super) grant: Grant,
@@ -48,8 +52,8 @@ pub(super) struct SendSlot {
 impl SendSlot {
     /// How the chunks that ride in datagram `number` are to be sent again.
     fn carrier(self, link: &Link, number: PacketNumber) -> Carrier {
-        let ticks = i64::from(self.grant.interval) + ACK_SLACK;
-        let slack = Nanos::from_secs(ticks) / self.rate.0.into();
+        let ticks = u64::from(self.grant.interval) + ACK_SLACK;
+        let slack = Duration::from_secs(ticks) / u32::from(self.rate.0);
         let resend_after = link.round_trip() + link.jitter() * 2 + slack;
         // A line that is full has no room for a third copy, and loses more the fuller it gets.
         let redundant_sends = if link.is_clean() || self.grant.overdrawn { 2 } else { 3 };

@@ -1,14 +1,16 @@
 //! The joiners that cannot reach the arbiter, and for which this member forwards until they are in.
 
+use std::time::Duration;
+
 use crate::transport::address::Address;
-use crate::values::{Limit, Nanos, PeerId, Token};
+use crate::values::{Limit, PeerId, Token};
 
 struct Joiner {
     address: Address,
     dial: Token,
     arbiter: PeerId,
     /// When a datagram last went either way.
-    active: Nanos,
+    active: Duration,
 }
 
 #[derive(Default)]
@@ -21,7 +23,7 @@ impl Proxy {
         address: &Address,
         dial: Token,
         arbiter: PeerId,
-        now: Nanos,
+        now: Duration,
     ) -> bool {
         self.0.retain(|joiner| joiner.address != *address);
         let fits = self.0.len() < Limit::Handshakes.max();
@@ -32,7 +34,7 @@ impl Proxy {
     }
 
     /// The arbiter that the joiner at this address is forwarded to, and the dial that names it there.
-    pub(super) fn dial_of(&mut self, from: &Address, now: Nanos) -> Option<(PeerId, Token)> {
+    pub(super) fn dial_of(&mut self, from: &Address, now: Duration) -> Option<(PeerId, Token)> {
         let joiner = self.0.iter_mut().find(|joiner| joiner.address == *from)?;
         joiner.active = now;
         Some((joiner.arbiter, joiner.dial))
@@ -42,7 +44,7 @@ impl Proxy {
         &mut self,
         arbiter: PeerId,
         dial: Token,
-        now: Nanos,
+        now: Duration,
     ) -> Option<&Address> {
         let joiner =
             self.0.iter_mut().find(|joiner| joiner.arbiter == arbiter && joiner.dial == dial)?;
@@ -50,7 +52,7 @@ impl Proxy {
         Some(&joiner.address)
     }
 
-    pub(super) fn forget_idle(&mut self, since: Nanos) {
+    pub(super) fn forget_idle(&mut self, since: Duration) {
         self.0.retain(|joiner| joiner.active >= since);
     }
 }

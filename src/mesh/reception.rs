@@ -10,10 +10,11 @@ use super::notice::Notice;
 use super::proxy::Proxy;
 use super::routing::{Route, Source};
 use super::section::{MAX_FORWARDED, Section};
+use crate::identity::PlayerKey;
 use crate::link::greeting::{Answer, Greeting, Purpose};
 use crate::link::listener::{Accepted, Origin, VerifiedHello, refuse};
 use crate::transport::address::Address;
-use crate::values::{Departure, DropCause, Limit, PlayerKey, Refusal, Rejection, Token};
+use crate::values::{Departure, DropCause, Limit, Refusal, Rejection, Token};
 
 /// How many refused dials are remembered.
 const REFUSALS_KEPT: usize = 64;

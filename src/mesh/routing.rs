@@ -3,11 +3,13 @@
 //! Each direction is routed by its sender. A route that gets nothing acknowledged is given up for
 //! the next relay, and a forwarded link keeps probing the direct path, which also opens NATs.
 
+use std::time::Duration;
+
 use crate::transport::address::Address;
-use crate::values::{Nanos, PacketNumber, PeerId, Token};
+use crate::values::{PacketNumber, PeerId, Token};
 
 /// How often a forwarded link tries the direct path.
-const PROBE_INTERVAL: Nanos = Nanos::from_millis(500);
+const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Route {
@@ -24,10 +26,10 @@ pub(super) enum Route {
 pub(super) struct Routing {
     pub(super) route: Route,
     /// When the route was chosen.
-    pub(super) since: Nanos,
+    pub(super) since: Duration,
     /// The latest datagrams that tried the direct path while the link was forwarded.
     pub(super) probes: [PacketNumber; 4],
-    next_probe: Nanos,
+    next_probe: Duration,
     /// The address of the member that forwards for this peer as a joiner.
     pub(super) proxy: Option<Address>,
     /// The members that this peer says it cannot forward to.
@@ -35,17 +37,17 @@ pub(super) struct Routing {
 }
 
 impl Routing {
-    pub(super) fn wants_probe(&self, now: Nanos) -> bool {
+    pub(super) fn wants_probe(&self, now: Duration) -> bool {
         self.route != Route::Direct && now >= self.next_probe
     }
 
-    pub(super) fn probed(&mut self, number: PacketNumber, now: Nanos) {
+    pub(super) fn probed(&mut self, number: PacketNumber, now: Duration) {
         self.next_probe = now + PROBE_INTERVAL;
         self.probes.rotate_right(1);
         self.probes[0] = number;
     }
 
-    pub(super) fn take(&mut self, route: Route, now: Nanos) {
+    pub(super) fn take(&mut self, route: Route, now: Duration) {
         self.route = route;
         self.since = now;
     }

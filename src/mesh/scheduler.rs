@@ -4,16 +4,19 @@
 //! first, then to the states of near peers, to those of far peers, and last to bulk.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
 use super::connection::{Connection, Relation};
 use super::section::MAX_FORWARDED;
+use crate::clock::Tick;
+use crate::config::Config;
 use crate::link::Link;
 use crate::link::chunk::CHUNK_ROOM;
 use crate::link::congestion::{ByteBudget, FIRST_SPARE};
 use crate::link::send_stream::SendStream;
-use crate::values::{Config, Limit, Nanos, PeerId, Tick};
+use crate::values::{Limit, PeerId};
 
 /// States a second for a peer that can be hit, which it gets even beyond the budget.
 const IN_RANGE_RATE: u16 = 30;
@@ -22,7 +25,7 @@ const LEAST_RATE: u16 = 10;
 /// The share of the budget that is planned. The rest is for events, which never wait.
 const PLANNED: f32 = 0.9;
 /// Keeps an idle link under ten datagrams a second, and still finds a stall within one.
-const KEEPALIVE: Nanos = Nanos::from_millis(125);
+const KEEPALIVE: Duration = Duration::from_millis(125);
 /// A longer gap between two rounds, in ticks, is a stall and says nothing of the frame rate.
 const LONGEST_ROUND: i64 = 8;
 /// About how many rounds their length is averaged over.
@@ -30,12 +33,12 @@ const SMOOTHING: f32 = 16.0;
 /// Rounds of 1.3 ticks are often two ticks apart, which the receiver must allow for.
 const ROUND_UP: f32 = 0.7;
 /// How far the states of near peers may overdraw the budget, which puts them before the far ones'.
-const NEAR_CREDIT: Nanos = Nanos::from_millis(30);
+const NEAR_CREDIT: Duration = Duration::from_millis(30);
 /// A link gets a chunk of bulk this often even if nothing is spare, so that all arrives in the end.
-const BULK_TRICKLE: Nanos = Nanos::from_secs(1);
+const BULK_TRICKLE: Duration = Duration::from_secs(1);
 /// How far the least of the links' delays may lag behind a growing queue, since each link reports
 /// only now and then. Within this, their median is the better guide.
-const REPORT_LAG: Nanos = Nanos::from_millis(40);
+const REPORT_LAG: Duration = Duration::from_millis(40);
 
 /// What a link may send in this round.
 #[derive(Clone, Copy)]
@@ -65,7 +68,7 @@ struct Ranked<'a> {
 }
 
 /// The queueing delay that all links share, and which is therefore the uplink's.
-fn shared_delay(connections: &[Connection], now: Nanos) -> Nanos {
+fn shared_delay(connections: &[Connection], now: Duration) -> Duration {
     let mut delays = SmallVec::<[_; Limit::Peers.max()]>::new();
     for connection in connections {
         if let Some(delay) = connection.queue_delay(now) {
@@ -73,7 +76,7 @@ fn shared_delay(connections: &[Connection], now: Nanos) -> Nanos {
         }
     }
     delays.sort_unstable();
-    let Some(&least) = delays.first() else { return Nanos::ZERO };
+    let Some(&least) = delays.first() else { return Duration::ZERO };
     let median = delays[(delays.len() - 1) / 2];
     median.min(least + REPORT_LAG)
 }
@@ -141,7 +144,12 @@ impl Scheduler {
     }
 
     /// Refills the budgets for a round of sending.
-    pub(super) fn begin_round(&mut self, connections: &mut [Connection], tick: Tick, now: Nanos) {
+    pub(super) fn begin_round(
+        &mut self,
+        connections: &mut [Connection],
+        tick: Tick,
+        now: Duration,
+    ) {
         let ticks = tick - std::mem::replace(&mut self.tick, tick);
         if ticks > 0 {
             self.round_ticks += (ticks.min(LONGEST_ROUND) as f32 - self.round_ticks) / SMOOTHING;
@@ -161,7 +169,12 @@ impl Scheduler {
         self.spare = self.spare.saturating_sub(bytes);
     }
 
-    fn bulk_for(&self, connection: &Connection, relay: Option<&Connection>, now: Nanos) -> usize {
+    fn bulk_for(
+        &self,
+        connection: &Connection,
+        relay: Option<&Connection>,
+        now: Duration,
+    ) -> usize {
         let waits = |s: &SendStream| s.is_bulk() && (s.has_fresh() || s.has_repeats(now));
         if !connection.streams.outgoing.iter().any(waits) {
             return 0;
@@ -183,11 +196,11 @@ impl Scheduler {
         &self,
         connection: &Connection,
         relay: Option<&Connection>,
-        now: Nanos,
+        now: Duration,
         has_states: impl FnOnce(PeerId) -> bool,
     ) -> Option<Grant> {
         let link = connection.confirmed()?;
-        let credit = if connection.near { NEAR_CREDIT } else { Nanos::ZERO };
+        let credit = if connection.near { NEAR_CREDIT } else { Duration::ZERO };
         let overdrawn = self.uplink.is_overdrawn(credit) || connection.budget.is_overdrawn(credit);
         let state_interval =
             if overdrawn { self.interval_for(LEAST_RATE) } else { connection.interval };
@@ -207,7 +220,7 @@ impl Scheduler {
         connection: &Connection,
         link: &Link,
         grant: Grant,
-        now: Nanos,
+        now: Duration,
         has_states: impl FnOnce(PeerId) -> bool,
     ) -> bool {
         let Some(last) = connection.last_sent else { return true };

@@ -1,12 +1,13 @@
 //! The transport, with a count of what goes through it.
 
 use std::io;
+use std::time::Duration;
 
 use super::routing::Source;
 use super::stats::Stats;
 use crate::transport::Transport;
 use crate::transport::address::Address;
-use crate::values::{DropCause, Error, Nanos};
+use crate::values::{DropCause, Error};
 
 /// The most datagrams read in one round, so that a flood cannot hold up the game's frame.
 const MAX_READS: u32 = 4096;
@@ -50,10 +51,10 @@ impl CountedTransport {
     }
 
     /// Starts a round of reading.
-    pub(super) fn advance(&mut self, now: Nanos) {
+    pub(super) fn advance(&mut self, now: Duration) {
         self.reads = 0;
         self.errors = 0;
-        self.transport.advance(now.into());
+        self.transport.advance(now);
     }
 
     pub(super) fn send(&mut self, to: &Address, datagram: &[u8]) {

@@ -4,24 +4,26 @@
 //! only is silent too.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::connection::{Absence, Connection, Relation};
 use super::links::Links;
 use super::notice::Notice;
 use super::section::Farewell;
-use crate::values::{Config, Departure, Nanos, PeerId, Refusal};
+use crate::config::Config;
+use crate::values::{Departure, PeerId, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
-const OWN_STALL: Nanos = Nanos::from_millis(250);
+const OWN_STALL: Duration = Duration::from_millis(250);
 /// Every silence that matters is far longer than this, so most frames can skip the judging.
-const WATCH_INTERVAL: Nanos = Nanos::from_millis(60);
+const WATCH_INTERVAL: Duration = Duration::from_millis(60);
 /// How long a goodbye is repeated to a peer that does not answer it.
-const PARTING_TIME: Nanos = Nanos::from_secs(1);
+const PARTING_TIME: Duration = Duration::from_secs(1);
 /// How long a silence is held against a peer: until any dispute that it caused has been settled.
 /// Two timeouts are added, since that may first have to wait for a lost arbiter and its successor.
-const ABSENCE_MEMORY: Nanos = Nanos::from_secs(5);
+const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
-const OPENING_GRACE: i64 = 3;
+const OPENING_GRACE: u32 = 3;
 
 /// Which links may time out before they have opened.
 #[derive(Clone, Copy)]
@@ -34,31 +36,31 @@ enum Openings {
 }
 
 pub(super) struct Watchdog {
-    pub(super) timeout: Nanos,
-    stall_after: Nanos,
-    next_watch: Nanos,
+    pub(super) timeout: Duration,
+    stall_after: Duration,
+    next_watch: Duration,
     /// False for the round of reading that follows a stall of this process.
     pub(super) timely: bool,
     /// When this process last woke from a stall.
-    pub(super) resumed: Nanos,
+    pub(super) resumed: Duration,
 }
 
 impl Watchdog {
     pub(super) fn new(config: &Config) -> Self {
         Self {
-            timeout: config.timeout.into(),
-            stall_after: config.stall_after.into(),
-            next_watch: Nanos::ZERO,
+            timeout: config.timeout,
+            stall_after: config.stall_after,
+            next_watch: Duration::ZERO,
             timely: true,
-            resumed: Nanos::ZERO,
+            resumed: Duration::ZERO,
         }
     }
 
     /// Moves the links on to `now`. Time in which this process stalled is not held against a peer.
-    pub(super) fn advance(&mut self, links: &mut Links, now: Nanos) {
-        let stall = (now - links.now).saturating_sub(OWN_STALL);
+    pub(super) fn advance(&mut self, links: &mut Links, now: Duration) {
+        let stall = now.saturating_sub(links.now + OWN_STALL);
         links.now = now;
-        self.timely = stall == Nanos::ZERO;
+        self.timely = stall == Duration::ZERO;
         if self.timely {
             return;
         }
@@ -82,24 +84,24 @@ impl Watchdog {
     }
 
     /// The longest that `peer` has lately been silent, if the links to it and to `other` are open.
-    fn absence(&self, links: &Links, peer: PeerId, other: PeerId) -> Option<Nanos> {
+    fn absence(&self, links: &Links, peer: PeerId, other: PeerId) -> Option<Duration> {
         let connection = links.connections.member(peer)?;
         let established = connection.first_acked?;
         let other_established = links.connections.member(other)?.first_acked?;
         let is_elder = peer < links.membership?.me;
         if is_elder && links.now <= established + self.absence_memory() {
             // A member that was away as this peer joined shows that only by a link that opened late.
-            let lateness = established - other_established.max(connection.opened);
+            let lateness = established.saturating_sub(other_established.max(connection.opened));
             return Some(connection.absence.length.max(lateness));
         }
         Some(connection.absence.length)
     }
 
-    fn absence_memory(&self) -> Nanos {
+    fn absence_memory(&self) -> Duration {
         ABSENCE_MEMORY + self.timeout * 2
     }
 
-    pub(super) fn is_due(&self, now: Nanos) -> bool {
+    pub(super) fn is_due(&self, now: Duration) -> bool {
         now >= self.next_watch
     }
 
@@ -151,13 +153,13 @@ impl Watchdog {
         peer: PeerId,
         connection: &mut Connection,
         openings: Openings,
-        now: Nanos,
+        now: Duration,
         notices: &mut VecDeque<Notice>,
     ) {
         let silence = connection.silence(now);
         let is_open = connection.is_established();
 
-        let length = if is_open { silence } else { Nanos::ZERO };
+        let length = if is_open { silence } else { Duration::ZERO };
         let is_forgotten = now > connection.absence.noted + self.absence_memory();
         if length > connection.absence.length || is_forgotten {
             connection.absence = Absence { length, noted: now };

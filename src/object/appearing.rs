@@ -5,7 +5,8 @@ use super::cues::{Cue, CueKind};
 use super::history::History;
 use super::picture::seen::Seen;
 use super::snapshots::feed::Replica;
-use crate::values::{MatchTime, ObjectId, PeerId, ShortTick};
+use crate::clock::{MatchTime, ShortTick};
+use crate::values::{ObjectId, PeerId};
 
 /// No honest peer's clock is this many ticks ahead, so a spawn or a despawn waits for no later tick.
 const LATEST_CUE: i64 = 30;
@@ -54,7 +55,7 @@ impl Objects {
         self.picture.broad_phase.remove(&mut entity);
         self.reindex();
         let last = entity.history.newest().clone();
-        entity.seen = Seen::new(self.store.config.step.float(last.frame.position), &last);
+        entity.seen = Seen::new(self.store.config.step.float(last.snapshot.position), &last);
         entity.history = History::new(last, 0, self.store.config.wrap);
         entity.own = None;
         entity.replica = Replica::incoming();

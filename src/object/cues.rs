@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use crate::values::{MatchTime, ObjectId, PeerId, Tick};
+use crate::clock::{MatchTime, Tick};
+use crate::values::{ObjectId, PeerId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CueKind {

@@ -9,7 +9,9 @@ use super::picture::drawing::Drawing;
 use super::picture::extrapolation::{LONGEST_EXTRAPOLATION, extrapolate};
 use super::picture::seen::{Placed, Seen};
 use super::snapshots::feed::Replica;
-use crate::values::{Config, MatchTime, ObjectId, PeerId, Tick};
+use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
+use crate::values::{ObjectId, PeerId};
 
 /// Counts an object's changes of owner, so that a handover takes effect at most once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +70,7 @@ impl Entity {
     /// The platform that it is drawn on.
     pub(super) fn drawn_platform(&self) -> Option<ObjectId> {
         match self.own {
-            Some(_) => self.seen.drawn.frame.ride.map(|ride| ride.platform),
+            Some(_) => self.seen.drawn.snapshot.ride.map(|ride| ride.platform),
             None => self.drawing.platform(),
         }
     }
@@ -76,16 +78,16 @@ impl Entity {
     /// The low bits of its count of teleports, where a rider stands on it.
     pub(super) fn footing_teleports(&self) -> u8 {
         let placed = if self.is_own() { &self.seen.confirmed } else { &self.seen.drawn };
-        placed.frame.discontinuities.teleports as u8
+        placed.snapshot.discontinuities.teleports as u8
     }
 
     /// Whether it stands on a body that has teleported between its owner's picture and this one.
     pub(super) fn has_lost_footing(&self, platform: &Self) -> bool {
-        let frame = &self.seen.drawn.frame;
-        let under = &platform.seen.drawn.frame;
+        let snapshot = &self.seen.drawn.snapshot;
+        let under = &platform.seen.drawn.snapshot;
         let here = [platform.footing_teleports(), under.discontinuities.teleports as u8];
-        frame.shape.stacks_on(&under.shape).is_some()
-            && frame.ride.is_some_and(|ride| here != [ride.teleports; 2])
+        snapshot.shape.stacks_on(&under.shape).is_some()
+            && snapshot.ride.is_some_and(|ride| here != [ride.teleports; 2])
     }
 
     /// The best guess at where it is at `time`, without any blending.

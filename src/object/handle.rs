@@ -8,9 +8,10 @@ use glam::Vec2;
 use super::body::Motion;
 use super::entity::Entity;
 use super::picture::seen::Placed;
-use crate::values::{
-    Config, Game, MatchTime, ObjectId, Part, PeerId, PoseId, Rect, Side, Team, Tick,
-};
+use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
+use crate::game::Game;
+use crate::values::{ObjectId, Part, PeerId, PoseId, Rect, Side, Team};
 
 /// An object as this peer draws it, or as it was at a moment of its history.
 pub struct Object<'a, G: Game> {
@@ -45,7 +46,7 @@ impl<'a, G: Game> Object<'a, G> {
 
     pub(crate) fn at(entity: &'a Entity, config: &'a Config, time: MatchTime) -> Option<Self> {
         let moment = entity.history.moment(time, config.step);
-        let placed = Placed { position: moment.position, frame: moment.sample.frame };
+        let placed = Placed { position: moment.position, snapshot: moment.sample.snapshot };
         let object = Self {
             entity,
             config,
@@ -86,44 +87,47 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// Its box in this tick.
     pub fn rect(&self) -> Rect {
-        self.placed.frame.rect(self.placed.position, self.config.step)
+        self.placed.snapshot.rect(self.placed.position, self.config.step)
     }
 
     /// Its velocity in units a second.
     pub fn velocity(&self) -> [f32; 2] {
-        self.config.step.for_speed().float(self.placed.frame.velocity).into()
+        self.config.step.for_speed().float(self.placed.snapshot.velocity).into()
     }
 
     /// Which way it faces.
     pub fn facing(&self) -> Side {
-        self.placed.frame.stance.facing
+        self.placed.snapshot.stance.facing
     }
 
     /// Its pose.
     pub fn pose(&self) -> Option<PoseId> {
-        self.placed.frame.stance.pose
+        self.placed.snapshot.stance.pose
     }
 
     /// Its team.
     pub fn team(&self) -> Option<Team> {
-        self.placed.frame.shape.team
+        self.placed.snapshot.shape.team
     }
 
     /// Whether its owner has it solid. [`Session::collides`](crate::Session::collides) says
     /// whether a given pair blocks now.
     pub fn is_solid(&self) -> bool {
-        self.placed.frame.shape.solid
+        self.placed.snapshot.shape.solid
     }
 
     /// Where it can be hit, in world coordinates. There are none if it is not hittable.
     pub fn hitboxes(&self) -> impl Iterator<Item = (Part, Rect)> + use<'a, G> {
         let centre = self.placed.position;
-        self.placed.frame.hitboxes(self.config).map(move |(part, rect)| (part, rect.moved(centre)))
+        self.placed
+            .snapshot
+            .hitboxes(self.config)
+            .map(move |(part, rect)| (part, rect.moved(centre)))
     }
 
     /// How many times it has respawned.
     pub fn life(&self) -> u32 {
-        self.placed.frame.discontinuities.life
+        self.placed.snapshot.discontinuities.life
     }
 
     /// The game's state that goes with this picture.
@@ -144,7 +148,7 @@ impl<'a, G: Game> Object<'a, G> {
     /// The newest motion known, with no delay or blending. For an own object it is the last update,
     /// so a new owner starts from the [`Handover`](crate::Handover) instead.
     pub fn latest_motion(&self) -> Motion {
-        self.entity.history.newest().frame.motion(self.config.step)
+        self.entity.history.newest().snapshot.motion(self.config.step)
     }
 
     /// The newest state known.

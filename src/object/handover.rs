@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::Entity;
 use super::body::Motion;
 use super::state::State;
-use crate::values::{Game, Step};
+use crate::game::Game;
+use crate::values::Step;
 
 /// The motion and state that an object's new owner carries on from. They stay as they were handed
 /// over, even if the game has updated the object before it reads the event.
@@ -20,7 +21,11 @@ pub struct Handover<G: Game> {
 impl<G: Game> Handover<G> {
     pub(crate) fn of(entity: &Entity, step: Step) -> Self {
         let newest = entity.history.newest();
-        Self { motion: newest.frame.motion(step), state: newest.state.clone(), value: PhantomData }
+        Self {
+            motion: newest.snapshot.motion(step),
+            state: newest.state.clone(),
+            value: PhantomData,
+        }
     }
 
     /// Where it was, and how it moved.

@@ -5,22 +5,23 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::frame::Frame;
+use super::snapshot::Snapshot;
 use super::state::State;
-use crate::values::{MatchTime, Step, Tick, Wrap};
+use crate::clock::{MatchTime, Tick};
+use crate::values::{Step, Wrap};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sample {
     pub(crate) tick: Tick,
-    pub(crate) frame: Frame,
+    pub(crate) snapshot: Snapshot,
     pub(crate) state: Arc<State>,
     /// Whether the owner is sending it only now and then, and it was not at rest.
     pub(super) culled: bool,
 }
 
 impl Sample {
-    pub(super) fn new(tick: Tick, frame: Frame, state: Arc<State>) -> Self {
-        Self { tick, frame, state, culled: false }
+    pub(super) fn new(tick: Tick, snapshot: Snapshot, state: Arc<State>) -> Self {
+        Self { tick, snapshot, state, culled: false }
     }
 }
 
@@ -48,7 +49,7 @@ pub(crate) struct History {
 
 impl History {
     pub(super) fn new(first: Sample, length: i64, wrap: Wrap) -> Self {
-        let ends_at_rest = first.frame.stance.still;
+        let ends_at_rest = first.snapshot.stance.still;
         Self { samples: VecDeque::from([first]), length, wrap, revision: 0, ends_at_rest }
     }
 
@@ -62,7 +63,7 @@ impl History {
 
     fn note_change(&mut self) {
         self.revision = self.revision.wrapping_add(1);
-        self.ends_at_rest = self.newest().frame.stance.still;
+        self.ends_at_rest = self.newest().snapshot.stance.still;
     }
 
     pub(crate) fn newest(&self) -> &Sample {
@@ -111,16 +112,18 @@ impl History {
     pub(crate) fn moment(&self, time: MatchTime, step: Step) -> Moment<'_> {
         let count = self.count_until(time.tick());
         let sample = &self.samples[count.saturating_sub(1)];
-        let from = step.float(sample.frame.position);
+        let from = step.float(sample.snapshot.position);
         let next = (self.samples.get(count))
-            .filter(|next| count > 0 && next.frame.discontinuities == sample.frame.discontinuities)
+            .filter(|next| {
+                count > 0 && next.snapshot.discontinuities == sample.snapshot.discontinuities
+            })
             .map(|next| {
                 let share =
                     (time - MatchTime::from(sample.tick)) / (next.tick - sample.tick) as f64;
                 (next, share as f32)
             });
         let position = next.map_or(from, |(next, share)| {
-            let way = self.wrap.shortest(step.float(next.frame.position) - from);
+            let way = self.wrap.shortest(step.float(next.snapshot.position) - from);
             self.wrap.inside(from + way * share)
         });
         Moment { sample, next, position }
@@ -162,15 +165,15 @@ impl History {
     /// Notes that nothing more may be heard for a while, however the object moves.
     pub(super) fn mark_culled(&mut self) {
         if let Some(last) = self.samples.back_mut() {
-            last.culled = !last.frame.stance.still;
+            last.culled = !last.snapshot.stance.still;
         }
         self.note_change();
     }
 
     /// Notes that a resting object rested until `tick`, so that its next move starts there.
     pub(super) fn rested_until(&mut self, tick: Tick) {
-        if let Some(rest) = self.at(tick).filter(|s| s.tick < tick && s.frame.stance.still) {
-            self.insert(Sample::new(tick, rest.frame, rest.state.clone()));
+        if let Some(rest) = self.at(tick).filter(|s| s.tick < tick && s.snapshot.stance.still) {
+            self.insert(Sample::new(tick, rest.snapshot, rest.state.clone()));
         }
     }
 }

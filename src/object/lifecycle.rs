@@ -8,13 +8,14 @@ use super::Objects;
 use super::body::{Body, Orphan};
 use super::cues::{Cue, CueKind};
 use super::entity::{Entity, Generation};
-use super::frame::{Frame, Shape};
 use super::history::{History, Sample};
 use super::picture::drawing::Drawing;
 use super::picture::seen::Seen;
-use crate::values::{
-    Bytes, Data, Departure, Error, Limit, Malformed, ObjectId, PeerId, ShortTick, Tick,
-};
+use super::snapshot::{Shape, Snapshot};
+use crate::clock::{ShortTick, Tick};
+use crate::codec::{Bytes, Malformed};
+use crate::game::Data;
+use crate::values::{Departure, Error, Limit, ObjectId, PeerId};
 
 /// Every history is at least this many ticks long, whatever the config asks for.
 const SHORTEST_HISTORY: i64 = 128;
@@ -26,13 +27,13 @@ pub(crate) struct ObjectRecord {
     generation: Generation,
     orphan: Orphan,
     tick: ShortTick,
-    frame: Frame,
+    snapshot: Snapshot,
     state: Bytes,
 }
 
 /// Every object, for a late joiner.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct ObjectSnapshot {
+pub(crate) struct AllObjects {
     spawned: BTreeMap<PeerId, u32>,
     objects: Vec<(PeerId, ObjectRecord)>,
 }
@@ -45,7 +46,7 @@ impl Objects {
             generation: entity.generation,
             orphan: entity.orphan,
             tick: tick.into(),
-            frame: newest.frame,
+            snapshot: newest.snapshot,
             state: Bytes::from(newest.state.bytes.to_vec()),
         }
     }
@@ -53,7 +54,7 @@ impl Objects {
     fn sample(&self, record: &ObjectRecord) -> Result<Sample, Malformed> {
         let tick = record.tick.near(self.store.tick);
         let state = (self.store.decode)(&record.state)?;
-        Ok(Sample::new(tick, record.frame, state))
+        Ok(Sample::new(tick, record.snapshot, state))
     }
 
     fn spawned_and_alive(&self, creator: PeerId) -> usize {
@@ -71,7 +72,7 @@ impl Objects {
         let sample = self.sample(record)?;
         let config = &self.store.config;
         let length = config.rate.whole_ticks(config.history.max(2 * config.rewind_cap));
-        let position = config.step.float(sample.frame.position);
+        let position = config.step.float(sample.snapshot.position);
         let entity = Entity {
             id: record.id,
             owner,
@@ -105,14 +106,14 @@ impl Objects {
         let Body { team, layers: (on, collides_with), solid, hittable, standable, .. } = body;
         let size = self.store.size(body.size)?;
         let shape = Shape { size, team, on, collides_with, solid, hittable, standable };
-        let mut frame = Frame { shape, ..Frame::default() };
-        self.store.set_motion(&mut frame, body.motion)?;
+        let mut snapshot = Snapshot { shape, ..Snapshot::default() };
+        self.store.set_motion(&mut snapshot, body.motion)?;
         Ok(ObjectRecord {
             id: ObjectId { creator: self.store.me, serial },
             generation: Generation::default(),
             orphan: body.orphan,
             tick: self.store.open_tick().into(),
-            frame,
+            snapshot,
             state: Bytes::from(self.store.state(state, None)?.bytes.to_vec()),
         })
     }
@@ -156,7 +157,7 @@ impl Objects {
     ) -> Result<(), Malformed> {
         let index = self.held_by(owner, record.id).ok_or(Malformed)?;
         let mut last = self.sample(record)?;
-        last.frame.stance.still = true;
+        last.snapshot.stance.still = true;
         let entity = &mut self.store.entities[index];
         entity.history.rested_until(last.tick - 1);
         entity.history.restart(last);
@@ -171,7 +172,7 @@ impl Objects {
         let tick = self.store.open_tick();
         let entity = &mut self.store.entities[index];
         let mut last = Sample { tick, ..entity.history.newest().clone() };
-        last.frame.stance.still = true;
+        last.snapshot.stance.still = true;
         entity.history.insert(last);
         entity.own = None;
         let record = Self::record(entity, tick);
@@ -195,9 +196,9 @@ impl Objects {
         let entity = &mut self.store.entities[index];
         entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
         entity.generation = entity.generation.next();
-        sample.frame.stance.still = true;
+        sample.snapshot.stance.still = true;
         sample.culled = false;
-        let position = self.store.config.step.float(sample.frame.position);
+        let position = self.store.config.step.float(sample.snapshot.position);
         entity.history.restart(sample.clone());
         entity.own = mine.then_some(position);
         entity.step = None;
@@ -234,13 +235,13 @@ impl Objects {
         adopted
     }
 
-    pub(crate) fn snapshot(&self) -> ObjectSnapshot {
+    pub(crate) fn describe_all(&self) -> AllObjects {
         let recent = self.store.tick - SHORTEST_HISTORY;
         let describe = |entity: &Entity| {
             (entity.owner, Self::record(entity, entity.history.newest().tick.max(recent)))
         };
         let objects = self.all().filter(|entity| !entity.despawned).map(describe).collect();
-        ObjectSnapshot { spawned: self.store.spawned.clone(), objects }
+        AllObjects { spawned: self.store.spawned.clone(), objects }
     }
 
     /// Starts off in a match, with the objects that it already has.
@@ -248,12 +249,12 @@ impl Objects {
         &mut self,
         me: PeerId,
         tick: Tick,
-        snapshot: ObjectSnapshot,
+        existing: AllObjects,
     ) -> Result<(), Malformed> {
         self.store.me = me;
         self.store.tick = tick;
-        self.store.spawned = snapshot.spawned;
-        snapshot
+        self.store.spawned = existing.spawned;
+        existing
             .objects
             .iter()
             .try_for_each(|(owner, record)| self.insert(*owner, record, true))?;

@@ -6,13 +6,13 @@ pub(crate) mod body;
 pub(crate) mod cues;
 mod departed;
 pub(crate) mod entity;
-pub(crate) mod frame;
 pub(crate) mod handle;
 pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
 pub(crate) mod picture;
+pub(crate) mod snapshot;
 pub(crate) mod snapshots;
 mod state;
 mod store;
@@ -22,20 +22,21 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use crate::clock::{MatchTime, Tick};
+use crate::codec::Malformed;
+use crate::config::{Config, View};
+use crate::game::Data;
 use crate::level::LevelAt;
-use crate::values::{
-    Config, Data, Error, Fixed, Malformed, MatchTime, ObjectId, PacketNumber, PeerId, Rect, ShotId,
-    Tick, View,
-};
+use crate::values::{Error, Fixed, ObjectId, PacketNumber, PeerId, Rect, ShotId};
 use body::Motion;
 use cues::Cues;
 use departed::Departed;
 pub(crate) use entity::Entity;
-use frame::Shape;
 use owned::{Change, Relocation};
 use picture::Picture;
 pub(crate) use picture::grid::ObjectIds;
 use picture::reaction::Reaction;
+use snapshot::Shape;
 use snapshots::Snapshots;
 use snapshots::feed::Preamble;
 use store::Store;

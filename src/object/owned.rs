@@ -6,11 +6,14 @@ use glam::Vec2;
 
 use super::body::Motion;
 use super::entity::StepStart;
-use super::frame::{Discontinuities, Frame, Ride, Shape};
 use super::history::Sample;
+use super::snapshot::{Discontinuities, Ride, Shape, Snapshot};
 use super::state::State;
 use super::store::Store;
-use crate::values::{Data, Error, Fixed, Limit, ObjectId, Tick, encode_game};
+use crate::clock::Tick;
+use crate::codec::encode_game;
+use crate::game::Data;
+use crate::values::{Error, Fixed, Limit, ObjectId};
 
 /// A body that moves this much further in a tick than its velocity explains has teleported. It is in
 /// default pixels at 60 ticks a second, and is more than a push, a ledge or a sudden dash adds.
@@ -45,23 +48,25 @@ impl Store {
         }
     }
 
-    pub(super) fn set_motion(&self, frame: &mut Frame, motion: Motion) -> Result<(), Error> {
+    pub(super) fn set_motion(&self, snapshot: &mut Snapshot, motion: Motion) -> Result<(), Error> {
         let step = self.config.step;
         let speed = self.config.step.for_speed();
         if let Some(pose) = motion.pose.filter(|pose| !self.config.poses.contains_key(pose)) {
             return Err(Error::UnknownPose(pose));
         }
-        frame.position =
+        snapshot.position =
             step.fix(self.config.wrap.inside(step.check("the position", motion.position)?));
-        frame.velocity = speed.fix(speed.check("the velocity", motion.velocity)?);
-        frame.stance.facing = motion.facing;
-        frame.stance.pose = motion.pose;
+        snapshot.velocity = speed.fix(speed.check("the velocity", motion.velocity)?);
+        snapshot.stance.facing = motion.facing;
+        snapshot.stance.pose = motion.pose;
         // A platform may be despawned before the game hears of it, so an unknown one is no error.
-        frame.ride = motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
-            platform: platform.id,
-            offset: step.fix(self.config.wrap.shortest(motion.position - platform.seen.footing)),
-            teleports: platform.footing_teleports(),
-        });
+        snapshot.ride =
+            motion.platform.and_then(|platform| self.get(platform)).map(|platform| Ride {
+                platform: platform.id,
+                offset: step
+                    .fix(self.config.wrap.shortest(motion.position - platform.seen.footing)),
+                teleports: platform.footing_teleports(),
+            });
         Ok(())
     }
 
@@ -85,25 +90,25 @@ impl Store {
         state: &S,
     ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
-        let before = self.entities[index].history.newest().frame;
-        let mut frame = before;
-        self.set_motion(&mut frame, motion)?;
-        frame.ride.take_if(|ride| ride.platform == id);
+        let before = self.entities[index].history.newest().snapshot;
+        let mut snapshot = before;
+        self.set_motion(&mut snapshot, motion)?;
+        snapshot.ride.take_if(|ride| ride.platform == id);
         let state = self.state(state, Some(index))?;
 
         let mut start = self.step_start(index);
         let step = self.config.wrap.shortest(motion.position - start.position);
-        if self.is_teleport(step, start.gap, &before, &frame) {
-            frame.discontinuities.teleports = frame.discontinuities.teleports.wrapping_add(1);
+        if self.is_teleport(step, start.gap, &before, &snapshot) {
+            snapshot.discontinuities.teleports = snapshot.discontinuities.teleports.wrapping_add(1);
             start.position = motion.position;
         } else if motion.derives_velocity {
             let speed = self.config.step.for_speed();
             let velocity = step / self.config.rate.dt();
-            frame.velocity = speed.fix(velocity.clamp_length_max(speed.range()));
+            snapshot.velocity = speed.fix(velocity.clamp_length_max(speed.range()));
         }
         self.entities[index].step = Some(start);
-        self.write(index, &mut frame, Some(state), Some(motion.position));
-        Ok(Change { index, teleported: frame.discontinuities != before.discontinuities })
+        self.write(index, &mut snapshot, Some(state), Some(motion.position));
+        Ok(Change { index, teleported: snapshot.discontinuities != before.discontinuities })
     }
 
     /// Where an own object's step in the open tick begins, however often it is updated in that tick.
@@ -121,7 +126,7 @@ impl Store {
     }
 
     /// Whether a step over `ticks` ticks is far longer than the velocities at its two ends explain.
-    fn is_teleport(&self, step: Vec2, ticks: i64, before: &Frame, after: &Frame) -> bool {
+    fn is_teleport(&self, step: Vec2, ticks: i64, before: &Snapshot, after: &Snapshot) -> bool {
         let config = &self.config;
         // A rider may go wherever its platform takes it.
         let step = match (before.ride, after.ride) {
@@ -130,7 +135,7 @@ impl Store {
             }
             _ => step,
         };
-        let speed = |frame: &Frame| config.step.for_speed().float(frame.velocity).length();
+        let speed = |snapshot: &Snapshot| config.step.for_speed().float(snapshot.velocity).length();
         let explained = speed(before).max(speed(after)) * config.rate.dt() * ticks as f32;
         let surprise = config.step.pixels(LONGEST_SURPRISE) * (60.0 * config.rate.dt()).max(1.0);
         step.length() > explained + surprise
@@ -143,15 +148,16 @@ impl Store {
         kind: Relocation,
     ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
-        let mut frame = self.entities[index].history.newest().frame;
-        let motion = Motion::at(to).with_facing(frame.stance.facing).with_pose(frame.stance.pose);
-        self.set_motion(&mut frame, motion)?;
-        let Discontinuities { teleports, life } = &mut frame.discontinuities;
+        let mut snapshot = self.entities[index].history.newest().snapshot;
+        let motion =
+            Motion::at(to).with_facing(snapshot.stance.facing).with_pose(snapshot.stance.pose);
+        self.set_motion(&mut snapshot, motion)?;
+        let Discontinuities { teleports, life } = &mut snapshot.discontinuities;
         *teleports = teleports.wrapping_add(1);
         *life = life.wrapping_add(u32::from(kind == Relocation::Respawn));
         self.entities[index].step =
             Some(StepStart { tick: self.open_tick(), position: to, gap: 1 });
-        self.write(index, &mut frame, None, Some(to));
+        self.write(index, &mut snapshot, None, Some(to));
         Ok(Change { index, teleported: true })
     }
 
@@ -161,9 +167,9 @@ impl Store {
         edit: impl FnOnce(&mut Shape),
     ) -> Result<Change, Error> {
         let index = self.own_index(id)?;
-        let mut frame = self.entities[index].history.newest().frame;
-        edit(&mut frame.shape);
-        self.write(index, &mut frame, None, None);
+        let mut snapshot = self.entities[index].history.newest().snapshot;
+        edit(&mut snapshot.shape);
+        self.write(index, &mut snapshot, None, None);
         Ok(Change { index, teleported: false })
     }
 
@@ -180,7 +186,7 @@ impl Store {
     fn write(
         &mut self,
         index: usize,
-        frame: &mut Frame,
+        snapshot: &mut Snapshot,
         state: Option<Arc<State>>,
         position: Option<Vec2>,
     ) {
@@ -192,12 +198,12 @@ impl Store {
         *own = position.map_or(*own, |at| self.config.wrap.inside(at));
         let last = entity.history.newest();
         let state = state.unwrap_or_else(|| last.state.clone());
-        if *frame != last.frame || !Arc::ptr_eq(&state, &last.state) {
-            if std::mem::take(&mut frame.stance.still) {
+        if *snapshot != last.snapshot || !Arc::ptr_eq(&state, &last.state) {
+            if std::mem::take(&mut snapshot.stance.still) {
                 outbound.rested_until = Some(tick - 1);
                 entity.history.rested_until(tick - 1);
             }
-            entity.history.insert(Sample::new(tick, *frame, state));
+            entity.history.insert(Sample::new(tick, *snapshot, state));
         }
     }
 
@@ -208,7 +214,7 @@ impl Store {
             let history = &mut self.entities[index].history;
             if !history.ends_at_rest() && history.newest().tick < self.tick {
                 let mut rest = Sample { tick: self.tick, ..history.newest().clone() };
-                rest.frame.stance.still = true;
+                rest.snapshot.stance.still = true;
                 history.insert(rest);
             }
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::values::{Data, Error, Limit, Malformed, decode, read_back};
+use crate::codec::{Malformed, decode, read_back};
+use crate::game::Data;
+use crate::values::{Error, Limit};
 
 /// Makes a state of the game's type from the bytes that a peer has sent.
 pub(super) type Decoder = fn(&[u8]) -> Result<Arc<State>, Malformed>;

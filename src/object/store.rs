@@ -7,7 +7,10 @@ use smallvec::SmallVec;
 
 use super::entity::Entity;
 use super::state::{Decoder, State};
-use crate::values::{Config, Data, Error, ObjectId, PeerId, Tick};
+use crate::clock::Tick;
+use crate::config::Config;
+use crate::game::Data;
+use crate::values::{Error, ObjectId, PeerId};
 
 /// Places in the list of entities. Most peers own one or two.
 pub(super) type Indices = SmallVec<[usize; 2]>;

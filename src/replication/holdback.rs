@@ -7,12 +7,14 @@ use smallvec::SmallVec;
 
 use super::message::EventMessage;
 use super::names::Names;
+use crate::codec::put;
 use crate::combat::Combat;
+use crate::game::Data;
 use crate::link::chunk::Stream;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::{Epoch, Ledger};
-use crate::values::{Data, Departure, Limit, ObjectId, PeerId, PeerMap, ShotId, put};
+use crate::values::{Departure, Limit, ObjectId, PeerId, PeerMap, ShotId};
 
 /// One member's events that wait, each with what it costs to keep.
 struct HoldbackQueue<D> {

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::combat::message::{Ruled, Ruling, Verdict};
 use crate::combat::report::Hit;
+use crate::game::Game;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Game, ObjectId, PeerId};
+use crate::values::{ObjectId, PeerId};
 
 /// The body of a journal entry.
 #[derive(Debug, Serialize, Deserialize)]

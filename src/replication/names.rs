@@ -4,11 +4,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::journal::JournalEvent;
 use super::message::EventMessage;
+use crate::codec::decode;
 use crate::combat::message::{Message, Ruling};
 use crate::combat::report::Denial;
+use crate::game::Data;
 use crate::roster::ledger::Epoch;
 use crate::roster::message::Queued;
-use crate::values::{Data, ObjectId, ShotId, decode};
+use crate::values::{ObjectId, ShotId};
 
 /// It leaves out the sender's own objects and shots, which are earlier in the same stream.
 #[derive(Default)]

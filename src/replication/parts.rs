@@ -2,12 +2,16 @@
 
 use super::holdback::Holdback;
 use super::journal::{Applied, JournalEvent};
+use crate::clock::Tick;
+use crate::codec::decode;
 use crate::combat::Combat;
+use crate::config::Config;
 use crate::contact::Contacts;
+use crate::game::Game;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::ledger::Member;
-use crate::values::{Config, Departure, Game, ObjectId, PeerId, Tick, decode};
+use crate::values::{Departure, ObjectId, PeerId};
 
 /// Every part that keeps something about other peers.
 pub(crate) struct Parts<'a, G: Game> {

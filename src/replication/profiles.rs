@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::identity::Profile;
 use crate::roster::ledger::{Ledger, Member};
-use crate::values::{Limit, PeerId, Profile};
+use crate::values::{Limit, PeerId};
 
 const MOST_FORMER: usize = Limit::FormerPlayers.max();
 

@@ -1,6 +1,8 @@
 //! This peer's copy of the match state, which only facts and the arbiter's saves change.
 
-use crate::values::{Error, Fact, Game, Limit, Malformed, decode, encode_game, read_back};
+use crate::codec::{Malformed, decode, encode_game, read_back};
+use crate::game::{Fact, Game};
+use crate::values::{Error, Limit};
 
 /// How many bytes of match state one frame may encode to try broadcasts on it. A game makes the
 /// same mistake with every message of a kind, so the trials need not catch each one.

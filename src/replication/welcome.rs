@@ -3,18 +3,20 @@
 use serde::{Deserialize, Serialize};
 
 use super::profiles::Profiles;
+use crate::codec::Bytes;
+use crate::identity::{Profile, Room};
 use crate::mesh::Mesh;
 use crate::object::Objects;
-use crate::object::lifecycle::ObjectSnapshot;
+use crate::object::lifecycle::AllObjects;
 use crate::roster::Roster;
 use crate::roster::message::RosterSnapshot;
-use crate::values::{Bytes, PeerId, Profile, Room};
+use crate::values::PeerId;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
     pub(crate) room: Room,
     pub(crate) roster: RosterSnapshot,
-    pub(crate) objects: ObjectSnapshot,
+    pub(crate) objects: AllObjects,
     /// The arbiter's match state.
     pub(crate) state: Bytes,
     /// The peers that have left, whom a hit may still name.
@@ -33,7 +35,7 @@ impl Welcome {
         Self {
             room: mesh.room().clone(),
             roster: roster.snapshot(joiner, mesh),
-            objects: objects.snapshot(),
+            objects: objects.describe_all(),
             state: state.into(),
             former: profiles.former(roster.ledger()),
         }

@@ -1,9 +1,10 @@
 //! The arbiter's rules for who may join. They read the ledger, and change nothing.
 
 use super::ledger::Ledger;
+use crate::clock::Tick;
 use crate::mesh::application::Screening;
 use crate::mesh::notice::Applicant;
-use crate::values::{Departure, Limit, PeerId, Refusal, Tick};
+use crate::values::{Departure, Limit, PeerId, Refusal};
 
 /// What to do with a joiner.
 pub(crate) enum Admission {

@@ -1,23 +1,27 @@
 //! The arbiter's duties: it answers requests with decrees, settles contests and starts the match.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::contest::Contests;
 use super::ledger::{Change, Decree};
 use super::message::Request;
 use super::replica::Replica;
-use crate::values::{Config, Departure, Limit, Nanos, PeerId, Random, Start, Tick};
+use crate::clock::Tick;
+use crate::config::Config;
+use crate::game::Start;
+use crate::values::{Departure, Limit, PeerId, Random};
 
 /// What a message may take beyond the slowest member's one-way trip: a frame's wait and two losses.
-const NOTICE_MARGIN: Nanos = Nanos::from_millis(90);
+const NOTICE_MARGIN: Duration = Duration::from_millis(90);
 /// One member's bad link delays every pickup and pause by at most this much.
-const LONGEST_NOTICE: Nanos = Nanos::from_millis(400);
+const LONGEST_NOTICE: Duration = Duration::from_millis(400);
 
 /// One moment, on each of the clocks that the roster goes by.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moment {
     /// This peer's own timer.
-    pub(super) now: Nanos,
+    pub(super) now: Duration,
     /// The match's tick, which stands still in a pause.
     pub(super) tick: Tick,
     /// The ticks since the host started, pauses included.
@@ -30,9 +34,9 @@ pub(super) struct Arbiter {
     contests: Contests,
     random: Random,
     /// When the match's arbiter last changed.
-    took_over: Nanos,
+    took_over: Duration,
     /// How long a message takes between this peer and the slowest member.
-    notice: Nanos,
+    notice: Duration,
 }
 
 impl Arbiter {
@@ -41,16 +45,16 @@ impl Arbiter {
             config,
             contests: Contests::default(),
             random,
-            took_over: Nanos::ZERO,
-            notice: Nanos::ZERO,
+            took_over: Duration::ZERO,
+            notice: Duration::ZERO,
         }
     }
 
-    pub(super) fn set_round_trip(&mut self, worst: Nanos) {
+    pub(super) fn set_round_trip(&mut self, worst: Duration) {
         self.notice = (worst / 2 + NOTICE_MARGIN).min(LONGEST_NOTICE);
     }
 
-    pub(super) fn note_succession(&mut self, now: Nanos) {
+    pub(super) fn note_succession(&mut self, now: Duration) {
         self.took_over = now;
     }
 

@@ -6,10 +6,11 @@ use super::ledger::{Change, Decree, Member};
 use super::message::Request;
 use super::output::RosterOutput;
 use super::seats::Ban;
+use crate::codec::Bytes;
 use crate::mesh::Mesh;
 use crate::mesh::notice::Applicant;
 use crate::transport::address::Address;
-use crate::values::{Bytes, Error, Limit, PeerId, Prize};
+use crate::values::{Error, Limit, PeerId, Prize};
 
 /// For any member.
 impl Roster {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::values::{Departure, Limit, PeerId, Prize, Tick};
+use crate::clock::Tick;
+use crate::values::{Departure, Limit, PeerId, Prize};
 
 #[derive(Debug)]
 struct Entrant {

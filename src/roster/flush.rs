@@ -5,8 +5,9 @@ use super::Roster;
 use super::departures::{Decision, Evidence, Flush, LostPeers};
 use super::ledger::{Decree, Epoch, LogEntry};
 use super::message::Urgent;
+use crate::codec::Malformed;
 use crate::mesh::Mesh;
-use crate::values::{Malformed, PeerId};
+use crate::values::PeerId;
 
 impl Roster {
     pub(super) fn settle_departures(&mut self, mesh: &Mesh) {
@@ -14,7 +15,7 @@ impl Roster {
             is_stalled: &|peer| mesh.is_stalled(peer),
             is_to_blame: &|peer, other| mesh.is_to_blame(peer, other),
         };
-        for decision in self.replica.departures.decide(evidence, self.moment.now.into()) {
+        for decision in self.replica.departures.decide(evidence, self.moment.now) {
             match decision {
                 Decision::Cut { peer, reason } => self.replica.end_link(peer, reason),
                 Decision::Report { to, peer, reason } => {

@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::seats::{Ban, Seats};
+use crate::clock::{Pauses, Tick};
+use crate::codec::Bytes;
+use crate::config::{Rule, Settings};
+use crate::game::Start;
+use crate::identity::Profile;
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
-use crate::values::{
-    Bytes, Departure, Pauses, PeerId, Prize, Profile, Rule, Settings, Start, Tick, Token,
-};
+use crate::values::{Departure, PeerId, Prize, Token};
 
 /// Counts the decrees of a match, whichever arbiter made them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{Decree, Epoch, LogEntry};
-use crate::values::{Malformed, PeerId};
+use crate::codec::Malformed;
+use crate::values::PeerId;
 
 /// Roughly what keeping an item costs beyond its bytes.
 const OVERHEAD: usize = 64;

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
 use super::log::{Counts, Progress};
+use crate::clock::{ShortTick, Tick};
+use crate::codec::Bytes;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Bytes, Departure, PeerId, Prize, ShortTick, Tick};
+use crate::values::{Departure, PeerId, Prize};
 
 /// A message that is acted on in its turn, once all that it depends on has arrived.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -28,12 +28,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::clock::Clock;
+use crate::clock::{Clock, Pauses};
+use crate::codec::{Bytes, Malformed};
+use crate::config::Config;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
-use crate::values::{
-    Bytes, Config, Departure, Error, Limit, Malformed, Nanos, Pauses, PeerId, Random,
-};
+use crate::values::{Departure, Error, Limit, PeerId, Random};
 use arbiter::{Arbiter, Moment};
 use departures::Flush;
 use ledger::{Decree, Epoch, Ledger, LogEntry, Member};
@@ -43,7 +43,7 @@ use output::RosterOutput;
 use replica::Replica;
 
 /// How often a peer reports what it has applied. Only memory depends on it.
-const REPORT_INTERVAL: Nanos = Nanos::from_secs(1);
+const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 /// The most bytes that are kept for a member that does not report having them.
 const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
 /// A peer that ran past a pause by less than this waits for the others, which is hardly noticed.
@@ -56,7 +56,7 @@ pub(crate) struct Roster {
     moment: Moment,
     /// What this peer last told the others that it has applied.
     reported: Progress,
-    next_report: Nanos,
+    next_report: Duration,
     /// The latest decree whose consequences have been looked into.
     reviewed: Option<Epoch>,
 }
@@ -191,7 +191,7 @@ impl Roster {
                 self.replica.log.progress.entry(from).and_modify(|known| *known = progress);
             }
             Urgent::Lost { peer, reason } => {
-                departures.hear_report(from, peer, reason, self.moment.now.into());
+                departures.hear_report(from, peer, reason, self.moment.now);
             }
             Urgent::Flush { round, gone } => departures.hear_flush(from, Flush { round, gone })?,
             Urgent::Flushed { round, decrees, entries } => {
@@ -249,7 +249,7 @@ impl Roster {
             Moment { now: clock.now(), tick: clock.tick(), wall_tick: clock.wall_time().tick() };
     }
 
-    pub(crate) fn set_round_trip(&mut self, worst: Nanos) {
+    pub(crate) fn set_round_trip(&mut self, worst: Duration) {
         self.arbiter.set_round_trip(worst);
     }
 

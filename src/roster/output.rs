@@ -2,8 +2,11 @@
 
 use super::ledger::{Change, Member};
 use super::message::{Queued, Urgent};
+use crate::clock::{Pauses, Tick};
+use crate::codec::Bytes;
+use crate::game::Start;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Bytes, Departure, Pauses, PeerId, Prize, Start, Tick};
+use crate::values::{Departure, PeerId, Prize};
 
 /// Something for the session to send or to carry out, in order.
 #[derive(Debug)]

@@ -10,7 +10,9 @@ use super::message::{Queued, Request, RosterSnapshot, Urgent};
 use super::output::{Announcement, RosterOutput};
 use super::requests::PendingRequests;
 use super::seats::Ban;
-use crate::values::{Bytes, Departure, Limit, Malformed, PeerId, Prize, Tick, plain_text};
+use crate::clock::Tick;
+use crate::codec::{Bytes, Malformed};
+use crate::values::{Departure, Limit, PeerId, Prize, plain_text};
 
 pub(super) struct Replica {
     pub(super) me: PeerId,

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use crate::clock::Tick;
+use crate::identity::{PlayerId, Profile};
 use crate::transport::address::Address;
-use crate::values::{Limit, PeerId, PlayerId, Profile, Tick};
+use crate::values::{Limit, PeerId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct FormerPlayer {

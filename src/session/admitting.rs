@@ -2,13 +2,16 @@
 
 use super::event::Event;
 use super::{Session, Status};
+use crate::codec::encode_game;
+use crate::game::Game;
+use crate::identity::{JoinRequest, Profile};
 use crate::mesh::application::Screening;
 use crate::mesh::notice::Applicant;
 use crate::replication::message::EventMessage;
 use crate::replication::state::MatchState;
 use crate::replication::welcome::Welcome;
 use crate::roster::admission::Admission;
-use crate::values::{Error, Game, JoinRequest, Limit, PeerId, Profile, Refusal, encode_game};
+use crate::values::{Error, Limit, PeerId, Refusal};
 
 impl<G: Game> Session<G> {
     /// Answers the joiners that wait, if this peer is the arbiter.

@@ -2,7 +2,8 @@
 //!
 //! Each of those mistakes would spoil the match in silence, so the next `receive` fails instead.
 
-use crate::values::{Error, TickRate};
+use crate::clock::TickRate;
+use crate::values::Error;
 
 /// A game may move its objects in this many frames with no tick, while ticks are being skipped.
 const FRAMES_WITHOUT_TICK: u32 = 10;

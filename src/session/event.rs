@@ -1,13 +1,14 @@
 //! What a session tells the game.
 
+use crate::clock::Tick;
 use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
+use crate::config::Setting;
 use crate::contact::pair::Suspension;
+use crate::game::{Game, Start};
+use crate::identity::{JoinRequest, PlayerId};
 use crate::object::handover::Handover;
 use crate::transport::address::Address;
-use crate::values::{
-    Departure, Game, JoinRequest, ObjectId, Part, PeerId, PlayerId, Prize, Refusal, Setting,
-    ShotId, Side, Start, Tick, WeaponId,
-};
+use crate::values::{Departure, ObjectId, Part, PeerId, Prize, Refusal, ShotId, Side, WeaponId};
 
 /// Something that has happened; see [`Session::frame`](crate::Session::frame).
 ///

@@ -5,8 +5,10 @@
 
 use super::Session;
 use super::event::Event;
+use crate::codec::{Malformed, decode};
+use crate::game::{Fact, Game, Start};
 use crate::roster::output::Announcement;
-use crate::values::{Departure, Fact, Game, Malformed, PeerId, Prize, Start, decode};
+use crate::values::{Departure, PeerId, Prize};
 
 impl<G: Game> Session<G> {
     pub(super) fn apply_announcement(

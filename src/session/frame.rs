@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use super::event::Event;
 use super::{Session, Status};
+use crate::clock::Tick;
+use crate::game::Game;
 use crate::level::Level;
 use crate::replication::message::EventMessage;
-use crate::values::{Error, Game, ObjectId, Tick};
+use crate::values::{Error, ObjectId};
 
 /// # The frame
 impl<G: Game> Session<G> {

@@ -1,20 +1,23 @@
-//! A way in to the private decoders for `tests/fuzz`. It is no part of an ordinary build.
+//! A way in to the private decoders for `tests/wire/fuzz`. It is no part of an ordinary build.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::clock::Tick;
+use crate::codec::{Malformed, encode, take};
+use crate::config::Config;
 use crate::contact::Contacts;
 use crate::link::greeting::{Answer, Greeting, Offer};
 use crate::mesh::section::Section;
 use crate::object::Objects;
 use crate::object::body::Body;
-use crate::object::lifecycle::ObjectSnapshot;
+use crate::object::lifecycle::AllObjects;
 use crate::object::snapshots::feed::Preamble;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::{Envelope, EventMessage};
 use crate::replication::welcome::Welcome;
-use crate::values::{Config, Malformed, PacketNumber, PeerId, Tick, encode, take};
+use crate::values::{PacketNumber, PeerId};
 
 const SENDER: PeerId = PeerId(1);
 
@@ -55,9 +58,9 @@ fn sections(mut input: &[u8]) -> Result<(), Malformed> {
 fn states(input: &[u8]) -> Result<(), Malformed> {
     let config = Arc::new(Config::new("fuzz", "1"));
     let [mut theirs, mut ours] = [(); 2].map(|()| Objects::new::<[u8; 4]>(config.clone()));
-    theirs.enter(SENDER, Tick::new(0), ObjectSnapshot::default())?;
+    theirs.enter(SENDER, Tick::new(0), AllObjects::default())?;
     let record = theirs.describe(Body::new([0.0; 2], [32.0; 2]), &[0_u8; 4]).expect("a valid body");
-    ours.enter(PeerId::HOST, Tick::new(0), ObjectSnapshot::default())?;
+    ours.enter(PeerId::HOST, Tick::new(0), AllObjects::default())?;
     ours.add_peer(SENDER);
     ours.spawn(SENDER, &record).expect("the sender's first object");
     let mut contacts = Contacts::new(config);

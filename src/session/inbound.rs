@@ -5,24 +5,24 @@ use std::time::Duration;
 use super::cadence::Cadence;
 use super::event::Event;
 use super::{Session, Status};
+use crate::clock::MatchTime;
+use crate::codec::{Malformed, decode, take};
+use crate::game::Game;
 use crate::link::chunk::Stream;
 use crate::mesh::notice::Notice;
 use crate::object::snapshots::feed::Preamble;
 use crate::replication::holdback::has_heard_of;
 use crate::replication::message::{Envelope, EventMessage};
-use crate::values::{
-    Departure, Error, Game, Limit, Malformed, MatchTime, Nanos, ObjectId, PeerId, Refusal, decode,
-    take,
-};
+use crate::values::{Departure, Error, Limit, ObjectId, PeerId, Refusal};
 
 /// Refusals come from strangers, so they are only reported to a game that keeps up with its events.
 const REFUSALS_UNTIL: usize = 256;
 /// States from further in the future wait for the clocks to agree, or they would hide later ones.
-const FURTHEST_AHEAD: Nanos = Nanos::from_secs(1);
+const FURTHEST_AHEAD: Duration = Duration::from_secs(1);
 /// How far outside the round trip a datagram's age can be through jitter and frames alone.
-const TRANSIT_SLACK: Nanos = Nanos::from_millis(300);
+const TRANSIT_SLACK: Duration = Duration::from_millis(300);
 /// Bodies move little in this time, so rates of states need not be planned more often.
-const SURVEY_INTERVAL: Nanos = Nanos::from_millis(250);
+const SURVEY_INTERVAL: Duration = Duration::from_millis(250);
 
 impl<G: Game> Session<G> {
     /// Reads everything that has arrived, and moves the match clock on.

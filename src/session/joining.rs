@@ -2,13 +2,15 @@
 
 use super::event::Event;
 use super::{Session, Status};
+use crate::codec::{Malformed, decode};
+use crate::game::Game;
 use crate::link::chunk::Stream;
-use crate::object::lifecycle::ObjectSnapshot;
+use crate::object::lifecycle::AllObjects;
 use crate::replication::holdback::Holdback;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
 use crate::roster::ledger::Member;
-use crate::values::{Departure, Game, Malformed, PeerId, Rejection, decode, plain_text};
+use crate::values::{Departure, PeerId, Rejection, plain_text};
 
 impl<G: Game> Session<G> {
     /// Leaves the match. Keep calling `receive` and `send` until [`Event::Closed`]: the session
@@ -43,7 +45,7 @@ impl<G: Game> Session<G> {
             && !self.holdback.peers().into_iter().any(|peer| self.objects.has_news(peer));
         if self.roster.is_some()
             && self.mesh.delivered_last_words()
-            && (quiet || self.clock.now() > self.left_at + self.config.timeout.into())
+            && (quiet || self.clock.now() > self.left_at + self.config.timeout)
         {
             self.shut_down();
         }
@@ -88,7 +90,7 @@ impl<G: Game> Session<G> {
     pub(super) fn enter(
         &mut self,
         mut roster: Roster,
-        snapshot: ObjectSnapshot,
+        snapshot: AllObjects,
     ) -> Result<(), Malformed> {
         let me = roster.me();
         let ledger = roster.ledger().clone();

@@ -17,16 +17,20 @@ mod queue;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::clock::Clock;
+use crate::clock::{Clock, Tick};
 use crate::combat::Combat;
+use crate::config::Config;
 use crate::contact::Contacts;
+use crate::game::{Game, Start};
+use crate::identity::Room;
 use crate::link::digest::ConfigDigest;
 use crate::mesh::Mesh;
 use crate::mesh::inbound::ReadBuffers;
 use crate::mesh::notice::ReceivedDatagram;
 use crate::object::Objects;
-use crate::object::lifecycle::ObjectSnapshot;
+use crate::object::lifecycle::AllObjects;
 use crate::replication::holdback::Holdback;
 use crate::replication::parts::Parts;
 use crate::replication::profiles::Profiles;
@@ -35,7 +39,7 @@ use crate::replication::state::MatchState;
 use crate::roster::Roster;
 use crate::transport::Transport;
 use crate::transport::destination::Destination;
-use crate::values::{Config, Error, Game, Limit, Nanos, PeerId, Random, Room, Start, Tick};
+use crate::values::{Error, Limit, PeerId, Random};
 use cadence::Cadence;
 use queue::EventQueue;
 
@@ -106,9 +110,9 @@ pub struct Session<G: Game> {
     /// A start whose tick has not come.
     countdown: Option<Start>,
     /// When the game called `leave`.
-    left_at: Nanos,
+    left_at: Duration,
     /// When distances are next surveyed, and old shots forgotten.
-    next_survey: Nanos,
+    next_survey: Duration,
     /// The longest reach of any weapon.
     range: f32,
     random: Random,
@@ -182,8 +186,8 @@ impl<G: Game> Session<G> {
             calls_ignored: 0,
             stepped: None,
             countdown: None,
-            left_at: Nanos::ZERO,
-            next_survey: Nanos::ZERO,
+            left_at: Duration::ZERO,
+            next_survey: Duration::ZERO,
             range: reach
                 .reduce(f32::max)
                 .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(CONTACT_RANGE))),
@@ -197,7 +201,7 @@ impl<G: Game> Session<G> {
             None => {
                 let roster =
                     Roster::host(session.config.clone(), &session.mesh, session.random.fork());
-                let _ = session.enter(roster, ObjectSnapshot::default());
+                let _ = session.enter(roster, AllObjects::default());
                 session.apply_join(PeerId::HOST);
             }
         }

@@ -2,13 +2,15 @@
 
 use super::Session;
 use super::event::Event;
+use crate::codec::{Bytes, encode};
 use crate::contact::Contacts;
+use crate::game::Game;
 use crate::mesh::packer::{STATES_MARK, StatePayload};
 use crate::object::Objects;
 use crate::object::snapshots::feed::Preamble;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
-use crate::values::{Bytes, Error, Game, ObjectId, PacketNumber, PeerId, encode};
+use crate::values::{Error, ObjectId, PacketNumber, PeerId};
 
 /// Below this there is no room for the preamble and a contact record.
 const LEAST_ROOM: usize = 64;

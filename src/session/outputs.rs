@@ -2,14 +2,16 @@
 
 use super::Session;
 use super::event::Event;
+use crate::config::Setting;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
+use crate::game::Game;
 use crate::replication::journal::Applied;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
 use crate::roster::ledger::Change;
 use crate::roster::output::RosterOutput;
-use crate::values::{Departure, Game, PeerId, Setting};
+use crate::values::{Departure, PeerId};
 
 impl<G: Game> Session<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more

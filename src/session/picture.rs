@@ -2,9 +2,10 @@
 
 use super::Session;
 use super::event::Event;
+use crate::game::Game;
 use crate::object::cues::{Cue, CueKind};
 use crate::object::handover::Handover;
-use crate::values::{Game, ObjectId, PeerId};
+use crate::values::{ObjectId, PeerId};
 
 impl<G: Game> Session<G> {
     pub(super) fn report_cues(&mut self) {

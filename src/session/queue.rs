@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::event::Event;
-use crate::values::{Error, Game, Limit};
+use crate::game::Game;
+use crate::values::{Error, Limit};
 
 /// Unread messages may add up to this many times what one peer can queue.
 const BYTES: usize = 8 * Limit::QueuedBytes.max();

@@ -6,9 +6,10 @@ use super::fabric::Port;
 use super::machine::{Power, frame_length};
 use super::router::{Lan, Nat, Router};
 use super::{Seat, Sim};
+use crate::game::Game;
 use crate::transport::lag::Lag;
 use crate::transport::line::Line;
-use crate::values::{Error, Game, require};
+use crate::values::{Error, require};
 
 /// # Bad lines and bad machines
 impl<G: Game> Sim<G> {

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::fabric::SocketId;
+use crate::game::Game;
+use crate::identity::RoomKey;
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::values::{Game, RoomKey};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Power {

@@ -50,11 +50,13 @@ pub use fabric::Datagram;
 pub use network::{Network, Socket};
 pub use router::{Lan, Router};
 
+use crate::config::Config;
+use crate::game::Game;
 use crate::session::Session;
 use crate::transport::address::Address;
 use crate::transport::destination::Destination;
 use crate::transport::invite::Invite;
-use crate::values::{Config, Error, Game, Random};
+use crate::values::{Error, Random};
 use machine::{Machine, Power, frame_length};
 
 /// One simulated machine. Index the [`Sim`] with it to get its session.

@@ -5,7 +5,8 @@ use std::fmt;
 use super::address::Address;
 use super::invite::{Invite, mentions_invite};
 use super::{Transport, host_port};
-use crate::values::{Error, RoomKey};
+use crate::identity::RoomKey;
+use crate::values::Error;
 
 /// What [`Session::join`](crate::Session::join) calls. A game need not name this type, as it is made
 /// from text, an [`Invite`], an [`Address`] or a `SocketAddr`.

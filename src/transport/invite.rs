@@ -6,7 +6,9 @@ use std::str::FromStr;
 use data_encoding::BASE32_NOPAD;
 
 use super::address::Address;
-use crate::values::{Error, RoomKey, decode, encode};
+use crate::codec::{decode, encode};
+use crate::identity::RoomKey;
+use crate::values::Error;
 
 const PREFIX: &str = "jostle-";
 /// What word processors turn a hyphen into.

@@ -1,34 +1,21 @@
-//! Plain values that every other part shares. Nothing here keeps match state.
+//! Plain values that every other part shares: names, boxes, limits and errors.
 
-mod admission;
-mod bounded;
-pub(crate) mod codec;
-pub(crate) mod config;
-pub(crate) mod digest;
-mod encodable;
 pub(crate) mod error;
-pub(crate) mod fact;
-pub(crate) mod fingerprint;
-pub(crate) mod game;
 pub(crate) mod geometry;
 pub(crate) mod ids;
-pub(crate) mod key;
 pub(crate) mod limits;
-mod nanos;
-pub(crate) mod pauses;
 mod peer_map;
-pub(crate) mod player;
-pub(crate) mod random;
+mod random;
 pub(crate) mod reasons;
-pub(crate) mod settings;
-pub(crate) mod time;
-pub(crate) mod weapon;
-pub(crate) mod wrap;
+mod wrap;
 
-pub(crate) use {
-    codec::*, config::*, error::*, fact::*, game::*, geometry::*, ids::*, key::*, limits::*,
+pub(crate) use error::{Error, require};
+pub(crate) use geometry::{Fixed, Rect, Side, Step, Up, vector};
+pub(crate) use ids::{
+    Layers, ObjectId, PacketNumber, Part, PeerId, PoseId, Prize, ShotId, Team, Token, WeaponId,
 };
-pub(crate) use {
-    nanos::*, pauses::*, peer_map::*, player::*, random::*, reasons::*, settings::*, time::*,
-    weapon::*, wrap::*,
-};
+pub(crate) use limits::{Limit, MAX_DATAGRAM, UDP_OVERHEAD};
+pub(crate) use peer_map::PeerMap;
+pub(crate) use random::{Random, system_bytes};
+pub(crate) use reasons::{Departure, DropCause, GameType, Refusal, Rejection, plain_text};
+pub(crate) use wrap::{Span, Wrap};

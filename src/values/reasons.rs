@@ -166,12 +166,6 @@ pub enum Departure {
     Displaced,
 }
 
-impl From<super::codec::Malformed> for Departure {
-    fn from(_: super::codec::Malformed) -> Self {
-        Self::Malformed
-    }
-}
-
 /// Why a datagram was ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DropCause {

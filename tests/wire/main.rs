@@ -2,7 +2,7 @@
 //!
 //! All traffic stays in memory, on `jostle::sim`.
 
-#[path = "../fuzz/bodies/mod.rs"]
+#[path = "fuzz/bodies/mod.rs"]
 mod bodies;
 mod caller;
 mod checks;

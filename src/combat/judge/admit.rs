@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use crate::clock::Tick;
+use crate::codec::encode_game;
 use crate::combat::message::{Extras, ResumedShot, ShotSpawn, Take};
 use crate::combat::outbox::Outbox;
 use crate::combat::shot::cooldown::Cooldowns;
@@ -11,11 +13,12 @@ use crate::combat::shot::course::within_speed;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::NewShot;
 use crate::combat::verdicts::{Verdicts, takes};
+use crate::config::Config;
+use crate::game::Data;
 use crate::object::history::Sample;
 use crate::object::{Entity, Objects};
-use crate::values::{
-    Config, Data, Departure, Limit, ObjectId, PeerId, ShotId, Tick, Weapon, WeaponId, encode_game,
-};
+use crate::values::{Departure, Limit, ObjectId, PeerId, ShotId, WeaponId};
+use crate::weapon::Weapon;
 
 /// A receiver allows 16 times a sender's limit, as a stall delivers seconds of shots at once.
 pub(super) const MOST_SHOTS: usize = 16 * Limit::Projectiles.max();
@@ -47,18 +50,18 @@ pub(super) fn is_near(
     let leapt = around
         .clone()
         .zip(around.clone().skip(1))
-        .any(|(a, b)| a.frame.discontinuities != b.frame.discontinuities);
+        .any(|(a, b)| a.snapshot.discontinuities != b.snapshot.discontinuities);
     // States get lost, so allow for how far it could have gone between the nearest one and then.
     // The state of a shot's tick travels with the shot, so an earlier one is never long before.
     let gap = |sample: &Sample| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();
     let ticks = around.clone().map(gap).min().unwrap_or(0) as f32 + 1.0;
     leapt
         || around.into_iter().any(|sample| {
-            let motion = sample.frame.motion(config.step);
+            let motion = sample.snapshot.motion(config.step);
             let speed = Vec2::from(motion.velocity()).length() * config.rate.dt();
             let slack = ticks * (2.0 * speed).max(config.step.pixels(LEAST_SLACK));
             let rect = sample
-                .frame
+                .snapshot
                 .rect(config.wrap.nearest(motion.position().into(), origin), config.step);
             rect.nearest(origin).distance(origin) <= config.muzzle() + reach + slack
         })
@@ -80,7 +83,7 @@ fn describe<D: Data>(
         .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
     let tick = spawn.tick.near(objects.tick());
     let shooter = objects.get(spawn.shooter);
-    let team = shooter.and_then(|shooter| shooter.history.at_or_oldest(tick).frame.shape.team);
+    let team = shooter.and_then(|shooter| shooter.history.at_or_oldest(tick).snapshot.shape.team);
     Ok(NewShot { id, spawn, extras, team })
 }
 

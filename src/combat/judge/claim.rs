@@ -2,6 +2,7 @@
 
 use super::cover::is_covered;
 use super::path::{claimed_leg, is_beyond_a_wall, rounding};
+use crate::clock::{MatchTime, Tick};
 use crate::combat::message::{Cause, HitClaim};
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
@@ -13,8 +14,11 @@ use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
+use crate::config::Config;
+use crate::game::Data;
 use crate::object::Entity;
-use crate::values::{Config, Data, Judge, Kind, MatchTime, PeerId, ShotId, Tick};
+use crate::values::{PeerId, ShotId};
+use crate::weapon::{Judge, Kind};
 
 /// Answers a claim if this peer is its judge, and ends the shot where the shooter saw it end.
 pub(super) fn receive<D: Data>(
@@ -52,7 +56,7 @@ pub(super) fn receive<D: Data>(
     shot.state.see(target, Some(claim.age));
     if let Some(body) = scene.objects.get(target) {
         let seen = claim.sample_tick.near(scene.tick());
-        shot.state.pin(target, &body.history.at_or_oldest(seen).frame);
+        shot.state.pin(target, &body.history.at_or_oldest(seen).snapshot);
     }
     let [point, offset] = [claim.point, claim.offset].map(|v| scene.config.step.float(v));
     let answered = shot.state.outcome(target) != Some(Outcome::Seen);
@@ -69,11 +73,11 @@ pub(super) fn receive<D: Data>(
 fn top_speed(body: &Entity, since: Tick, config: &Config) -> f32 {
     let samples = body.history.since(since);
     (samples.clone().zip(samples.skip(1)))
-        .filter(|(a, b)| a.frame.discontinuities == b.frame.discontinuities)
+        .filter(|(a, b)| a.snapshot.discontinuities == b.snapshot.discontinuities)
         .map(|(a, b)| {
             config
                 .wrap
-                .shortest(config.step.float(b.frame.position.minus(a.frame.position)))
+                .shortest(config.step.float(b.snapshot.position.minus(a.snapshot.position)))
                 .length()
                 / (b.tick - a.tick) as f32
         })
@@ -98,9 +102,9 @@ fn check<'a, D: Data>(
     let then = body.history.at_or_oldest(sample_tick);
     if shot.state.is_removed() {
         return Err(Denial::Gone);
-    } else if then.frame.discontinuities.life != present.frame.discontinuities.life {
+    } else if then.snapshot.discontinuities.life != present.snapshot.discontinuities.life {
         return Err(Denial::EarlierLife);
-    } else if then.frame.discontinuities != present.frame.discontinuities {
+    } else if then.snapshot.discontinuities != present.snapshot.discontinuities {
         return Err(Denial::Teleported);
     }
 
@@ -129,11 +133,11 @@ fn check<'a, D: Data>(
         + config.position_error()
         + drift
         + rounding(point, config.step);
-    let (part, hitbox) = (sample.frame.hitboxes(config))
+    let (part, hitbox) = (sample.snapshot.hitboxes(config))
         .map(|(part, rect)| (part, rect.moved(centre)))
         .filter(|(_, rect)| rect.grown(reach).entry(from, to).is_some())
         .min_by_key(|&(part, _)| part != claim.part)
-        .filter(|_| shot.may_hit(body.id, &sample.frame))
+        .filter(|_| shot.may_hit(body.id, &sample.snapshot))
         .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
     if is_covered(point, hitbox, reach, shot.tick_at(claim.age), scene) {
         return Err(Denial::Covered);

@@ -6,9 +6,10 @@
 
 use glam::Vec2;
 
+use crate::clock::Tick;
 use crate::combat::scene::Scene;
 use crate::combat::touch::in_sight;
-use crate::values::{Rect, Tick};
+use crate::values::Rect;
 
 /// How many detours are tried in each direction, evenly spaced up to the widest that is allowed.
 const DETOURS: u8 = 8;

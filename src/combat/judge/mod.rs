@@ -24,8 +24,11 @@ use super::shot::state::Outcome;
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use super::verdicts::{Verdicts, takes};
+use crate::clock::Tick;
+use crate::config::Config;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{Config, Data, Departure, Limit, PeerId, ShotId, Tick};
+use crate::values::{Departure, Limit, PeerId, ShotId};
 use admit::{Admission, MOST_SHOTS, Rejection};
 use occlusion::Occlusion;
 use sweep::Sweep;
@@ -156,7 +159,7 @@ impl<D: Data> Target<D> {
             && let Some((body, hit)) = self.sweep.first_hit(shot, scene)
         {
             shot.state.see(body.id, None);
-            shot.state.pin(body.id, &body.history.at_or_oldest(hit.time.tick()).frame);
+            shot.state.pin(body.id, &body.history.at_or_oldest(hit.time.tick()).snapshot);
             if shot.is_full(0) && shot.weapon.redirects.is_some() {
                 let offset = hit.touch.point - hit.touch.centre;
                 shot.draw_at(body.seen.drawn.position + offset);

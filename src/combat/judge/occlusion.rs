@@ -8,6 +8,7 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::sweep::{Stretch, bounds};
+use crate::clock::MatchTime;
 use crate::combat::outbox::Outbox;
 use crate::combat::scene::Scene;
 use crate::combat::shot::state::Outcome;
@@ -15,9 +16,10 @@ use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::SweepPoint;
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
+use crate::game::Data;
 use crate::object::Entity;
-use crate::object::frame::Discontinuities;
-use crate::values::{Data, MatchTime, ObjectId, ShotId};
+use crate::object::snapshot::Discontinuities;
+use crate::values::{ObjectId, ShotId};
 
 /// How far a third body may have moved since the moment in question, in default pixels.
 const THIRD_BODY_RANGE: f32 = 256.0;
@@ -66,7 +68,7 @@ impl Occlusion {
         match self.way(shot, body.id, hit.time, scene) {
             Way::Clear => proposals.open(shot, body, hit, scene, out),
             Way::Unknown => {
-                let discontinuities = body.history.newest().frame.discontinuities;
+                let discontinuities = body.history.newest().snapshot.discontinuities;
                 self.deferred.push(DeferredHit {
                     shot: shot.id,
                     target: body.id,
@@ -99,7 +101,7 @@ impl Occlusion {
             if let Some(shot) = shots.get(shot)
                 && !(shot.state.is_absorbed() || shot.state.is_removed())
                 && let Ok(body) = scene.objects.get_own(target)
-                && body.history.newest().frame.discontinuities == discontinuities
+                && body.history.newest().snapshot.discontinuities == discontinuities
                 && shot.state.outcome(target) == Some(Outcome::Seen)
             {
                 self.check(shot, body, hit, scene, proposals, out);
@@ -142,7 +144,7 @@ impl Occlusion {
         let thirds = (near.iter())
             .filter_map(|&id| objects.get(id).filter(|body| !body.is_own()))
             .filter(|body| !objects.is_stalled(body.owner))
-            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame));
+            .filter(|body| shot.may_hit(body.id, &body.history.newest().snapshot));
         let ways = thirds.map(|body| {
             let skew = if scene.compensate { shot.skew(body.owner) } else { 0.0 };
             let stretch = Stretch { path: &self.path, start: start + skew, tick };

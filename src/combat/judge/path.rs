@@ -6,8 +6,10 @@ use super::admit::is_near;
 use crate::combat::scene::Scene;
 use crate::combat::shot::flight::{Flight, Leg};
 use crate::combat::shot::tracked::TrackedShot;
+use crate::game::Data;
 use crate::level::LevelAt;
-use crate::values::{Data, Kind, Rect, Step};
+use crate::values::{Rect, Step};
+use crate::weapon::Kind;
 
 /// So many of a flight's first meetings with the level are suspected, which bounds the work that a
 /// claim can cause. A rolling grenade has one in each tick.

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use crate::clock::MatchTime;
 use crate::combat::message::Blast;
 use crate::combat::outbox::{Explosion, Outbox};
 use crate::combat::scene::Scene;
@@ -9,8 +10,8 @@ use crate::combat::shot::ending::FlightEnd;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{Touch, blast_strength};
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
-use crate::object::frame::Frame;
-use crate::values::{Data, MatchTime};
+use crate::game::Data;
+use crate::object::snapshot::Snapshot;
 
 /// Sets another peer's shot off where its owner says.
 pub(super) fn receive<D: Data>(
@@ -36,8 +37,8 @@ pub(crate) fn judge<D: Data>(
     out: &mut Outbox<D>,
 ) {
     let time = if scene.compensate { scene.capped(blast.time) } else { scene.tick().into() };
-    let strongest = |frame: &Frame, centre: Vec2| {
-        (frame.hitboxes(scene.config))
+    let strongest = |snapshot: &Snapshot, centre: Vec2| {
+        (snapshot.hitboxes(scene.config))
             .map(|(part, rect)| (part, rect.moved(centre)))
             .filter_map(|(part, rect)| Some((blast_strength(blast, rect, scene)?, part, rect)))
             .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -46,11 +47,11 @@ pub(crate) fn judge<D: Data>(
         let seen = body
             .history
             .moment(if scene.compensate { blast.time } else { time }, scene.config.step);
-        let earlier = &seen.sample.frame;
-        let present = body.history.newest().frame.discontinuities;
+        let earlier = &seen.sample.snapshot;
+        let present = body.history.newest().snapshot.discontinuities;
         let moment = body.history.moment(time, scene.config.step);
         let mut time = time;
-        let mut frame = &moment.sample.frame;
+        let mut snapshot = &moment.sample.snapshot;
         let mut centre = moment.position;
         // No rewind crosses a teleport, so a body that has made one since must be within the blast
         // both where it was and where it came out.
@@ -61,15 +62,15 @@ pub(crate) fn judge<D: Data>(
                 continue;
             }
             let mut since = body.history.since(time.tick());
-            let out = since.find(|sample| sample.frame.discontinuities == present);
-            if let Some(out) = out.filter(|_| frame.discontinuities != present) {
+            let out = since.find(|sample| sample.snapshot.discontinuities == present);
+            if let Some(out) = out.filter(|_| snapshot.discontinuities != present) {
                 time = out.tick.into();
-                frame = &out.frame;
-                centre = scene.config.step.float(frame.position);
+                snapshot = &out.snapshot;
+                centre = scene.config.step.float(snapshot.position);
             }
         }
-        if shot.may_splash(body.id, frame)
-            && let Some((strength, part, hitbox)) = strongest(frame, centre)
+        if shot.may_splash(body.id, snapshot)
+            && let Some((strength, part, hitbox)) = strongest(snapshot, centre)
         {
             let wrap = &scene.config.wrap;
             let centre = wrap.nearest(centre, blast.point);

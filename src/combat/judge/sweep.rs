@@ -4,13 +4,16 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use crate::clock::{MatchTime, Tick};
 use crate::combat::scene::Scene;
 use crate::combat::shot::flight::Stop;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, first_touch, in_sight};
 use crate::combat::verdicts::proposals::FoundHit;
+use crate::game::Data;
 use crate::object::Entity;
-use crate::values::{Data, Judge, Kind, MatchTime, Rect, Tick};
+use crate::values::Rect;
+use crate::weapon::{Judge, Kind};
 
 /// The broad phase covers this many ticks of a body's past. An older stretch tries every own body.
 const BROAD_PHASE_TICKS: f64 = 2.0;
@@ -37,8 +40,8 @@ impl Stretch<'_> {
         let mut placed = body.estimate(scene.capped(self.start + index as f64), scene.config);
         placed.position = scene.config.wrap.nearest(placed.position, self.path[index]);
         // Nothing is rewound across a teleport.
-        placed.frame.shape.hittable &=
-            placed.frame.discontinuities == body.history.newest().frame.discontinuities;
+        placed.snapshot.shape.hittable &=
+            placed.snapshot.discontinuities == body.history.newest().snapshot.discontinuities;
         SweepPoint { shot: self.path[index], body: placed }
     }
 
@@ -133,7 +136,7 @@ impl Sweep {
         }
         let bodies: SmallVec<[_; 8]> = (near.iter())
             .filter_map(|&id| scene.objects.get(id))
-            .filter(|body| shot.may_hit(body.id, &body.history.newest().frame))
+            .filter(|body| shot.may_hit(body.id, &body.history.newest().snapshot))
             .collect();
         let own = || bodies.iter().copied().filter(|body| body.is_own());
         let (touch, body) = own()

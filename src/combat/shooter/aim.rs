@@ -5,6 +5,7 @@ use std::time::Duration;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use crate::clock::{Eighths, MatchTime};
 use crate::combat::message::{Cause, HitClaim, Message};
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
@@ -16,9 +17,11 @@ use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, in_sight, relative};
 use crate::combat::verdicts::Verdicts;
 use crate::combat::verdicts::proposals::FoundHit;
+use crate::game::Data;
 use crate::object::Entity;
 use crate::object::picture::seen::Placed;
-use crate::values::{Data, Eighths, Judge, Kind, MatchTime, ObjectId, Rect, Wrap};
+use crate::values::{ObjectId, Rect, Wrap};
+use crate::weapon::{Judge, Kind};
 
 /// How much longer than expected the shooter waits for a target's verdict before it asks for one.
 /// That covers the target's own frame and a lost datagram.
@@ -78,7 +81,7 @@ fn touches<'a, D: Data>(
     let mut missed = FirstHitbox::new();
     for body in near.iter().filter_map(|&id| scene.objects.get(id)) {
         let drawn = body.seen.drawn;
-        if !shot.may_hit(body.id, &drawn.frame) {
+        if !shot.may_hit(body.id, &drawn.snapshot) {
             continue;
         }
         let before = if flies { body.seen.previous } else { drawn.position };
@@ -134,7 +137,7 @@ fn strike<D: Data>(
     let due = || (shot.born + rate.whole_ticks((scene.round_trip)(body.owner))).max(scene.tick());
     let query_at = (!claims && !body.is_own()).then(|| due() + rate.whole_ticks(VERDICT_GRACE));
     shot.state.see(body.id, Some(shot.flight.age));
-    shot.state.pin(body.id, &body.seen.drawn.frame);
+    shot.state.pin(body.id, &body.seen.drawn.snapshot);
     // Another peer judges a shot by its leg, but a swing's later legs only follow its shooter.
     let follows = shot.weapon.kind == Kind::Melee && shot.flight.age > 1;
     let by_leg = !body.is_own() && !follows && leg.from != leg.to;

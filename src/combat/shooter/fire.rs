@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use crate::clock::Eighths;
+use crate::codec::{encode_game, read_back};
 use crate::combat::message::{Extras, Lineage, Message, ShotSpawn, Verdict, ViewDelays};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::shot::Shot;
@@ -12,12 +14,12 @@ use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::{NewShot, TrackedShot};
 use crate::combat::verdicts::Verdicts;
+use crate::config::Config;
+use crate::game::Data;
 use crate::level::LevelAt;
 use crate::object::Objects;
-use crate::values::{
-    Config, Data, Eighths, Error, Judge, Limit, ObjectId, PeerId, ShotId, Weapon, WeaponId,
-    encode_game, read_back,
-};
+use crate::values::{Error, Limit, ObjectId, PeerId, ShotId, WeaponId};
+use crate::weapon::{Judge, Weapon};
 
 /// View delays are sent again once one has moved by this many ticks, in which a runner covers about
 /// a pixel.
@@ -129,7 +131,7 @@ impl<D: Data> Trigger<D> {
         let origin = config
             .wrap
             .nearest(config.step.check("the shot's origin", shot.origin)?, body.position);
-        let reach = body.frame.rect(body.position, config.step).nearest(origin).distance(origin);
+        let reach = body.snapshot.rect(body.position, config.step).nearest(origin).distance(origin);
         at_most("the distance from the shooter to the shot's origin", reach, config.muzzle())?;
         let (velocity, cooldown) = check(&shot, weapon)?;
         let mut bytes = Vec::new();
@@ -157,11 +159,11 @@ impl<D: Data> Trigger<D> {
         };
         let extras = Extras {
             radius: shot.radius.filter(|&radius| radius != weapon.radius),
-            drift: (weapon.clashes && !weapon.active.is_zero()).then_some(body.frame.velocity),
+            drift: (weapon.clashes && !weapon.active.is_zero()).then_some(body.snapshot.velocity),
             ..Extras::default()
         };
         let extras = (extras != Extras::default()).then(|| Box::new(extras));
-        let new = NewShot { id, spawn, extras, team: body.frame.shape.team };
+        let new = NewShot { id, spawn, extras, team: body.snapshot.shape.team };
         self.pending.push(PendingShot { new, centre: body.position });
         Ok(Some(id))
     }
@@ -181,7 +183,7 @@ impl<D: Data> Trigger<D> {
         let velocity = check_velocity(velocity, weapon.ok_or(Error::NotRedirectable(hit.weapon))?)?;
         let id = self.reserve(1, objects.me(), shots)?;
         // Receivers want the origin within the muzzle's reach, at the corners of this box too.
-        let near = body.frame.rect(body.position, config.step).grown(config.muzzle() / 2.0);
+        let near = body.snapshot.rect(body.position, config.step).grown(config.muzzle() / 2.0);
         let spawn = ShotSpawn {
             shooter: hit.target,
             weapon: hit.weapon,
@@ -200,7 +202,7 @@ impl<D: Data> Trigger<D> {
             ..Extras::default()
         };
         let new =
-            NewShot { id, spawn, extras: Some(Box::new(extras)), team: body.frame.shape.team };
+            NewShot { id, spawn, extras: Some(Box::new(extras)), team: body.snapshot.shape.team };
         self.pending.push(PendingShot { new, centre: body.position });
         Ok(id)
     }

@@ -12,7 +12,9 @@ use super::shot::ending::FlightEnd;
 use super::shot::store::PeerShots;
 use super::shot::tracked::TrackedShot;
 use super::touch::blast_strength;
-use crate::values::{BlastResponse, Data, Error, Rect};
+use crate::game::Data;
+use crate::values::{Error, Rect};
+use crate::weapon::BlastResponse;
 pub(super) use fire::Trigger;
 use fire::check_velocity;
 

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::values::Config;
+use crate::config::Config;
 
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;

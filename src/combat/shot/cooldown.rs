@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::values::Tick;
+use crate::clock::Tick;
 
 #[derive(Debug)]
 pub(crate) struct Cooldowns<K>(BTreeMap<K, Tick>);

@@ -5,9 +5,12 @@ use glam::Vec2;
 use super::flight::Flight;
 use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
+use crate::clock::Tick;
 use crate::combat::message::Steer;
 use crate::combat::scene::Scene;
-use crate::values::{BlastResponse, Data, ObjectId, Step, Tick};
+use crate::game::Data;
+use crate::values::{ObjectId, Step};
+use crate::weapon::BlastResponse;
 
 /// How long another peer's shot waits at a body for word of it, in seconds. That word takes a round
 /// trip and a held verdict, and never comes if a third peer was wrongly thought to be in the way.
@@ -36,8 +39,8 @@ impl<D: Data> TrackedShot<D> {
             }
             ShotPhase::Stuck { until, .. } if scene.tick() >= until => self.state.end(),
             ShotPhase::Stuck { anchor: Anchor::Body { body, teleports, .. }, .. } => {
-                let frame = scene.objects.get(body).map(|body| body.seen.drawn.frame);
-                if frame.is_none_or(|frame| frame.discontinuities.teleports > teleports) {
+                let snapshot = scene.objects.get(body).map(|body| body.seen.drawn.snapshot);
+                if snapshot.is_none_or(|snapshot| snapshot.discontinuities.teleports > teleports) {
                     self.state.end();
                 }
             }

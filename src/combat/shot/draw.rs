@@ -7,8 +7,9 @@ use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
 use crate::combat::report::Projectile;
 use crate::combat::scene::Scene;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{Data, Kind};
+use crate::weapon::Kind;
 
 impl<D: Data> TrackedShot<D> {
     /// Where it is in this tick and where it was in the last, before any blending.
@@ -17,7 +18,7 @@ impl<D: Data> TrackedShot<D> {
         let late = objects.picture.delay as f32;
         let on = |body, offset| {
             let seen = &objects.get(body)?.seen;
-            (!self.state.is_parted_from(body, &seen.drawn.frame))
+            (!self.state.is_parted_from(body, &seen.drawn.snapshot))
                 .then(|| [seen.drawn.position + offset, seen.previous + offset])
         };
         match self.state.phase() {

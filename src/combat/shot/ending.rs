@@ -7,12 +7,14 @@ use glam::Vec2;
 use super::flight::Stop;
 use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
+use crate::clock::{Eighths, Tick};
 use crate::combat::message::{Blast, Cause, Direction, Message};
 use crate::combat::outbox::{CombatOutput, Explosion, Outbox};
 use crate::combat::report::Impact;
 use crate::combat::scene::Scene;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{Data, Eighths, Rect, Tick};
+use crate::values::Rect;
 
 /// How long an ended shot is kept, for the messages about it that are still on their way. A flight
 /// that runs ahead here is kept for that much longer.
@@ -73,7 +75,7 @@ impl<D: Data> TrackedShot<D> {
         let passed = Rect::from_corners(self.flight.position() - way, self.flight.position());
         let near = scene.objects.near(passed.grown(self.radius));
         let mut bodies = near.into_iter().filter_map(|id| scene.objects.get(id));
-        (self.next_steer > 0 || bodies.any(|body| self.may_hit(body.id, &body.seen.drawn.frame)))
+        (self.next_steer > 0 || bodies.any(|body| self.may_hit(body.id, &body.seen.drawn.snapshot)))
             .then(|| scene.tick() + self.config.rate.whole_ticks(wait))
             .or(self.is_blending().then(|| scene.tick()))
     }
@@ -134,7 +136,7 @@ impl<D: Data> TrackedShot<D> {
         let anchor = sticks.and_then(|_| match end.cause {
             Cause::Level(_) => Some(Anchor::Level(end.point)),
             Cause::Body(body) => {
-                let latest = objects.get(body)?.history.newest().frame.discontinuities.teleports;
+                let latest = objects.get(body)?.history.newest().snapshot.discontinuities.teleports;
                 let teleports = self.state.teleports_of(body).unwrap_or(latest);
                 Some(Anchor::Body { body, teleports, offset: end.offset })
             }

@@ -6,8 +6,10 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
 use crate::level::LevelAt;
-use crate::values::{Config, Kind, Weapon, Wrap};
+use crate::values::Wrap;
+use crate::weapon::{Kind, Weapon};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
 const ROLLING_FRICTION: f32 = 10.0;

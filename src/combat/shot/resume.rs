@@ -4,8 +4,8 @@ use super::flight::Flight;
 use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
 use crate::combat::message::{ResumedShot, Stuck};
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::Data;
 
 impl<D: Data> TrackedShot<D> {
     pub(super) fn describe(&self) -> ResumedShot<D> {

@@ -4,8 +4,9 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::flight::Stop;
-use crate::object::frame::Frame;
-use crate::values::{ObjectId, Tick};
+use crate::clock::Tick;
+use crate::object::snapshot::Snapshot;
+use crate::values::ObjectId;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShotPhase {
@@ -196,10 +197,10 @@ impl ShotState {
         }
     }
 
-    /// Notes which of a body's frames it met, so that it follows no teleport.
-    pub(crate) fn pin(&mut self, body: ObjectId, frame: &Frame) {
+    /// Notes which of a body's snapshots it met, so that it follows no teleport.
+    pub(crate) fn pin(&mut self, body: ObjectId, snapshot: &Snapshot) {
         for meeting in self.meetings.iter_mut().filter(|meeting| meeting.body == body) {
-            meeting.teleports = Some(frame.discontinuities.teleports);
+            meeting.teleports = Some(snapshot.discontinuities.teleports);
         }
     }
 
@@ -208,9 +209,9 @@ impl ShotState {
         self.meeting(body)?.teleports
     }
 
-    /// Whether a teleport lies between this frame of a body and the one that the shot met.
-    pub(crate) fn is_parted_from(&self, body: ObjectId, frame: &Frame) -> bool {
-        self.teleports_of(body).is_some_and(|then| then != frame.discontinuities.teleports)
+    /// Whether a teleport lies between this snapshot of a body and the one that the shot met.
+    pub(crate) fn is_parted_from(&self, body: ObjectId, snapshot: &Snapshot) -> bool {
+        self.teleports_of(body).is_some_and(|then| then != snapshot.discontinuities.teleports)
     }
 
     /// Notes the word of a body's owner. A direct hit stands, whatever follows.

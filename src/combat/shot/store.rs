@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use super::state::Title;
 use super::tracked::{NewShot, TrackedShot};
+use crate::clock::{Eighths, Tick};
 use crate::combat::message::Message;
+use crate::config::Config;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{Config, Data, Eighths, Kind, PeerId, ShotId, Tick, Weapon, WeaponId};
+use crate::values::{PeerId, ShotId, WeaponId};
+use crate::weapon::{Kind, Weapon};
 
 /// One peer's shots, in order of number.
 #[derive(Debug)]

@@ -8,14 +8,16 @@ use super::blend::Blend;
 use super::flight::{Flight, Leg, lifetime, rotated};
 use super::state::{Outcome, ShotState, Title};
 use super::trail::Trail;
+use crate::clock::{Eighths, MatchTime, Tick};
 use crate::combat::message::{Extras, Lineage, ShotSpawn};
 use crate::combat::report::Fired;
 use crate::combat::scene::Scene;
+use crate::config::Config;
+use crate::game::Data;
 use crate::level::LevelAt;
-use crate::object::frame::Frame;
-use crate::values::{
-    Config, Data, Eighths, Kind, MatchTime, ObjectId, PeerId, ShotId, Step, Team, Tick, Weapon,
-};
+use crate::object::snapshot::Snapshot;
+use crate::values::{ObjectId, PeerId, ShotId, Step, Team};
+use crate::weapon::{Kind, Weapon};
 
 /// A shot as its owner describes it.
 #[derive(Clone, Debug)]
@@ -189,7 +191,7 @@ impl<D: Data> TrackedShot<D> {
         let body = scene.objects.get(self.spawn.shooter)?;
         let [then, now] = [self.born, level.tick].map(|t| body.estimate(t.into(), &self.config));
         let grip = self.origin() + self.config.wrap.shortest(now.position - then.position);
-        (then.frame.discontinuities == now.frame.discontinuities)
+        (then.snapshot.discontinuities == now.snapshot.discontinuities)
             .then(|| level.pull_back(grip, now.position, self.config.step))
     }
 
@@ -206,16 +208,16 @@ impl<D: Data> TrackedShot<D> {
         self.weapon.friendly_fire || self.team.is_none() || self.team != team
     }
 
-    pub(crate) fn may_hit(&self, body: ObjectId, frame: &Frame) -> bool {
+    pub(crate) fn may_hit(&self, body: ObjectId, snapshot: &Snapshot) -> bool {
         body != self.spawn.shooter
-            && self.may_harm(frame.shape.team)
+            && self.may_harm(snapshot.shape.team)
             && self.state.outcome(body).is_none()
     }
 
     /// A blast reaches a body whose direct hit was denied, but not one that got or refused it.
-    pub(crate) fn may_splash(&self, body: ObjectId, frame: &Frame) -> bool {
+    pub(crate) fn may_splash(&self, body: ObjectId, snapshot: &Snapshot) -> bool {
         (self.weapon.friendly_fire || body != self.spawn.shooter)
-            && self.may_harm(frame.shape.team)
+            && self.may_harm(snapshot.shape.team)
             && !matches!(self.state.outcome(body), Some(Outcome::Struck | Outcome::Splashed))
     }
 

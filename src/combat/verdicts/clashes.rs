@@ -7,13 +7,15 @@
 use glam::Vec2;
 
 use super::proposals::Release;
+use crate::clock::Tick;
 use crate::combat::message::Ruling;
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
-use crate::values::{Data, ObjectId, Rect, ShotId, Tick};
+use crate::game::Data;
+use crate::values::{ObjectId, Rect, ShotId};
 
 /// A swing's line in `tick`, had its shooter kept the velocity that it began with.
 fn blade<D: Data>(swing: &TrackedShot<D>, tick: Tick) -> [Vec2; 2] {

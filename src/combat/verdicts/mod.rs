@@ -18,11 +18,13 @@ use super::shot::ending::FlightEnd;
 use super::shot::state::{Outcome, Title};
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
+use crate::clock::Tick;
+use crate::codec::{Malformed, encode_game};
+use crate::game::Data;
 use crate::object::Objects;
 use crate::object::picture::seen::Placed;
-use crate::values::{
-    Data, Judge, Kind, Limit, Malformed, ObjectId, PeerId, ShotId, Tick, encode_game,
-};
+use crate::values::{Limit, ObjectId, PeerId, ShotId};
+use crate::weapon::{Judge, Kind};
 use clashes::Clashes;
 use predictions::Predictions;
 use proposals::{Proposals, Release};
@@ -209,20 +211,20 @@ impl<D: Data> Verdicts<D> {
             out.push(CombatOutput::Refused { shot: id, target });
         }
         let Some((shot, body)) = shots.get(id).zip(body) else { return };
-        let Placed { position, frame } = body.seen.drawn;
+        let Placed { position, snapshot } = body.seen.drawn;
         let held = shot.state.offset_on(target).filter(|_| shot.weapon.redirects.is_some());
         let flown = shot.config.wrap.nearest(shot.flight.position(), position);
         // The body may have moved up to a wall since, and no point of its box is beyond that.
-        let rect = frame.rect(position, shot.config.step);
-        let point = match shot.state.is_parted_from(target, &frame) {
+        let rect = snapshot.rect(position, shot.config.step);
+        let point = match shot.state.is_parted_from(target, &snapshot) {
             true => shot.flight.position(),
             false => rect.nearest(held.map_or(flown, |offset| position + offset)),
         };
         if reason == Denial::Taken {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
             shot.state.judge(target, Outcome::Struck);
-            if !shot.state.is_parted_from(target, &frame) {
-                shot.state.pin(target, &frame);
+            if !shot.state.is_parted_from(target, &snapshot) {
+                shot.state.pin(target, &snapshot);
             }
             return shot.hold(target, held.unwrap_or(point - position), Some(objects.tick()));
         } else if matches!(reason, Denial::Missed | Denial::LevelsDiffer)
@@ -259,7 +261,7 @@ fn carry_out<D: Data>(
         if let Some(body) = objects.get(verdict.target) {
             shot.state.see(body.id, None);
             let met = body.history.at_or_oldest(verdict.tick.near(objects.tick()));
-            shot.state.pin(body.id, &met.frame);
+            shot.state.pin(body.id, &met.snapshot);
         }
         let place = (shot.config.step.float(verdict.point), shot.config.step.float(verdict.offset));
         strike(shot, verdict.target, place, objects, out);

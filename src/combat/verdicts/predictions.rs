@@ -4,13 +4,14 @@
 
 use glam::Vec2;
 
+use crate::clock::Tick;
 use crate::combat::message::{Direction, Message, Query};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::Denial;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
 use crate::object::Entity;
-use crate::values::{ObjectId, PeerId, ShotId, Tick};
+use crate::values::{ObjectId, PeerId, ShotId};
 
 #[derive(Debug)]
 struct Prediction {

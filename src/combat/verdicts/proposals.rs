@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use crate::clock::{MatchTime, Tick, TickRate};
 use crate::combat::message::{Direction, Verdict};
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::{Denial, Rewind};
@@ -14,8 +15,10 @@ use crate::combat::scene::Scene;
 use crate::combat::shot::state::{Outcome, Title};
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::Touch;
+use crate::game::Data;
 use crate::object::{Entity, Objects};
-use crate::values::{Data, Error, Kind, MatchTime, ObjectId, ShotId, Tick, TickRate};
+use crate::values::{Error, ObjectId, ShotId};
+use crate::weapon::Kind;
 
 /// A hit on one of this peer's bodies, at `time` in its history.
 #[derive(Debug)]
@@ -59,10 +62,10 @@ pub(super) enum Release {
 /// Why an own body in this life can take no hit now, if it cannot.
 pub(in crate::combat) fn objection(body: ObjectId, life: u32, objects: &Objects) -> Option<Denial> {
     let Ok(body) = objects.get_own(body) else { return Some(Denial::Gone) };
-    let frame = &body.history.newest().frame;
-    if frame.discontinuities.life != life {
+    let snapshot = &body.history.newest().snapshot;
+    if snapshot.discontinuities.life != life {
         Some(Denial::EarlierLife)
-    } else if !frame.shape.hittable {
+    } else if !snapshot.shape.hittable {
         Some(Denial::Unhittable)
     } else {
         None
@@ -94,7 +97,7 @@ impl<D: Data> Proposals<D> {
             shooter: shot.spawn.shooter,
             weapon: shot.spawn.weapon,
             target: body.id,
-            life: body.history.newest().frame.discontinuities.life,
+            life: body.history.newest().snapshot.discontinuities.life,
             part: touch.part,
             tick: time.tick().into(),
             point: config.step.fix(point),
@@ -108,7 +111,7 @@ impl<D: Data> Proposals<D> {
             Stage::Waiting(Rewind { hitbox: config.wrap.nearest_rect(touch.hitbox, point), age });
         let proposal = self.0.push_mut(Proposal { verdict, stage, told: scene.tick() });
         // Any other hit is told or denied by `release`.
-        let is_hittable = body.history.newest().frame.shape.hittable;
+        let is_hittable = body.history.newest().snapshot.shape.hittable;
         let is_granted = shot.state.title() != Title::Provisional;
         if is_hittable && is_granted && shot.weapon.kind != Kind::Melee {
             proposal.tell(scene, out);

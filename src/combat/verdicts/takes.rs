@@ -10,8 +10,10 @@ use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::shot::state::Title;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
+use crate::game::Data;
 use crate::object::Objects;
-use crate::values::{Data, Judge, ObjectId, ShotId, Weapon};
+use crate::values::{ObjectId, ShotId};
+use crate::weapon::{Judge, Weapon};
 
 /// How many rulings are kept for reflections that have not arrived.
 const EARLY_RULINGS: usize = 256;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::grid::{Grid, ObjectIds};
+use crate::config::Config;
 use crate::object::entity::Entity;
 use crate::object::store::Store;
-use crate::values::{Config, Rect};
+use crate::values::Rect;
 
 /// Up to this many objects, trying each is faster than keeping a grid.
 const FEW: usize = 12;

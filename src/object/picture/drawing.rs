@@ -5,7 +5,8 @@ use glam::Vec2;
 use super::grid::Cells;
 use super::overrun::Overrun;
 use super::riding::Riding;
-use crate::values::{ObjectId, Tick};
+use crate::clock::Tick;
+use crate::values::ObjectId;
 
 /// A guess at where an object is, and the tick and the revision of its history that it holds for.
 #[derive(Clone, Copy, Debug)]

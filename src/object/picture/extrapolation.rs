@@ -3,10 +3,12 @@
 use glam::Vec2;
 
 use super::seen::{Perch, Placed, Placement};
+use crate::clock::MatchTime;
+use crate::config::Config;
 use crate::object::body::Motion;
 use crate::object::history::Moment;
 use crate::object::state::State;
-use crate::values::{Config, MatchTime, Step};
+use crate::values::Step;
 
 /// How long a gap in the states is bridged by extrapolation, in seconds.
 pub(crate) const LONGEST_EXTRAPOLATION: f64 = 0.1;
@@ -29,8 +31,8 @@ pub(super) fn predicted(
 }
 
 fn perch(moment: &Moment<'_>, step: Step) -> Option<Perch> {
-    let ride = moment.sample.frame.ride?;
-    let next = moment.next.and_then(|(next, share)| Some((next.frame.ride?, share)));
+    let ride = moment.sample.snapshot.ride?;
+    let next = moment.next.and_then(|(next, share)| Some((next.snapshot.ride?, share)));
     let (next, share) =
         next.filter(|(next, _)| next.platform == ride.platform).unwrap_or((ride, 0.0));
     let offset = step.float(ride.offset).lerp(step.float(next.offset), share);
@@ -47,9 +49,9 @@ pub(crate) fn extrapolate(
 ) -> Placement {
     let sample = moment.sample;
     let dt = config.rate.dt();
-    let mut motion = sample.frame.motion(config.step);
+    let mut motion = sample.snapshot.motion(config.step);
     let mut target = Placement {
-        placed: Placed { position: moment.position, frame: sample.frame },
+        placed: Placed { position: moment.position, snapshot: sample.snapshot },
         sample_time: time,
         sample_tick: sample.tick,
         extrapolated_ticks: 0.0,
@@ -61,7 +63,7 @@ pub(crate) fn extrapolate(
         // The real path between two distant samples is not the straight line that is drawn.
         target.extrapolated_ticks = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
         target.per_tick = motion.velocity * dt;
-    } else if !sample.frame.stance.still && ahead > 0.0 {
+    } else if !sample.snapshot.stance.still && ahead > 0.0 {
         let most = longest * config.rate.per_second();
         target.sample_time = sample.tick.into();
         target.extrapolated_ticks = ahead.min(most);

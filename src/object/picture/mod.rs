@@ -19,9 +19,11 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use crate::clock::{MatchTime, Tick};
+use crate::config::{Config, View};
 use crate::object::entity::Entity;
 use crate::object::store::Store;
-use crate::values::{Config, MatchTime, ObjectId, PeerId, PeerMap, Rect, Tick, View};
+use crate::values::{ObjectId, PeerId, PeerMap, Rect};
 use broad_phase::BroadPhase;
 use delay::InterpolationDelay;
 use drawing::Forecast;

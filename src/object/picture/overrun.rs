@@ -6,7 +6,8 @@
 use glam::Vec2;
 
 use super::seen::Placement;
-use crate::values::{Config, MatchTime, Tick};
+use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
 
 /// How long the way back takes, in seconds: no longer than the way out, and still not a jump.
 const RETURN_TIME: f64 = 0.1;
@@ -28,12 +29,12 @@ impl Overrun {
         if overdue <= 0.0 {
             return false;
         }
-        let frame = &guess.placed.frame;
+        let snapshot = &guess.placed.snapshot;
         let position = &mut guess.placed.position;
-        let last = config.step.float(frame.position);
+        let last = config.step.float(snapshot.position);
         let way = *position - last;
         if self.from.replace(guess.sample_tick) != Some(guess.sample_tick) {
-            let front = way.x + (config.step.float(frame.shape.size).x / 2.0).copysign(way.x);
+            let front = way.x + (config.step.float(snapshot.shape.size).x / 2.0).copysign(way.x);
             self.unchecked = (way.x != 0.0).then_some([last, last + Vec2::X * front]);
             self.in_wall = false;
         }

@@ -17,10 +17,12 @@ use super::drawing::Drawing;
 use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
 use super::seen::{Placed, Placement};
 use super::{Picture, Rider};
+use crate::clock::{MatchTime, Tick};
+use crate::config::View;
 use crate::level::LevelAt;
 use crate::object::entity::Entity;
 use crate::object::store::Store;
-use crate::values::{MatchTime, ObjectId, Tick, View};
+use crate::values::ObjectId;
 
 /// The share of a correction that is blended away per second.
 const BLEND_RATE: f32 = 20.0;
@@ -140,7 +142,7 @@ impl Picture {
         let config = &*self.config;
         let Entity { history, replica, seen, drawing, .. } = entity;
         let moment = history.moment(times.confirmed, config.step);
-        seen.confirmed = Placed { position: moment.position, frame: moment.sample.frame };
+        seen.confirmed = Placed { position: moment.position, snapshot: moment.sample.snapshot };
         seen.confirmed_time = times.confirmed;
         seen.stale = moment.sample.culled && moment.next.is_none();
         drawing.hidden &= seen.stale;
@@ -165,7 +167,7 @@ impl Picture {
                 && let Some(key) = replica.track.at(moment.sample.tick)
             {
                 placement.placed.position +=
-                    key.slowing(&moment.sample.frame, placement.extrapolated_ticks, config);
+                    key.slowing(&moment.sample.snapshot, placement.extrapolated_ticks, config);
             }
         }
         self.has_overruns |= drawing.overrun.ease(&mut placement, times.drawn, config);
@@ -176,7 +178,7 @@ impl Picture {
     fn place_own(&mut self, entity: &mut Entity, now: Tick, time: MatchTime) {
         let Entity { own: Some(own), history, seen, .. } = entity else { return };
         let newest = history.newest();
-        seen.confirmed = Placed { position: *own, frame: newest.frame };
+        seen.confirmed = Placed { position: *own, snapshot: newest.snapshot };
         seen.confirmed_time = now.into();
         let mut placement = Placement {
             placed: seen.confirmed,
@@ -188,7 +190,8 @@ impl Picture {
         };
         if self.delay > 0.0 {
             let moment = history.moment(time, self.config.step);
-            placement.placed = Placed { position: moment.position, frame: moment.sample.frame };
+            placement.placed =
+                Placed { position: moment.position, snapshot: moment.sample.snapshot };
             placement.sample_tick = moment.sample.tick;
         }
         seen.show(&placement, 1.0, &self.config.wrap);
@@ -251,7 +254,7 @@ impl Picture {
         platform: ObjectId,
     ) -> bool {
         let under = |Entity { seen, .. }: &Entity| {
-            seen.led_by.or(seen.confirmed.frame.ride.map(|ride| ride.platform))
+            seen.led_by.or(seen.confirmed.snapshot.ride.map(|ride| ride.platform))
         };
         let stack = successors(under(rider), |&id| under(store.get(id)?));
         stack.take(HIGHEST_STACK).any(|id| id == platform)
@@ -303,7 +306,7 @@ fn settle(entity: &mut Entity) {
     if entity.history.ends_at_rest()
         && seen.is_steady()
         && !seen.stale
-        && seen.drawn.frame.ride.is_none()
+        && seen.drawn.snapshot.ride.is_none()
     {
         seen.settled_revision = Some(entity.history.revision());
     }

@@ -8,9 +8,11 @@ use std::collections::VecDeque;
 use glam::Vec2;
 
 use super::reaction::{Physics, Script};
+use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
 use crate::object::body::Motion;
 use crate::object::entity::Entity;
-use crate::values::{Config, MatchTime, ShotId, Tick};
+use crate::values::ShotId;
 
 /// The paths meet this many seconds after the real reaction could first be known.
 const JOIN_TIME: f64 = 0.4;
@@ -164,8 +166,8 @@ impl Playback {
         let newest = entity.history.newest();
         let step = physics.config.step;
         let until = MatchTime::from(self.join_at) - timing.view_delay;
-        let rests = newest.frame.stance.still;
-        let mut motion = newest.frame.motion(step);
+        let rests = newest.snapshot.stance.still;
+        let mut motion = newest.snapshot.motion(step);
         // An object that has been silent for long is not played forward through all of that time.
         let silent_since = timing.now - ticks(PATIENCE, physics.config);
         let mut tick =
@@ -194,8 +196,8 @@ impl Playback {
         let from = seen.previous;
         let left = (self.join_at - timing.now + 1).max(1);
         self.motion.position = from;
-        let real = seen.drawn.frame.motion(config.step);
-        let newest = entity.history.newest().frame.motion(config.step);
+        let real = seen.drawn.snapshot.motion(config.step);
+        let newest = entity.history.newest().snapshot.motion(config.step);
         self.top_speed = self.top_speed.max(real.velocity.length()).max(newest.velocity.length());
 
         let next = match self.script(timing.now) {

@@ -59,7 +59,7 @@ impl Picture {
         };
         let entity = &mut store.entities[index];
         let round_trip = config.rate.whole_ticks(round_trip(entity.owner).min(LONGEST_ROUND_TRIP));
-        let motion = entity.seen.drawn.frame.motion(config.step);
+        let motion = entity.seen.drawn.snapshot.motion(config.step);
         let playback = self.reactions.entry(id).or_insert_with(|| Playback::new(motion));
         playback.play(script, shot, store.tick, round_trip, config);
         Ok(())
@@ -104,7 +104,7 @@ impl Picture {
         let locate = |id| {
             let (leader, drawn) = store.get(id).map(|it| (it, it.seen.drawn))?;
             let ahead = if leader.is_own() { dt } else { 0.0 };
-            Some(drawn.position + drawn.frame.motion(config.step).velocity * ahead)
+            Some(drawn.position + drawn.snapshot.motion(config.step).velocity * ahead)
         };
         playback.advance(entity, timing, &Physics { coast: &coast, locate: &locate, config });
 
@@ -120,7 +120,7 @@ impl Picture {
         if is_held && !entity.seen.teleported {
             entity.drawing.riding.glide_from(&mut entity.seen, shift, config);
         } else if goes_on {
-            entity.seen.drawn.frame.velocity =
+            entity.seen.drawn.snapshot.velocity =
                 config.step.for_speed().fix(playback.motion.velocity);
         }
         self.shift(store, store.ids[index], goes_on.then_some(shift));
@@ -138,13 +138,13 @@ impl Picture {
             let seen = &store.entities[index].seen;
             let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { continue };
             let way = seen.drawn.position - seen.previous;
-            let mut rect = seen.drawn.frame.rect(seen.previous, step);
+            let mut rect = seen.drawn.snapshot.rect(seen.previous, step);
             rect.centre.x += clip(rect, 0, way.x, level, step);
             let mut allowed = rect.centre - seen.unshifted;
             if seen.reacting
                 && let Some(playback) = self.reactions.get_mut(&id)
             {
-                let real = seen.drawn.frame.rect(seen.unshifted, step).grown(-2.0 * step.0);
+                let real = seen.drawn.snapshot.rect(seen.unshifted, step).grown(-2.0 * step.0);
                 let inside = |x| {
                     level.trace(
                         real.centre - real.half * Vec2::new(x, 1.0),

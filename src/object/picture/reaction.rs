@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use crate::config::Config;
 use crate::object::body::Motion;
-use crate::values::{Config, Error, ObjectId, vector};
+use crate::values::{Error, ObjectId, vector};
 
 /// A longer freeze is no hit-stop, and the picture would have to guess too far ahead.
 const LONGEST_FREEZE: Duration = Duration::from_secs(1);

@@ -7,7 +7,8 @@
 use glam::Vec2;
 
 use super::seen::{Perch, Seen};
-use crate::values::{Config, ObjectId};
+use crate::config::Config;
+use crate::values::ObjectId;
 
 /// How long a glide takes, in seconds. It is about the lag that it makes up for, so the rider's
 /// drawn speed changes by about the platform's.
@@ -92,7 +93,8 @@ impl Riding {
     /// Puts the rider where it belongs. It is called again whenever the platform moves in a tick.
     pub(super) fn place(&mut self, seen: &mut Seen, platform: Option<&Seen>, config: &Config) {
         // A body that stands on another does not teleport with it, as one on a lift does.
-        let stands = |on: &Seen| seen.drawn.frame.shape.stacks_on(&on.drawn.frame.shape).is_some();
+        let stands =
+            |on: &Seen| seen.drawn.snapshot.shape.stacks_on(&on.drawn.snapshot.shape).is_some();
         if self.perch.is_some() && platform.is_some_and(|on| on.teleported && stands(on)) {
             self.left_behind_by = self.perch.take().map(|perch| perch.platform);
             self.glide = Glide::new(self.off, config);

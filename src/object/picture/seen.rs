@@ -2,14 +2,15 @@
 
 use glam::Vec2;
 
-use crate::object::frame::Frame;
+use crate::clock::{MatchTime, Tick};
 use crate::object::history::Sample;
-use crate::values::{MatchTime, ObjectId, Rect, Step, Tick, Wrap};
+use crate::object::snapshot::Snapshot;
+use crate::values::{ObjectId, Rect, Step, Wrap};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed {
     pub(crate) position: Vec2,
-    pub(crate) frame: Frame,
+    pub(crate) snapshot: Snapshot,
 }
 
 /// Where a rider is on its platform.
@@ -75,7 +76,7 @@ pub(crate) struct Placement {
 
 impl Seen {
     pub(crate) fn new(position: Vec2, sample: &Sample) -> Self {
-        let placed = Placed { position, frame: sample.frame };
+        let placed = Placed { position, snapshot: sample.snapshot };
         Self {
             drawn: placed,
             previous: position,
@@ -103,10 +104,10 @@ impl Seen {
     pub(crate) fn bounds(&self, pose_reach: Vec2, step: Step) -> Rect {
         let Self { drawn, confirmed, previous, .. } = self;
         let size = step
-            .float(drawn.frame.shape.size)
+            .float(drawn.snapshot.shape.size)
             .abs()
-            .max(step.float(confirmed.frame.shape.size).abs());
-        let reach = if drawn.frame.stance.pose.is_some() { pose_reach } else { Vec2::ZERO };
+            .max(step.float(confirmed.snapshot.shape.size).abs());
+        let reach = if drawn.snapshot.stance.pose.is_some() { pose_reach } else { Vec2::ZERO };
         let centres = Rect::from_corners(drawn.position, confirmed.position);
         // Target-judged shots are swept against up to two ticks of its past.
         let moved = 2.0 * (drawn.position - *previous).abs();
@@ -116,7 +117,7 @@ impl Seen {
     /// The box that other bodies meet: the confirmed one, unless it is drawn ahead of its states.
     pub(crate) fn solid_rect(&self, step: Step) -> Rect {
         let placed = if self.shift.is_some() { &self.drawn } else { &self.confirmed };
-        placed.frame.rect(placed.position, step)
+        placed.snapshot.rect(placed.position, step)
     }
 
     /// Begins a tick, in which `keep` is the share of past corrections that is still drawn.
@@ -129,8 +130,8 @@ impl Seen {
 
     /// Draws it at a placement. `keep` is the share of a new correction that is not shown at once.
     pub(crate) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
-        let Placed { position, frame } = placement.placed;
-        if frame.discontinuities != self.drawn.frame.discontinuities {
+        let Placed { position, snapshot } = placement.placed;
+        if snapshot.discontinuities != self.drawn.snapshot.discontinuities {
             self.previous = position;
             self.was_unshifted = position;
             self.teleported = true;
@@ -139,7 +140,7 @@ impl Seen {
         } else if self.blend_next {
             self.blend = wrap.shortest(self.was_unshifted + self.per_tick - position) * keep;
         }
-        self.drawn.frame = frame;
+        self.drawn.snapshot = snapshot;
         self.extrapolated_ticks = placement.extrapolated_ticks;
         self.sample_time = placement.sample_time;
         self.sample_tick = placement.sample_tick;

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::track::{Keyframe, Trend};
-use crate::object::frame::{Discontinuities, Frame, Ride, Shape, Stance};
+use crate::clock::Tick;
+use crate::codec::{Malformed, put, take};
+use crate::config::Config;
+use crate::object::snapshot::{Discontinuities, Ride, Shape, Snapshot, Stance};
 use crate::object::state::{Decoder, State};
-use crate::values::{Config, Malformed, ObjectId, PeerId, PoseId, Side, Tick, put, take};
+use crate::values::{ObjectId, PeerId, PoseId, Side};
 
 /// The bits of the mask, in the order in which their fields follow it. The mask is a varint, so the
 /// seven commonest come first.
@@ -34,14 +37,17 @@ pub(super) struct Pacing {
 }
 
 /// The numbers that go as differences: position, velocity, acceleration and drift, x before y.
-fn numbers<'a>(frame: &'a mut Frame, trend: &'a mut Trend) -> impl Iterator<Item = &'a mut i32> {
+fn numbers<'a>(
+    snapshot: &'a mut Snapshot,
+    trend: &'a mut Trend,
+) -> impl Iterator<Item = &'a mut i32> {
     let vectors =
-        [&mut frame.position, &mut frame.velocity, &mut trend.acceleration, &mut trend.drift];
+        [&mut snapshot.position, &mut snapshot.velocity, &mut trend.acceleration, &mut trend.drift];
     vectors.into_iter().flat_map(|vector| &mut vector.0)
 }
 
 /// What a keyframe of `tick` is compared with.
-fn expected(base: Option<&Keyframe>, tick: Tick, config: &Config) -> (Frame, Trend) {
+fn expected(base: Option<&Keyframe>, tick: Tick, config: &Config) -> (Snapshot, Trend) {
     base.map(|base| (base.predict(tick, config), base.trend)).unwrap_or_default()
 }
 
@@ -82,7 +88,7 @@ pub(super) fn write(
     config: &Config,
 ) {
     let (mut old, mut old_trend) = expected(base, key.tick, config);
-    let mut new = key.frame;
+    let mut new = key.snapshot;
     let mut trend = key.trend;
     let mut differences = [0; NUMBERS.len()];
     for (difference, (new, old)) in differences
@@ -214,20 +220,20 @@ impl Delta<'_> {
         decode: Decoder,
         config: &Config,
     ) -> Result<Keyframe, Malformed> {
-        let (mut frame, mut trend) = expected(base, self.tick, config);
-        for (number, difference) in numbers(&mut frame, &mut trend).zip(self.differences) {
+        let (mut snapshot, mut trend) = expected(base, self.tick, config);
+        for (number, difference) in numbers(&mut snapshot, &mut trend).zip(self.differences) {
             *number = number.wrapping_add(difference);
         }
-        frame.stance = self.stance.unwrap_or(frame.stance);
-        frame.shape = self.shape.unwrap_or(frame.shape);
-        frame.discontinuities = self.discontinuities.unwrap_or(frame.discontinuities);
-        frame.ride = self.ride.unwrap_or(frame.ride);
+        snapshot.stance = self.stance.unwrap_or(snapshot.stance);
+        snapshot.shape = self.shape.unwrap_or(snapshot.shape);
+        snapshot.discontinuities = self.discontinuities.unwrap_or(snapshot.discontinuities);
+        snapshot.ride = self.ride.unwrap_or(snapshot.ride);
         let bytes = self.whole_state.or(base.map(|base| &*base.state.bytes)).ok_or(Malformed)?;
         let mut bytes = SmallVec::<[u8; 64]>::from_slice(bytes);
         for &(index, byte) in &self.patch {
             *bytes.get_mut(index).ok_or(Malformed)? = byte;
         }
         let state = if *bytes == *latest.bytes { latest.clone() } else { decode(&bytes)? };
-        Ok(Keyframe { tick: self.tick, frame, trend, state })
+        Ok(Keyframe { tick: self.tick, snapshot, trend, state })
     }
 }

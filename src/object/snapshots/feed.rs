@@ -1,7 +1,8 @@
 //! What each peer has been sent, and has acknowledged, of this peer's objects.
 
 use super::track::Track;
-use crate::values::{PacketNumber, Tick};
+use crate::clock::Tick;
+use crate::values::PacketNumber;
 
 /// A keyframe rides in this many datagrams running, and then in one of this many until it is
 /// acknowledged. The others only name it.

@@ -92,7 +92,7 @@ impl Snapshots {
         self.area = None;
         self.peers.iter_mut().for_each(|peer| peer.area = None);
         for entity in &store.entities {
-            let rect = entity.history.newest().frame.own_rect(store.config.step);
+            let rect = entity.history.newest().snapshot.own_rect(store.config.step);
             let owner = self.peers.iter_mut().find(|peer| peer.id == entity.owner);
             let area = owner.map_or(&mut self.area, |peer| &mut peer.area);
             *area = Some(area.map_or(rect, |area| area.union(rect)));

@@ -7,10 +7,13 @@ use super::Snapshots;
 use super::delta::{self, Delta};
 use super::feed::{Delivery, Preamble};
 use super::track::{Keyframe, Track};
+use crate::clock::Tick;
+use crate::codec::Malformed;
+use crate::config::Config;
 use crate::object::entity::Entity;
 use crate::object::state::Decoder;
 use crate::object::store::Store;
-use crate::values::{Config, Malformed, PeerId, Tick};
+use crate::values::PeerId;
 
 /// Keyframes are kept for this many ticks before the newest baseline, for datagrams that are late.
 const LATE_TICKS: i64 = 30;
@@ -31,7 +34,7 @@ impl Entity {
             return Ok(false);
         }
         let key = delta.apply(base.flatten(), &self.history.newest().state, decode, config)?;
-        if key.tick >= self.history.oldest().tick || key.frame.stance.still {
+        if key.tick >= self.history.oldest().tick || key.snapshot.stance.still {
             self.history.rested_until(key.tick - i64::from(delta.pacing.awake.unwrap_or(1)));
             self.history.insert(key.sample(key.tick, config));
         }
@@ -42,8 +45,9 @@ impl Entity {
 
     /// Notes that the owner has vouched for the prediction of `tick`.
     fn vouch(&mut self, tick: Tick, config: &Config) {
-        let is_sound =
-            |key: &&Keyframe| !key.frame.stance.still && Some(key.tick) >= self.replica.track.named;
+        let is_sound = |key: &&Keyframe| {
+            !key.snapshot.stance.still && Some(key.tick) >= self.replica.track.named
+        };
         if let Some(key) = self.replica.track.at(tick).filter(is_sound) {
             self.history.insert(key.sample(tick, config));
         }
@@ -118,7 +122,7 @@ impl Snapshots {
             if let Some(area) = &mut owner.area
                 && config.cull_distance.is_some()
             {
-                *area = area.union(entity.history.newest().frame.own_rect(config.step));
+                *area = area.union(entity.history.newest().snapshot.own_rect(config.step));
             }
         }
     }

@@ -10,8 +10,9 @@ use super::Snapshots;
 use super::delta::{self, Pacing};
 use super::feed::{Delivery, Offer, Outbound, Preamble, Replica};
 use super::track::{Keyframe, Track};
+use crate::clock::Tick;
 use crate::object::store::Store;
-use crate::values::{Error, ObjectId, PacketNumber, PeerId, Tick};
+use crate::values::{Error, ObjectId, PacketNumber, PeerId};
 
 /// A shooter's state goes first for as long as its shot is repeated.
 const SHOT_PRIORITY_TICKS: i64 = 6;
@@ -42,7 +43,7 @@ impl Need<'_> {
 
     /// Whether the peer carries the object on only for the ticks that are vouched for.
     fn wants_vouching(&self) -> bool {
-        !self.offer.culled && !self.key.frame.stance.still
+        !self.offer.culled && !self.key.snapshot.stance.still
     }
 }
 
@@ -97,8 +98,8 @@ impl Snapshots {
         let theirs = outbound.sent[slot].offer.filter(|offer| offer.culled);
         let key = theirs.and_then(|offer| track.exactly(offer.key)).filter(|theirs| {
             store.tick - theirs.tick < config.rate.0.into()
-                && !theirs.frame.stance.still
-                && theirs.frame.discontinuities == newest.frame.discontinuities
+                && !theirs.snapshot.stance.still
+                && theirs.snapshot.discontinuities == newest.snapshot.discontinuities
         });
         let key = key.filter(|key| is_far(key, key.tick)).unwrap_or(newest);
         Some((Offer { key: key.tick, culled: is_far(key, key.tick) }, key))

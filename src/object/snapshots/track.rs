@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::object::frame::Frame;
+use crate::clock::Tick;
+use crate::config::Config;
 use crate::object::history::{History, Sample};
+use crate::object::snapshot::Snapshot;
 use crate::object::state::State;
-use crate::values::{Config, Fixed, Tick};
+use crate::values::Fixed;
 
 /// A keyframe predicts no more ticks than this, which keeps its sums small.
 const LONGEST_PREDICTION: i64 = 1024;
@@ -37,7 +39,7 @@ pub(crate) struct Trend {
 #[derive(Clone, Debug)]
 pub(crate) struct Keyframe {
     pub(crate) tick: Tick,
-    pub(crate) frame: Frame,
+    pub(crate) snapshot: Snapshot,
     pub(crate) trend: Trend,
     pub(crate) state: Arc<State>,
 }
@@ -49,32 +51,33 @@ fn covered(velocities: i64, config: &Config) -> i64 {
 }
 
 impl Keyframe {
-    pub(crate) fn predict(&self, tick: Tick, config: &Config) -> Frame {
-        let mut frame = self.frame;
+    pub(crate) fn predict(&self, tick: Tick, config: &Config) -> Snapshot {
+        let mut snapshot = self.snapshot;
         let ticks = (tick - self.tick).clamp(0, LONGEST_PREDICTION);
-        if frame.stance.still {
-            return frame;
+        if snapshot.stance.still {
+            return snapshot;
         }
         for axis in 0..2 {
             let [velocity, acceleration, drift] =
-                [frame.velocity, self.trend.acceleration, self.trend.drift]
+                [snapshot.velocity, self.trend.acceleration, self.trend.drift]
                     .map(|it| i64::from(it.0[axis]));
             let sum = ticks * (velocity + drift) + acceleration * ticks * (ticks + 1) / 2;
-            frame.position.0[axis] =
-                frame.position.0[axis].wrapping_add(covered(sum, config) as i32);
-            frame.velocity.0[axis] = (velocity + acceleration * ticks) as i32;
+            snapshot.position.0[axis] =
+                snapshot.position.0[axis].wrapping_add(covered(sum, config) as i32);
+            snapshot.velocity.0[axis] = (velocity + acceleration * ticks) as i32;
         }
         if config.wrap.is_on() {
-            frame.position = config.step.fix(config.wrap.inside(config.step.float(frame.position)));
+            snapshot.position =
+                config.step.fix(config.wrap.inside(config.step.float(snapshot.position)));
         }
-        frame
+        snapshot
     }
 
-    /// How far short of a straight line an object falls in `ticks` after `frame`, if it is slowing
+    /// How far short of a straight line an object falls in `ticks` after `snapshot`, if it is slowing
     /// down. Extrapolation then does not overshoot the top of a jump.
-    pub(crate) fn slowing(&self, frame: &Frame, ticks: f64, config: &Config) -> Vec2 {
+    pub(crate) fn slowing(&self, snapshot: &Snapshot, ticks: f64, config: &Config) -> Vec2 {
         let speeds = config.step.for_speed();
-        let velocity = speeds.float(frame.velocity);
+        let velocity = speeds.float(snapshot.velocity);
         let change = speeds.float(self.trend.acceleration);
         Vec2::from_array([0, 1].map(|axis| {
             let speed = velocity[axis];
@@ -97,15 +100,15 @@ impl Keyframe {
         // A far peer is sent a keyframe a second, so there must be one.
         let longest = config.cull_distance.map_or(LONGEST_PREDICTION, |_| config.rate.0.into());
         self.tick >= tick
-            || ((real.frame.stance.still || tick - self.tick < longest)
-                && self.frame.is_same_but_for_motion(&real.frame)
+            || ((real.snapshot.stance.still || tick - self.tick < longest)
+                && self.snapshot.is_same_but_for_motion(&real.snapshot)
                 && (Arc::ptr_eq(&real.state, &self.state) || real.state.bytes == self.state.bytes)
-                && is_close(&self.predict(tick, config), &real.frame, config))
+                && is_close(&self.predict(tick, config), &real.snapshot, config))
     }
 }
 
 /// Whether others can go by `predicted`. A body at rest, and a velocity of zero, must be exact.
-fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
+fn is_close(predicted: &Snapshot, real: &Snapshot, config: &Config) -> bool {
     let tolerance = if real.stance.still { 0.0 } else { config.position_error() };
     let off = config.step.float(predicted.position.minus(real.position));
     let slower = config.step.for_speed().float(predicted.velocity.minus(real.velocity));
@@ -116,7 +119,7 @@ fn is_close(predicted: &Frame, real: &Frame, config: &Config) -> bool {
 
 /// Guesses from an object's last three ticks how its motion goes on.
 fn trend(history: &History, tick: Tick, config: &Config) -> Trend {
-    let [now, last, before] = [0, 1, 2].map(|age| history.at_or_oldest(tick - age).frame);
+    let [now, last, before] = [0, 1, 2].map(|age| history.at_or_oldest(tick - age).snapshot);
     let mut trend = Trend::default();
     if now.stance.still || now.discontinuities != before.discontinuities {
         return trend;
@@ -177,7 +180,7 @@ impl Track {
         } else {
             self.keys.insert(self.keys.partition_point(|other| other.tick < key.tick), key);
         }
-        self.ends_at_rest = self.newest().is_some_and(|newest| newest.frame.stance.still);
+        self.ends_at_rest = self.newest().is_some_and(|newest| newest.snapshot.stance.still);
         if self.keys.len() > MOST_KEPT {
             self.keys.pop_front();
         }
@@ -199,19 +202,19 @@ impl Track {
     }
 
     fn add(&mut self, real: &Sample, history: &History, tick: Tick, config: &Config) {
-        let mut frame = real.frame;
+        let mut snapshot = real.snapshot;
         let mut kept = None;
-        if let Some(last) = self.newest().filter(|last| !last.frame.stance.still) {
+        if let Some(last) = self.newest().filter(|last| !last.snapshot.stance.still) {
             let predicted = last.predict(tick, config);
-            if is_close(&predicted, &frame, config) {
-                frame.position = predicted.position;
-                frame.velocity = predicted.velocity;
-                if !frame.stance.still {
+            if is_close(&predicted, &snapshot, config) {
+                snapshot.position = predicted.position;
+                snapshot.velocity = predicted.velocity;
+                if !snapshot.stance.still {
                     kept = Some(last.trend);
                 }
             }
         }
         let trend = kept.unwrap_or_else(|| trend(history, tick, config));
-        self.insert(Keyframe { tick, frame, trend, state: real.state.clone() });
+        self.insert(Keyframe { tick, snapshot, trend, state: real.state.clone() });
     }
 }

@@ -12,7 +12,8 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 
 use super::{Decision, Departures, Evidence, Flush, LostPeers};
-use crate::values::{Departure, Malformed, PeerId};
+use crate::codec::Malformed;
+use crate::values::{Departure, PeerId};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 /// Every report arrives at this time, so that time adds no states.

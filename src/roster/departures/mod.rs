@@ -20,7 +20,8 @@ mod explore;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crate::values::{Departure, Limit, Malformed, PeerId};
+use crate::codec::Malformed;
+use crate::values::{Departure, Limit, PeerId};
 
 /// Members that are on their way out, each with the reason.
 pub(super) type LostPeers = BTreeMap<PeerId, Departure>;

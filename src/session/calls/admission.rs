@@ -1,8 +1,10 @@
 //! Who the members are, and letting them in or putting them out.
 
+use crate::game::Game;
+use crate::identity::{JoinRequest, PlayerId, PlayerKey};
 use crate::mesh::application::Screening;
 use crate::session::Session;
-use crate::values::{Error, Game, JoinRequest, Limit, PeerId, PlayerId, PlayerKey, Refusal};
+use crate::values::{Error, Limit, PeerId, Refusal};
 
 /// # Players
 impl<G: Game> Session<G> {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use crate::clock::Tick;
 use crate::combat::message::{Ruled, Take};
 use crate::combat::outbox::CombatOutput;
 use crate::combat::report::{Denial, Hit, Projectile};
 use crate::combat::scene::Scene;
 use crate::combat::shot::Shot;
+use crate::game::Game;
 use crate::level::{Level, LevelAt};
 use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::JournalEvent;
@@ -14,7 +16,7 @@ use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::event::Event;
 use crate::session::{Session, Status};
-use crate::values::{Error, Game, ObjectId, ShotId, Tick, WeaponId, vector};
+use crate::values::{Error, ObjectId, ShotId, WeaponId, vector};
 
 /// # Combat
 impl<G: Game> Session<G> {
@@ -39,9 +41,7 @@ impl<G: Game> Session<G> {
         }
         self.queueing()?;
         self.cadence.played();
-        let id = self
-            .combat
-            .fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip().into())?;
+        let id = self.combat.fire(&self.objects, shooter, shot, || self.mesh.worst_round_trip())?;
         if id.is_some() {
             self.objects.note_shot(shooter);
         }

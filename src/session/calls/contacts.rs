@@ -1,12 +1,14 @@
 //! Bodies blocking and pushing each other.
 
+use crate::config::Rule;
 use crate::contact::landing::LandingOutput;
 use crate::contact::report::{Allowed, Contact};
+use crate::game::Game;
 use crate::replication::journal::JournalEvent;
 use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
-use crate::values::{Error, Game, ObjectId, Rule, vector};
+use crate::values::{Error, ObjectId, vector};
 
 /// # Contacts
 impl<G: Game> Session<G> {

@@ -1,9 +1,11 @@
 //! Asking a friend into the match.
 
+use crate::game::Game;
+use crate::identity::{Access, RoomKey};
 use crate::session::{Session, Status};
 use crate::transport::destination::Destination;
 use crate::transport::invite::Invite;
-use crate::values::{Access, Error, Game, RoomKey};
+use crate::values::Error;
 
 /// # Invites
 impl<G: Game> Session<G> {

@@ -1,11 +1,13 @@
 //! The game's own messages, and its match state.
 
+use crate::codec::{encode, encode_game, read_back};
+use crate::game::{Fact, Game};
 use crate::link::chunk::Stream;
 use crate::replication::message::Envelope;
 use crate::replication::state::MatchState;
 use crate::roster::message::Request;
 use crate::session::{Session, Status};
-use crate::values::{Error, Fact, Game, Limit, ObjectId, PeerId, encode, encode_game, read_back};
+use crate::values::{Error, Limit, ObjectId, PeerId};
 
 /// # Messages
 impl<G: Game> Session<G> {

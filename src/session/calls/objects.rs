@@ -1,15 +1,18 @@
 //! Spawning, moving, handing over and drawing objects.
 
+use crate::clock::MatchTime;
 use crate::combat::report::Denial;
+use crate::config::View;
+use crate::game::Game;
 use crate::object::body::{Body, Motion};
-use crate::object::frame::Shape;
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
 use crate::object::picture::reaction::Reaction;
+use crate::object::snapshot::Shape;
 use crate::replication::journal::JournalEvent;
 use crate::roster::message::Request;
 use crate::session::Session;
-use crate::values::{Error, Game, Layers, MatchTime, ObjectId, PeerId, ShotId, Team, View, vector};
+use crate::values::{Error, Layers, ObjectId, PeerId, ShotId, Team, vector};
 
 /// # Objects
 impl<G: Game> Session<G> {

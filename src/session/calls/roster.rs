@@ -1,11 +1,13 @@
 //! Who is in the match, and what its members ask of the arbiter.
 
+use crate::config::Settings;
+use crate::game::{Game, Start};
 use crate::mesh::stats::{PeerStats, Stats};
 use crate::roster::Roster;
 use crate::roster::ledger::{Change, Ledger};
 use crate::session::Session;
 use crate::transport::address::Address;
-use crate::values::{Error, Game, PeerId, Prize, Settings, Start};
+use crate::values::{Error, PeerId, Prize};
 
 /// # The match
 impl<G: Game> Session<G> {

@@ -1,8 +1,10 @@
 //! Reading the match clock, and pausing it.
 
+use crate::clock::{MatchTime, Tick};
+use crate::game::Game;
 use crate::roster::ledger::Change;
 use crate::session::Session;
-use crate::values::{Error, Game, MatchTime, Tick};
+use crate::values::Error;
 
 /// # Time
 impl<G: Game> Session<G> {

@@ -4,8 +4,9 @@ use std::net::{IpAddr, SocketAddr};
 
 use iroh::{EndpointAddr, EndpointId, RelayUrl, TransportAddr};
 
+use crate::codec::{Malformed, decode, put};
 use crate::transport::address::Address;
-use crate::values::{Error, Malformed, decode, put};
+use crate::values::Error;
 
 /// Starts the address, so that it is not mistaken for another transport's.
 const PREFIX: &[u8] = b"iroh";

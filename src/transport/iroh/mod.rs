@@ -19,7 +19,8 @@ use self::peers::SharedPeers;
 use self::worker::Worker;
 use super::Transport;
 use super::address::Address;
-use crate::values::{Error, MAX_DATAGRAM, Malformed};
+use crate::codec::Malformed;
+use crate::values::{Error, MAX_DATAGRAM};
 
 /// Reaches peers behind home routers by hole punching, and through a relay where that fails. It
 /// needs the cargo feature `iroh`.

@@ -4,8 +4,9 @@ use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 
 use super::url;
+use crate::codec::Malformed;
 use crate::transport::address::Address;
-use crate::values::{Error, Malformed, system_bytes};
+use crate::values::{Error, system_bytes};
 
 /// Starts the address, so that it is not mistaken for another transport's.
 const PREFIX: &[u8] = b"rtc";

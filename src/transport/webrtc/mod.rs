@@ -27,7 +27,8 @@ use self::options::WebRtcOptions;
 use self::switchboard::Switchboard;
 use super::Transport;
 use super::address::Address;
-use crate::values::{Error, MAX_DATAGRAM, Malformed};
+use crate::codec::Malformed;
+use crate::values::{Error, MAX_DATAGRAM};
 
 /// Reaches peers over WebRTC, from a browser or natively. It needs the cargo feature `webrtc`, and
 /// a matchbox signalling server to introduce the peers.

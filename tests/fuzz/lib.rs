@@ -1,5 +1,0 @@
-//! What the fuzz targets and the generator of their corpora share.
-
-pub mod bodies;
-#[path = "../wire/model/mod.rs"]
-pub mod model;

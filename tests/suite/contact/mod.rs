@@ -1,0 +1,7 @@
+//! Bodies that block, push and stand on each other.
+
+mod anticipation;
+mod crowds;
+mod sides;
+mod standing;
+mod wrapping;

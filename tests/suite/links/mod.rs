@@ -1,0 +1,11 @@
+//! Links between peers: lines, routers, sockets, and the messages that they carry.
+
+mod addresses;
+mod bufferbloat_plot;
+mod floods;
+mod lines;
+mod messages;
+mod routers;
+mod slow_progress;
+mod sockets;
+mod traffic;

@@ -1,0 +1,11 @@
+//! Who is in a match, and what its arbiter decides.
+
+mod admission;
+mod announcements;
+mod departures;
+mod joining;
+mod prizes;
+mod profiles;
+mod restarts;
+mod returning;
+mod rooms;
