@@ -59,7 +59,7 @@
 //! | Keep a score that all peers agree on | [`Game::apply`], [`Session::announce`] |
 //! | Play over the internet | [`Session::invite`], [`Session::invite_at`], and `Iroh` with the feature `iroh` |
 //! | Play in a browser | `WebRtc`, with the feature `webrtc` |
-//! | Use another network, or a worse one | [`Transport`], [`FakeLag`] |
+//! | Use another network, or a worse one | [`Transport`], [`FakeLag`], [`Line`] |
 //! | Test a game in virtual time | [`sim`] |
 //!
 //! Units are the game's, and y may point up or down. Positions are centres. Vectors come in as
@@ -124,6 +124,7 @@ pub use transport::invite::Invite;
 pub use transport::iroh::{Iroh, IrohPath, IrohPaths, options::IrohOptions};
 pub use transport::lag::Lag;
 pub use transport::line::Line;
+pub use transport::line::recording::Recording;
 pub use transport::udp::Udp;
 #[cfg(feature = "webrtc")]
 pub use transport::webrtc::{WebRtc, WebRtcMonitor, WebRtcStatus, options::WebRtcOptions};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::router::{Lan, Nat};
 use crate::transport::address::Address;
 use crate::transport::lag::{Lag, PathState};
-use crate::transport::line::LineQueue;
+use crate::transport::line::state::LineState;
 use crate::values::Random;
 
 /// How many datagrams a socket holds unread, as a real one's buffer would.
@@ -37,8 +37,8 @@ pub(super) struct SocketId(u64);
 
 pub(super) struct Port {
     pub(super) address: Address,
-    pub(super) uplink: LineQueue,
-    pub(super) downlink: LineQueue,
+    pub(super) uplink: LineState,
+    pub(super) downlink: LineState,
     pub(super) lan: Option<Lan>,
     /// Whether its router lets everyone reach it at its own address.
     pub(super) forwarded: bool,
@@ -52,6 +52,9 @@ pub(super) struct Fabric {
     pub(super) now: Duration,
     random: Random,
     counter: u64,
+    /// With the number of sockets so far, it seeds the faults of a new socket's line.
+    line_seed: u64,
+    sockets: u64,
     pub(super) lag: Lag,
     pub(super) path_lags: BTreeMap<(SocketId, SocketId), Lag>,
     paths: BTreeMap<(SocketId, SocketId), PathState>,
@@ -67,6 +70,8 @@ impl Fabric {
             now: Duration::ZERO,
             random: Random::seeded(seed),
             counter: 0,
+            line_seed: Random::seeded(seed).number(),
+            sockets: 0,
             lag: Lag::default(),
             path_lags: BTreeMap::new(),
             paths: BTreeMap::new(),
@@ -90,10 +95,12 @@ impl Fabric {
     pub(super) fn bind(&mut self, address: Address) -> SocketId {
         let id = SocketId(self.number());
         self.bound.insert(address.clone(), id);
+        let [uplink, downlink] = LineState::pair(self.line_seed.wrapping_add(self.sockets));
+        self.sockets += 1;
         let port = Port {
             address,
-            uplink: Default::default(),
-            downlink: Default::default(),
+            uplink,
+            downlink,
             lan: None,
             forwarded: false,
             asleep: false,

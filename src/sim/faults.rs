@@ -9,6 +9,7 @@ use super::{Seat, Sim};
 use crate::game::Game;
 use crate::transport::lag::Lag;
 use crate::transport::line::Line;
+use crate::transport::line::recording::Recording;
 use crate::values::{Error, require};
 
 /// # Bad lines and bad machines
@@ -20,28 +21,70 @@ impl<G: Game> Sim<G> {
         Ok(())
     }
 
-    /// Sends all that a machine sends through `line`. `None` lifts the limit.
+    /// Puts a machine on `line` in both directions, as with [`Line::wifi`]. `None` takes it off.
     ///
     /// # Errors
     ///
-    /// [`Error::Config`] if the seat is of another sim, or if the line carries under 1,000 bits a
-    /// second, or its queue is 60 s or more.
+    /// [`Error::Config`] if the seat is of another sim, or if a value is outside the range that
+    /// [`Line`] states for it.
+    pub fn set_line(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
+        let line = line.into().map(|line| line.validate("line")).transpose()?;
+        self.set_uplink(seat, line)?;
+        self.set_downlink(seat, line)
+    }
+
+    /// Passes all that a machine sends through `line`. `None` lifts the limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim, or if a value is outside the range that
+    /// [`Line`] states for it.
     pub fn set_uplink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
-        let line = line.into().map(Line::validate).transpose()?;
+        let line = line.into().map(|line| line.validate("uplink")).transpose()?;
         let now = self.now();
         self.edit_port(seat, |port| port.uplink.set_line(line, now))
     }
 
-    /// Sends all that a machine receives through `line`. `None` lifts the limit.
+    /// Passes all that a machine receives through `line`. `None` lifts the limit.
     ///
     /// # Errors
     ///
-    /// [`Error::Config`] if the seat is of another sim, or if the line carries under 1,000 bits a
-    /// second, or its queue is 60 s or more.
+    /// [`Error::Config`] if the seat is of another sim, or if a value is outside the range that
+    /// [`Line`] states for it.
     pub fn set_downlink(&mut self, seat: Seat, line: impl Into<Option<Line>>) -> Result<(), Error> {
-        let line = line.into().map(Line::validate).transpose()?;
+        let line = line.into().map(|line| line.validate("downlink")).transpose()?;
         let now = self.now();
         self.edit_port(seat, |port| port.downlink.set_line(line, now))
+    }
+
+    /// Makes a machine's uplink follow a recording, on top of any [`Line`] that it has. `None`
+    /// ends that.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
+    pub fn set_uplink_recording<'a>(
+        &mut self,
+        seat: Seat,
+        recording: impl Into<Option<&'a Recording>>,
+    ) -> Result<(), Error> {
+        let now = self.now();
+        self.edit_port(seat, |port| port.uplink.set_recording(recording.into(), now))
+    }
+
+    /// Makes a machine's downlink follow a recording, on top of any [`Line`] that it has. `None`
+    /// ends that.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
+    pub fn set_downlink_recording<'a>(
+        &mut self,
+        seat: Seat,
+        recording: impl Into<Option<&'a Recording>>,
+    ) -> Result<(), Error> {
+        let now = self.now();
+        self.edit_port(seat, |port| port.downlink.set_recording(recording.into(), now))
     }
 
     /// Adds a home router, for [`set_lan`](Self::set_lan).

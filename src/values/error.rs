@@ -34,6 +34,15 @@ pub enum Error {
         /// What is wrong with the text.
         problem: &'static str,
     },
+    /// Text that should be a [`Recording`](crate::Recording) is not one.
+    #[error("bad recording: line {line}: {problem}")]
+    #[non_exhaustive]
+    Recording {
+        /// The number of the line at fault, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// The address is not that of one machine's port, so nobody can be called there.
     #[error("nobody can be called at {address}: {problem}")]
     #[non_exhaustive]

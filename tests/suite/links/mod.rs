@@ -2,6 +2,7 @@
 
 mod addresses;
 mod bufferbloat_plot;
+mod faults;
 mod floods;
 mod lines;
 mod messages;
