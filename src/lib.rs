@@ -110,11 +110,12 @@ pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
 pub use object::handover::Handover;
 pub use object::picture::reaction::Reaction;
+pub use session::Session;
 pub use session::event::Event;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub use session::fuzz;
-pub use session::{Session, Status};
+pub use session::presence::Status;
 pub use transport::Transport;
 pub use transport::address::Address;
 pub use transport::destination::Destination;

@@ -8,7 +8,7 @@ pub(crate) mod time;
 
 use std::time::Duration;
 
-use crate::values::Error;
+use crate::values::{Error, PeerId};
 
 pub(crate) use pauses::Pauses;
 pub(crate) use time::{
@@ -46,6 +46,19 @@ const SLEW_GAIN: f64 = 2.0;
 /// How much faster an engine's fixed step should run per tick that it is behind, and at most.
 const HINT_GAIN: f64 = 0.02;
 const MAX_HINT: f64 = 0.1;
+/// States from further in the future wait for the clocks to agree, or they would hide later ones.
+const FURTHEST_AHEAD: Duration = Duration::from_secs(1);
+/// How far outside the round trip a datagram's age can be through jitter and frames alone.
+const TRANSIT_SLACK: Duration = Duration::from_millis(300);
+
+/// Whose clock the match follows.
+#[derive(Clone, Copy)]
+pub(crate) enum Timekeeper {
+    Me,
+    Peer(PeerId),
+    /// This peer is still joining, and has a link to the arbiter alone.
+    Unknown,
+}
 
 #[derive(Debug)]
 pub(crate) struct Clock {
@@ -136,6 +149,28 @@ impl Clock {
         Ok(())
     }
 
+    /// Takes in another peer's clock.
+    pub(crate) fn hear(&mut self, from: PeerId, reading: ClockReading, keeper: Timekeeper) {
+        match keeper {
+            Timekeeper::Me => self.follow_member(reading),
+            Timekeeper::Peer(arbiter) if arbiter != from => {}
+            Timekeeper::Peer(_) | Timekeeper::Unknown => self.follow_arbiter(reading),
+        }
+    }
+
+    /// Whether a datagram's tick shows that its sender's clock is far ahead of this one.
+    pub(crate) fn is_in_far_future(&self, sent: Tick) -> bool {
+        MatchTime::from(sent) - self.time >= self.rate.ticks(FURTHEST_AHEAD)
+    }
+
+    /// Whether the time since `sent` can be a datagram's time on the way. While the clocks disagree
+    /// or stand still, it says nothing about the network.
+    pub(crate) fn is_transit(&self, sent: Tick, round_trip: Duration) -> bool {
+        let age = self.time - MatchTime::from(sent);
+        let slack = self.rate.ticks(TRANSIT_SLACK);
+        (-slack..self.rate.ticks(round_trip) + slack).contains(&age) && !self.is_standing()
+    }
+
     /// The least `offset` that a reading allows.
     fn least_offset(&self, reading: ClockReading) -> f64 {
         reading.time.ticks() + self.rate.ticks(reading.transit) - self.local
@@ -143,7 +178,7 @@ impl Clock {
 
     /// Takes in the arbiter's clock, with a Kalman filter. A queue on the way makes a reading less
     /// certain, and so it hardly moves the clock.
-    pub(crate) fn follow_arbiter(&mut self, reading: ClockReading) {
+    fn follow_arbiter(&mut self, reading: ClockReading) {
         let second = self.rate.per_second();
         let least = self.least_offset(reading);
         let spread = reading.queued.map(|queued| self.rate.ticks(queued));
@@ -176,7 +211,7 @@ impl Clock {
     }
 
     /// As the arbiter, catches up with a member's clock that is clearly ahead.
-    pub(crate) fn follow_member(&mut self, reading: ClockReading) {
+    fn follow_member(&mut self, reading: ClockReading) {
         let least = self.least_offset(reading);
         if (STEP..LONGEST_JUMP).contains(&((least - self.target) / self.rate.per_second())) {
             self.target = least;

@@ -60,10 +60,6 @@ impl<D: Data> Combat<D> {
         }
     }
 
-    pub(crate) fn has_outputs(&self) -> bool {
-        !self.out.is_empty()
-    }
-
     pub(crate) fn next_output(&mut self) -> Option<CombatOutput<D>> {
         self.out.pop()
     }

@@ -76,10 +76,6 @@ impl<D> Outbox<D> {
         self.push(CombatOutput::Broadcast { message, timed: false });
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.outputs.is_empty()
-    }
-
     pub(super) fn pop(&mut self) -> Option<CombatOutput<D>> {
         self.outputs.pop_front()
     }

@@ -67,10 +67,6 @@ impl Contacts {
         self.exchanges.remove(peer);
     }
 
-    pub(crate) fn has_outputs(&self) -> bool {
-        !self.changes.is_empty() || !self.landings.outputs.is_empty()
-    }
-
     /// Ends the contacts of bodies that the game did not collide in the last tick.
     pub(crate) fn begin_tick(&mut self) {
         if !self.live.is_empty() || !self.stacks.is_empty() {

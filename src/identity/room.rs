@@ -35,6 +35,11 @@ pub(crate) struct Room {
 }
 
 impl Room {
+    /// The key, if it is one that a host made for its private match.
+    pub(crate) fn generated_key(&self) -> Option<RoomKey> {
+        (self.access == Access::KeyOrLoopback).then(|| self.key.clone())
+    }
+
     /// What a joiner has until its welcome: the key that it calls with, if any.
     pub(crate) fn calling_with(key: Option<RoomKey>) -> Self {
         Self { key: key.unwrap_or(RoomKey::WELL_KNOWN), access: Access::KeyOnly }

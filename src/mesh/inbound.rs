@@ -163,7 +163,6 @@ impl Mesh {
                     connection.owes_ack = true;
                     // A joiner's first chunk is the start of its welcome, so it can stop applying.
                     connection.candidacy = Candidacy::None;
-                    self.unread = true;
                     connection.streams.receive(&chunk, &mut self.reorderer)?;
                 }
                 (Section::ArrivalTime(time), _) => {

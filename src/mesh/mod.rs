@@ -71,8 +71,6 @@ pub(crate) struct Mesh {
     watchdog: Watchdog,
     sender: Sender,
     reorderer: Reorderer,
-    /// Whether a chunk has arrived since all streams were last found to be read.
-    unread: bool,
     /// Datagrams that arrived inside others, and are read next.
     unwrapped: VecDeque<Unwrapped>,
 }
@@ -95,7 +93,6 @@ impl Mesh {
             watchdog: Watchdog::new(&config),
             sender: Sender::new(config),
             reorderer: Reorderer::default(),
-            unread: false,
             unwrapped: VecDeque::new(),
         }
     }
@@ -130,10 +127,6 @@ impl Mesh {
     /// whether it did.
     pub(crate) fn call_again(&mut self) -> bool {
         self.caller.call_again(&mut self.links, &mut self.credentials)
-    }
-
-    pub(crate) fn has_applicants(&self) -> bool {
-        self.links.connections.iter().any(|connection| connection.relation == Relation::Applicant)
     }
 
     pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
@@ -313,11 +306,6 @@ impl Mesh {
         if let Some(connection) = self.links.connections.member_mut(peer) {
             connection.streams.pop(stream);
         }
-    }
-
-    pub(crate) fn has_unread(&mut self) -> bool {
-        self.unread = self.unread && self.links.connections.iter().any(|c| c.streams.has_unread());
-        self.unread
     }
 
     /// The first member after `after` that has sent something that is still unread.

@@ -37,10 +37,6 @@ impl Objects {
         self.cues.release(|cue| cue.kind == CueKind::Spawn && named(cue.object));
     }
 
-    pub(crate) fn has_due_cues(&self) -> bool {
-        self.cues.has_due()
-    }
-
     /// Lets the next object that is due appear in the picture or leave it.
     pub(crate) fn next_cue(&mut self) -> Option<Cue> {
         let cue = self.cues.next_due()?;

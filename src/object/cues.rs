@@ -65,10 +65,6 @@ impl Cues {
         });
     }
 
-    pub(super) fn has_due(&self) -> bool {
-        !self.due.is_empty()
-    }
-
     pub(super) fn next_due(&mut self) -> Option<Cue> {
         self.due.pop_front()
     }

@@ -27,8 +27,6 @@ struct HoldbackQueue<D> {
 /// A queue for each member whose link has not been cut.
 pub(crate) struct Holdback<D> {
     queues: PeerMap<HoldbackQueue<D>>,
-    /// How many events wait in all of them.
-    held: usize,
     scratch: Vec<u8>,
 }
 
@@ -48,17 +46,16 @@ fn is_on_its_way<D: Data>(shot: ShotId, objects: &Objects, combat: &Combat<D>) -
 
 impl<D: Data> Holdback<D> {
     pub(crate) fn new() -> Self {
-        Self { queues: PeerMap::new(), held: 0, scratch: Vec::new() }
+        Self { queues: PeerMap::new(), scratch: Vec::new() }
     }
 
-    pub(super) fn add_peer(&mut self, peer: PeerId) {
+    pub(crate) fn add_peer(&mut self, peer: PeerId) {
         let queue = HoldbackQueue { held: VecDeque::new(), bytes: 0, told: Epoch::default() };
-        self.remove_peer(peer);
         self.queues.insert(peer, queue);
     }
 
-    pub(super) fn remove_peer(&mut self, peer: PeerId) {
-        self.held -= self.queues.remove(peer).map_or(0, |queue| queue.held.len());
+    pub(crate) fn remove_peer(&mut self, peer: PeerId) {
+        self.queues.remove(peer);
     }
 
     pub(crate) fn has_peer(&self, peer: PeerId) -> bool {
@@ -67,10 +64,6 @@ impl<D: Data> Holdback<D> {
 
     pub(crate) fn peers(&self) -> SmallVec<[PeerId; Limit::Peers.max()]> {
         self.queues.iter().map(|(peer, _)| peer).collect()
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.held == 0
     }
 
     /// The members of which something waits.
@@ -108,7 +101,6 @@ impl<D: Data> Holdback<D> {
         let cost = size + size_of::<EventMessage<D>>();
         queue.held.push_back((message, cost));
         queue.bytes += cost;
-        self.held += 1;
         let fits = queue.bytes <= 2 * Stream::Events.capacity();
         if fits { Ok(()) } else { Err(Departure::OverLimit(Limit::QueuedBytes)) }
     }
@@ -129,7 +121,6 @@ impl<D: Data> Holdback<D> {
                 && !names.shots.iter().any(|&shot| is_on_its_way(shot, objects, combat))
         })?;
         queue.bytes -= cost;
-        self.held -= 1;
         Some(message)
     }
 }

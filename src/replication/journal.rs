@@ -4,11 +4,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::clock::Tick;
+use crate::codec::decode;
+use crate::combat::Combat;
 use crate::combat::message::{Ruled, Ruling, Verdict};
 use crate::combat::report::Hit;
-use crate::game::Game;
+use crate::config::Config;
+use crate::game::Data;
+use crate::object::Objects;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{ObjectId, PeerId};
+use crate::values::{Departure, ObjectId, PeerId};
 
 /// The body of a journal entry.
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,10 +26,10 @@ pub(crate) enum JournalEvent<D> {
 }
 
 /// What the game must be told of an entry that has taken effect.
-pub(crate) enum Applied<G: Game> {
+pub(crate) enum Applied<D> {
     /// A spawn or a despawn, which is reported when the picture reaches it.
     Cued,
-    Hit(Hit<G::Shot>),
+    Hit(Hit<D>),
     Ruled(Option<Ruled>),
     Landed {
         upper: ObjectId,
@@ -32,4 +37,37 @@ pub(crate) enum Applied<G: Game> {
         lower: ObjectId,
         life: u32,
     },
+}
+
+/// Applies an entry. One that fails does so on every peer, which all drop its origin.
+pub(crate) fn apply<D: Data>(
+    origin: PeerId,
+    body: &[u8],
+    tick: Tick,
+    config: &Config,
+    objects: &mut Objects,
+    combat: &mut Combat<D>,
+) -> Result<Applied<D>, Departure> {
+    match decode::<JournalEvent<D>>(body)? {
+        JournalEvent::Spawn(record) => {
+            objects.spawn(origin, &record)?;
+            Ok(Applied::Cued)
+        }
+        JournalEvent::Despawn(record) => {
+            objects.despawn(origin, &record)?;
+            Ok(Applied::Cued)
+        }
+        JournalEvent::Landing { upper, by, lower, life } => {
+            Ok(Applied::Landed { upper, by, lower, life })
+        }
+        JournalEvent::Verdict(verdict) => {
+            let hit = verdict.hit(origin, tick, config);
+            combat.confirmed(origin, verdict, objects)?;
+            Ok(Applied::Hit(hit))
+        }
+        JournalEvent::Ruling(ruling) => {
+            combat.ruled(origin, ruling, objects)?;
+            Ok(Applied::Ruled(ruling.report(config)))
+        }
+    }
 }

@@ -12,10 +12,6 @@ use crate::values::{ObjectId, PeerId};
 pub(crate) struct OpenRequests(BTreeMap<ObjectId, Option<PeerId>>);
 
 impl OpenRequests {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(crate) fn asked(&mut self, object: ObjectId, owner: PeerId) {
         self.0.insert(object, Some(owner));
     }

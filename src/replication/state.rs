@@ -2,7 +2,7 @@
 
 use crate::codec::{Malformed, decode, encode_game, read_back};
 use crate::game::{Fact, Game};
-use crate::values::{Error, Limit};
+use crate::values::{Error, Limit, Refusal};
 
 /// How many bytes of match state one frame may encode to try broadcasts on it. A game makes the
 /// same mistake with every message of a kind, so the trials need not catch each one.
@@ -39,6 +39,23 @@ impl<G: Game> MatchState<G> {
         encode_game(&mut bytes, value, Limit::MatchSize)?;
         read_back::<G::Match>(&bytes)?;
         Ok(bytes)
+    }
+
+    /// Fails with what a joiner is told if the state cannot be sent to it.
+    pub(crate) fn check_fits_welcome(&self) -> Result<(), Refusal> {
+        match Self::encode(&self.value) {
+            Ok(_) => Ok(()),
+            Err(Error::Limit(limit)) => Err(Refusal::OverLimit(limit)),
+            Err(_) => Err(Refusal::MatchState),
+        }
+    }
+
+    /// The state as a joiner gets it. It was checked when the joiner was admitted. The fact of that
+    /// join may have taken it a little past the limit since, for which a welcome has room.
+    pub(super) fn for_welcome(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let _ = encode_game(&mut bytes, &self.value, Limit::MatchSize);
+        bytes
     }
 
     pub(crate) fn begin_frame(&mut self) {

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::profiles::Profiles;
+use super::state::MatchState;
 use crate::codec::Bytes;
+use crate::game::Game;
 use crate::identity::{Profile, Room};
 use crate::mesh::Mesh;
 use crate::object::Objects;
@@ -24,19 +26,19 @@ pub(crate) struct Welcome {
 }
 
 impl Welcome {
-    pub(crate) fn new(
+    pub(crate) fn new<G: Game>(
         joiner: PeerId,
         roster: &Roster,
         mesh: &Mesh,
         objects: &Objects,
-        state: Vec<u8>,
+        state: &MatchState<G>,
         profiles: &Profiles,
     ) -> Self {
         Self {
             room: mesh.room().clone(),
             roster: roster.snapshot(joiner, mesh),
             objects: objects.describe_all(),
-            state: state.into(),
+            state: state.for_welcome().into(),
             former: profiles.former(roster.ledger()),
         }
     }

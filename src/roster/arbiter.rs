@@ -58,10 +58,6 @@ impl Arbiter {
         self.took_over = now;
     }
 
-    pub(super) fn has_contests(&self) -> bool {
-        !self.contests.is_empty()
-    }
-
     /// Answers a member's request. An error is the reason to drop that member.
     pub(super) fn answer(
         &mut self,

@@ -35,9 +35,7 @@ impl Roster {
     pub(crate) fn change(&mut self, change: Change) -> Result<(), Error> {
         let ledger = self.ledger();
         let in_force = match change {
-            Change::Ready(_) => {
-                Change::Ready(ledger.members.get(&self.me()).is_some_and(|me| me.ready))
-            }
+            Change::Ready(_) => Change::Ready(ledger.is_ready(self.me())),
             Change::Paused(_) => Change::Paused(ledger.pauses.stop().is_some()),
             Change::Rule(_) => Change::Rule(ledger.settings.rule),
             Change::LagCompensation(_) => Change::LagCompensation(ledger.settings.lag_compensation),

@@ -37,10 +37,6 @@ impl Contests {
         Ok(())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.open.is_empty()
-    }
-
     /// Closes the contests whose earliest claim was made by `deadline`, and names their winners.
     pub(super) fn close(
         &mut self,

@@ -109,6 +109,10 @@ impl Ledger {
         self.members.contains_key(&peer)
     }
 
+    pub(crate) fn is_ready(&self, peer: PeerId) -> bool {
+        self.members.get(&peer).is_some_and(|member| member.ready)
+    }
+
     /// Whether a peer has been a member, and no longer is.
     pub(crate) fn has_left(&self, peer: PeerId) -> bool {
         peer < self.next_peer && !self.has(peer)

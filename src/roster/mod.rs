@@ -28,12 +28,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::clock::{Clock, Pauses};
+use crate::clock::{Clock, Pauses, Timekeeper};
 use crate::codec::{Bytes, Malformed};
 use crate::config::Config;
 use crate::mesh::Mesh;
 use crate::transport::address::Address;
-use crate::values::{Departure, Error, Limit, PeerId, Random};
+use crate::values::{Departure, Error, Limit, PeerId, Random, plain_text};
 use arbiter::{Arbiter, Moment};
 use departures::Flush;
 use ledger::{Decree, Epoch, Ledger, LogEntry, Member};
@@ -57,8 +57,6 @@ pub(crate) struct Roster {
     /// What this peer last told the others that it has applied.
     reported: Progress,
     next_report: Duration,
-    /// The latest decree whose consequences have been looked into.
-    reviewed: Option<Epoch>,
 }
 
 impl Roster {
@@ -112,7 +110,6 @@ impl Roster {
             moment: Moment::default(),
             reported: Progress::default(),
             next_report: REPORT_INTERVAL,
-            reviewed: None,
         }
     }
 
@@ -135,8 +132,24 @@ impl Roster {
         is_kicked && (self.is_arbiter() || !self.replica.departures.is_present(ledger.arbiter()))
     }
 
-    pub(crate) fn has_outputs(&self) -> bool {
-        !self.replica.outputs.is_empty()
+    /// The reason that the arbiter's game gave for kicking this peer, if it did.
+    pub(crate) fn reason_for_kick(&self) -> Option<String> {
+        plain_text(self.ledger().members.get(&self.me())?.kicked.as_ref()?)
+    }
+
+    /// Whether a member's goodbye puts this peer out of the match, which only the arbiter's can.
+    /// Any other goodbye ends one link.
+    pub(crate) fn is_expulsion(&self, by: PeerId, reason: Departure) -> bool {
+        by == self.ledger().arbiter() && reason != Departure::TimedOut
+    }
+
+    pub(crate) fn timekeeper(&self) -> Timekeeper {
+        if self.is_arbiter() { Timekeeper::Me } else { Timekeeper::Peer(self.ledger().arbiter()) }
+    }
+
+    /// The other members whose links have not been cut.
+    pub(crate) fn linked_peers(&self) -> impl Iterator<Item = PeerId> {
+        self.replica.departures.survivors()
     }
 
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
@@ -249,10 +262,6 @@ impl Roster {
             Moment { now: clock.now(), tick: clock.tick(), wall_tick: clock.wall_time().tick() };
     }
 
-    pub(crate) fn set_round_trip(&mut self, worst: Duration) {
-        self.arbiter.set_round_trip(worst);
-    }
-
     /// Fails if so much waits for other members to report having it that more could get one dropped.
     pub(crate) fn check_backlog(&self) -> Result<(), Error> {
         if self.replica.log.weight < MAX_UNREPORTED / 2 {
@@ -262,18 +271,9 @@ impl Roster {
         }
     }
 
-    /// Whether [`Self::advance`] has nothing to do, as in nearly every frame.
-    pub(crate) fn is_idle(&self) -> bool {
-        self.reviewed == Some(self.ledger().epoch)
-            && !self.replica.departures.is_under_way()
-            && !self.arbiter.has_contests()
-            && !self.has_missed_pause()
-            && self.moment.now < self.next_report
-    }
-
     /// Does what has become due with time, or with what has arrived.
     pub(crate) fn advance(&mut self, mesh: &Mesh) {
-        self.reviewed = Some(self.ledger().epoch);
+        self.arbiter.set_round_trip(mesh.worst_round_trip());
         self.settle_departures(mesh);
         self.make_up_for_missed_pause();
         if self.is_arbiter() {

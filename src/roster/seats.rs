@@ -78,6 +78,11 @@ impl Seats {
             .any(|former| former.player == player && former.expected_until > Some(tick))
     }
 
+    /// The former peers that are banned, oldest first, and who they are.
+    pub(crate) fn banned(&self) -> impl Iterator<Item = (PeerId, PlayerId)> {
+        self.bans.iter().map(|ban| (ban.peer, ban.player))
+    }
+
     pub(super) fn bans_player(&self, player: PlayerId) -> bool {
         self.bans.iter().any(|ban| ban.player == player)
     }

@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
+use super::cadence::Cadence;
 use super::event::Event;
-use super::{Session, Status};
+use super::inbound::Inbound;
+use super::parts::Parts;
+use super::payload::States;
+use super::presence::Status;
+use super::{Session, reading};
 use crate::clock::Tick;
+use crate::combat::scene::Scene;
 use crate::game::Game;
-use crate::level::Level;
-use crate::replication::message::EventMessage;
-use crate::values::{Error, ObjectId};
+use crate::level::{Level, LevelAt};
+use crate::values::Error;
 
 /// # The frame
 impl<G: Game> Session<G> {
@@ -34,7 +39,7 @@ impl<G: Game> Session<G> {
         while self.ticks_due() > 0 {
             self.tick();
             self.hand_events_to(&mut game)?;
-            if self.status == Status::Joined {
+            if self.status() == Status::Joined {
                 game(self, Event::Tick)?;
             }
             self.step_projectiles(level);
@@ -53,11 +58,51 @@ impl<G: Game> Session<G> {
         Ok(())
     }
 
+    /// Reads everything that has arrived, and moves the match clock on.
+    ///
+    /// `now` is the time since any fixed moment, such as `started.elapsed()`.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `now` goes back by over a second, if the transport is broken, or if the game has
+    /// left too many events unread. It also reports a loop that gets the [order of
+    /// calls](Self#the-separate-calls) wrong, with [`Error::TickMissing`], [`Error::StepMissing`] or
+    /// [`Error::TicksTooFast`]. Nothing is lost then, and the next call carries on.
+    pub fn receive(&mut self, now: Duration) -> Result<(), Error> {
+        if self.status() == Status::Joined {
+            self.cadence.end_frame(self.parts.clock.is_far_behind())?;
+        } else {
+            self.cadence = Cadence::new(self.parts.config.rate);
+        }
+        let parts = &mut self.parts;
+        let skipped = parts.clock.skipped();
+        parts.clock.advance(now)?;
+        self.cadence.ticks_skipped(parts.clock.skipped() - skipped);
+        parts.state.begin_frame();
+        parts.objects.departed.end_frame();
+        if parts.clock.tick() != parts.objects.tick() {
+            enter_tick(parts);
+        }
+        parts.events.check_room()?;
+
+        let outcome = Inbound { parts, presence: &mut self.presence }.read(&mut self.inbox);
+        if parts.clock.is_standing() && parts.roster.is_some() {
+            // The picture stands still, and would not reach the tick of a spawn or a despawn.
+            parts.reporter().all_cues();
+        }
+        if parts.survey.is_due(parts.clock.now()) {
+            parts.survey.take(parts.clock.now(), &mut parts.objects, &mut parts.mesh);
+            parts.route(|parts| parts.combat.tidy(&parts.objects));
+        }
+        self.presence.go_on_leaving(parts);
+        outcome
+    }
+
     /// How many ticks the game should run in this frame to keep up with the match clock. After a
     /// stall it is at most 8, or 133 ms' worth if that is more, and the rest are skipped. While the
     /// match is paused it is 0.
     pub fn ticks_due(&self) -> u32 {
-        self.clock.ticks_due()
+        self.parts.clock.ticks_due()
     }
 
     /// Begins the next tick: remote objects move on to where they are drawn in it.
@@ -67,48 +112,53 @@ impl<G: Game> Session<G> {
     /// same while the match [is paused](Self::is_paused), and when the next would be well ahead of
     /// the match clock. If that keeps happening, `receive` fails with [`Error::TicksTooFast`].
     pub fn tick(&mut self) -> Tick {
-        if self.is_paused() {
-            return self.clock.tick();
+        let parts = &mut self.parts;
+        if parts.clock.is_standing() {
+            return parts.clock.tick();
         }
-        if self.clock.is_far_ahead() {
+        if parts.clock.is_far_ahead() {
             self.cadence.tick_held_back();
-            return self.clock.tick();
+            return parts.clock.tick();
         }
         self.cadence.ticked();
-        if self.stepped != Some(self.clock.tick()) && self.combat.needs_step() {
+        if self.stepped != Some(parts.clock.tick()) && parts.combat.needs_step() {
             self.cadence.step_missed();
         }
 
-        let tick = self.clock.next_tick();
-        self.contacts.begin_tick();
-        if self.contacts.has_outputs() {
-            self.report_contacts();
+        let tick = parts.clock.next_tick();
+        parts.contacts.begin_tick();
+        parts.reporter().contacts();
+        enter_tick(parts);
+        if parts.objects.picture.has_reactions() {
+            parts.objects.play_reactions();
         }
-        self.enter_tick();
-        if self.objects.picture.has_reactions() {
-            self.objects.play_reactions();
-        }
-        let rule = self.rule();
-        self.contacts.anticipate(&mut self.objects, rule);
-        self.route(|session| session.contacts.landings.judge(&session.objects));
+        let rule = parts.settings().rule;
+        parts.contacts.anticipate(&mut parts.objects, rule);
+        parts.route(|parts| parts.contacts.landings.judge(&parts.objects));
         tick
     }
 
-    /// Brings the parts to the clock's tick, which skipping moves too.
-    pub(super) fn enter_tick(&mut self) {
-        let tick = self.clock.tick();
-        self.objects.departed.end_frame();
-        self.objects.begin_tick(tick);
-        if self.objects.has_due_cues() {
-            self.report_cues();
+    /// Flies every shot through this tick, and judges hits on this peer's bodies. Every peer of a
+    /// game with weapons calls it once per tick, after updating its objects, with the same level.
+    /// It does nothing in a tick that is being repeated.
+    pub fn step_projectiles<L: Level + ?Sized>(&mut self, level: &L) {
+        let parts = &mut self.parts;
+        let tick = parts.objects.tick();
+        self.cadence.stepped();
+        let is_repeated = self.stepped.replace(tick) == Some(tick);
+        if is_repeated && (parts.clock.is_standing() || parts.clock.is_far_ahead()) {
+            return;
         }
-        if let Some(roster) = &mut self.roster {
-            roster.set_time(&self.clock);
-        }
-        if let Some(start) = self.countdown.take_if(|start| start.tick <= tick) {
-            self.route(|session| session.combat.clear(start.tick, &session.objects));
-            self.events.push(Event::Started(start));
-        }
+        parts.objects.keep_out_of(LevelAt { level: &level, tick, wrap: &parts.config.wrap });
+        let Some(roster) = &parts.roster else { return };
+        parts.combat.step(&Scene {
+            objects: &parts.objects,
+            level: &level,
+            config: &parts.config,
+            compensate: roster.ledger().settings.lag_compensation,
+            round_trip: &|peer| parts.mesh.round_trip(peer),
+        });
+        parts.carry_out();
     }
 
     /// The oldest event that the game has not read.
@@ -116,38 +166,38 @@ impl<G: Game> Session<G> {
     /// Asking for an event tells the session that the game has acted on the one before. Only then
     /// is the next hit on this peer confirmed, which is why one death is one knockout.
     pub fn next_event(&mut self) -> Option<Event<G>> {
-        loop {
-            if self.events.len() == 0 && self.combat.has_proposals() {
-                self.route(|session| session.combat.confirm_next(&session.objects));
-            }
-            let event = self.events.pop()?;
-            if self.is_outdated(&event) {
-                continue;
-            }
-            if let Event::Requested { object, by } = event {
-                self.post(by, &EventMessage::Heard(object));
-            }
-            self.note_read(&event);
-            return Some(event);
-        }
+        reading::next_event(&mut self.parts, self.presence.status())
     }
 
-    /// Whether the game could no longer act on an event. It is never shown such a one.
-    fn is_outdated(&mut self, event: &Event<G>) -> bool {
-        match *event {
-            Event::HitProposed { ref hit, .. } => !self.combat.proposal_read(hit.shot, hit.target),
-            Event::Hurt { ref hit, .. } => !self.is_alive(hit.target, hit.life),
-            Event::Stomped { lower, life, .. } => !self.is_alive(lower, life),
-            Event::Requested { object, by } => {
-                self.objects.get_own(object).is_err() || !self.holdback.has_peer(by)
-            }
-            _ => false,
-        }
+    /// Sends each peer at most one datagram per tick, with whatever is due. Calling it more often
+    /// sends nothing more, but for a keepalive if no tick has run for a quarter of a second.
+    ///
+    /// # Errors
+    ///
+    /// None at present. A datagram that the transport fails to send counts as lost, and is noted in the
+    /// [`stats`](Self::stats).
+    pub fn send(&mut self) -> Result<(), Error> {
+        let rule = self.rule();
+        let Parts { mesh, clock, roster, objects, contacts, .. } = &mut self.parts;
+        objects.seal();
+        contacts.list(rule);
+        let in_match = roster.is_some();
+        mesh.send(clock.send_times(), &mut States { objects, contacts, in_match });
+        Ok(())
     }
+}
 
-    /// Whether this peer still plays a body, in this life, and has not made it unhittable.
-    fn is_alive(&self, body: ObjectId, life: u32) -> bool {
-        let objection = self.combat.objection(body, life, &self.objects);
-        self.status == Status::Joined && objection.is_none()
+/// Brings the parts to the clock's tick, which skipping moves too.
+fn enter_tick<G: Game>(parts: &mut Parts<G>) {
+    let tick = parts.clock.tick();
+    parts.objects.departed.end_frame();
+    parts.objects.begin_tick(tick);
+    parts.reporter().cues();
+    if let Some(roster) = &mut parts.roster {
+        roster.set_time(&parts.clock);
+    }
+    if let Some(start) = parts.countdown.take_if(|start| start.tick <= tick) {
+        parts.route(|parts| parts.combat.clear(start.tick, &parts.objects));
+        parts.events.push(Event::Started(start));
     }
 }

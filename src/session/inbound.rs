@@ -1,198 +1,153 @@
 //! Routes what arrives to the part that it is for, once all that it depends on has arrived too.
 
-use std::time::Duration;
-
-use super::cadence::Cadence;
 use super::event::Event;
-use super::{Session, Status};
-use crate::clock::MatchTime;
+use super::parts::Parts;
+use super::presence::{Presence, Status};
+use super::{admitting, messages};
+use crate::clock::Timekeeper;
 use crate::codec::{Malformed, decode, take};
 use crate::game::Game;
 use crate::link::chunk::Stream;
-use crate::mesh::notice::Notice;
+use crate::mesh::inbound::ReadBuffers;
+use crate::mesh::notice::{Notice, ReceivedDatagram};
 use crate::object::snapshots::feed::Preamble;
-use crate::replication::holdback::has_heard_of;
-use crate::replication::message::{Envelope, EventMessage};
-use crate::values::{Departure, Error, Limit, ObjectId, PeerId, Refusal};
+use crate::replication::message::EventMessage;
+use crate::roster::Roster;
+use crate::values::{Departure, Error, PeerId, Refusal};
 
-/// Refusals come from strangers, so they are only reported to a game that keeps up with its events.
-const REFUSALS_UNTIL: usize = 256;
-/// States from further in the future wait for the clocks to agree, or they would hide later ones.
-const FURTHEST_AHEAD: Duration = Duration::from_secs(1);
-/// How far outside the round trip a datagram's age can be through jitter and frames alone.
-const TRANSIT_SLACK: Duration = Duration::from_millis(300);
-/// Bodies move little in this time, so rates of states need not be planned more often.
-const SURVEY_INTERVAL: Duration = Duration::from_millis(250);
+/// The memory that reading reuses from one datagram to the next.
+#[derive(Default)]
+pub(super) struct Inbox {
+    buffers: ReadBuffers,
+    received: ReceivedDatagram,
+}
 
-impl<G: Game> Session<G> {
-    /// Reads everything that has arrived, and moves the match clock on.
-    ///
-    /// `now` is the time since any fixed moment, such as `started.elapsed()`.
-    ///
-    /// # Errors
-    ///
-    /// It fails if `now` goes back by over a second, if the transport is broken, or if the game has
-    /// left too many events unread. It also reports a loop that gets the [order of
-    /// calls](Self#the-separate-calls) wrong, with [`Error::TickMissing`], [`Error::StepMissing`] or
-    /// [`Error::TicksTooFast`]. Nothing is lost then, and the next call carries on.
-    pub fn receive(&mut self, now: Duration) -> Result<(), Error> {
-        if self.status == Status::Joined {
-            self.cadence.end_frame(self.clock.is_far_behind())?;
-        } else {
-            self.cadence = Cadence::new(self.config.rate);
+/// One round of reading.
+pub(super) struct Inbound<'a, G: Game> {
+    pub(super) parts: &'a mut Parts<G>,
+    pub(super) presence: &'a mut Presence,
+}
+
+impl<G: Game> Inbound<'_, G> {
+    /// It fails if the transport does, and still acts on all that it has read.
+    pub(super) fn read(&mut self, inbox: &mut Inbox) -> Result<(), Error> {
+        let parts = &mut *self.parts;
+        parts.mesh.advance(parts.clock.now());
+        if let Some(roster) = &mut parts.roster {
+            roster.set_time(&parts.clock);
+            parts.combat.accept_read(parts.clock.tick());
         }
-        let skipped = self.clock.skipped();
-        self.clock.advance(now)?;
-        self.cadence.ticks_skipped(self.clock.skipped() - skipped);
-        self.state.begin_frame();
-        self.objects.departed.end_frame();
-        if self.clock.tick() != self.objects.tick() {
-            self.enter_tick();
-        }
-        self.events.check_room()?;
-        self.mesh.advance(self.clock.now());
-        if let Some(roster) = &mut self.roster {
-            roster.set_time(&self.clock);
-            self.combat.accept_read(self.clock.tick());
-            if self.mesh.has_applicants() {
-                self.admit();
-            }
+        if self.presence.status() == Status::Joined {
+            admitting::answer_applicants(parts);
         }
 
-        let outcome = loop {
-            match self.mesh.read(self.clock.tick(), &mut self.buffers, &mut self.received) {
-                Ok(Some(peer)) => {
-                    if let Err(reason) = self.unpack(peer) {
-                        self.lose(peer, reason);
-                    }
-                    self.route_notices();
-                    if self.events.check_room().is_err() {
-                        break Ok(());
-                    }
-                }
-                other => break other.map(drop),
-            }
-        };
-        if self.status == Status::Joining
-            && let Some(host) = self.mesh.next_with_unread(None)
-            && self.take_welcome(host).is_err()
+        let outcome = self.read_datagrams(inbox);
+        if self.presence.status() == Status::Joining
+            && let Some(arbiter) = self.parts.mesh.next_with_unread(None)
+            && self.presence.take_welcome(self.parts, arbiter).is_err()
         {
-            self.lose(host, Departure::Malformed);
+            self.presence.lose(self.parts, arbiter, Departure::Malformed);
         }
-        self.mesh.watch();
+        self.parts.mesh.watch();
         self.route_notices();
-        if let Some(roster) = &mut self.roster {
-            roster.set_round_trip(self.mesh.worst_round_trip());
-            if !(roster.is_idle()
-                && self.holdback.is_empty()
-                && self.requests.is_empty()
-                && !self.mesh.has_unread())
-            {
-                self.resume_waiting();
-            }
-        }
-        if self.is_paused() && self.roster.is_some() {
-            // The picture stands still, and would not reach the tick of a spawn or a despawn.
-            self.release_cues();
-        }
-        if self.clock.now() >= self.next_survey {
-            self.survey();
-        }
-        if self.status == Status::Leaving {
-            self.finish_leaving();
-        }
+        self.resume_waiting();
         outcome
+    }
+
+    /// Reads until the socket is empty, or the game has too many events unread.
+    fn read_datagrams(&mut self, Inbox { buffers, received }: &mut Inbox) -> Result<(), Error> {
+        while self.parts.events.check_room().is_ok()
+            && let Some(peer) = self.parts.mesh.read(self.parts.clock.tick(), buffers, received)?
+        {
+            if let Err(reason) = self.unpack(peer, received) {
+                self.presence.lose(self.parts, peer, reason);
+            }
+            self.route_notices();
+        }
+        Ok(())
     }
 
     /// Goes on with whatever has waited for time to pass, or for something else to arrive.
     fn resume_waiting(&mut self) {
-        self.route(|Self { roster, mesh, .. }| roster.iter_mut().for_each(|r| r.advance(mesh)));
+        let Some(roster) = &mut self.parts.roster else { return };
+        roster.advance(&self.parts.mesh);
+        self.parts.carry_out();
         self.release_held();
         self.renew_requests();
-        if let Some(roster) = self.roster.as_ref().filter(|roster| roster.is_kicked_out()) {
-            self.expel(roster.ledger().arbiter(), Departure::Kicked);
+        if let Some(roster) = &self.parts.roster
+            && roster.is_kicked_out()
+        {
+            let arbiter = roster.ledger().arbiter();
+            self.presence.expel(self.parts, arbiter, Departure::Kicked);
         }
     }
 
-    fn survey(&mut self) {
-        self.next_survey = self.clock.now() + SURVEY_INTERVAL;
-        self.objects.survey();
-        self.mesh.plan(self.range, |peer| self.objects.distance_to(peer));
-        self.route(|session| session.combat.tidy(&session.objects));
-    }
-
-    fn unpack(&mut self, peer: PeerId) -> Result<(), Departure> {
-        match self.received.clock {
-            Some(reading) if self.is_arbiter() => self.clock.follow_member(reading),
-            Some(reading) if self.arbiter().is_none_or(|arbiter| arbiter == peer) => {
-                self.clock.follow_arbiter(reading)
-            }
-            _ => {}
+    fn unpack(&mut self, peer: PeerId, received: &ReceivedDatagram) -> Result<(), Departure> {
+        if let Some(reading) = received.clock {
+            let keeper = self.parts.roster.as_ref().map_or(Timekeeper::Unknown, Roster::timekeeper);
+            self.parts.clock.hear(peer, reading, keeper);
         }
-        if self.status == Status::Joining {
+        if self.presence.status() == Status::Joining {
             // After a long frame the oldest datagrams come first, and would set the clock late.
-            if self.received.timely {
-                self.take_welcome(peer)?;
+            if received.timely {
+                self.presence.take_welcome(self.parts, peer)?;
             }
-            // This datagram's tick was read against the clock of before the join.
+            // The states are left out, as their tick was read against the clock of before the join.
             return self.read_events(peer);
         }
 
-        for &(number, tick) in &self.received.delivered {
-            self.objects.delivered(peer, number, tick);
-            self.contacts.delivered(peer, number);
+        for &(number, tick) in &received.delivered {
+            self.parts.objects.delivered(peer, number, tick);
+            self.parts.contacts.delivered(peer, number);
         }
         // States go first, since a shot is checked against them. Those of an object that the events
         // spawn or hand over get a second try.
-        let transit = self.clock.time() - MatchTime::from(self.received.tick);
-        let in_step = transit > -self.config.rate.ticks(FURTHEST_AHEAD);
-        let filed = in_step && self.read_states(peer)?;
-        if self.mesh.has_unread() {
-            self.read_events(peer)?;
+        let is_filed = self.read_states(peer, received)?;
+        self.read_events(peer)?;
+        if !is_filed && !self.read_states(peer, received)? {
+            self.parts.objects.note_dropped(peer);
         }
-        if !(filed || (in_step && self.read_states(peer)?)) {
-            self.objects.note_dropped(peer);
-        }
-        let received = &self.received;
-        // While the clocks disagree or stand still, a datagram's age says nothing about the network.
-        let slack = self.config.rate.ticks(TRANSIT_SLACK);
-        let round_trip = self.config.rate.ticks(received.round_trip);
-        let plausible =
-            (-slack..round_trip + slack).contains(&transit) && !self.clock.is_standing();
-        if received.timely && plausible && !received.states.is_empty() {
-            self.objects.time_arrival(peer, received.tick, received.interval, self.clock.time());
+
+        let Parts { clock, objects, .. } = &mut *self.parts;
+        let shows_delay = received.timely && clock.is_transit(received.tick, received.round_trip);
+        if shows_delay && !received.states.is_empty() {
+            objects.time_arrival(peer, received.tick, received.interval, clock.time());
         }
         Ok(())
     }
 
     /// Files a datagram's contact records and states, and says whether no state had to be dropped.
-    fn read_states(&mut self, peer: PeerId) -> Result<bool, Malformed> {
-        let received = &self.received;
+    fn read_states(
+        &mut self,
+        peer: PeerId,
+        received: &ReceivedDatagram,
+    ) -> Result<bool, Malformed> {
+        let Parts { clock, holdback, contacts, objects, .. } = &mut *self.parts;
+        if clock.is_in_far_future(received.tick) {
+            return Ok(false);
+        }
         let mut states = received.states.as_slice();
-        if states.is_empty() || !self.holdback.has_peer(peer) {
+        if states.is_empty() || !holdback.has_peer(peer) {
             return Ok(true);
         }
         let preamble = Preamble(take(&mut states)?);
-        self.contacts.read(
-            peer,
-            received.number,
-            preamble.0 & Preamble::CONTACTS != 0,
-            &mut states,
-        )?;
-        self.objects.read_states(peer, received.tick, received.newest, preamble, states)
+        let has_contacts = preamble.0 & Preamble::CONTACTS != 0;
+        contacts.read(peer, received.number, has_contacts, &mut states)?;
+        objects.read_states(peer, received.tick, received.newest, preamble, states)
     }
 
     fn read_events(&mut self, peer: PeerId) -> Result<(), Departure> {
-        while self.roster.is_some() && self.events.check_room().is_ok() {
-            let Some(bytes) = self.mesh.peek(peer, Stream::Events)? else { break };
+        while self.parts.roster.is_some() && self.parts.events.check_room().is_ok() {
+            let parts = &mut *self.parts;
+            let Some(bytes) = parts.mesh.peek(peer, Stream::Events)? else { break };
             let message = decode(bytes)?;
             let size = bytes.len();
-            self.mesh.pop(peer, Stream::Events);
+            parts.mesh.pop(peer, Stream::Events);
             match message {
                 EventMessage::Urgent(urgent) => {
-                    self.route_roster(|roster| roster.receive_urgent(peer, urgent)).transpose()?;
+                    parts.route_roster(|roster| roster.receive_urgent(peer, urgent)).transpose()?;
                 }
-                message => self.holdback.hold(peer, message, size)?,
+                message => parts.holdback.hold(peer, message, size)?,
             }
             self.dispatch_held(peer)?;
         }
@@ -201,127 +156,109 @@ impl<G: Game> Session<G> {
 
     /// Acts on a member's held events up to the first that must wait, and says if there were any.
     fn dispatch_held(&mut self, peer: PeerId) -> Result<bool, Departure> {
+        let parts = &mut *self.parts;
         let mut any = false;
-        while let Some(roster) = &self.roster
+        while let Some(roster) = &parts.roster
             && let Some(message) =
-                self.holdback.release(peer, &self.objects, &self.combat, roster.ledger())
+                parts.holdback.release(peer, &parts.objects, &parts.combat, roster.ledger())
         {
             any = true;
-            self.route(|session| session.dispatch(peer, message))?;
+            parts.route(|parts| dispatch(parts, peer, message))?;
         }
         Ok(any)
-    }
-
-    fn dispatch(&mut self, peer: PeerId, message: EventMessage<G::Shot>) -> Result<(), Departure> {
-        let Some(roster) = &mut self.roster else { return Ok(()) };
-        match message {
-            EventMessage::Combat(message) => self.combat.receive(peer, message, &self.objects)?,
-            EventMessage::Queued(message) => roster.receive_queued(peer, message)?,
-            EventMessage::Landing(claim) => {
-                self.contacts.landings.receive(peer, claim, &self.objects);
-            }
-            EventMessage::Ask(object) => self.events.push(Event::Requested { object, by: peer }),
-            EventMessage::Heard(object) => self.requests.heard(object, peer),
-            EventMessage::After(_) => {}
-            EventMessage::Urgent(_) | EventMessage::Welcome(_) => return Err(Departure::Malformed),
-        }
-        Ok(())
-    }
-
-    pub(super) fn has_heard_of(&self, object: ObjectId) -> bool {
-        self.roster.as_ref().is_some_and(|r| has_heard_of(object, &self.objects, r.ledger()))
     }
 
     /// Goes on with whatever one member's news has unblocked of another's.
     fn release_held(&mut self) {
         let mut released = true;
         while std::mem::take(&mut released) {
-            for peer in self.holdback.blocked() {
+            for peer in self.parts.holdback.blocked() {
                 match self.dispatch_held(peer) {
                     Ok(any) => released |= any,
-                    Err(reason) => self.lose(peer, reason),
+                    Err(reason) => self.presence.lose(self.parts, peer, reason),
                 }
             }
         }
         let mut last = None;
-        while let Some(peer) = self.mesh.next_with_unread(last) {
-            if let Err(reason) =
-                self.read_events(peer).and_then(|()| self.read_messages(peer, false))
-            {
-                self.lose(peer, reason);
+        while let Some(peer) = self.parts.mesh.next_with_unread(last) {
+            let outcome = self.read_events(peer).and_then(|()| messages::read(self.parts, peer));
+            if let Err(reason) = outcome {
+                self.presence.lose(self.parts, peer, reason);
             }
             last = Some(peer);
         }
     }
 
-    /// Hands the game a member's messages. A member's `last` ones wait for nothing.
-    pub(super) fn read_messages(&mut self, from: PeerId, last: bool) -> Result<(), Departure> {
-        while last || self.events.check_room().is_ok() {
-            let Some(mut bytes) = self.mesh.peek(from, Stream::Messages)? else { break };
-            let envelope: Envelope = take(&mut bytes)?;
-            if !last && !envelope.about.iter().all(|&object| self.has_heard_of(object)) {
-                break;
+    /// Puts this peer's requests for objects to their new owners.
+    fn renew_requests(&mut self) {
+        let parts = &mut *self.parts;
+        for (object, owner) in parts.requests.take_stale(|id| Some(parts.objects.get(id)?.owner)) {
+            match owner {
+                Some(owner) if owner == parts.objects.me() => {}
+                Some(owner) => parts.ask_owner(object, owner),
+                None => parts.events.push(Event::RequestRefused { object }),
             }
-            if bytes.len() > Limit::MessageSize.max() {
-                return Err(Departure::OverLimit(Limit::MessageSize));
-            }
-            let (event, size) = (Event::Message { from, message: decode(bytes)? }, bytes.len());
-            self.reveal(|object| envelope.about.contains(&object));
-            self.reveal_for(&event);
-            self.events.push_sized(event, size);
-            self.mesh.pop(from, Stream::Messages);
-        }
-        Ok(())
-    }
-
-    /// Ends the link to a member, or gives up joining through it.
-    pub(super) fn lose(&mut self, peer: PeerId, reason: Departure) {
-        if self.roster.is_some() {
-            self.route_roster(|roster| roster.lose(peer, reason));
-        } else if self.status == Status::Joining {
-            let reason = match reason {
-                Departure::Malformed | Departure::OverLimit(_) => Refusal::Malformed,
-                _ if self.mesh.call_again() => return,
-                Departure::Left => Refusal::Closed,
-                _ => Refusal::NoAnswer,
-            };
-            self.fail_to_join(reason.into(), None);
         }
     }
 
     fn route_notices(&mut self) {
-        while let Some(notice) = self.mesh.next_notice() {
+        while let Some(notice) = self.parts.mesh.next_notice() {
             self.route_notice(notice);
         }
     }
 
     fn route_notice(&mut self, notice: Notice) {
+        let Self { parts, presence } = self;
         match notice {
-            Notice::Lost(peer, reason) => self.lose(peer, reason),
+            Notice::Lost(peer, reason) => presence.lose(parts, peer, reason),
             Notice::Expelled(by, reason) => {
-                // Only the arbiter ends this peer's match. Otherwise just a link is over.
-                if reason != Departure::TimedOut && self.arbiter() == Some(by) {
-                    self.expel(by, reason);
+                if parts.roster.as_ref().is_some_and(|roster| roster.is_expulsion(by, reason)) {
+                    presence.expel(parts, by, reason);
                 } else {
-                    self.lose(by, Departure::TimedOut);
+                    presence.lose(parts, by, Departure::TimedOut);
                 }
             }
-            Notice::Refused(rejection) => self.fail_to_join(rejection, None),
-            Notice::CannotSend(error) => self.fail_to_join(Refusal::CannotSend.into(), Some(error)),
-            Notice::Declined(note) => self.fail_to_join(Refusal::Declined.into(), note),
-            Notice::TurnedAway(address, reason, weapon) if self.events.len() < REFUSALS_UNTIL => {
+            Notice::Refused(rejection) => presence.fail_to_join(parts, rejection, None),
+            Notice::CannotSend(error) => {
+                presence.fail_to_join(parts, Refusal::CannotSend.into(), Some(error));
+            }
+            Notice::Declined(note) => presence.fail_to_join(parts, Refusal::Declined.into(), note),
+            Notice::TurnedAway(address, reason, weapon)
+                if parts.events.has_room_for_strangers() =>
+            {
                 tracing::info!(%address, %reason, "refused a joiner");
-                self.events.push(Event::PeerRefused { address, reason, weapon });
+                parts.events.push(Event::PeerRefused { address, reason, weapon });
             }
-            Notice::Stalled(peer) if self.roster.is_some() => {
-                self.objects.set_stalled(peer, true);
-                self.events.push(Event::Stalled { peer });
+            Notice::Stalled(peer) if parts.roster.is_some() => {
+                parts.objects.set_stalled(peer, true);
+                parts.events.push(Event::Stalled { peer });
             }
-            Notice::Resumed(peer) if self.roster.is_some() => {
-                self.objects.set_stalled(peer, false);
-                self.events.push(Event::Resumed { peer });
+            Notice::Resumed(peer) if parts.roster.is_some() => {
+                parts.objects.set_stalled(peer, false);
+                parts.events.push(Event::Resumed { peer });
             }
-            _ => {}
+            Notice::TurnedAway(..) | Notice::Stalled(_) | Notice::Resumed(_) => {}
         }
     }
+}
+
+/// Hands a member's event, whose turn has come, to its part.
+fn dispatch<G: Game>(
+    parts: &mut Parts<G>,
+    peer: PeerId,
+    message: EventMessage<G::Shot>,
+) -> Result<(), Departure> {
+    let Some(roster) = &mut parts.roster else { return Ok(()) };
+    match message {
+        EventMessage::Combat(message) => parts.combat.receive(peer, message, &parts.objects)?,
+        EventMessage::Queued(message) => roster.receive_queued(peer, message)?,
+        EventMessage::Landing(claim) => {
+            parts.contacts.landings.receive(peer, claim, &parts.objects)
+        }
+        EventMessage::Ask(object) => parts.events.push(Event::Requested { object, by: peer }),
+        EventMessage::Heard(object) => parts.requests.heard(object, peer),
+        EventMessage::After(_) => {}
+        EventMessage::Urgent(_) | EventMessage::Welcome(_) => return Err(Departure::Malformed),
+    }
+    Ok(())
 }

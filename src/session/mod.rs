@@ -1,64 +1,47 @@
 //! The facade. It routes calls and messages between the parts, and holds no rules of its own.
+//!
+//! | Type | Its job |
+//! |---|---|
+//! | [`Parts`] | Holds the parts, and carries out what they decide |
+//! | [`Presence`] | Takes the parts into a match and out of it |
+//! | [`Inbound`](inbound::Inbound) | Hands what arrives to the right part |
+//! | [`Reporter`](reporter::Reporter) | Queues the game's events in an order that it can follow |
+//! | [`Cadence`] | Notices a game loop that leaves a call out |
 
 mod admitting;
 mod cadence;
 mod calls;
 pub(crate) mod event;
-mod facts;
 mod frame;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod inbound;
-mod joining;
-mod outbound;
-mod outputs;
-mod picture;
+mod messages;
+mod parts;
+mod payload;
+pub(crate) mod presence;
 mod queue;
+mod reading;
+mod reporter;
+mod routing;
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
-use crate::clock::{Clock, Tick};
-use crate::combat::Combat;
+use crate::clock::Tick;
 use crate::config::Config;
-use crate::contact::Contacts;
-use crate::game::{Game, Start};
+use crate::game::Game;
 use crate::identity::Room;
 use crate::link::digest::ConfigDigest;
 use crate::mesh::Mesh;
-use crate::mesh::inbound::ReadBuffers;
-use crate::mesh::notice::ReceivedDatagram;
-use crate::object::Objects;
-use crate::object::lifecycle::AllObjects;
-use crate::replication::holdback::Holdback;
-use crate::replication::parts::Parts;
-use crate::replication::profiles::Profiles;
-use crate::replication::requests::OpenRequests;
-use crate::replication::state::MatchState;
-use crate::roster::Roster;
 use crate::transport::Transport;
 use crate::transport::destination::Destination;
-use crate::values::{Error, Limit, PeerId, Random};
+use crate::values::{Error, Random};
 use cadence::Cadence;
-use queue::EventQueue;
-
-/// In pixels. Bodies that are about to touch need fresh states as much as those that can be shot.
-const CONTACT_RANGE: f32 = 400.0;
-
-/// Where a session is in its life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Status {
-    /// It is calling the host.
-    Joining,
-    /// It is in a match.
-    Joined,
-    /// It is delivering what it has accepted, and saying goodbye.
-    Leaving,
-    /// It has left, was dropped, or could not join.
-    Closed,
-}
+use inbound::Inbox;
+use parts::Parts;
+use payload::States;
+use presence::{Presence, Status};
 
 /// One peer's part in a match.
 ///
@@ -86,38 +69,18 @@ pub enum Status {
 /// nothing, and is counted in [`Stats::calls_ignored`](crate::Stats::calls_ignored). The same holds
 /// for a call that names a peer that has left.
 ///
+/// Any call that changes the match can also fail with [`Error::Limit`], if the game has left 65,536
+/// events unread or another peer has megabytes to catch up on. Each call lists its other errors.
+///
 /// A session reads no clock, starts no thread and never blocks. Dropping it sends one goodbye and
 /// abandons what is still queued; [`leave`](Self::leave) delivers that first.
 pub struct Session<G: Game> {
-    config: Arc<Config>,
-    status: Status,
-    clock: Clock,
-    mesh: Mesh,
-    /// Present from joining until the goodbyes begin.
-    roster: Option<Roster>,
-    objects: Objects,
-    contacts: Contacts,
-    combat: Combat<G::Shot>,
-    state: MatchState<G>,
-    events: EventQueue<G>,
-    holdback: Holdback<G::Shot>,
-    requests: OpenRequests,
-    profiles: Profiles,
+    parts: Parts<G>,
+    presence: Presence,
     cadence: Cadence,
-    calls_ignored: u64,
+    inbox: Inbox,
     /// The tick in which shots were last flown.
     stepped: Option<Tick>,
-    /// A start whose tick has not come.
-    countdown: Option<Start>,
-    /// When the game called `leave`.
-    left_at: Duration,
-    /// When distances are next surveyed, and old shots forgotten.
-    next_survey: Duration,
-    /// The longest reach of any weapon.
-    range: f32,
-    random: Random,
-    buffers: ReadBuffers,
-    received: ReceivedDatagram,
 }
 
 impl<G: Game> Session<G> {
@@ -168,103 +131,112 @@ impl<G: Game> Session<G> {
         let identity = config.identity(&mut secrets);
         let digest = ConfigDigest::of::<G>(&config);
         let config = Arc::new(config);
-        let reach = config.weapons.values().map(|weapon| weapon.reach() + config.muzzle());
-        let mut session = Self {
-            status: Status::Joining,
-            clock: Clock::new(config.rate),
-            mesh: Mesh::new(transport, config.clone(), digest, room, identity, secrets),
-            roster: None,
-            objects: Objects::new::<G::State>(config.clone()),
-            contacts: Contacts::new(config.clone()),
-            combat: Combat::new(config.clone()),
-            state: MatchState::new(),
-            events: EventQueue::new(),
-            holdback: Holdback::new(),
-            requests: OpenRequests::default(),
-            profiles: Profiles::default(),
-            cadence: Cadence::new(config.rate),
-            calls_ignored: 0,
-            stepped: None,
-            countdown: None,
-            left_at: Duration::ZERO,
-            next_survey: Duration::ZERO,
-            range: reach
-                .reduce(f32::max)
-                .map_or(f32::INFINITY, |reach| reach.max(config.step.pixels(CONTACT_RANGE))),
-            random,
-            buffers: ReadBuffers::default(),
-            received: ReceivedDatagram::default(),
-            config,
-        };
+        let mesh = Mesh::new(transport, config.clone(), digest, room, identity, secrets);
+        let cadence = Cadence::new(config.rate);
+        let mut parts = Parts::new(config, mesh, random);
+        let mut presence = Presence::Joining;
         match host {
-            Some(address) => session.mesh.call(address),
-            None => {
-                let roster =
-                    Roster::host(session.config.clone(), &session.mesh, session.random.fork());
-                let _ = session.enter(roster, AllObjects::default());
-                session.apply_join(PeerId::HOST);
-            }
+            Some(address) => parts.mesh.call(address),
+            None => presence.host(&mut parts),
         }
-        Ok(session)
+        Ok(Self { parts, presence, cadence, inbox: Inbox::default(), stepped: None })
     }
 
     /// Where the session is in its life.
     pub fn status(&self) -> Status {
-        self.status
+        self.presence.status()
     }
 
-    fn parts(&mut self) -> Parts<'_, G> {
-        let Self { mesh, objects, contacts, combat, holdback, .. } = self;
-        Parts { mesh, objects, contacts, combat, holdback }
+    /// Leaves the match. Keep calling `receive` and `send` until
+    /// [`Event::Closed`](crate::Event::Closed): the session
+    /// first delivers everything that it has accepted and its objects' last states, then says
+    /// goodbye. With little queued that takes about two round trips. It waits for as long as a peer
+    /// keeps acknowledging, and gives up on one that is silent for the timeout.
+    ///
+    /// Events keep coming meanwhile. The messages and announcements of this frame still go out, and
+    /// every other call that would change the match does nothing.
+    pub fn leave(&mut self) {
+        self.presence.leave(&mut self.parts);
     }
 
-    /// Whether the match is over for this peer, so that the call that asks must do nothing.
-    fn is_out(&mut self) -> Result<bool, Error> {
-        match self.status {
-            Status::Joining => Err(Error::NotInMatch),
-            Status::Joined => self.events.check_room().map(|()| false),
-            Status::Leaving | Status::Closed => {
-                self.calls_ignored += 1;
-                Ok(true)
-            }
-        }
-    }
-
-    /// The same for a message, which still goes out in the frame in which the game calls `leave`.
-    fn is_cut_off(&mut self) -> Result<bool, Error> {
-        let has_just_left = self.status == Status::Leaving && self.left_at == self.clock.now();
-        if has_just_left && self.roster.is_some() { Ok(false) } else { self.is_out() }
-    }
-
-    /// The roster, for a call that changes the match.
-    fn playing(&mut self) -> Result<&mut Roster, Error> {
-        self.roster.as_mut().ok_or(Error::NotInMatch)
-    }
-
-    /// The same, for a call that queues events for other peers. It fails while they have much to
-    /// catch up on, well before that would get one of them dropped.
-    fn queueing(&mut self) -> Result<&mut Roster, Error> {
-        self.playing()?.check_backlog()?;
-        if self.mesh.is_backlogged() {
-            Err(Error::Limit(Limit::QueuedBytes))
-        } else {
-            self.playing()
-        }
+    /// How much of the match has arrived, from 0 to 1, for a loading bar. There is none until the
+    /// arbiter has begun to send it, and none once the session has joined.
+    pub fn join_progress(&self) -> Option<f32> {
+        if self.status() == Status::Joining { self.parts.mesh.welcome_share() } else { None }
     }
 
     /// The config that the session was made with. What has been changed since, such as the
     /// [`rule`](Self::rule), has a method of its own.
     pub fn config(&self) -> &Config {
-        &self.config
+        &self.parts.config
+    }
+}
+
+/// What all of the game's calls go through.
+impl<G: Game> Session<G> {
+    /// Runs a call that changes the match, and carries out what follows from it. Once the match is
+    /// over for this peer, it gives `ignored` in place of that.
+    fn act_or<T>(
+        &mut self,
+        ignored: T,
+        call: impl FnOnce(&mut Parts<G>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.presence.is_out(&mut self.parts)? {
+            return Ok(ignored);
+        }
+        self.parts.route(call)
+    }
+
+    /// The same for a call that gives nothing back.
+    fn act(&mut self, call: impl FnOnce(&mut Parts<G>) -> Result<(), Error>) -> Result<(), Error> {
+        self.act_or((), call)
+    }
+
+    /// The same for a call that belongs in a tick, and so shows that the game should be running them.
+    fn play<T>(
+        &mut self,
+        ignored: T,
+        call: impl FnOnce(&mut Parts<G>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.cadence.played();
+        self.act_or(ignored, call)
+    }
+
+    /// The same for a message, which still goes out in the frame in which the game calls `leave`.
+    fn say(&mut self, call: impl FnOnce(&mut Parts<G>) -> Result<(), Error>) -> Result<(), Error> {
+        if !self.presence.has_just_left(&self.parts) {
+            return self.act(call);
+        }
+        self.parts.route(call)?;
+        self.parts.mesh.mark_last_words();
+        Ok(())
+    }
+
+    /// The same for an answer to a proposed hit. The end of the match has settled all of those, so
+    /// from then on it is no error that the hit does not wait.
+    fn answer(
+        &mut self,
+        call: impl FnOnce(&mut Parts<G>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let outcome = self.parts.route(call);
+        if outcome.is_err() && self.presence.is_out(&mut self.parts)? { Ok(()) } else { outcome }
+    }
+}
+
+impl<G: Game> Drop for Session<G> {
+    fn drop(&mut self) {
+        let Parts { mesh, clock, objects, contacts, .. } = &mut self.parts;
+        mesh.close();
+        mesh.send_goodbyes(clock.send_times(), &mut States { objects, contacts, in_match: false });
     }
 }
 
 impl<G: Game> fmt::Debug for Session<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Session")
-            .field("status", &self.status)
+            .field("status", &self.status())
             .field("me", &self.me())
-            .field("tick", &self.clock.tick())
+            .field("tick", &self.current_tick())
             .finish_non_exhaustive()
     }
 }

@@ -10,6 +10,8 @@ use crate::values::{Error, Limit};
 const BYTES: usize = 8 * Limit::QueuedBytes.max();
 /// The capacity that an empty queue keeps, so that an ordinary frame does not allocate.
 const IDLE_CAPACITY: usize = 256;
+/// A game that has fewer events unread than this is keeping up with them.
+const KEEPING_UP: usize = 256;
 
 struct Waiting<G: Game> {
     event: Event<G>,
@@ -58,8 +60,13 @@ impl<G: Game> EventQueue<G> {
         Some(event)
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.waiting.len()
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// What strangers cause, such as a refusal, is only reported to a game that keeps up.
+    pub(super) fn has_room_for_strangers(&self) -> bool {
+        self.waiting.len() < KEEPING_UP
     }
 
     /// Nothing is ever dropped from the queue. When it is full, its sources are made to wait.

@@ -1,13 +1,13 @@
 //! Bodies blocking and pushing each other.
 
+use glam::Vec2;
+
 use crate::config::Rule;
-use crate::contact::landing::LandingOutput;
 use crate::contact::report::{Allowed, Contact};
 use crate::game::Game;
-use crate::replication::journal::JournalEvent;
-use crate::replication::message::EventMessage;
 use crate::roster::ledger::Change;
 use crate::session::Session;
+use crate::session::parts::Parts;
 use crate::values::{Error, ObjectId, vector};
 
 /// # Contacts
@@ -18,20 +18,18 @@ impl<G: Game> Session<G> {
     /// [standable](crate::Body::standable) body also lands on others. Call this once per
     /// tick for each body that should collide, also when it stands still. Then move the body
     /// through the level by the allowed step, and [`update`](Self::update) it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] for a number that cannot be sent.
     pub fn collide(
         &mut self,
         body: ObjectId,
         wanted_step: impl Into<[f32; 2]>,
     ) -> Result<Allowed, Error> {
-        if self.is_out()? {
-            return Ok(Allowed::whole(vector(wanted_step)));
-        }
-        self.cadence.played();
-        let settings = self.settings();
-        self.route(|Self { contacts, objects, mesh, .. }| {
-            let round_trip = |peer| mesh.round_trip(peer);
-            contacts.collide(objects, body, vector(wanted_step), settings, round_trip)
-        })
+        let wanted = vector(wanted_step);
+        self.play(Allowed::whole(wanted), |parts| collide(parts, body, wanted))
     }
 
     /// Whether two bodies would block each other now. They do not if they are teammates, share no
@@ -40,40 +38,41 @@ impl<G: Game> Session<G> {
     /// Do not use it to let a physics engine collide players, as they can then pass through each
     /// other under lag. Give the engine [`Allowed::step`] instead.
     pub fn collides(&self, a: ObjectId, b: ObjectId) -> bool {
-        self.contacts.collides(&self.objects, a, b)
+        self.parts.contacts.collides(&self.parts.objects, a, b)
     }
 
     /// The sideways contacts that this peer's bodies have in this tick.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        self.contacts.all()
+        self.parts.contacts.all()
     }
 
     /// Whether this peer uses [anticipation](crate::Config::anticipation).
     pub fn anticipation(&self) -> bool {
-        self.contacts.anticipation.on
+        self.parts.contacts.anticipation.on
     }
 
     /// Switches [anticipation](crate::Config::anticipation) for this peer. The change is blended.
     pub fn set_anticipation(&mut self, on: bool) {
-        self.contacts.anticipation.on = on;
-    }
-
-    pub(in crate::session) fn landing_output(&mut self, output: LandingOutput) {
-        match output {
-            LandingOutput::Claim(owner, claim) => self.post(owner, &EventMessage::Landing(claim)),
-            LandingOutput::Agreed { upper, by, lower, life } => {
-                self.publish(&JournalEvent::Landing { upper, by, lower, life });
-            }
-        }
+        self.parts.contacts.anticipation.on = on;
     }
 
     /// The collision rule in force.
     pub fn rule(&self) -> Rule {
-        self.settings().rule
+        self.parts.settings().rule
     }
 
     /// Changes the collision rule for the whole match. Only the arbiter may.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotArbiter`] on any other peer.
     pub fn set_rule(&mut self, rule: Rule) -> Result<(), Error> {
-        self.change_rules(Change::Rule(rule))
+        self.act(|parts| parts.decreeing()?.change(Change::Rule(rule)))
     }
+}
+
+fn collide<G: Game>(parts: &mut Parts<G>, body: ObjectId, wanted: Vec2) -> Result<Allowed, Error> {
+    let settings = parts.settings();
+    let round_trip = |peer| parts.mesh.round_trip(peer);
+    parts.contacts.collide(&mut parts.objects, body, wanted, settings, round_trip)
 }

@@ -2,7 +2,9 @@
 
 use crate::game::Game;
 use crate::identity::{Access, RoomKey};
-use crate::session::{Session, Status};
+use crate::mesh::Mesh;
+use crate::session::Session;
+use crate::session::presence::Status;
 use crate::transport::destination::Destination;
 use crate::transport::invite::Invite;
 use crate::values::Error;
@@ -21,11 +23,7 @@ impl<G: Game> Session<G> {
     /// [`Error::NotInMatch`] unless the session is in a match, and [`Error::Io`] if the transport
     /// cannot tell its address, as on a machine that is on no network.
     pub fn invite(&self) -> Result<Invite, Error> {
-        let key = self.key_for_invites()?;
-        let address = (self.mesh.transport().own_address())
-            .map_err(|cause| Error::io("cannot find an address for the invite", cause))?;
-        address.check_callable()?;
-        Ok(Invite::new(address, key))
+        invite(&self.parts.mesh, self.status(), None)
     }
 
     /// An invite to join through this peer at another address, such as a port that its router
@@ -36,22 +34,29 @@ impl<G: Game> Session<G> {
     /// [`Error::NotInMatch`] unless the session is in a match. An address fails as it does in
     /// [`join`](Self::join).
     pub fn invite_at(&self, address: impl Into<Destination>) -> Result<Invite, Error> {
-        let key = self.key_for_invites()?;
-        let (address, _) = address.into().resolve(self.mesh.transport())?;
-        Ok(Invite::new(address, key))
-    }
-
-    fn key_for_invites(&self) -> Result<Option<RoomKey>, Error> {
-        if self.status != Status::Joined {
-            return Err(Error::NotInMatch);
-        }
-        let room = self.mesh.room();
-        Ok((room.access != Access::Public).then(|| room.key.clone()))
+        invite(&self.parts.mesh, self.status(), Some(address.into()))
     }
 
     /// The key of a private match whose host made it, once this peer knows that.
     pub(crate) fn generated_room_key(&self) -> Option<RoomKey> {
-        let room = self.mesh.room();
-        (room.access == Access::KeyOrLoopback).then(|| room.key.clone())
+        self.parts.mesh.room().generated_key()
     }
+}
+
+/// An invite to join at `destination`, or at the transport's own address.
+fn invite(mesh: &Mesh, status: Status, destination: Option<Destination>) -> Result<Invite, Error> {
+    if status != Status::Joined {
+        return Err(Error::NotInMatch);
+    }
+    let transport = mesh.transport();
+    let address = match destination {
+        Some(destination) => destination.resolve(transport)?.0,
+        None => transport
+            .own_address()
+            .map_err(|cause| Error::io("cannot find an address for the invite", cause))?,
+    };
+    address.check_callable()?;
+    let room = mesh.room();
+    let key = (room.access != Access::Public).then(|| room.key.clone());
+    Ok(Invite::new(address, key))
 }

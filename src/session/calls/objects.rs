@@ -1,5 +1,7 @@
 //! Spawning, moving, handing over and drawing objects.
 
+use glam::Vec2;
+
 use crate::clock::MatchTime;
 use crate::combat::report::Denial;
 use crate::config::View;
@@ -8,43 +10,33 @@ use crate::object::body::{Body, Motion};
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
 use crate::object::picture::reaction::Reaction;
-use crate::object::snapshot::Shape;
 use crate::replication::journal::JournalEvent;
 use crate::roster::message::Request;
 use crate::session::Session;
+use crate::session::parts::Parts;
+use crate::session::presence::Presence;
 use crate::values::{Error, Layers, ObjectId, PeerId, ShotId, Team, vector};
 
 /// # Objects
 impl<G: Game> Session<G> {
     /// Makes an object that this peer owns and simulates.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`], [`Error::NotPositive`] or [`Error::OutOfRange`] for a position or a
+    /// size that cannot be sent. [`Error::Limit`] if this peer has 1,024 objects. The state and the
+    /// pose fail as in [`update`](Self::update).
     pub fn spawn(&mut self, body: Body, state: &G::State) -> Result<ObjectId, Error> {
-        let is_out = self.is_out()?;
-        let record = self.objects.describe(body, state)?;
-        let id = record.id;
-        if is_out {
-            return Ok(id);
-        }
-        self.queueing()?;
-        self.route(|session| session.publish(&JournalEvent::Spawn(record)));
-        Ok(id)
+        spawn(&mut self.parts, &self.presence, body, state)
     }
 
     /// Removes an own object for everyone. Others draw it up to this tick, and get its last state.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
     pub fn despawn(&mut self, object: ObjectId) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.wind_up(object, Denial::Gone)?;
-        let record = self.objects.last_record(object)?;
-        self.route(|session| session.publish(&JournalEvent::Despawn(record)));
-        Ok(())
-    }
-
-    /// Settles an own object's shots and hits, before its life or its time here ends.
-    fn wind_up(&mut self, object: ObjectId, denial: Denial) -> Result<(), Error> {
-        self.objects.get_own(object)?;
-        self.route(|session| session.combat.settle(object, denial, &session.objects));
-        Ok(())
+        self.act(|parts| despawn(parts, object))
     }
 
     /// Says where an own object is in this tick, and what its state is. Only changes are sent, and
@@ -53,136 +45,141 @@ impl<G: Game> Session<G> {
     ///
     /// A move that is far longer than the velocity explains, by over 64 px in a tick at the default
     /// config, counts as a [`teleport`](Self::teleport).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] for a number that cannot be sent.
+    /// [`Error::Limit`] if the state has over 200 bytes, [`Error::Encoding`] if postcard cannot
+    /// carry it, and [`Error::UnknownPose`] for a pose that the config lacks.
     pub fn update(
         &mut self,
         object: ObjectId,
         motion: Motion,
         state: &G::State,
     ) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.cadence.played();
-        let platform = motion.platform().or(self.contacts.support(object));
-        self.objects.update(object, motion.with_platform(platform), state)?;
-        self.contacts.moved(object, motion.position()[0]);
-        Ok(())
+        self.play((), |parts| update(parts, object, motion, state))
     }
 
     /// Moves an own object in one jump. Nobody draws, touches or hits it in between, even if the
     /// datagram is lost. Its velocity becomes zero, and its pose, facing and state stay.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] for a number that cannot be sent.
     pub fn teleport(&mut self, object: ObjectId, to: impl Into<[f32; 2]>) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.objects.relocate(object, vector(to), Relocation::Teleport)
+        self.act(|parts| parts.objects.relocate(object, vector(to), Relocation::Teleport))
     }
 
     /// Teleports an own object and starts its next life. Beyond what a teleport does, that denies the
     /// hits that have been found and not yet confirmed, and counts up [`Object::life`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] for a number that cannot be sent.
     pub fn respawn(&mut self, object: ObjectId, at: impl Into<[f32; 2]>) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        let at = self.config.step.check("the position", vector(at))?;
-        self.wind_up(object, Denial::EarlierLife)?;
-        self.objects.relocate(object, at, Relocation::Respawn)
-    }
-
-    fn reshape(&mut self, object: ObjectId, edit: impl FnOnce(&mut Shape)) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.objects.reshape(object, edit)
+        self.act(|parts| respawn(parts, object, vector(at)))
     }
 
     /// Changes whether an own body blocks and is blocked, as for a dash or a death.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
     pub fn set_solid(&mut self, object: ObjectId, solid: bool) -> Result<(), Error> {
-        self.reshape(object, |shape| shape.solid = solid)
+        self.act(|parts| parts.objects.reshape(object, |shape| shape.solid = solid))
     }
 
     /// Changes whether shots hit an own body or pass through it. While it is not hittable, as when it
     /// lies dead or dodges, hits that other peers saw a moment earlier are denied too.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
     pub fn set_hittable(&mut self, object: ObjectId, hittable: bool) -> Result<(), Error> {
-        self.reshape(object, |shape| shape.hittable = hittable)
+        self.act(|parts| parts.objects.reshape(object, |shape| shape.hittable = hittable))
     }
 
     /// Changes an own body's team.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
     pub fn set_team(
         &mut self,
         object: ObjectId,
         team: impl Into<Option<Team>>,
     ) -> Result<(), Error> {
-        self.reshape(object, |shape| shape.team = team.into())
+        self.act(|parts| parts.objects.reshape(object, |shape| shape.team = team.into()))
     }
 
     /// Changes an own body's layers; see [`Body::layers`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
     pub fn set_layers(
         &mut self,
         object: ObjectId,
         on: Layers,
         collides_with: Layers,
     ) -> Result<(), Error> {
-        self.reshape(object, |shape| (shape.on, shape.collides_with) = (on, collides_with))
+        self.act(|parts| set_layers(parts, object, on, collides_with))
     }
 
     /// Changes an own body's width and height, around its centre.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`], [`Error::NotPositive`] or [`Error::OutOfRange`] for a size that cannot
+    /// be sent.
     pub fn set_size(&mut self, object: ObjectId, size: impl Into<[f32; 2]>) -> Result<(), Error> {
-        let size = self.objects.size(vector(size))?;
-        self.reshape(object, |shape| shape.size = size)
+        self.act(|parts| set_size(parts, object, vector(size)))
     }
 
     /// How often an own object gets its turn when states do not all fit into a datagram, beside the
     /// default of 1. One with the priority 4 is then sent four times as often. It lasts until the
     /// object changes hands.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's, and
+    /// [`Error::NotFinite`] or [`Error::NotPositive`] unless the priority is a number above zero.
     pub fn set_priority(&mut self, object: ObjectId, priority: f32) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.objects.set_priority(object, priority)
+        self.act(|parts| parts.objects.set_priority(object, priority))
     }
 
     /// Hands an own object to another peer. It can no longer be updated here, and rests until
     /// [`Event::OwnerChanged`](crate::Event::OwnerChanged). If that peer has left by then, the
     /// event hands it back.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the object is this peer's.
+    /// [`Error::UnknownPeer`] for this peer itself, or an id that the match has not given out.
     pub fn give(&mut self, object: ObjectId, to: PeerId) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.queueing()?.check_room()?;
-        if !self.ledger().is_some_and(|ledger| ledger.has_left(to)) {
-            self.check_peer(to)?;
-        }
-        self.wind_up(object, Denial::Gone)?;
-        let object = self.objects.release(object)?;
-        self.route_roster(|roster| roster.request(Request::Give { to, object }))
-            .unwrap_or(Err(Error::NotInMatch))
+        self.act(|parts| give(parts, object, to))
     }
 
     /// Asks an object's owner for it. That peer's game gets
     /// [`Event::Requested`](crate::Event::Requested), and may give it or not. If the object
     /// changes hands first, its new owner is asked. If it is gone first,
     /// [`Event::RequestRefused`](crate::Event::RequestRefused) follows.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] if there is no such object.
     pub fn request(&mut self, object: ObjectId) -> Result<(), Error> {
-        if self.is_out()? {
-            return Ok(());
-        }
-        self.queueing()?;
-        let owner = self.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
-        if self.objects.get_own(object).is_err() {
-            self.ask_owner(object, owner);
-        }
-        Ok(())
+        self.act(|parts| request(parts, object))
     }
 
     /// Every object as it is drawn, this peer's own included, in order of id. A closed session
     /// keeps its last picture.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_, G>> {
-        let fraction = self.clock.fraction();
-        self.objects
-            .all()
-            .filter(|entity| entity.is_drawn())
-            .map(move |entity| Object::drawn(entity, &self.config, fraction))
+        drawn(&self.parts)
     }
 
     /// One object as it is drawn, from its `Spawned` until its `Despawned`.
@@ -190,24 +187,28 @@ impl<G: Game> Session<G> {
     /// Once the game has read either event, the object is here until the next `receive` or `tick`,
     /// however short its life was. One that is gone is in its last state, and nobody's own.
     pub fn object(&self, object: ObjectId) -> Option<Object<'_, G>> {
-        Some(Object::drawn(self.objects.readable(object)?, &self.config, self.clock.fraction()))
+        Some(Object::drawn(
+            self.parts.objects.readable(object)?,
+            &self.parts.config,
+            self.parts.clock.fraction(),
+        ))
     }
 
     /// An object as it was at a moment of the match, as for a killcam. There is none from before
     /// it spawned or beyond the [kept history](crate::Config::history). After its newest state it
     /// stays as it was then.
     pub fn history(&self, object: ObjectId, time: impl Into<MatchTime>) -> Option<Object<'_, G>> {
-        Object::at(self.objects.get(object)?, &self.config, time.into())
+        Object::at(self.parts.objects.get(object)?, &self.parts.config, time.into())
     }
 
     /// How this peer draws other peers' objects.
     pub fn view(&self) -> View {
-        self.objects.picture.view()
+        self.parts.objects.picture.view()
     }
 
     /// Changes how this peer draws other peers' objects. The change is blended.
     pub fn set_view(&mut self, view: View) {
-        self.objects.set_view(view);
+        self.parts.objects.set_view(view);
     }
 
     /// Shows at once what a hit is expected to do to another peer's object, usually on
@@ -220,13 +221,19 @@ impl<G: Game> Session<G> {
     /// out of walls.
     ///
     /// A newer reaction replaces an older one. Nothing happens to an own object or one that is gone.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] or [`Error::OutOfRange`] if a number of the reaction cannot be used.
     pub fn predict_reaction(
         &mut self,
         object: ObjectId,
         shot: impl Into<Option<ShotId>>,
         reaction: Reaction,
     ) -> Result<(), Error> {
-        self.objects.react(object, shot.into(), reaction, |peer| self.mesh.round_trip(peer))
+        self.parts
+            .objects
+            .react(object, shot.into(), reaction, |peer| self.parts.mesh.round_trip(peer))
     }
 
     /// Gives the picture the game's own idea of an object's next tick, in place of dead reckoning:
@@ -236,6 +243,98 @@ impl<G: Game> Session<G> {
         &mut self,
         step: impl Fn(Motion, &G::State) -> Motion + Send + Sync + 'static,
     ) {
-        self.objects.set_predictor(step);
+        self.parts.objects.set_predictor(step);
     }
+}
+
+/// The game gets an id even if the match is over, so that it needs no check for that.
+fn spawn<G: Game>(
+    parts: &mut Parts<G>,
+    presence: &Presence,
+    body: Body,
+    state: &G::State,
+) -> Result<ObjectId, Error> {
+    let is_out = presence.is_out(parts)?;
+    let record = parts.objects.describe(body, state)?;
+    let id = record.id;
+    if !is_out {
+        parts.queueing()?;
+        parts.route(|parts| parts.publish(&JournalEvent::Spawn(record)));
+    }
+    Ok(id)
+}
+
+fn despawn<G: Game>(parts: &mut Parts<G>, object: ObjectId) -> Result<(), Error> {
+    wind_up(parts, object, Denial::Gone)?;
+    let record = parts.objects.last_record(object)?;
+    parts.publish(&JournalEvent::Despawn(record));
+    Ok(())
+}
+
+/// Settles an own object's shots and hits, before its life or its time here ends.
+fn wind_up<G: Game>(parts: &mut Parts<G>, object: ObjectId, denial: Denial) -> Result<(), Error> {
+    parts.objects.get_own(object)?;
+    parts.route(|parts| parts.combat.settle(object, denial, &parts.objects));
+    Ok(())
+}
+
+fn update<G: Game>(
+    parts: &mut Parts<G>,
+    object: ObjectId,
+    motion: Motion,
+    state: &G::State,
+) -> Result<(), Error> {
+    let platform = motion.platform().or(parts.contacts.support(object));
+    parts.objects.update(object, motion.with_platform(platform), state)?;
+    parts.contacts.moved(object, motion.position()[0]);
+    Ok(())
+}
+
+fn respawn<G: Game>(parts: &mut Parts<G>, object: ObjectId, at: Vec2) -> Result<(), Error> {
+    let at = parts.config.step.check("the position", at)?;
+    wind_up(parts, object, Denial::EarlierLife)?;
+    parts.objects.relocate(object, at, Relocation::Respawn)
+}
+
+fn set_layers<G: Game>(
+    parts: &mut Parts<G>,
+    object: ObjectId,
+    on: Layers,
+    collides_with: Layers,
+) -> Result<(), Error> {
+    parts.objects.reshape(object, |shape| {
+        shape.on = on;
+        shape.collides_with = collides_with;
+    })
+}
+
+fn set_size<G: Game>(parts: &mut Parts<G>, object: ObjectId, size: Vec2) -> Result<(), Error> {
+    let size = parts.objects.size(size)?;
+    parts.objects.reshape(object, |shape| shape.size = size)
+}
+
+fn give<G: Game>(parts: &mut Parts<G>, object: ObjectId, to: PeerId) -> Result<(), Error> {
+    let roster = parts.queueing()?;
+    roster.check_room()?;
+    if !roster.ledger().has_left(to) {
+        parts.check_peer(to)?;
+    }
+    wind_up(parts, object, Denial::Gone)?;
+    let object = parts.objects.release(object)?;
+    parts.roster.as_mut().ok_or(Error::NotInMatch)?.request(Request::Give { to, object })
+}
+
+fn request<G: Game>(parts: &mut Parts<G>, object: ObjectId) -> Result<(), Error> {
+    parts.queueing()?;
+    let owner = parts.objects.get(object).ok_or(Error::UnknownObject(object))?.owner;
+    if parts.objects.get_own(object).is_err() {
+        parts.ask_owner(object, owner);
+    }
+    Ok(())
+}
+
+fn drawn<G: Game>(parts: &Parts<G>) -> impl Iterator<Item = Object<'_, G>> {
+    let fraction = parts.clock.fraction();
+    let entities = parts.objects.all().filter(|entity| entity.is_drawn());
+    entities.map(move |entity| Object::drawn(entity, &parts.config, fraction))
 }

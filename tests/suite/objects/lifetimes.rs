@@ -81,36 +81,40 @@ fn an_object_can_be_read_with_its_events_and_ends_in_its_last_state_however_shor
     }
 }
 
-/// The order of the events that name `id`, by their first word.
-fn story(player: &Player, id: ObjectId) -> Vec<&'static str> {
-    let word = |event: &Event<Brawl>| match event {
-        Event::Spawned { object, .. } if *object == id => Some("spawned"),
-        Event::Despawned { object, .. } if *object == id => Some("despawned"),
-        Event::Fired(fired) if fired.shooter == id => Some("fired"),
-        Event::OwnerChanged { object, .. } if *object == id => Some("given"),
-        Event::Announced { .. } => Some("announced"),
-        Event::PeerLeft { .. } => Some("left"),
-        _ => None,
+/// Every event that names `id` or may speak of it, by its variant.
+fn story(player: &Player, id: ObjectId) -> Vec<String> {
+    let may_speak_of_it = |event: &&Event<Brawl>| {
+        matches!(event, Event::Announced { .. } | Event::Message { .. } | Event::PeerLeft { .. })
+            || objects_named(event).contains(&id)
     };
-    player.events.iter().filter_map(word).collect()
+    let variant = |event| format!("{event:?}").split([' ', '(']).next().unwrap().to_owned();
+    player.events.iter().filter(may_speak_of_it).map(variant).collect()
 }
 
 #[test]
 fn no_event_overtakes_the_spawn_that_it_follows() {
+    const FROM: [f32; 2] = [0.0, STANDING];
     type Act = fn(&mut Net, ObjectId);
-    let acts: [(Act, &[&str]); 4] = [
-        (|net, id| _ = net.fire(id, Shot::new(BULLET, [0.0, STANDING], [1.0, 0.0])), &["fired"]),
-        (|net, _| net.announce(&Note::Point).unwrap(), &["announced"]),
-        (|net, id| net.give(id, net.peers().last().unwrap()).unwrap(), &["given"]),
-        (|net, _| net.leave(), &["despawned", "left"]),
+    let acts: [(Act, &[&str]); 6] = [
+        (|net, id| _ = net.fire(id, Shot::new(BULLET, FROM, [-1.0, 0.0])), &["Fired"]),
+        (
+            |net, id| _ = net.fire(id, Shot::new(LASER, FROM, [1.0, 0.0])),
+            &["Fired", "HitProposed", "Hit", "Hurt"],
+        ),
+        (|net, _| net.announce(&Note::Point).unwrap(), &["Announced"]),
+        (|net, id| net.broadcast_about(&[id], &Note::Number(1)).unwrap(), &["Message"]),
+        (|net, id| net.give(id, net.peers().last().unwrap()).unwrap(), &["OwnerChanged"]),
+        (|net, _| net.leave(), &["Despawned", "PeerLeft"]),
     ];
     for (act, then) in acts {
         let mut game = Match::new(3, 3, clean(100).jitter(ms(40)));
         let [a, b, _] = game.first();
+        game.spawn(b, 300.0);
+        game.wait(1000);
         let id = game.spawn(a, 0.0);
         act(&mut game.sim[a], id);
         game.wait(3000);
-        assert_eq!(story(&game[b], id), [&["spawned"], then].concat());
+        assert_eq!(story(&game[b], id), [&["Spawned"], then].concat());
     }
 }
 
@@ -153,6 +157,6 @@ fn no_spawn_or_despawn_is_reported_after_the_session_has_closed() {
     game.sim[a].despawn(id).unwrap();
     game.sim[a].kick(peer, "").unwrap();
     game.wait(3000);
-    assert_eq!(story(&game[b], id), ["spawned", "despawned"]);
+    assert_eq!(story(&game[b], id), ["Spawned", "Despawned"]);
     assert!(matches!(game[b].events.last(), Some(Event::Closed { .. })));
 }

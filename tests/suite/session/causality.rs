@@ -2,23 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jostle::{Body, Event, Judge, Lag, ObjectId, Shot, ShotId, Weapon, WeaponId};
+use jostle::{Body, Event, Judge, Lag, Shot, Weapon, WeaponId};
 
 use crate::support::*;
 
 const RIGHT: [f32; 2] = [1.0, 0.0];
-
-/// The objects and the shots that an event tells the game about.
-fn named(event: &Event<Brawl>) -> (Vec<ObjectId>, Vec<ShotId>) {
-    match event {
-        Event::Fired(fired) => (vec![fired.shooter], vec![]),
-        Event::Hit(hit) => (vec![hit.shooter, hit.target], vec![hit.shot]),
-        Event::HitRefused { shot, target, .. } => (vec![*target], vec![*shot]),
-        Event::ShotTaken { shot, by, .. } => (vec![*by], vec![*shot]),
-        Event::Clash { shots, shooters, .. } => (shooters.to_vec(), shots.to_vec()),
-        _ => (vec![], vec![]),
-    }
-}
 
 #[track_caller]
 fn assert_in_order(player: &Player) {
@@ -30,7 +18,8 @@ fn assert_in_order(player: &Player) {
             Event::Fired(fired) => _ = shots.insert(fired.shot),
             _ => {}
         }
-        let (named_objects, named_shots) = named(event);
+        let named_objects = objects_named(event);
+        let named_shots = shots_named(event);
         assert!(named_objects.iter().all(|id| objects.contains(id)), "before a spawn: {event:?}");
         assert!(named_shots.iter().all(|id| shots.contains(id)), "before a shot: {event:?}");
     }

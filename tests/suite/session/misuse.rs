@@ -10,10 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::*;
 
-#[track_caller]
-fn fails<T: std::fmt::Debug>(outcome: Result<T, Error>, words: &str) {
-    let message = outcome.unwrap_err().to_string();
-    assert!(message.contains(words), "{message:?} lacks {words:?}");
+/// Asserts that a call fails with an error of this shape.
+macro_rules! fails {
+    ($outcome:expr, $pattern:pat $(if $guard:expr)?) => {
+        match $outcome.map(drop) {
+            Err($pattern) $(if $guard)? => {}
+            other => panic!("{other:?} is not {}", stringify!($pattern)),
+        }
+    };
 }
 
 #[test]
@@ -29,39 +33,59 @@ fn bad_numbers_and_ids_are_errors_that_name_the_cause_and_reach_nobody() {
     let net = &mut game.sim[b];
 
     for bad in [f32::NAN, f32::INFINITY, 1e30] {
-        let words = if bad.is_finite() { "at most" } else { "NaN or infinite" };
-        fails(net.spawn(Body::new([bad, 0.0], SIZE), &vec![]), words);
-        fails(net.spawn(Body::new(here, [1.0, bad]), &vec![]), words);
-        fails(net.update(mine, Motion::at([0.0, bad]), &state), "the position");
-        fails(net.update(mine, Motion::new(here, [bad, 0.0]), &state), "the velocity");
-        fails(net.collide(mine, [bad, 0.0]), "the step");
-        fails(net.teleport(mine, [bad, 0.0]), words);
-        fails(net.respawn(mine, [bad, 0.0]), words);
-        fails(net.set_size(mine, [bad, 1.0]), words);
-        fails(net.fire(mine, Shot::new(LASER, [bad, 0.0], [1.0, 0.0])), "origin");
-        fails(net.fire(mine, Shot::new(LASER, here, [1.0, 0.0]).speed(bad)), "speed");
+        let outcomes = [
+            net.spawn(Body::new([bad, 0.0], SIZE), &vec![]).map(drop),
+            net.spawn(Body::new(here, [1.0, bad]), &vec![]).map(drop),
+            net.update(mine, Motion::at([0.0, bad]), &state),
+            net.update(mine, Motion::new(here, [bad, 0.0]), &state),
+            net.collide(mine, [bad, 0.0]).map(drop),
+            net.teleport(mine, [bad, 0.0]),
+            net.respawn(mine, [bad, 0.0]),
+            net.set_size(mine, [bad, 1.0]),
+            net.fire(mine, Shot::new(LASER, [bad, 0.0], [1.0, 0.0])).map(drop),
+            net.fire(mine, Shot::new(LASER, here, [1.0, 0.0]).speed(bad)).map(drop),
+        ];
+        for outcome in outcomes {
+            if bad.is_finite() {
+                fails!(outcome, Error::OutOfRange { value, max, .. } if value > max);
+            } else {
+                fails!(outcome, Error::NotFinite { .. });
+            }
+        }
     }
-    fails(net.set_size(mine, [0.0, -1.0]), "above zero");
-    fails(net.fire(mine, Shot::new(LASER, here, [0.0, 0.0])), "aim");
-    fails(net.fire(mine, Shot::new(LASER, here, [f32::NAN, 1.0])), "aim");
-    fails(net.fire(mine, Shot::new(LASER, [400.0, 0.0], [1.0, 0.0])), "distance from the shooter");
-    fails(net.fire(mine, Shot::new(WeaponId::new(99), here, [1.0, 0.0])), "no weapon 99");
+    fails!(net.set_size(mine, [0.0, -1.0]), Error::NotPositive { .. });
+    fails!(net.fire(mine, Shot::new(LASER, here, [0.0, 0.0])), Error::NotPositive { .. });
+    fails!(net.fire(mine, Shot::new(LASER, here, [f32::NAN, 1.0])), Error::NotFinite { .. });
+    fails!(net.fire(mine, Shot::new(LASER, [400.0, 0.0], [1.0, 0.0])), Error::OutOfRange { .. });
+    let unknown = WeaponId::new(99);
+    let shot = Shot::new(unknown, here, [1.0, 0.0]);
+    fails!(net.fire(mine, shot), Error::UnknownWeapon(weapon) if weapon == unknown);
     assert_eq!(net.fire(mine, Shot::new(ARROW, here, [1.0, 0.0])).unwrap(), None);
-    fails(net.update(mine, Motion::at(here).with_pose(PoseId::new(9)), &state), "no pose 9");
-    for (id, words) in [(theirs, "does not belong"), (gone, "there is no object")] {
-        fails(net.update(id, Motion::at(here), &state), words);
-        fails(net.collide(id, [0.0, 0.0]), words);
-        fails(net.teleport(id, here), words);
-        fails(net.set_solid(id, false), words);
-        fails(net.despawn(id), words);
-        fails(net.cooldown_left(id, LASER), words);
-        fails(net.give(id, host), words);
-        fails(net.fire(id, Shot::new(LASER, here, [1.0, 0.0])), words);
+    let posed = Motion::at(here).with_pose(PoseId::new(9));
+    fails!(net.update(mine, posed, &state), Error::UnknownPose(pose) if pose.number() == 9);
+    for id in [theirs, gone] {
+        let outcomes = [
+            net.update(id, Motion::at(here), &state),
+            net.collide(id, [0.0, 0.0]).map(drop),
+            net.teleport(id, here),
+            net.set_solid(id, false),
+            net.despawn(id),
+            net.cooldown_left(id, LASER).map(drop),
+            net.give(id, host),
+            net.fire(id, Shot::new(LASER, here, [1.0, 0.0])).map(drop),
+        ];
+        for outcome in outcomes {
+            if id == theirs {
+                fails!(outcome, Error::NotOwner(named) if named == id);
+            } else {
+                fails!(outcome, Error::UnknownObject(named) if named == id);
+            }
+        }
     }
-    fails(net.send_to(me, &Note::Point), "no other peer");
-    fails(net.give(mine, me), "no other peer");
-    fails(net.kick(host, ""), "only the arbiter");
-    fails(net.set_open(false), "only the arbiter");
+    fails!(net.send_to(me, &Note::Point), Error::UnknownPeer(peer) if peer == me);
+    fails!(net.give(mine, me), Error::UnknownPeer(peer) if peer == me);
+    fails!(net.kick(host, ""), Error::NotArbiter);
+    fails!(net.set_open(false), Error::NotArbiter);
 
     game.wait(1000);
     assert_eq!(game[a].events, []);
@@ -74,7 +98,7 @@ fn a_hit_cannot_be_refused_once_it_is_confirmed() {
     game.fire(a, LASER, [1.0, 0.0]);
     game.wait(500);
     let hit = game[b].hits()[0].clone();
-    fails(game.sim[b].refuse(&hit), "not waiting");
+    fails!(game.sim[b].refuse(&hit), Error::NotProposed);
 }
 
 #[test]
@@ -107,17 +131,18 @@ fn a_bad_config_is_an_error_that_names_the_setting() {
         (config().history(Duration::MAX), "history"),
         (config().packet_budget(0), "packet_budget"),
         (config().cull_distance(f32::NAN), "cull_distance"),
-        (config().weapon(ORB, gun().drag(f32::NAN)), "weapon 3: its drag"),
+        (config().weapon(ORB, gun().drag(f32::NAN)), "drag"),
         (config().weapon(ORB, gun().bounces(1, 2.0)), "restitution"),
-        (config().weapon(ORB, gun().firing_delay(ms(50))), "target-judged"),
-        (config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target)), "only a projectile"),
-        (config().weapon(ORB, Weapon::trace(9.0).gravity([0.0, 1.0])), "only a projectile"),
-        (config().max_peers(2).min_peers(5), "min_peers must be at most"),
+        (config().weapon(ORB, gun().firing_delay(ms(50))), "weapon 3"),
+        (config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target)), "weapon 3"),
+        (config().weapon(ORB, Weapon::trace(9.0).gravity([0.0, 1.0])), "weapon 3"),
+        (config().max_peers(2).min_peers(5), "min_peers"),
     ];
-    for (config, words) in cases {
-        fails(Sim::<Brawl>::new(0).host(config), words);
+    for (config, setting) in cases {
+        let outcome = Sim::<Brawl>::new(0).host(config);
+        fails!(outcome, Error::Config { problem, .. } if problem.contains(setting));
     }
-    fails(Sim::<Brawl>::new(0).set_lag(Lag::default().loss(5.0)), "5% is 0.05");
+    fails!(Sim::<Brawl>::new(0).set_lag(Lag::default().loss(5.0)), Error::Config { .. });
 }
 
 #[test]
@@ -134,7 +159,7 @@ fn a_time_that_jumps_about_and_calls_out_of_order_are_harmless() {
         net.tick();
         assert!(net.match_time() >= std::mem::replace(&mut last, net.match_time()));
         assert!(net.ticks_due() <= 8);
-        fails(net.receive(ms(16)), "gone back");
+        fails!(net.receive(ms(16)), Error::OutOfRange { .. });
     }
 }
 
@@ -153,8 +178,8 @@ fn a_type_that_postcard_cannot_read_back_is_an_error_here_and_not_a_dropped_peer
         type Match = ();
     }
     let mut net = Session::<Sloppy>::host(Network::new(0).socket(), Config::new("", "")).unwrap();
-    fails(net.spawn(Body::new([0.0, 0.0], SIZE), &Loose::Number(1)), "postcard");
-    fails(net.broadcast(&Loose::Number(1)), "postcard");
+    fails!(net.spawn(Body::new([0.0, 0.0], SIZE), &Loose::Number(1)), Error::Encoding { .. });
+    fails!(net.broadcast(&Loose::Number(1)), Error::Encoding { .. });
 }
 
 #[test]
