@@ -2,9 +2,11 @@
 //!
 //! Every peer keeps and flies every `shot`. As a `shooter` it fires, and claims what its shots hit
 //! on its screen. As the `judge` it checks what others say, and finds the hits on its own bodies.
-//! `verdicts` carries each hit on from there. This file only routes between them.
+//! `verdicts` carries each hit on from there, and `meeting` says what it does to the shot. This file
+//! only routes between them.
 
 mod judge;
+mod meeting;
 pub(crate) mod message;
 pub(crate) mod outbox;
 pub(crate) mod report;
@@ -32,8 +34,8 @@ use outbox::{CombatOutput, Outbox};
 use report::{Denial, Hit, Projectile};
 use scene::Scene;
 use shooter::Trigger;
-use shot::Shot;
 use shot::store::ShotStore;
+use shot::{Shot, draw};
 use verdicts::{Verdicts, proposals, takes};
 
 pub(crate) struct Combat<D> {
@@ -144,7 +146,9 @@ impl<D: Data> Combat<D> {
 
     /// Whether a shot or a claim is waiting for [`step`](Self::step).
     pub(crate) fn needs_step(&self) -> bool {
-        !self.trigger.is_idle() || !self.target.is_idle() || self.shots.live().next().is_some()
+        self.trigger.has_pending()
+            || self.target.has_follow_ups()
+            || self.shots.live().next().is_some()
     }
 
     /// Flies every shot up to this tick, and judges what can be judged here.
@@ -154,20 +158,14 @@ impl<D: Data> Combat<D> {
         }
         let Self { shots, trigger, target, verdicts, out, .. } = self;
         let level = Some(scene.level_at(scene.tick()));
-        if !trigger.is_idle() {
-            trigger.launch(scene.objects, level, shots, verdicts, out);
-        }
-        if !target.is_idle() {
-            target.follow_up(scene, shots, verdicts, out);
-        }
-        if !verdicts.takes.is_idle() {
-            verdicts.takes.hand_over(scene.objects, shots, out);
-        }
+        trigger.launch(scene.objects, level, shots, verdicts, out);
+        target.follow_up(scene, shots, verdicts, out);
+        verdicts.takes.hand_over(scene.objects, shots, out);
         for shot in shots.live_mut() {
             shot.begin_tick(scene);
             let stop = if shot.id.peer == scene.objects.me() {
                 let stop = shooter::aim::fly(shot, scene, verdicts, out);
-                shot.blend_tick(scene);
+                draw::move_picture(shot, scene);
                 stop
             } else {
                 target.fly(shot, scene, verdicts, out)
@@ -180,12 +178,8 @@ impl<D: Data> Combat<D> {
             }
             shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
         }
-        if !target.is_idle() {
-            target.answer_queries(scene, shots, verdicts, out);
-        }
-        if !verdicts.is_idle() {
-            verdicts.step(scene, shots, out);
-        }
+        target.answer_queries(scene, shots, verdicts, out);
+        verdicts.step(scene, shots, out);
     }
 
     /// `fraction` is how far the clock is from this tick towards the next.
@@ -194,7 +188,7 @@ impl<D: Data> Combat<D> {
         objects: &'a Objects,
         fraction: f32,
     ) -> impl Iterator<Item = Projectile<'a, D>> {
-        self.shots.live().filter_map(move |shot| shot.draw(objects, fraction))
+        self.shots.live().filter_map(move |shot| draw::projectile(shot, objects, fraction))
     }
 
     /// Notes that the game reads a proposed hit, and says whether that is still open.

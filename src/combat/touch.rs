@@ -6,13 +6,14 @@
 
 use glam::Vec2;
 
+use super::meeting::Meeting;
 use super::outbox::Explosion;
 use super::scene::Scene;
 use crate::clock::Tick;
 use crate::config::Config;
 use crate::level::boxes::FirstBox;
 use crate::object::picture::seen::Placed;
-use crate::values::{Part, Rect};
+use crate::values::{ObjectId, Part, Rect};
 
 /// How far a path may bend and still be swept as a straight line, in default pixels. It is too
 /// little to see.
@@ -34,6 +35,12 @@ pub(super) struct Touch {
     /// The body's centre and the hitbox at that moment.
     pub(super) centre: Vec2,
     pub(super) hitbox: Rect,
+}
+
+impl Touch {
+    pub(super) fn meeting(&self, body: ObjectId) -> Meeting {
+        Meeting { body, point: self.point, offset: self.point - self.centre }
+    }
 }
 
 /// The first hitbox that a shot meets, of one body or of several. `T` names a body.

@@ -10,6 +10,7 @@ use crate::combat::message::{Extras, ResumedShot, ShotSpawn, Take};
 use crate::combat::outbox::Outbox;
 use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::course::within_speed;
+use crate::combat::shot::resume;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::NewShot;
 use crate::combat::verdicts::{Verdicts, takes};
@@ -206,7 +207,7 @@ pub(super) fn resume<D: Data>(
             shot.remove(objects);
             return Err(Departure::Malformed);
         }
-        shot.resume(flight, stuck, objects);
+        resume::take_up(shot, flight, stuck, objects);
         verdicts.shot_began(shot, objects, out);
     }
     shots.remove_reflected(objects);

@@ -3,11 +3,12 @@
 use super::cover::is_covered;
 use super::path::{claimed_leg, is_beyond_a_wall, rounding};
 use crate::clock::{MatchTime, Tick};
-use crate::combat::message::{Cause, HitClaim};
+use crate::combat::meeting::{Evidence, Meeting, awaits_answers, meet};
+use crate::combat::message::HitClaim;
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
-use crate::combat::shot::ending::FlightEnd;
+
 use crate::combat::shot::state::Outcome;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
@@ -32,15 +33,15 @@ pub(super) fn receive<D: Data>(
     let id = ShotId { peer: from, number: claim.number };
     let mut shot = shots.get(id);
     let judges = claim.judge == scene.objects.me();
-    let mut proposed = false;
+    let mut is_denied = false;
     if judges {
         match (check(claim, shot.as_deref(), scene), &mut shot) {
             (Ok((body, hit)), Some(shot)) => {
                 verdicts.proposals.open(shot, body, hit, scene, out);
-                proposed = true;
             }
             (outcome, _) => {
                 verdicts.deny(id, claim.target, outcome.err().unwrap_or(Denial::Invalid), out);
+                is_denied = true;
             }
         }
     }
@@ -49,7 +50,7 @@ pub(super) fn receive<D: Data>(
     let target = claim.target;
     // This keeps a faulty shooter from growing the list of bodies that a shot has met.
     if (swing && scene.objects.get(target).is_none())
-        || shot.is_full(0) && shot.state.outcome(target).is_none()
+        || shot.is_full() && shot.state.outcome(target).is_none()
     {
         return;
     }
@@ -58,14 +59,18 @@ pub(super) fn receive<D: Data>(
         let seen = claim.sample_tick.near(scene.tick());
         shot.state.pin(target, &body.history.at_or_oldest(seen).snapshot);
     }
-    let [point, offset] = [claim.point, claim.offset].map(|v| scene.config.step.float(v));
-    let answered = shot.state.outcome(target) != Some(Outcome::Seen);
-    if !shot.is_full(0) || (answered && !judges && shot.state.held_at().is_some()) {
-        // It pierces this body, or word that it was taken has overtaken the claim.
-    } else if shot.weapon.redirects.is_some() && (proposed || !answered && !judges) {
-        shot.hold(target, offset, Some(scene.tick()));
-    } else {
-        shot.absorb(FlightEnd { point, cause: Cause::Body(target), offset }, scene.objects, out);
+    let point = scene.config.step.float(claim.point);
+    let offset = scene.config.step.float(claim.offset);
+    let is_overtaken = !judges && shot.state.outcome(target) != Some(Outcome::Seen);
+    if is_overtaken && shot.state.held_at().is_some() {
+        // Word that the shot was taken has come before the claim, and that hold stands.
+        return;
+    }
+    let is_answered = (is_denied || is_overtaken) && awaits_answers(shot);
+    let meeting = Meeting { body: target, point, offset };
+    meet(shot, meeting, Evidence::Reported, scene.objects, out);
+    if is_answered {
+        meet(shot, meeting, Evidence::Answered, scene.objects, out);
     }
 }
 
@@ -113,7 +118,7 @@ fn check<'a, D: Data>(
         let walled_off = is_beyond_a_wall(shot, claim.age, point, scene);
         return Err(if walled_off { Denial::LevelsDiffer } else { Denial::Invalid });
     };
-    let spent = shot.is_full(0) || shot.state.outcome(body.id).is_some();
+    let spent = shot.is_full() || shot.state.outcome(body.id).is_some();
     if spent || shot.weapon.judge != Judge::Shooter {
         return Err(Denial::Invalid);
     }

@@ -15,6 +15,7 @@ mod sweep;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::meeting::{Evidence, meet};
 use super::message::{Blast, HitClaim, Message, Query, Steer, Take};
 use super::outbox::Outbox;
 use super::report::Denial;
@@ -92,8 +93,8 @@ impl<D: Data> Target<D> {
         Ok(())
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        self.inbox.is_empty() && self.queries.is_empty() && self.occlusion.is_idle()
+    pub(super) fn has_follow_ups(&self) -> bool {
+        !self.inbox.is_empty() || !self.queries.is_empty()
     }
 
     /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
@@ -160,13 +161,9 @@ impl<D: Data> Target<D> {
         {
             shot.state.see(body.id, None);
             shot.state.pin(body.id, &body.history.at_or_oldest(hit.time.tick()).snapshot);
-            if shot.is_full(0) && shot.weapon.redirects.is_some() {
-                let offset = hit.touch.point - hit.touch.centre;
-                shot.draw_at(body.seen.drawn.position + offset);
-                shot.hold(body.id, offset, Some(scene.tick()));
-            } else if shot.is_full(0) {
-                shot.state.stop();
-            }
+            let mut meeting = hit.touch.meeting(body.id);
+            meeting.point = body.seen.drawn.position + meeting.offset;
+            meet(shot, meeting, Evidence::Seen, scene.objects, out);
             self.occlusion.check(shot, body, hit, scene, &mut verdicts.proposals, out);
         }
         stop

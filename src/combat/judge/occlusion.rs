@@ -84,10 +84,6 @@ impl Occlusion {
         self.deferred.iter().any(|hit| (hit.shot, hit.target) == (shot, target))
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        self.deferred.is_empty()
-    }
-
     /// Checks the deferred hits again, unless their shot or their target has moved on.
     pub(super) fn retry<D: Data>(
         &mut self,
@@ -167,7 +163,7 @@ impl Occlusion {
         });
         // The body in question is among those that it has met, and a piercing shot has room for more.
         let used_up = |more| {
-            shot.state.count(&[Outcome::Seen, Outcome::Struck]) + more
+            shot.state.count(&[Outcome::Seen, Outcome::Struck, Outcome::Answered]) + more
                 > 1 + usize::from(shot.weapon.pierces)
         };
         match (used_up(blocked), used_up(blocked + unknown)) {

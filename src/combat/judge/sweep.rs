@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::clock::{MatchTime, Tick};
 use crate::combat::scene::Scene;
+use crate::combat::shot::draw;
 use crate::combat::shot::flight::Stop;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{FirstHitbox, SweepPoint, Touch, first_touch, in_sight};
@@ -100,12 +101,12 @@ impl Sweep {
                 leg.extend(&mut self.path, &scene.config.wrap);
             }
         }
-        let was_drawn = shot.blended().is_some();
-        shot.blend_tick(scene);
+        let was_drawn = shot.drawing.blended().is_some();
+        draw::move_picture(shot, scene);
         // Once it is on this screen, a shot that can be redirected hits what it is seen to hit. Its
         // corrected flight may have crossed a body that its picture never came near.
         self.as_drawn = was_drawn && shot.weapon.judge == Judge::Target;
-        if let Some([drawn, before]) = shot.blended().filter(|_| self.as_drawn) {
+        if let Some([drawn, before]) = shot.drawing.blended().filter(|_| self.as_drawn) {
             self.path.clear();
             self.path.extend([before, drawn]);
         }

@@ -6,6 +6,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::clock::{Eighths, MatchTime};
+use crate::combat::meeting::{Evidence, meet};
 use crate::combat::message::{Cause, HitClaim, Message};
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
@@ -55,7 +56,7 @@ pub(crate) fn fly<D: Data>(
         let near = scene.objects.near(swept);
         if !near.is_empty() {
             for (touch, body) in touches(&near, shot, leg, scene) {
-                if !shot.is_full(0) {
+                if !shot.is_full() {
                     strike(shot, leg, touch, body, scene, verdicts, out);
                 }
             }
@@ -150,21 +151,13 @@ fn strike<D: Data>(
     if claims {
         out.broadcast(Message::Claim(claim(shot, touch, body, scene)));
     }
-    let point = touch.point;
-    let offset = touch.point - touch.centre;
+    meet(shot, touch.meeting(body.id), Evidence::Seen, scene.objects, out);
     let given_away = body.owner == scene.objects.me() && !body.is_own();
     if given_away && claims {
         verdicts.deny(shot.id, body.id, Denial::Gone, out);
+        meet(shot, touch.meeting(body.id), Evidence::Answered, scene.objects, out);
     } else if given_away {
         verdicts.predictions.deny(shot.id, body.id, Denial::Gone, out);
-    }
-    if !shot.is_full(0) {
-        // It pierces this body.
-    } else if !claims || (shot.weapon.redirects.is_some() && !given_away) {
-        shot.draw_at(point);
-        shot.hold(body.id, offset, None);
-    } else {
-        shot.absorb(FlightEnd { point, cause: Cause::Body(body.id), offset }, scene.objects, out);
     }
 }
 

@@ -227,8 +227,8 @@ impl<D: Data> Trigger<D> {
         Ok(())
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
-        self.pending.is_empty() && self.cancelled.is_empty()
+    pub(crate) fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     /// Sends the pending shots on their way. With no level, every peer checks their muzzles later.

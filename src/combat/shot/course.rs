@@ -48,6 +48,14 @@ impl<D: Data> TrackedShot<D> {
         }
     }
 
+    /// Notes that the shot is about to be somewhere else than its picture is heading.
+    fn expect_correction(&mut self) {
+        let dt = if self.state.is_flying() { self.config.rate.dt() } else { 0.0 };
+        if let Some(blend) = &mut self.drawing.blend {
+            blend.correct(self.flight.velocity() * dt);
+        }
+    }
+
     /// Stops it at a body until that body's owner has spoken. `since` is the present tick, unless
     /// the hold is for this peer's own prediction.
     pub(crate) fn hold(&mut self, body: ObjectId, offset: Vec2, since: Option<Tick>) {

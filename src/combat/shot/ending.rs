@@ -44,7 +44,7 @@ impl<D: Data> TrackedShot<D> {
     /// Closes this tick's flight. `stop` is what its last leg met.
     pub(crate) fn end_tick(&mut self, stop: Option<Stop>, scene: &Scene<'_>, out: &mut Outbox<D>) {
         if self.flight.age > 0 {
-            self.first_seen.get_or_insert(self.flight.position());
+            self.drawing.first_seen.get_or_insert(self.flight.position());
         }
         let stop = match (self.state.phase(), stop) {
             (ShotPhase::Flying, Some(stop)) => match self.lingers_until(scene) {
@@ -52,7 +52,7 @@ impl<D: Data> TrackedShot<D> {
                 None => stop,
             },
             (ShotPhase::Lingering { stop, until }, _)
-                if scene.tick() >= until && !self.is_blending() =>
+                if scene.tick() >= until && !self.drawing.is_blending() =>
             {
                 stop
             }
@@ -77,7 +77,7 @@ impl<D: Data> TrackedShot<D> {
         let mut bodies = near.into_iter().filter_map(|id| scene.objects.get(id));
         (self.next_steer > 0 || bodies.any(|body| self.may_hit(body.id, &body.seen.drawn.snapshot)))
             .then(|| scene.tick() + self.config.rate.whole_ticks(wait))
-            .or(self.is_blending().then(|| scene.tick()))
+            .or(self.drawing.is_blending().then(|| scene.tick()))
     }
 
     /// Ends it in a body, by the first claim or verdict that says so.

@@ -3,10 +3,11 @@
 mod blend;
 pub(super) mod cooldown;
 pub(super) mod course;
-mod draw;
+pub(super) mod draw;
+mod drawing;
 pub(super) mod ending;
 pub(super) mod flight;
-mod resume;
+pub(super) mod resume;
 pub(super) mod state;
 pub(super) mod store;
 pub(super) mod tracked;

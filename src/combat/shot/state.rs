@@ -80,15 +80,17 @@ pub(crate) enum Title {
 pub(crate) enum Outcome {
     /// Its shooter or the body's owner saw it hit.
     Seen,
-    /// The body's owner has proposed, confirmed or refused the hit.
+    /// The hit has been proposed on this peer, whatever the game has made of it.
     Struck,
+    /// The body's owner has kept the shot, whether or not the hit counts.
+    Answered,
     /// The body's owner says that it went past.
     Missed,
     Splashed,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Meeting {
+struct MetBody {
     body: ObjectId,
     outcome: Outcome,
     /// The age at which its shooter saw the hit.
@@ -104,14 +106,14 @@ pub(crate) struct ShotState {
     fuse: Fuse,
     title: Title,
     /// It meets a body at most once.
-    meetings: SmallVec<[Meeting; 1]>,
+    met: SmallVec<[MetBody; 1]>,
 }
 
 impl ShotState {
     pub(super) fn new(title: Title) -> Self {
         let phase = ShotPhase::Flying;
-        let meetings = SmallVec::new();
-        Self { phase, fate: Fate::Open, fuse: Fuse::Unlit, title, meetings }
+        let met = SmallVec::new();
+        Self { phase, fate: Fate::Open, fuse: Fuse::Unlit, title, met }
     }
 
     pub(crate) fn phase(&self) -> ShotPhase {
@@ -170,43 +172,41 @@ impl ShotState {
         }
     }
 
-    fn meeting(&self, body: ObjectId) -> Option<&Meeting> {
-        self.meetings.iter().find(|meeting| meeting.body == body)
+    fn find(&self, body: ObjectId) -> Option<&MetBody> {
+        self.met.iter().find(|met| met.body == body)
     }
 
     pub(crate) fn outcome(&self, body: ObjectId) -> Option<Outcome> {
-        self.meeting(body).map(|meeting| meeting.outcome)
+        self.find(body).map(|met| met.outcome)
     }
 
     pub(crate) fn claimed_age(&self, body: ObjectId) -> Option<u32> {
-        self.meeting(body)?.age
+        self.find(body)?.age
     }
 
     /// How many bodies it has met with one of these outcomes.
     pub(crate) fn count(&self, outcomes: &[Outcome]) -> usize {
-        self.meetings.iter().filter(|meeting| outcomes.contains(&meeting.outcome)).count()
+        self.met.iter().filter(|met| outcomes.contains(&met.outcome)).count()
     }
 
     /// Notes that it was seen to hit a body, at this age if its shooter saw it.
     pub(crate) fn see(&mut self, body: ObjectId, age: Option<u32>) {
-        match self.meetings.iter_mut().find(|meeting| meeting.body == body) {
+        match self.met.iter_mut().find(|met| met.body == body) {
             Some(known) => known.age = known.age.or(age),
-            None => {
-                self.meetings.push(Meeting { body, outcome: Outcome::Seen, age, teleports: None })
-            }
+            None => self.met.push(MetBody { body, outcome: Outcome::Seen, age, teleports: None }),
         }
     }
 
     /// Notes which of a body's snapshots it met, so that it follows no teleport.
     pub(crate) fn pin(&mut self, body: ObjectId, snapshot: &Snapshot) {
-        for meeting in self.meetings.iter_mut().filter(|meeting| meeting.body == body) {
-            meeting.teleports = Some(snapshot.discontinuities.teleports);
+        for met in self.met.iter_mut().filter(|met| met.body == body) {
+            met.teleports = Some(snapshot.discontinuities.teleports);
         }
     }
 
     /// How often a body had teleported when the shot met it.
     pub(super) fn teleports_of(&self, body: ObjectId) -> Option<u32> {
-        self.meeting(body)?.teleports
+        self.find(body)?.teleports
     }
 
     /// Whether a teleport lies between this snapshot of a body and the one that the shot met.
@@ -217,9 +217,9 @@ impl ShotState {
     /// Notes the word of a body's owner. A direct hit stands, whatever follows.
     pub(crate) fn judge(&mut self, body: ObjectId, outcome: Outcome) {
         self.see(body, None);
-        for meeting in self.meetings.iter_mut().filter(|meeting| meeting.body == body) {
-            if meeting.outcome != Outcome::Struck {
-                meeting.outcome = outcome;
+        for met in self.met.iter_mut().filter(|met| met.body == body) {
+            if met.outcome != Outcome::Struck {
+                met.outcome = outcome;
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::resume;
 use super::state::Title;
 use super::tracked::{NewShot, TrackedShot};
 use crate::clock::{Eighths, Tick};
@@ -46,7 +47,7 @@ impl<D: Data> PeerShots<D> {
 
     pub(crate) fn resume(&self) -> Message<D> {
         let projectiles = self.live().filter(|shot| shot.weapon.kind == Kind::Projectile);
-        Message::Resume { next: self.next, shots: projectiles.map(TrackedShot::describe).collect() }
+        Message::Resume { next: self.next, shots: projectiles.map(resume::describe).collect() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::blend::Blend;
+use super::drawing::Drawing;
 use super::flight::{Flight, Leg, lifetime, rotated};
 use super::state::{Outcome, ShotState, Title};
 use super::trail::Trail;
@@ -52,11 +52,7 @@ pub(crate) struct TrackedShot<D> {
     pub(crate) flight: Flight,
     /// The least age at which its owner's game may redirect it again.
     pub(super) next_steer: u32,
-    /// Where it was a tick ago.
-    pub(super) previous: Vec2,
-    /// Only a shot that can be redirected has one.
-    pub(super) blend: Option<Box<Blend>>,
-    pub(super) first_seen: Option<Vec2>,
+    pub(crate) drawing: Drawing,
     pub(super) forget_at: Tick,
 }
 
@@ -90,9 +86,7 @@ impl<D: Data> TrackedShot<D> {
             trail: None,
             flight,
             next_steer: 0,
-            previous: flight.position(),
-            blend: weapon.redirects.map(|_| Box::default()),
-            first_seen: None,
+            drawing: Drawing::new(flight.position(), weapon.redirects.is_some()),
             forget_at: born.max(now) + kept,
             spawn,
             extras,
@@ -129,7 +123,7 @@ impl<D: Data> TrackedShot<D> {
     /// Starts the flight afresh, as if nothing had come before it.
     pub(super) fn restart(&mut self, flight: Flight) {
         self.flight = flight;
-        self.previous = flight.position();
+        self.drawing.previous = flight.position();
         self.trail = Some(Box::new(Trail::new(flight)));
     }
 
@@ -162,7 +156,7 @@ impl<D: Data> TrackedShot<D> {
             };
             self.flight = self.flight.turned(grip, self.flight.velocity());
         }
-        self.previous = self.flight.position();
+        self.drawing.previous = self.flight.position();
         let mut leg = self.flight.step(&self.weapon, self.last_age, &self.config, level);
         // A wall only shortens a swing.
         let swings_on = swing && self.flight.age < self.last_age;
@@ -221,10 +215,14 @@ impl<D: Data> TrackedShot<D> {
             && !matches!(self.state.outcome(body), Some(Outcome::Struck | Outcome::Splashed))
     }
 
-    /// Whether it can go through no more bodies, were it to meet `more` than it has.
-    pub(crate) fn is_full(&self, more: usize) -> bool {
-        let met = self.state.count(&[Outcome::Seen, Outcome::Struck]) + more;
-        self.weapon.kind != Kind::Melee && met > self.weapon.pierces.into()
+    /// Whether it can fly on after it has hit this many bodies.
+    pub(crate) fn has_room_for(&self, bodies: usize) -> bool {
+        self.weapon.kind == Kind::Melee || bodies <= self.weapon.pierces.into()
+    }
+
+    /// Whether it has met all the bodies that it can hit.
+    pub(crate) fn is_full(&self) -> bool {
+        !self.has_room_for(self.state.count(&[Outcome::Seen, Outcome::Struck, Outcome::Answered]))
     }
 
     /// Its legs, each with the flight after it: as they were up to the age `flown`, and from there

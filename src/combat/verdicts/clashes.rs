@@ -85,10 +85,6 @@ impl Clashes {
         self.own.retain(|&id| shots.peek(id).is_some());
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        self.fresh.is_empty()
-    }
-
     /// Tells everyone of each clash in which the earlier swing is this peer's.
     pub(super) fn rule<D: Data>(
         &mut self,

@@ -10,11 +10,12 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use super::message::{Cause, Message, Verdict};
+use super::meeting::{Evidence, Meeting, awaits_answers, meet};
+use super::message::{Message, Verdict};
 use super::outbox::{CombatOutput, Outbox};
 use super::report::Denial;
 use super::scene::Scene;
-use super::shot::ending::FlightEnd;
+
 use super::shot::state::{Outcome, Title};
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
@@ -67,10 +68,6 @@ impl<D: Data> Verdicts<D> {
         for verdict in self.early.iter().filter(|verdict| verdict.shot == id) {
             carry_out(shot, verdict, objects, out);
         }
-    }
-
-    pub(super) fn is_idle(&self) -> bool {
-        self.predictions.is_empty() && self.proposals.is_empty() && self.clashes.is_idle()
     }
 
     /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
@@ -222,17 +219,19 @@ impl<D: Data> Verdicts<D> {
         };
         if reason == Denial::Taken {
             // It stays in sight at that body until its reflection or its owner's ruling arrives.
-            shot.state.judge(target, Outcome::Struck);
+            shot.state.see(target, None);
             if !shot.state.is_parted_from(target, &snapshot) {
                 shot.state.pin(target, &snapshot);
             }
-            return shot.hold(target, held.unwrap_or(point - position), Some(objects.tick()));
+            let meeting = Meeting { body: target, point, offset: held.unwrap_or(point - position) };
+            return meet(shot, meeting, Evidence::Taken, objects, out);
         } else if matches!(reason, Denial::Missed | Denial::LevelsDiffer)
             && shot.weapon.judge == Judge::Target
         {
             shot.state.judge(target, Outcome::Missed);
-        } else if waits_for_verdict(shot) {
-            strike(shot, target, (point, Vec2::ZERO), objects, out);
+        } else if awaits_answers(shot) {
+            let meeting = Meeting { body: target, point, offset: Vec2::ZERO };
+            meet(shot, meeting, Evidence::Answered, objects, out);
         }
         shot.state.fall_off(target);
     }
@@ -244,11 +243,6 @@ impl<D: Data> Verdicts<D> {
     }
 }
 
-/// Whether a shot ends with the word of the body that it meets, and not with its shooter's claim.
-fn waits_for_verdict<D>(shot: &TrackedShot<D>) -> bool {
-    shot.weapon.judge == Judge::Target || shot.weapon.redirects.is_some()
-}
-
 fn carry_out<D: Data>(
     shot: &mut TrackedShot<D>,
     verdict: &Verdict<D>,
@@ -257,30 +251,22 @@ fn carry_out<D: Data>(
 ) {
     if verdict.splash.is_some() {
         shot.state.judge(verdict.target, Outcome::Splashed);
-    } else if waits_for_verdict(shot) {
+    } else if awaits_answers(shot) {
         if let Some(body) = objects.get(verdict.target) {
             shot.state.see(body.id, None);
             let met = body.history.at_or_oldest(verdict.tick.near(objects.tick()));
             shot.state.pin(body.id, &met.snapshot);
         }
-        let place = (shot.config.step.float(verdict.point), shot.config.step.float(verdict.offset));
-        strike(shot, verdict.target, place, objects, out);
+        let point = shot.config.step.float(verdict.point);
+        let offset = shot.config.step.float(verdict.offset);
+        meet(
+            shot,
+            Meeting { body: verdict.target, point, offset },
+            Evidence::Answered,
+            objects,
+            out,
+        );
     } else {
-        shot.state.judge(verdict.target, Outcome::Struck);
-    }
-}
-
-/// Notes that a body's owner has answered for a hit, and ends the shot there unless it pierces.
-fn strike<D: Data>(
-    shot: &mut TrackedShot<D>,
-    body: ObjectId,
-    (point, offset): (Vec2, Vec2),
-    objects: &Objects,
-    out: &mut Outbox<D>,
-) {
-    shot.state.judge(body, Outcome::Struck);
-    let last = shot.state.count(&[Outcome::Struck]) > shot.weapon.pierces.into();
-    if last || shot.state.offset_on(body).is_some() {
-        shot.absorb(FlightEnd { point, cause: Cause::Body(body), offset }, objects, out);
+        shot.state.judge(verdict.target, Outcome::Answered);
     }
 }

@@ -65,10 +65,6 @@ impl Predictions {
         });
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(super) fn awaits(&self, shot: ShotId, target: ObjectId, judge: PeerId) -> bool {
         self.0.iter().any(|open| (open.shot, open.target, open.judge) == (shot, target, judge))
     }

@@ -85,10 +85,6 @@ impl Takes {
         self.arrived.retain(|&id| shots.peek(id).is_some());
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
-        self.arrived.is_empty() && self.provisional.is_empty()
-    }
-
     /// Puts each new reflection in the place of the shot before it.
     pub(crate) fn hand_over<D: Data>(
         &mut self,
@@ -106,11 +102,13 @@ impl Takes {
                 .get(parent)
                 .filter(|parent| same && !parent.state.is_removed())
                 .and_then(|parent| {
-                    let drawn = parent.blended();
+                    let drawn = parent.drawing.blended();
                     parent.remove(objects);
                     drawn
                 });
-            shots.get(id).into_iter().for_each(|shot| shot.take_over(drawn.map(|[now, _]| now)));
+            if let Some(shot) = shots.get(id) {
+                shot.drawing.take_over(drawn.map(|[now, _]| now));
+            }
             self.provisional.push(id);
             let early = self.early.iter().position(|(early, _)| early.reflected == Some(id));
             if let Some((take, granted)) = early.and_then(|index| self.early.remove(index)) {

@@ -25,8 +25,10 @@ impl<G: Game> Session<G> {
     ///
     /// # Errors
     ///
-    /// It fails for a shot that other peers would reject: one of an unknown weapon, above the weapon's
-    /// speed, or too far from the shooter.
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the shooter is this peer's, and
+    /// [`Error::UnknownWeapon`] if the config has no such weapon. [`Error::OutOfRange`] for a shot that
+    /// other peers would reject, as it is faster than its weapon or starts too far from the shooter.
+    /// [`Error::Limit`] if the shot's data is too large, or too many shots are in flight.
     pub fn fire(
         &mut self,
         shooter: ObjectId,
@@ -76,6 +78,12 @@ impl<G: Game> Session<G> {
     /// It flies at once. If another peer has taken the shot first it is removed again, and hits
     /// nothing; [`Event::ShotTaken`](crate::Event::ShotTaken) says who has it. The weapon must allow
     /// [`redirects`](crate::Weapon::redirects).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotProposed`] if the hit is no longer open, and [`Error::NotRedirectable`] for splash or
+    /// a weapon that allows no redirects. [`Error::NotFinite`] or [`Error::OutOfRange`] for a velocity
+    /// that the weapon cannot have, and [`Error::Limit`] if too many shots are in flight.
     pub fn reflect(
         &mut self,
         hit: &Hit<G::Shot>,
@@ -87,9 +95,15 @@ impl<G: Game> Session<G> {
     /// Takes any peer's projectile out of play with an own body: one that is proposed as a hit on
     /// it, one in flight, or a stuck one to pick up. The game decides whether it is within reach.
     ///
-    /// It leaves this screen at once, but only [`Event::ShotTaken`](crate::Event::ShotTaken) says who got it, since another
-    /// peer may have been first. The weapon must [stick](crate::Weapon::sticks) or allow
+    /// It leaves this screen at once, but only [`Event::ShotTaken`](crate::Event::ShotTaken) says who
+    /// got it, since another peer may have been first. The weapon must [stick](crate::Weapon::sticks) or allow
     /// [`redirects`](crate::Weapon::redirects).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownObject`] or [`Error::NotOwner`] unless the body is this peer's,
+    /// [`Error::UnknownShot`] for a shot that this peer does not know, and [`Error::NotRedirectable`]
+    /// if the weapon cannot be caught.
     pub fn catch(&mut self, shot: ShotId, by: ObjectId) -> Result<(), Error> {
         self.act(|parts| parts.combat.catch(shot, by, &parts.objects))
     }
@@ -97,12 +111,22 @@ impl<G: Game> Session<G> {
     /// Gives an own projectile in flight another velocity, up to its weapon's speed, as for homing
     /// or a boomerang, and says whether the shot has turned. It does not turn within the interval that
     /// the weapon's [`redirects`](crate::Weapon::redirects) states, or once it has met a body.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownShot`] for a shot that is another peer's or no longer flies, and
+    /// [`Error::NotRedirectable`] if the weapon allows no redirects. [`Error::NotFinite`] or
+    /// [`Error::OutOfRange`] for a velocity that the weapon cannot have.
     pub fn redirect(&mut self, shot: ShotId, velocity: impl Into<[f32; 2]>) -> Result<bool, Error> {
         self.act_or(false, |parts| redirect(parts, shot, vector(velocity)))
     }
 
     /// Ends an own shot early for everyone, with no impact and no blast: one in flight, a stuck one,
     /// or an active swing. It does nothing to one that has ended already.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownShot`] for a shot that this peer has not fired.
     pub fn end_shot(&mut self, shot: ShotId) -> Result<(), Error> {
         self.act(|parts| parts.combat.end(shot, &parts.objects))
     }

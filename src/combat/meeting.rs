@@ -1,0 +1,99 @@
+//! What a shot does when it meets a body. Every peer applies these rules, however it learns of the
+//! meeting.
+//!
+//! 1. While the shot has room, it **pierces** the body. A swing has room for any number of bodies,
+//!    and another shot for as many as its weapon `pierces`.
+//! 2. With no room left it **holds** at the body, if the body's owner can still change its fate: by
+//!    finding that it missed, or by catching or reflecting it.
+//! 3. Otherwise the body **absorbs** it, and the flight ends there.
+
+use glam::Vec2;
+
+use super::message::Cause;
+use super::outbox::Outbox;
+use super::shot::ending::FlightEnd;
+use super::shot::state::Outcome;
+use super::shot::tracked::TrackedShot;
+use crate::game::Data;
+use crate::object::Objects;
+use crate::values::ObjectId;
+use crate::weapon::Judge;
+
+/// A shot at a body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    pub(super) body: ObjectId,
+    pub(super) point: Vec2,
+    /// From the body's centre to `point`.
+    pub(super) offset: Vec2,
+}
+
+/// How this peer knows of a meeting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Evidence {
+    /// It has happened on this screen.
+    Seen,
+    /// The shooter reports it, and the body's owner has yet to answer.
+    Reported,
+    /// The body's owner has confirmed the hit, or has denied it and kept the shot.
+    Answered,
+    /// The body's owner has caught or reflected the shot, and the ruling on that is still to come.
+    Taken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Response {
+    Pierce,
+    Hold,
+    Absorb,
+}
+
+/// Whether the owner of a body that the shot meets can still change its fate.
+pub(super) fn awaits_answers<D>(shot: &TrackedShot<D>) -> bool {
+    shot.weapon.judge == Judge::Target || shot.weapon.redirects.is_some()
+}
+
+/// The three rules. The meeting with `body` has been noted in the shot's state already.
+fn respond<D: Data>(shot: &TrackedShot<D>, body: ObjectId, evidence: Evidence) -> Response {
+    let answered = shot.state.count(&[Outcome::Struck, Outcome::Answered]);
+    match evidence {
+        Evidence::Seen | Evidence::Reported if !shot.is_full() => Response::Pierce,
+        Evidence::Seen | Evidence::Reported if awaits_answers(shot) => Response::Hold,
+        Evidence::Seen | Evidence::Reported => Response::Absorb,
+        Evidence::Taken => Response::Hold,
+        // Answers come in any order, so the shot ends in the body that holds it, or with the last.
+        Evidence::Answered if shot.state.held_at() == Some(body) => Response::Absorb,
+        Evidence::Answered if shot.has_room_for(answered) => Response::Pierce,
+        Evidence::Answered => Response::Absorb,
+    }
+}
+
+/// Notes a meeting, and does to the shot what the rules say.
+pub(super) fn meet<D: Data>(
+    shot: &mut TrackedShot<D>,
+    meeting: Meeting,
+    evidence: Evidence,
+    objects: &Objects,
+    out: &mut Outbox<D>,
+) {
+    let Meeting { body, point, offset } = meeting;
+    match evidence {
+        Evidence::Seen | Evidence::Reported => shot.state.see(body, None),
+        Evidence::Answered | Evidence::Taken => shot.state.judge(body, Outcome::Answered),
+    }
+    match respond(shot, body, evidence) {
+        Response::Pierce => {}
+        Response::Hold => {
+            let is_seen = evidence == Evidence::Seen;
+            if is_seen {
+                shot.drawing.jump_to(point);
+            }
+            // A shooter's hold lasts for as long as its prediction of the hit is open.
+            let is_predicted = is_seen && shot.id.peer == objects.me();
+            shot.hold(body, offset, (!is_predicted).then(|| objects.tick()));
+        }
+        Response::Absorb => {
+            shot.absorb(FlightEnd { point, cause: Cause::Body(body), offset }, objects, out);
+        }
+    }
+}
