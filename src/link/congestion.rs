@@ -1,9 +1,11 @@
 //! A byte budget that follows the queueing delay, after SCReAM (RFC 8298).
 //!
-//! Loss does not lower it, since loss on a home line is mostly random. *Live* traffic (acks, events
-//! and states) is sent first and may run the budget into debt. *Bulk* gets what is left.
+//! Loss lowers it only where that helps, which `loss.rs` finds out. *Live* traffic (acks, events and
+//! states) is sent first and may run the budget into debt. *Bulk* gets what is left.
 
 use std::time::Duration;
+
+use super::loss::{Fates, Finding, LossWatch};
 
 /// Above this queueing delay the rate is cut. It is a little over the wait for one frame.
 const TARGET_DELAY: Duration = Duration::from_millis(20);
@@ -57,14 +59,14 @@ impl Meter {
     }
 }
 
-/// What the line carried when a queue was last seen.
+/// What the line carried when it was last seen to be full.
 #[derive(Clone, Copy, Debug)]
 struct Capacity {
     rate: f32,
     measured_at: Duration,
 }
 
-/// A spell of queueing delay, with what to go back to if it proves to be a false alarm.
+/// A spell of queueing delay or of loss, with what to go back to if it proves to be a false alarm.
 #[derive(Clone, Copy, Debug)]
 struct Alarm {
     since: Duration,
@@ -86,6 +88,9 @@ pub(crate) struct ByteBudget {
     capacity: Option<Capacity>,
     /// Set while there is a queue.
     alarm: Option<Alarm>,
+    loss: LossWatch,
+    /// Set when the rate is cut for loss.
+    loss_alarm: Option<Alarm>,
     /// When the budget was last used up.
     exhausted_at: Option<Duration>,
     throttled_until: Duration,
@@ -115,6 +120,8 @@ impl ByteBudget {
             self.throttled_until = now + THROTTLE_TIME;
         }
 
+        self.follow_loss();
+
         // A short queue that this sender has not tried to fill says nothing about the capacity.
         let is_own_queue = delay > TARGET_DELAY && self.since(self.exhausted_at) < THROTTLE_TIME;
         if is_severe || is_own_queue {
@@ -128,13 +135,38 @@ impl ByteBudget {
         self.balance = (self.balance.max(-deepest_debt) + income).min(SAVINGS + 2.0 * income);
     }
 
+    fn new_alarm(&self) -> Alarm {
+        Alarm { since: self.as_of, rate_before: self.rate, capacity_before: self.capacity }
+    }
+
+    fn call_off(&mut self, alarm: Alarm) {
+        self.rate = alarm.rate_before;
+        self.capacity = alarm.capacity_before;
+    }
+
+    /// Cuts the rate to below what gets through a line that keeps losing, until that proves useless.
+    fn follow_loss(&mut self) {
+        let at_full_rate = self.since(self.exhausted_at) < THROTTLE_TIME;
+        match self.loss.judge(at_full_rate, self.as_of) {
+            Some(Finding::Sustained { through }) => {
+                self.loss_alarm = Some(self.new_alarm());
+                self.rate = (through * RESUME).max(LEAST_RATE);
+                self.capacity = Some(Capacity { rate: through, measured_at: self.as_of });
+                self.throttled_until = self.as_of + THROTTLE_TIME;
+            }
+            Some(Finding::Random) => {
+                if let Some(alarm) = self.loss_alarm.take() {
+                    self.call_off(alarm);
+                    self.throttled_until = self.as_of;
+                }
+            }
+            None => {}
+        }
+    }
+
     /// Cuts the rate to below what gets through, so that the queue drains.
     fn back_off(&mut self, delay: Duration) {
-        self.alarm.get_or_insert(Alarm {
-            since: self.as_of,
-            rate_before: self.rate,
-            capacity_before: self.capacity,
-        });
+        self.alarm = self.alarm.or(Some(self.new_alarm()));
         let through = self.delivered.0;
         let excess = delay.saturating_sub(TARGET_DELAY).as_secs_f32();
         let draining = through * (BACKOFF - excess / DRAIN_TIME).max(DEEPEST_CUT);
@@ -148,8 +180,7 @@ impl ByteBudget {
         if let Some(alarm) = self.alarm.take()
             && self.as_of < alarm.since + FALSE_ALARM
         {
-            self.rate = alarm.rate_before;
-            self.capacity = alarm.capacity_before;
+            self.call_off(alarm);
         }
         let calm = self.since(self.capacity.map(|capacity| capacity.measured_at));
         let floor = match self.capacity {
@@ -181,8 +212,9 @@ impl ByteBudget {
         self.live.add(size.saturating_sub(bulk));
     }
 
-    pub(crate) fn delivered(&mut self, bytes: usize) {
-        self.delivered.add(bytes);
+    pub(crate) fn acked(&mut self, fates: Fates) {
+        self.delivered.add(fates.delivered_bytes);
+        self.loss.add(fates);
     }
 
     /// The bytes that bulk may take now.
@@ -199,7 +231,7 @@ impl ByteBudget {
         self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
     }
 
-    /// Bits a second that got through when there last was a queue.
+    /// Bits a second that got through when the line was last full.
     pub(crate) fn capacity(&self) -> Option<u64> {
         self.capacity.map(|capacity| (8.0 * capacity.rate) as u64)
     }

@@ -10,6 +10,7 @@ mod fingerprint;
 pub(crate) mod greeting;
 mod hash;
 pub(crate) mod listener;
+pub(crate) mod loss;
 pub(crate) mod order;
 mod replay;
 mod rtt;
@@ -29,6 +30,7 @@ use crate::values::{DropCause, PacketNumber, UDP_OVERHEAD};
 use acked::AckTracker;
 use delay::QueueDelay;
 use greeting::LinkId;
+use loss::Fates;
 use replay::{ACK_BITS, ReplayWindow};
 use rtt::{RttEstimator, Sample};
 use seal::Seal;
@@ -122,8 +124,8 @@ pub(crate) struct Receipt {
     pub(crate) interval: u8,
     /// The RTT sample that its ack gives, if any.
     pub(crate) timing: Option<Timing>,
-    /// The bytes that it is the first to acknowledge.
-    pub(crate) delivered_bytes: usize,
+    /// What it is the first to tell of this end's datagrams.
+    pub(crate) fates: Fates,
 }
 
 pub(crate) struct Link {
@@ -261,7 +263,7 @@ impl Link {
             tick: header.tick,
             interval: header.pace & !ANY_MISSING,
             timing: None,
-            delivered_bytes: 0,
+            fates: Fates::default(),
         };
         // An ack of a datagram that is no longer in the log, or was never sent, is ignored.
         let age = (self.sent as u16).wrapping_sub(u16::from_le_bytes(header.ack));
@@ -273,10 +275,15 @@ impl Link {
             if let Some(timing) = receipt.timing {
                 self.sample_round_trip(timing, ack, resumed);
             }
+            let passed = ack.saturating_sub(self.acked.newest()) as usize;
+            for sent in self.log.range(..=index).rev().take(passed) {
+                receipt.fates.datagrams += 1;
+                receipt.fates.sent_bytes += usize::from(sent.size);
+            }
             for back in self.acked.newly_acked(ack, missing).take_while(|&back| back <= index) {
                 let sent = &self.log[index - back];
                 delivered.push((PacketNumber(ack - back as u64), sent.tick));
-                receipt.delivered_bytes += usize::from(sent.size);
+                receipt.fates.delivered_bytes += usize::from(sent.size);
             }
         }
         Ok((receipt, body))

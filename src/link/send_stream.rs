@@ -29,6 +29,7 @@ struct InFlight {
     bytes: ChunkBytes,
     /// The latest datagrams that carried it.
     carriers: SmallVec<[PacketNumber; 6]>,
+    first_sent: Duration,
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
     due: Duration,
     acked: bool,
@@ -113,6 +114,11 @@ impl SendStream {
         !self.has_delivered(self.bulk_until)
     }
 
+    /// When the oldest chunk that is still unacknowledged was first sent.
+    pub(crate) fn waiting_since(&self) -> Option<Duration> {
+        self.in_flight.front().map(|chunk| chunk.first_sent)
+    }
+
     /// Whether there is something that has never been sent, and may be.
     pub(crate) fn has_fresh(&self) -> bool {
         !self.unsent.is_empty() && self.in_flight.len() < WINDOW
@@ -155,6 +161,7 @@ impl SendStream {
                 number: self.next_number,
                 bytes: take_front(&mut self.unsent, size),
                 carriers: SmallVec::new(),
+                first_sent: carrier.now,
                 due: carrier.now,
                 acked: false,
                 sends: carrier.redundant_sends,

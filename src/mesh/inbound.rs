@@ -123,9 +123,9 @@ impl Mesh {
         let (receipt, mut body) =
             link.open(datagram, now, self.watchdog.resumed, plain, &mut received.delivered)?;
         connection.note_received(source, &receipt, datagram.len(), &received.delivered, now);
-        connection.budget.delivered(receipt.delivered_bytes);
+        connection.budget.acked(receipt.fates);
         if connection.routing.route.relay().is_none() {
-            self.sender.scheduler.uplink.delivered(receipt.delivered_bytes);
+            self.sender.scheduler.uplink.acked(receipt.fates);
         }
         received.number = receipt.number;
         received.tick = receipt.tick.near(tick);

@@ -1,7 +1,7 @@
 //! Judges who has been silent for too long: stalls, timeouts, and goodbyes that go unanswered.
 //!
 //! A peer is silent for as long as it acknowledges nothing, so a link that works in one direction
-//! only is silent too.
+//! only is silent too. A link also stalls if small datagrams pass but its messages do not.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,6 +11,7 @@ use super::links::Links;
 use super::notice::Notice;
 use super::section::Farewell;
 use crate::config::Config;
+use crate::link::send_stream::SendStream;
 use crate::values::{Departure, PeerId, Refusal};
 
 /// A longer gap between two calls means that this process stalled, not the network.
@@ -24,6 +25,8 @@ const PARTING_TIME: Duration = Duration::from_secs(1);
 const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
 const OPENING_GRACE: u32 = 3;
+/// A chunk may need a few resends, so one that is stuck stalls its link this many times later.
+const RESEND_GRACE: u32 = 3;
 
 /// Which links may time out before they have opened.
 #[derive(Clone, Copy)]
@@ -166,7 +169,10 @@ impl Watchdog {
         }
 
         let stall_after = if is_open { self.stall_after } else { self.stall_after * OPENING_GRACE };
-        let stalled = silence > stall_after;
+        let waits = connection.streams.outgoing.iter().filter_map(SendStream::waiting_since);
+        let is_stuck = (waits.min())
+            .is_some_and(|since| now > since.max(self.resumed) + self.stall_after * RESEND_GRACE);
+        let stalled = silence > stall_after || is_stuck;
         if stalled != connection.stalled {
             connection.stalled = stalled;
             notices.push_back(if stalled { Notice::Stalled(peer) } else { Notice::Resumed(peer) });

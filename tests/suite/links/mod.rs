@@ -6,6 +6,7 @@ mod faults;
 mod floods;
 mod lines;
 mod messages;
+mod policers;
 mod routers;
 mod slow_progress;
 mod sockets;

@@ -1,0 +1,128 @@
+//! Tells a policer from random loss. A policer drops whatever exceeds its rate and has no queue, so
+//! its loss goes away when the sender slows down. Random loss stays, and a burst is soon over.
+
+use std::time::Duration;
+
+/// Loss is judged in slices of at least this long and this many datagrams. A datagram counts when
+/// an ack tells its fate, so a whole outage falls into one slice.
+const SLICE_TIME: Duration = Duration::from_millis(250);
+const SLICE_DATAGRAMS: u32 = 16;
+/// A slice is lossy if it loses this share of its bytes more than the line does at random.
+const HEAVY_LOSS: f32 = 0.22;
+/// So many lossy slices in a row start a trial. A sender that uses its whole budget has itself to
+/// suspect, and does not wait as long.
+const LOSSY_SLICES: u8 = 4;
+const LOSSY_SLICES_AT_FULL_RATE: u8 = 2;
+/// A trial waits this long for the acks of what was sent before it, and then judges so many slices.
+const SETTLING_TIME: Duration = Duration::from_millis(400);
+const TRIAL_SLICES: u8 = 2;
+/// Loss is random if a trial leaves more than this share of it.
+const UNMOVED: f32 = 0.6;
+/// About how many slices the usual loss is averaged over.
+const SMOOTHING: f32 = 16.0;
+
+/// The fates that acks have told.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Fates {
+    pub(super) datagrams: u32,
+    pub(super) sent_bytes: usize,
+    pub(super) delivered_bytes: usize,
+}
+
+impl Fates {
+    fn add(&mut self, more: Self) {
+        self.datagrams += more.datagrams;
+        self.sent_bytes += more.sent_bytes;
+        self.delivered_bytes += more.delivered_bytes;
+    }
+
+    fn loss(&self) -> f32 {
+        (1.0 - self.delivered_bytes as f32 / self.sent_bytes.max(1) as f32).max(0.0)
+    }
+}
+
+/// Slices in a row.
+#[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    slices: u8,
+    time: Duration,
+    fates: Fates,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Trial {
+    settles_at: Duration,
+    loss_before: f32,
+}
+
+pub(super) enum Finding {
+    /// Loss is heavy and lasts. The sender should try a rate below `through`, in bytes a second.
+    Sustained { through: f32 },
+    /// The lower rate has not helped.
+    Random,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct LossWatch {
+    slice: Fates,
+    slice_began: Duration,
+    /// The lossy slices so far, or those of the trial.
+    run: Run,
+    trial: Option<Trial>,
+    /// The share that is lost on average, and the share that a trial last showed to be random.
+    usual: f32,
+    random: f32,
+}
+
+impl LossWatch {
+    pub(super) fn add(&mut self, fates: Fates) {
+        self.slice.add(fates);
+    }
+
+    pub(super) fn judge(&mut self, at_full_rate: bool, now: Duration) -> Option<Finding> {
+        let time = now.saturating_sub(self.slice_began);
+        let is_settling = self.trial.is_some_and(|trial| now < trial.settles_at);
+        if !is_settling && (time < SLICE_TIME || self.slice.datagrams < SLICE_DATAGRAMS) {
+            return None;
+        }
+        let slice = std::mem::take(&mut self.slice);
+        self.slice_began = now;
+        if is_settling {
+            return None;
+        }
+        self.run.slices += 1;
+        self.run.time += time;
+        self.run.fates.add(slice);
+        match self.trial {
+            Some(trial) => self.judge_trial(trial),
+            None => self.judge_slice(slice, at_full_rate, now),
+        }
+    }
+
+    fn judge_slice(&mut self, slice: Fates, at_full_rate: bool, now: Duration) -> Option<Finding> {
+        self.usual += (slice.loss() - self.usual) / SMOOTHING;
+        if slice.loss() <= HEAVY_LOSS + self.usual.min(self.random) {
+            self.run = Run::default();
+        }
+        if self.run.slices < if at_full_rate { LOSSY_SLICES_AT_FULL_RATE } else { LOSSY_SLICES } {
+            return None;
+        }
+        let Run { time, fates, .. } = std::mem::take(&mut self.run);
+        self.trial = Some(Trial { settles_at: now + SETTLING_TIME, loss_before: fates.loss() });
+        Some(Finding::Sustained { through: fates.delivered_bytes as f32 / time.as_secs_f32() })
+    }
+
+    fn judge_trial(&mut self, trial: Trial) -> Option<Finding> {
+        if self.run.slices < TRIAL_SLICES {
+            return None;
+        }
+        self.trial = None;
+        let loss = std::mem::take(&mut self.run).fates.loss();
+        if loss <= trial.loss_before * UNMOVED {
+            return None;
+        }
+        self.random = loss;
+        self.usual = loss;
+        Some(Finding::Random)
+    }
+}
