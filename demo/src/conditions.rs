@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use clap::ValueEnum;
 use jostle::{Error, Lag, Line};
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +50,46 @@ impl ConditionChanges {
 impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "round trip {}, jitter ±{}, loss {}", self.rtt, self.jitter, self.loss)
+    }
+}
+
+/// The kind of line that one peer is on. The lag between the peers comes on top.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum LineKind {
+    /// No faults of its own
+    #[default]
+    Steady,
+    /// Bursts of loss, and spikes of delay
+    Wifi,
+    /// A delay that is usually short, and now and then very long
+    Mobile,
+}
+
+impl LineKind {
+    pub fn line(self) -> Option<Line> {
+        match self {
+            Self::Steady => None,
+            Self::Wifi => Some(Line::wifi()),
+            Self::Mobile => Some(Line::mobile()),
+        }
+    }
+
+    pub fn next(self) -> Self {
+        match self {
+            Self::Steady => Self::Wifi,
+            Self::Wifi => Self::Mobile,
+            Self::Mobile => Self::Steady,
+        }
+    }
+}
+
+impl fmt::Display for LineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Steady => "steady",
+            Self::Wifi => "Wi-Fi",
+            Self::Mobile => "mobile",
+        })
     }
 }
 

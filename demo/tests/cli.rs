@@ -21,6 +21,8 @@ fn a_bad_flag_is_named_in_one_line() {
         ("slide --rule polite", "one-sided"),
         ("sim --loss 101%", "--loss"),
         ("sim --uplink fast", "--uplink"),
+        ("sim --line dsl", "--line"),
+        ("sim --line wifi --uplink 1mbit", "--line"),
         ("sim --uplink -1kbit", "--uplink"),
         ("host --headless --public 127.0.0.1", "--bind"),
         ("sim --players 0", "--players"),

@@ -138,3 +138,15 @@ fn on_the_defaults_two_percent_of_blocks_are_lost_at_most_and_nearly_every_hit_c
     let counted = number(&report["hits_counted_percent"]);
     assert!(lost <= 2.0 && counted >= 99.8, "{lost}% of blocks lost, {counted}% of hits counted");
 }
+
+#[test]
+fn with_one_peer_on_wifi_or_a_mobile_line_all_agree_and_hits_count() {
+    let steady = peers("--players 4 --seconds 60 --rtt 50");
+    for line in ["wifi", "Mobile"] {
+        let args = format!("--players 4 --seconds 60 --rtt 50 --line {line}");
+        let report = json(&format!("sim {args}"));
+        assert!(number(&report["peers"][0]["rtt_ms"]) != number(&steady[0]["rtt_ms"]), "{line}");
+        assert!(number(&report["hits_counted_percent"]) >= 99.0, "{line}: {report}");
+        assert_agree(&args);
+    }
+}

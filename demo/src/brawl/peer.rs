@@ -18,7 +18,7 @@ use super::rules;
 use super::state::State;
 use super::terrain::Terrain;
 use super::{Brawl, Net, ball, lift, movement, parry};
-use crate::conditions::ConditionChanges;
+use crate::conditions::{ConditionChanges, LineKind};
 
 /// All that steers the game from outside.
 #[derive(Debug, Default)]
@@ -33,6 +33,8 @@ pub struct Input {
     pub truce: bool,
     /// Whether to show what a hit does before its target's owner has confirmed it.
     pub predict_reactions: bool,
+    /// The kind of line that the player has put this peer on.
+    pub line: LineKind,
 }
 
 /// What a frame shows to whoever draws or measures the game.

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use jostle::{RoomKey, Rule, View};
+use jostle::{Line, RoomKey, Rule, View};
 
 use crate::brawl::name::Name;
 use crate::brawl::options::{MatchChanges, Options};
-use crate::conditions::{ConditionChanges, Conditions, Uplink};
+use crate::conditions::{ConditionChanges, Conditions, LineKind, Uplink};
 use crate::units::{Millis, Percent, Seconds};
 use crate::window::tile::Tile;
 
@@ -132,6 +132,16 @@ pub struct BrawlFlags {
     /// Limits what each peer of this command sends, such as 256kbit, with a queue of 1 s
     #[arg(long, value_name = "RATE", allow_hyphen_values = true, help_heading = "Fake lag")]
     pub uplink: Option<Uplink>,
+    /// Puts this peer on that kind of line; for play and sim, the host
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        ignore_case = true,
+        conflicts_with = "uplink",
+        help_heading = "Fake lag"
+    )]
+    pub line: LineKind,
     #[command(flatten)]
     pub lag: LagFlags,
     #[command(flatten)]
@@ -139,6 +149,10 @@ pub struct BrawlFlags {
 }
 
 impl BrawlFlags {
+    pub fn uplink(&self) -> Option<Line> {
+        self.uplink.as_ref().map(|uplink| uplink.line)
+    }
+
     pub fn options(&self) -> Options {
         Options {
             couch: self.couch,

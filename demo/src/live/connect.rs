@@ -8,7 +8,7 @@ use crate::brawl::Net;
 use crate::brawl::name::Name;
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
-use crate::conditions::Conditions;
+use crate::conditions::{Conditions, LineKind};
 
 pub struct Connection {
     pub net: Net,
@@ -19,8 +19,17 @@ type Lagged = FakeLag<Box<dyn Transport>>;
 
 fn lagged(transport: Box<dyn Transport>, flags: &PeerFlags, seed: u64) -> Result<Lagged> {
     let lagged = FakeLag::new(transport, flags.brawl.lag.over(Conditions::default()).lag(), seed)?;
-    lagged.control().set_uplink(flags.brawl.uplink.as_ref().map(|uplink| uplink.line))?;
+    set_line(&lagged.control(), flags.brawl.line, flags)?;
     Ok(lagged)
+}
+
+/// Puts this peer on a kind of line. A steady one keeps to `--uplink`.
+pub fn set_line(lag: &LagControl, line: LineKind, flags: &PeerFlags) -> Result<()> {
+    lag.set_line(line.line())?;
+    if line == LineKind::Steady {
+        lag.set_uplink(flags.brawl.uplink())?;
+    }
+    Ok(())
 }
 
 fn config(flags: &PeerFlags) -> Result<Config> {

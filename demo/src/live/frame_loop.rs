@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use jostle::{Event, Status};
 
-use super::connect::Connection;
+use super::connect::{Connection, set_line};
 use crate::brawl::peer::{Input, Peer, Progress};
 use crate::brawl::{Brawl, Net};
 use crate::cli::flags::PeerFlags;
@@ -38,12 +38,17 @@ pub fn run(
     let (mut input, mut left, mut failure) = (Input::default(), length, None);
     let mut applied = Conditions::default();
     input.predict_reactions = flags.brawl.rules.predicts_reactions();
+    input.line = flags.brawl.line;
     while !left.is_zero() {
         let now = started.elapsed();
         left = if stop.is_raised() { Duration::ZERO } else { length.saturating_sub(now) };
 
         if let Some(window) = &mut window {
+            let line = input.line;
             window.read_keys(&mut net, &mut input)?;
+            if input.line != line {
+                set_line(&lag, input.line, flags)?;
+            }
         }
         input.bots_play = flags.bot || window.as_ref().is_some_and(|it| it.wants_bot(&net));
         input.is_unattended = input.bots_play || window.is_none();

@@ -81,7 +81,8 @@ pub fn footer(sketch: &mut Sketch, snapshot: &Snapshot) {
     ];
     let watching = [hint("Tab", "network"), hint("H", "hitboxes"), hint("F1", "all keys")];
     centred_row(sketch, FLOOR + 23.0, if held.is_empty() { &watching } else { &hints });
-    let status = format!("{}, rule {}", snapshot.settings.conditions, snapshot.rule);
+    let status =
+        format!("{} line, {}, rule {}", snapshot.line, snapshot.settings.conditions, snapshot.rule);
     sketch.text(status, [SIZE.x / 2.0, FLOOR + 46.0], 12.5, Align::Centre, fade(MUTED, 0.8));
 }
 
@@ -108,6 +109,7 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint("- =", "round trip").now(settings.conditions.rtt),
         hint("0", "jitter").now(settings.conditions.jitter),
         hint("9", "loss").now(settings.conditions.loss),
+        hint("N", "this window's line").now(snapshot.line),
     ];
     let view = if *view == View::Predicted { "predicted" } else { "interpolated" };
     let netcode = [

@@ -125,6 +125,7 @@ fn obey(net: &mut Net, game: &mut Input, command: Command) -> Result<(), Error> 
             let loss = Some(step_up(&LOSSES, conditions.loss));
             net.announce(&Message::Conditions(ConditionChanges { loss, ..unchanged }))?;
         }
+        Command::Line => game.line = game.line.next(),
         Command::Bots => net.announce(&Message::ToggleBots)?,
         Command::Pause if net.is_paused() => net.unpause()?,
         Command::Pause => net.pause()?,

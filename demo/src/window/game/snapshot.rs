@@ -14,6 +14,7 @@ use crate::brawl::peer::Input;
 use crate::brawl::state::{Contestant, LocalPlayer, State};
 use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{self, Net};
+use crate::conditions::LineKind;
 use crate::units::DT;
 use crate::window::art::costume::Costume;
 
@@ -71,6 +72,7 @@ pub struct Snapshot {
     pub links: Vec<Link>,
     pub contacts: Vec<Contact>,
     pub settings: Settings,
+    pub line: LineKind,
     pub rule: Rule,
     pub view: View,
     pub anticipation: bool,
@@ -116,6 +118,7 @@ impl Snapshot {
             links,
             contacts: net.contacts().collect(),
             settings: net.match_state().settings(),
+            line: input.line,
             rule: net.rule(),
             view: net.view(),
             predict_reactions: input.predict_reactions,
