@@ -162,7 +162,7 @@ fn shift(
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
     let speed = speeds[0].max(speeds[1]).max(least);
     let ease = CATCH_UP * speed;
-    let fastest = (1.0 + CATCH_UP) * speed;
+    let fastest = ((1.0 + CATCH_UP) * speed).min(seen.longest_step(config).x);
     let limit = |shift: f32| shift.clamp(was - step - fastest, was - step + fastest);
     let Some(own) = own else { return limit(was - was.clamp(-ease, ease)) };
 

@@ -29,9 +29,8 @@ impl<'a, G: Game> Object<'a, G> {
     /// `fraction` is how far the clock is from this tick towards the next.
     pub(crate) fn drawn(entity: &'a Entity, config: &'a Config, fraction: f32) -> Self {
         let seen = &entity.seen;
-        let smooth = seen.previous + (seen.drawn.position - seen.previous) * fraction;
         let time = if entity.is_own() { seen.sample_time } else { seen.confirmed_time };
-        let smooth = config.wrap.inside(smooth);
+        let smooth = config.wrap.inside(seen.between_ticks(fraction));
         let smooth_time = time - f64::from(1.0 - fraction);
         Self {
             entity,

@@ -140,6 +140,10 @@ impl Objects {
         self.store.was_spawned(id)
     }
 
+    pub(crate) fn has_rider_behind(&self) -> bool {
+        self.store.has_rider_behind()
+    }
+
     pub(crate) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
         self.store.size(size)
     }
@@ -248,6 +252,11 @@ impl Objects {
 
     pub(crate) fn is_stalled(&self, id: PeerId) -> bool {
         self.picture.owners.get(id).is_some_and(|owner| owner.stalled)
+    }
+
+    /// The tick of another peer's newest datagram.
+    pub(crate) fn last_heard(&self, id: PeerId) -> Option<Tick> {
+        self.picture.owners.get(id).map(|owner| owner.heard)
     }
 
     pub(crate) fn time_arrival(&mut self, peer: PeerId, sent: Tick, interval: u8, now: MatchTime) {

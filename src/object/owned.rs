@@ -107,6 +107,9 @@ impl Store {
             snapshot.velocity = speed.fix(velocity.clamp_length_max(speed.range()));
         }
         self.entities[index].step = Some(start);
+        if snapshot.ride.is_some() {
+            self.own_riders.insert(id);
+        }
         self.write(index, &mut snapshot, Some(state), Some(motion.position));
         Ok(Change { index, teleported: snapshot.discontinuities != before.discontinuities })
     }
@@ -128,9 +131,12 @@ impl Store {
     /// Whether a step over `ticks` ticks is far longer than the velocities at its two ends explain.
     fn is_teleport(&self, step: Vec2, ticks: i64, before: &Snapshot, after: &Snapshot) -> bool {
         let config = &self.config;
-        // A rider may go wherever its platform takes it.
+        // A rider may go wherever its platform takes it, and teleports when that does.
         let step = match (before.ride, after.ride) {
             (Some(from), Some(to)) if from.platform == to.platform => {
+                if from.teleports != to.teleports {
+                    return true;
+                }
                 config.step.float(to.offset.minus(from.offset))
             }
             _ => step,
@@ -210,6 +216,11 @@ impl Store {
     /// Closes this tick's states, and marks the objects that did not change in it as resting.
     pub(super) fn seal(&mut self) {
         self.sealed = true;
+        let mut riders = std::mem::take(&mut self.own_riders);
+        riders.retain(|&id| {
+            self.get_own(id).is_ok_and(|it| it.history.newest().snapshot.ride.is_some())
+        });
+        self.own_riders = riders;
         for &index in &self.own {
             let history = &mut self.entities[index].history;
             if !history.ends_at_rest() && history.newest().tick < self.tick {

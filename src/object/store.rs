@@ -1,6 +1,6 @@
 //! The objects that exist, who owns each, and the states that each has had.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -27,6 +27,8 @@ pub(super) struct Store {
     pub(super) entities: Vec<Entity>,
     /// The indices of the entities that are this peer's.
     pub(super) own: Indices,
+    /// Those of them that ride a platform, or did earlier in this tick.
+    pub(super) own_riders: BTreeSet<ObjectId>,
     /// How many objects each member has ever spawned.
     pub(super) spawned: BTreeMap<PeerId, u32>,
     /// Where the game's state is encoded, to spare an allocation in each update.
@@ -44,6 +46,7 @@ impl Store {
             ids: Vec::new(),
             entities: Vec::new(),
             own: Indices::new(),
+            own_riders: BTreeSet::new(),
             spawned: BTreeMap::new(),
             scratch: Vec::new(),
         }
@@ -76,6 +79,23 @@ impl Store {
     /// Whether a member's spawn of this object has arrived, even if the object is gone again.
     pub(super) fn was_spawned(&self, id: ObjectId) -> bool {
         self.spawned.get(&id.creator).is_some_and(|&count| id.serial < count)
+    }
+
+    /// Whether an own object rides a platform whose teleport has arrived, and has yet to follow it.
+    pub(super) fn has_rider_behind(&self) -> bool {
+        let is_behind = |rider: &Entity| {
+            let snapshot = &rider.history.newest().snapshot;
+            let ride = snapshot.ride?;
+            let platform = self.get(ride.platform).filter(|platform| !platform.is_own())?;
+            let newest = &platform.history.newest().snapshot;
+            // A body that stands on another does not teleport with it.
+            let is_carried = snapshot.shape.stacks_on(&newest.shape).is_none();
+            let is_coming = newest.discontinuities != platform.seen.drawn.snapshot.discontinuities;
+            let is_due = platform.seen.teleported && !self.sealed;
+            let has_followed = ride.teleports == newest.discontinuities.teleports as u8;
+            Some(is_carried && (is_coming || is_due) && !has_followed)
+        };
+        self.own_riders.iter().filter_map(|&id| self.get(id).and_then(is_behind)).any(|it| it)
     }
 
     /// Lists the own entities anew, after an object has come, gone or changed hands.

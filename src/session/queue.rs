@@ -1,6 +1,7 @@
 //! The events that wait for the game.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::event::Event;
 use crate::game::Game;
@@ -12,6 +13,8 @@ const BYTES: usize = 8 * Limit::QueuedBytes.max();
 const IDLE_CAPACITY: usize = 256;
 /// A game that has fewer events unread than this is keeping up with them.
 const KEEPING_UP: usize = 256;
+/// Events wait for the picture no longer than this, since it may stand still, as in a pause.
+const LONGEST_WAIT: Duration = Duration::from_millis(300);
 
 struct Waiting<G: Game> {
     event: Event<G>,
@@ -23,11 +26,13 @@ pub(super) struct EventQueue<G: Game> {
     bytes: usize,
     /// Whether the session's last event has been added.
     is_closed: bool,
+    /// Since when the events have waited for the picture.
+    waiting_since: Option<Duration>,
 }
 
 impl<G: Game> EventQueue<G> {
     pub(super) fn new() -> Self {
-        Self { waiting: VecDeque::new(), bytes: 0, is_closed: false }
+        Self { waiting: VecDeque::new(), bytes: 0, is_closed: false, waiting_since: None }
     }
 
     pub(super) fn push(&mut self, event: Event<G>) {
@@ -58,6 +63,12 @@ impl<G: Game> EventQueue<G> {
         };
         self.bytes -= size;
         Some(event)
+    }
+
+    /// Whether the events should still wait for a picture that `is_behind` them.
+    pub(super) fn waits_for_picture(&mut self, is_behind: bool, now: Duration) -> bool {
+        self.waiting_since = is_behind.then(|| self.waiting_since.unwrap_or(now));
+        !self.is_closed && self.waiting_since.is_some_and(|since| now < since + LONGEST_WAIT)
     }
 
     pub(super) fn is_empty(&self) -> bool {

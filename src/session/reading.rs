@@ -9,6 +9,10 @@ use crate::replication::message::EventMessage;
 use crate::values::{ObjectId, ShotId, WeaponId};
 
 pub(super) fn next_event<G: Game>(parts: &mut Parts<G>, status: Status) -> Option<Event<G>> {
+    // An event may make a rider let go of its platform. It must first have followed a teleport.
+    if parts.events.waits_for_picture(parts.objects.has_rider_behind(), parts.clock.now()) {
+        return None;
+    }
     loop {
         if parts.events.is_empty() && parts.combat.has_proposals() {
             parts.route(|parts| parts.combat.confirm_next(&parts.objects));

@@ -1,6 +1,8 @@
 //! The target's side of a shooter-judged hit: rewind, and check the claim.
 
-use super::cover::is_covered;
+use glam::Vec2;
+
+use super::cover::{is_covered, was_in_sight};
 use super::path::{claimed_leg, is_beyond_a_wall, rounding};
 use crate::clock::{MatchTime, Tick};
 use crate::combat::meeting::{Evidence, Meeting, awaits_answers, meet};
@@ -8,7 +10,6 @@ use crate::combat::message::HitClaim;
 use crate::combat::outbox::Outbox;
 use crate::combat::report::Denial;
 use crate::combat::scene::Scene;
-
 use crate::combat::shot::state::Outcome;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
@@ -18,6 +19,7 @@ use crate::combat::verdicts::proposals::FoundHit;
 use crate::config::Config;
 use crate::game::Data;
 use crate::object::Entity;
+use crate::object::snapshot::Snapshot;
 use crate::values::{PeerId, ShotId};
 use crate::weapon::{Judge, Kind};
 
@@ -89,6 +91,30 @@ fn top_speed(body: &Entity, since: Tick, config: &Config) -> f32 {
         .fold(0.0, f32::max)
 }
 
+/// Whether a body has teleported between two snapshots, other than along with its platform.
+fn has_teleported_by_itself(then: &Snapshot, now: &Snapshot) -> bool {
+    let teleports = now.discontinuities.teleports.wrapping_sub(then.discontinuities.teleports);
+    let carried = match then.ride.zip(now.ride) {
+        Some((from, to)) if from.platform == to.platform => {
+            to.teleports.wrapping_sub(from.teleports)
+        }
+        _ => 0,
+    };
+    teleports > carried.into()
+}
+
+/// Where a rider is in `tick`, if its platform has teleported since the snapshot. A shooter that has
+/// seen the teleport draws the rider there, before the rider's own states say so.
+fn carried_to(rider: &Snapshot, tick: Tick, scene: &Scene<'_>) -> Option<Vec2> {
+    let ride = rider.ride?;
+    let step = scene.config.step;
+    let platform = scene.objects.get(ride.platform)?.history.moment(tick.into(), step);
+    let under = &platform.sample.snapshot;
+    let is_carried = rider.shape.stacks_on(&under.shape).is_none();
+    (is_carried && under.discontinuities.teleports as u8 != ride.teleports)
+        .then(|| platform.position + step.float(ride.offset))
+}
+
 /// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap
 /// allows, and tests the claimed leg against it.
 fn check<'a, D: Data>(
@@ -109,7 +135,7 @@ fn check<'a, D: Data>(
         return Err(Denial::Gone);
     } else if then.snapshot.discontinuities.life != present.snapshot.discontinuities.life {
         return Err(Denial::EarlierLife);
-    } else if then.snapshot.discontinuities != present.snapshot.discontinuities {
+    } else if has_teleported_by_itself(&then.snapshot, &present.snapshot) {
         return Err(Denial::Teleported);
     }
 
@@ -131,7 +157,14 @@ fn check<'a, D: Data>(
         true => (claimed, then, slack),
         false => (now.into(), present, 0.0),
     };
-    let centre = config.wrap.nearest(body.history.moment(time, config.step).position, point);
+    let own_place = body.history.moment(time, config.step).position;
+    let places = carried_to(&sample.snapshot, shot.tick_at(claim.age), scene).into_iter();
+    let centre = (places.map(|place| config.wrap.nearest(place, point))).fold(
+        config.wrap.nearest(own_place, point),
+        |one, other| {
+            if other.distance(point) < one.distance(point) { other } else { one }
+        },
+    );
     let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config);
     let reach = shot.radius
         + config.tolerance()
@@ -144,7 +177,11 @@ fn check<'a, D: Data>(
         .min_by_key(|&(part, _)| part != claim.part)
         .filter(|_| shot.may_hit(body.id, &sample.snapshot))
         .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
-    if is_covered(point, hitbox, reach, shot.tick_at(claim.age), scene) {
+    let shot_tick = shot.tick_at(claim.age);
+    let lagging = (time - slack).tick().max(scene.horizon().tick());
+    if is_covered(point, hitbox, reach, shot_tick, scene)
+        && !was_in_sight(point, hitbox, body, lagging..=sample.tick, shot_tick, scene)
+    {
         return Err(Denial::Covered);
     }
     let centre = point - config.step.float(claim.offset);

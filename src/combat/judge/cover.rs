@@ -3,12 +3,16 @@
 //! The shooter has tested its own picture against the level. But anticipation, a predicted reaction
 //! or a ride can draw a body on the other side of a ledge from where it really was. So the way from
 //! the shot to the real body may go round the level, if it is no longer than the picture can be off.
+//! And a body that has just jumped through a ledge may still be drawn on the side that it came from.
+
+use std::ops::RangeInclusive;
 
 use glam::Vec2;
 
 use crate::clock::Tick;
 use crate::combat::scene::Scene;
 use crate::combat::touch::in_sight;
+use crate::object::Entity;
 use crate::values::Rect;
 
 /// How many detours are tried in each direction, evenly spaced up to the widest that is allowed.
@@ -32,6 +36,25 @@ pub(super) fn is_covered(
     let mut sides = DIRECTIONS.into_iter().map(|to| point + to * 2.0 * hitbox.half);
     !in_sight(point, hitbox, tick, scene)
         && !sides.any(|side| has_way(side, hitbox, reach, tick, scene))
+}
+
+/// Whether a hitbox was in sight of `point` in any of the ticks of the body's `past`, in the last of
+/// which it is at `hitbox`.
+pub(super) fn was_in_sight(
+    point: Vec2,
+    hitbox: Rect,
+    body: &Entity,
+    past: RangeInclusive<Tick>,
+    tick: Tick,
+    scene: &Scene<'_>,
+) -> bool {
+    let config = scene.config;
+    let last = &body.history.at_or_oldest(*past.end()).snapshot;
+    (body.history.since(*past.start()))
+        .take_while(|sample| sample.tick < *past.end())
+        .filter(|sample| sample.snapshot.discontinuities == last.discontinuities)
+        .map(|sample| config.step.float(sample.snapshot.position.minus(last.position)))
+        .any(|back| in_sight(point, hitbox.moved(config.wrap.shortest(back)), tick, scene))
 }
 
 fn has_way(point: Vec2, hitbox: Rect, reach: f32, tick: Tick, scene: &Scene<'_>) -> bool {

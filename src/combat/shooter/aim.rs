@@ -172,7 +172,11 @@ fn claim<D: Data>(
     let seen = &body.seen;
     let flies = shot.weapon.kind == Kind::Projectile;
     let early = if flies { f64::from(1.0 - touch.time) } else { 0.0 };
-    let after = seen.sample_time - early - MatchTime::from(seen.sample_tick);
+    let mut after = seen.sample_time - early - MatchTime::from(seen.sample_tick);
+    if let Some(heard) = scene.objects.last_heard(body.owner) {
+        // A body is drawn at rest until it is heard to move, but known to rest only until the last word.
+        after = after.min((heard - seen.sample_tick).max(0) as f64);
+    }
     let slack = if seen.is_shifted() {
         config.rate.ticks(config.rewind_cap)
     } else {

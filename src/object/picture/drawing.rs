@@ -3,7 +3,6 @@
 use glam::Vec2;
 
 use super::grid::Cells;
-use super::overrun::Overrun;
 use super::riding::Riding;
 use crate::clock::Tick;
 use crate::values::ObjectId;
@@ -23,7 +22,6 @@ pub(crate) struct Drawing {
     /// Whether it is left out of the picture for being stale.
     pub(crate) hidden: bool,
     pub(super) riding: Riding,
-    pub(super) overrun: Overrun,
     pub(super) forecast: Option<Forecast>,
     /// Where the broad phase has it filed.
     pub(super) cells: Option<Cells>,

@@ -14,6 +14,10 @@ use crate::values::Step;
 pub(crate) const LONGEST_EXTRAPOLATION: f64 = 0.1;
 /// How far the predicted view guesses ahead, in seconds. A longer guess is mostly wrong.
 pub(super) const LONGEST_PREDICTION: f64 = 0.5;
+/// After a guess has stood for this long, in seconds, its owner is not just in a burst of loss.
+const LONGEST_BURST: f64 = 0.5;
+/// How long a guess takes to come back to its last state's height, in seconds.
+const RETURN_TIME: f64 = 0.1;
 
 pub(crate) type Predictor = Box<dyn Fn(Motion, &State) -> Motion + Send + Sync>;
 
@@ -56,13 +60,14 @@ pub(crate) fn extrapolate(
         sample_tick: sample.tick,
         extrapolated_ticks: 0.0,
         perch: perch(moment, config.step),
+        is_open_ended: moment.next.is_none(),
         per_tick: Vec2::ZERO,
+        may_run_out: false,
     };
     let ahead = time - MatchTime::from(sample.tick);
     if let Some((next, _)) = moment.next {
         // The real path between two distant samples is not the straight line that is drawn.
         target.extrapolated_ticks = ((next.tick - sample.tick - 2).max(0) as f64 / 2.0).min(ahead);
-        target.per_tick = motion.velocity * dt;
     } else if !sample.snapshot.stance.still && ahead > 0.0 {
         let most = longest * config.rate.per_second();
         target.sample_time = sample.tick.into();
@@ -77,6 +82,16 @@ pub(crate) fn extrapolate(
         }
         target.placed.position = motion.position + motion.velocity * dt * rest;
         target.per_tick = if ahead < most { motion.velocity * dt } else { Vec2::ZERO };
+        target.may_run_out = ahead + 2.0 >= most;
     }
     target
+}
+
+/// Brings a guess that ran out long before `time` back to the height of its last state. No jump or
+/// fall lasts, and a game that gives no level would have the body rest in the floor.
+pub(super) fn take_back_fall(guess: &mut Placement, time: MatchTime, config: &Config) {
+    let stood = (time - guess.sample_time - guess.extrapolated_ticks) / config.rate.per_second();
+    let share = ((stood - LONGEST_BURST) / RETURN_TIME).clamp(0.0, 1.0) as f32;
+    let last = config.step.float(guess.placed.snapshot.position);
+    guess.placed.position.y -= (guess.placed.position.y - last.y) * share;
 }

@@ -2,16 +2,18 @@
 //! that hold for all of them: the view, and how late each owner's objects are drawn.
 
 mod broad_phase;
+mod confinement;
+mod correction;
 mod delay;
 pub(super) mod drawing;
 pub(super) mod extrapolation;
 pub(super) mod grid;
-mod overrun;
 mod pipeline;
 mod playback;
 mod reacting;
 pub(crate) mod reaction;
 mod riding;
+mod sampling;
 pub(crate) mod seen;
 
 use std::collections::BTreeMap;
@@ -56,6 +58,13 @@ struct Rider {
     id: ObjectId,
 }
 
+/// Another peer's body that is drawn where it may never have been.
+struct Stray {
+    id: ObjectId,
+    /// A place that it has had, or that the game's predictor gives it.
+    real: Vec2,
+}
+
 pub(crate) struct Picture {
     config: Arc<Config>,
     view: View,
@@ -69,8 +78,10 @@ pub(crate) struct Picture {
     reactions: BTreeMap<ObjectId, Playback>,
     /// Whether anything has been drawn ahead of its states in this tick.
     has_shifts: bool,
-    /// Whether an extrapolation has run out that the level has not been asked about.
-    has_overruns: bool,
+    /// The bodies that are guessed or corrected in this tick, until the level has been asked.
+    strays: Vec<Stray>,
+    /// The tick in which the bodies were last placed.
+    placed_at: Tick,
 }
 
 impl Picture {
@@ -85,7 +96,8 @@ impl Picture {
             riders: Vec::new(),
             reactions: BTreeMap::new(),
             has_shifts: false,
-            has_overruns: false,
+            strays: Vec::new(),
+            placed_at: Tick::default(),
         }
     }
 
@@ -107,7 +119,7 @@ impl Picture {
             return;
         }
         for entity in store.entities.iter_mut().filter(|entity| !entity.is_own()) {
-            entity.seen.blend_next = true;
+            entity.seen.read_revision = None;
             entity.seen.settled_revision = None;
         }
     }
@@ -191,7 +203,7 @@ impl Picture {
 
     /// Blends an object that has just changed hands from where it is drawn to its new owner's path.
     pub(super) fn change_owner(&mut self, entity: &mut Entity) {
-        entity.seen.blend_away();
+        entity.seen.change_owner(&self.config.wrap);
         self.reactions.remove(&entity.id);
         if entity.is_own() {
             entity.drawing.riding = Riding::default();

@@ -1,11 +1,11 @@
 //! Where a body is drawn. In each tick it goes through these steps, in this order:
 //!
-//! 1. **The sample.** Its history is read at the time that the view chooses. Beyond the newest state
-//!    that is a guess, which slows as the body does, and is taken back once it has run out.
-//! 2. **The correction.** What is left of earlier jumps of the sample is added, and decays.
-//! 3. **The platform.** A rider is put on this picture of its platform, and glides on and off.
+//! 1. **The sample** (`sampling.rs`). Its history is read at the time that the view chooses. Beyond
+//!    the newest state that is a guess.
+//! 2. **The correction** (`correction.rs`). Any jump of the sample is held back, and closes smoothly.
+//! 3. **The platform** (`riding.rs`). A rider is put on this picture of its platform.
 //! 4. **The lead.** A predicted reaction or anticipation, never both, shifts it ahead of its states.
-//! 5. **The level.** A lead or a spent guess that would be inside the level is taken back.
+//! 5. **The level** (`confinement.rs`). A guess, a correction or a lead stops at the level.
 //!
 //! Whatever moves a body in a later step moves its riders too. A body that has settled skips them all.
 
@@ -14,41 +14,29 @@ use std::iter::successors;
 use glam::Vec2;
 
 use super::drawing::Drawing;
-use super::extrapolation::{LONGEST_EXTRAPOLATION, LONGEST_PREDICTION, extrapolate};
+use super::sampling::{Sampler, Times};
 use super::seen::{Placed, Placement};
-use super::{Picture, Rider};
+use super::{Picture, Rider, Stray, confinement};
 use crate::clock::{MatchTime, Tick};
 use crate::config::View;
 use crate::level::LevelAt;
 use crate::object::entity::Entity;
 use crate::object::store::Store;
-use crate::values::ObjectId;
+use crate::values::{ObjectId, PeerId};
 
-/// The share of a correction that is blended away per second.
-const BLEND_RATE: f32 = 20.0;
 /// The most riders on top of each other. A higher one is drawn where its own states put it.
 const HIGHEST_STACK: usize = 16;
-
-/// The moments at which another peer's object is read in one tick.
-#[derive(Clone, Copy)]
-struct Times {
-    /// What its states have usually arrived for. Contacts go by this in every view.
-    confirmed: MatchTime,
-    drawn: MatchTime,
-    /// Not until the owner has been heard. A joiner has only the welcome's state before that, which
-    /// is too old to guess from.
-    may_guess: bool,
-}
 
 impl Picture {
     /// Steps 1 to 3, for every object.
     pub(in crate::object) fn place_all(&mut self, store: &mut Store) {
         self.riders.clear();
         self.has_shifts = false;
-        self.has_overruns = false;
+        self.strays.clear();
         let now = store.tick;
+        // After skipped ticks, as after a sleep, the last picture is nothing to go on from.
+        let is_cut = now - std::mem::replace(&mut self.placed_at, now) > 1;
         let own_time = MatchTime::from(now) - self.delay;
-        let keep = (1.0 - BLEND_RATE * self.config.rate.dt()).max(0.0);
         let mut any_stale = false;
         // Neighbours in the list mostly have one owner, so its delay is looked up once for them.
         let mut owner = store.me;
@@ -61,7 +49,8 @@ impl Picture {
                     entity.seen.sample_time = own_time;
                     continue;
                 }
-                entity.seen.begin_tick(keep, self.config.step);
+                entity.seen.begin_tick();
+                self.correct_own(entity);
                 self.place_own(entity, now, own_time);
                 if self.delay == 0.0 {
                     settle(entity);
@@ -73,11 +62,7 @@ impl Picture {
                 owner = entity.owner;
                 delay = self.interpolation_delay(owner);
             }
-            let given_away = match entity.previous_owner {
-                Some((peer, tick)) if peer == store.me => Some(tick),
-                _ => None,
-            };
-            let times = self.times(now, delay, given_away);
+            let times = self.times(entity, store.me, delay);
             let shows_rest =
                 |tick: Tick| times.confirmed >= tick.into() && times.drawn >= tick.into();
             if is_settled && shows_rest(entity.seen.sample_tick) {
@@ -85,8 +70,8 @@ impl Picture {
                 entity.seen.sample_time = times.drawn;
                 continue;
             }
-            entity.seen.begin_tick(keep, self.config.step);
-            self.place_remote(entity, times, keep, &store.ids);
+            entity.seen.begin_tick();
+            self.place_remote(entity, times, is_cut, &store.ids);
             any_stale |= entity.seen.stale;
             if entity.history.ends_at_rest() && shows_rest(entity.history.newest().tick) {
                 settle(entity);
@@ -100,10 +85,17 @@ impl Picture {
         }
     }
 
-    /// `delay` is that of the object's owner, and `given_away` the last tick in which it was this peer's.
-    fn times(&self, now: Tick, delay: Option<f64>, given_away: Option<Tick>) -> Times {
+    /// When to read an object that is not `me`'s own. `delay` is that of its owner.
+    fn times(&self, entity: &Entity, me: PeerId, delay: Option<f64>) -> Times {
+        let now = self.placed_at;
+        let is_released = entity.owner == me;
+        let handover = if is_released {
+            Some((me, entity.history.newest().tick))
+        } else {
+            entity.previous_owner
+        };
         let mut late = delay.unwrap_or(0.0);
-        if let Some(tick) = given_away {
+        if let Some((_, tick)) = handover.filter(|&(giver, _)| giver == me) {
             // It waits where this peer left it, rather than going back in time.
             late = late.min((now - tick).max(0) as f64);
         }
@@ -113,7 +105,12 @@ impl Picture {
         } else {
             confirmed
         };
-        Times { confirmed, drawn, may_guess: delay.is_some() }
+        Times {
+            confirmed,
+            drawn,
+            may_guess: delay.is_some(),
+            handed_over: handover.map(|(_, tick)| tick),
+        }
     }
 
     /// Steps 1 and 2 for another peer's object. `existing` lists the objects that it could ride.
@@ -121,57 +118,48 @@ impl Picture {
         &mut self,
         entity: &mut Entity,
         times: Times,
-        keep: f32,
+        is_cut: bool,
         existing: &[ObjectId],
     ) {
-        let placement = self.sample(entity, times);
+        let config = &*self.config;
+        let sampler = Sampler {
+            config,
+            view: self.view,
+            predictor: self.predictor.as_ref(),
+            now: self.placed_at,
+        };
+        let was_in_sight = entity.is_drawn() && !entity.seen.stale && !is_cut;
+        let placement = sampler.sample(entity, times);
+        sampler.correct(entity, &placement, times);
+        let seen = &mut entity.seen;
+        if !was_in_sight {
+            seen.drop_correction(placement.placed.position);
+        }
+        seen.show(&placement, times.drawn, &config.wrap);
+
+        let is_unsure = placement.is_guess() && !sampler.uses_predictor();
+        if was_in_sight && (is_unsure || seen.correction.offset != Vec2::ZERO) {
+            let real = if is_unsure { seen.confirmed.position } else { seen.sampled };
+            self.strays.push(Stray { id: entity.id, real });
+        }
         let perch = placement.perch.filter(|perch| existing.binary_search(&perch.platform).is_ok());
-        // A rider is placed from its platform, so a jump of its own sample does not show.
-        entity.seen.blend_next &= perch.is_none();
-        entity.seen.show(&placement, keep, &self.config.wrap);
-        entity.drawing.riding.begin(&mut entity.seen, perch);
-        if entity.seen.rides {
+        entity.drawing.riding.begin(seen, perch, was_in_sight);
+        if seen.rides {
             self.riders.push(Rider { platform: None, id: entity.id });
         } else {
             self.broad_phase.file(entity);
         }
     }
 
-    /// Step 1: reads another peer's object from its history.
-    fn sample(&mut self, entity: &mut Entity, times: Times) -> Placement {
-        let config = &*self.config;
-        let Entity { history, replica, seen, drawing, .. } = entity;
-        let moment = history.moment(times.confirmed, config.step);
-        seen.confirmed = Placed { position: moment.position, snapshot: moment.sample.snapshot };
-        seen.confirmed_time = times.confirmed;
-        seen.stale = moment.sample.culled && moment.next.is_none();
-        drawing.hidden &= seen.stale;
-
-        let reach = |seconds| if times.may_guess { seconds } else { 0.0 };
-        let mut placement;
-        if self.view == View::Predicted {
-            let moment = history.moment(times.drawn, config.step);
-            // A new state corrects the guess that was drawn.
-            seen.blend_next |= moment.sample.tick != seen.sample_tick;
-            let predictor = self.predictor.as_ref();
-            placement =
-                extrapolate(&moment, times.drawn, reach(LONGEST_PREDICTION), predictor, config);
-            if predictor.is_some() {
-                // The game's predictor knows the level, so its guess is not taken back.
-                return placement;
-            }
-        } else {
-            placement =
-                extrapolate(&moment, times.drawn, reach(LONGEST_EXTRAPOLATION), None, config);
-            if moment.next.is_none()
-                && let Some(key) = replica.track.at(moment.sample.tick)
-            {
-                placement.placed.position +=
-                    key.slowing(&moment.sample.snapshot, placement.extrapolated_ticks, config);
-            }
+    /// Closes the correction that an own object came with when this peer took it over.
+    fn correct_own(&self, entity: &mut Entity) {
+        let snapshot = &entity.history.newest().snapshot;
+        let step = snapshot.motion(self.config.step).velocity * self.config.rate.dt();
+        let correction = &mut entity.seen.correction;
+        correction.note_step(step);
+        if correction.offset != Vec2::ZERO {
+            correction.advance(if snapshot.stance.still { Vec2::ZERO } else { step }, &self.config);
         }
-        self.has_overruns |= drawing.overrun.ease(&mut placement, times.drawn, config);
-        placement
     }
 
     /// Steps 1 and 2 for an own object, which only Move Sync draws at a `time` before `now`.
@@ -186,7 +174,9 @@ impl Picture {
             sample_tick: newest.tick,
             extrapolated_ticks: 0.0,
             perch: None,
+            is_open_ended: true,
             per_tick: Vec2::ZERO,
+            may_run_out: false,
         };
         if self.delay > 0.0 {
             let moment = history.moment(time, self.config.step);
@@ -194,7 +184,11 @@ impl Picture {
                 Placed { position: moment.position, snapshot: moment.sample.snapshot };
             placement.sample_tick = moment.sample.tick;
         }
-        seen.show(&placement, 1.0, &self.config.wrap);
+        let wrap = &self.config.wrap;
+        if seen.read_revision.replace(history.revision()).is_none() {
+            seen.correction.offset += wrap.shortest(seen.sampled - placement.placed.position);
+        }
+        seen.show(&placement, time, wrap);
         seen.footing = *own;
         self.broad_phase.file(entity);
     }
@@ -287,16 +281,46 @@ impl Picture {
         self.moved_in_picture(store, index);
     }
 
-    /// Step 5: keeps the bodies that are drawn ahead of their states out of the level.
+    /// Step 5: keeps the bodies that are drawn away from their states out of the level.
     pub(in crate::object) fn keep_out_of(&mut self, store: &mut Store, level: LevelAt<'_>) {
-        if self.has_shifts {
-            self.confine(store, level);
-        }
-        if self.has_overruns {
-            for entity in &mut store.entities {
-                entity.drawing.overrun.check(|from, to| level.trace(from, to).is_some());
+        while let Some(Stray { id, real }) = self.strays.pop() {
+            let Some(index) = store.index(id) else { continue };
+            let seen = &mut store.entities[index].seen;
+            if seen.rides || seen.reacting {
+                continue;
+            }
+            let real = self.config.wrap.nearest(real, seen.unshifted);
+            let back = confinement::set_back(seen, real, level, self.config.step);
+            if back != Vec2::ZERO {
+                seen.correction.offset += back;
+                // A lead has chosen where the body is drawn, and keeps it there if the level allows.
+                seen.shift = seen.shift.map(|shift| shift - Vec2::X * back.x);
+                seen.move_to(seen.unshifted + back, &self.config.wrap);
+                self.moved_in_picture(store, index);
             }
         }
+        if self.has_shifts {
+            (0..store.entities.len()).for_each(|index| self.confine_lead(store, index, level));
+        }
+    }
+
+    fn confine_lead(&mut self, store: &mut Store, index: usize, level: LevelAt<'_>) {
+        let Entity { id, seen, .. } = &mut store.entities[index];
+        let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { return };
+        let step = self.config.step;
+        let allowed = match self.reactions.get_mut(id).filter(|_| seen.reacting) {
+            None => confinement::anticipated(seen, shift, level, step),
+            Some(playback) => match confinement::reacting(seen, shift, playback, level, step) {
+                None => return,
+                // The level lies between the two paths, so the only way over is a jump.
+                Some(_) if playback.is_due(store.tick) => {
+                    seen.previous = seen.unshifted;
+                    Vec2::ZERO
+                }
+                Some(allowed) => allowed,
+            },
+        };
+        self.shift(store, store.ids[index], Some(allowed));
     }
 }
 

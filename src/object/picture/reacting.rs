@@ -1,41 +1,17 @@
-//! Starts and ends predicted reactions, and keeps whatever is drawn ahead of its states out of walls.
+//! Starts, plays and ends predicted reactions.
 
 use std::time::Duration;
-
-use glam::Vec2;
 
 use super::Picture;
 use super::extrapolation::predicted;
 use super::playback::{Playback, Timing};
 use super::reaction::{Physics, Reaction};
-use crate::level::LevelAt;
 use crate::object::body::Motion;
 use crate::object::store::Store;
-use crate::values::{Error, ObjectId, PeerId, Rect, ShotId, Step};
+use crate::values::{Error, ObjectId, PeerId, ShotId};
 
 /// A reaction allows for no longer round trip than this.
 const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(1);
-/// A box feels for the level with rays this far apart, in default pixels, but with no more than so
-/// many gaps along an edge.
-const RAY_SPACING: f32 = 8.0;
-const MOST_GAPS: f32 = 16.0;
-
-/// Shortens a box's move along one axis at the level. What it already overlaps does not stop it.
-fn clip(rect: Rect, axis: usize, way: f32, level: LevelAt<'_>, step: Step) -> f32 {
-    let ahead = Vec2::AXES[axis] * way.signum();
-    let across = Vec2::AXES[1 - axis];
-    let front = rect.half[axis];
-    let edge = (rect.half[1 - axis] - step.0).max(0.0);
-    let gaps = (2.0 * edge / step.pixels(RAY_SPACING)).ceil().clamp(1.0, MOST_GAPS);
-    let rooms = (0..=gaps as u8).filter_map(|ray| {
-        let from = rect.centre + across * edge * (2.0 * f32::from(ray) / gaps - 1.0);
-        let room = level.trace(from, from + ahead * (front + way.abs()))?.fraction
-            * (front + way.abs())
-            - front;
-        (room > -step.0).then_some(room.max(0.0))
-    });
-    rooms.fold(way.abs(), f32::min).copysign(way)
-}
 
 impl Picture {
     fn timing(&self, store: &Store, owner: PeerId) -> Timing {
@@ -128,46 +104,5 @@ impl Picture {
         seen.reacting = goes_on;
         seen.led_by = if goes_on { leader } else { None };
         goes_on
-    }
-
-    /// Takes back as much of this tick's shifts as would draw a body inside the level.
-    pub(in crate::object) fn confine(&mut self, store: &mut Store, level: LevelAt<'_>) {
-        let step = self.config.step;
-        for index in 0..store.entities.len() {
-            let id = store.ids[index];
-            let seen = &store.entities[index].seen;
-            let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { continue };
-            let way = seen.drawn.position - seen.previous;
-            let mut rect = seen.drawn.snapshot.rect(seen.previous, step);
-            rect.centre.x += clip(rect, 0, way.x, level, step);
-            let mut allowed = rect.centre - seen.unshifted;
-            if seen.reacting
-                && let Some(playback) = self.reactions.get_mut(&id)
-            {
-                let real = seen.drawn.snapshot.rect(seen.unshifted, step).grown(-2.0 * step.0);
-                let inside = |x| {
-                    level.trace(
-                        real.centre - real.half * Vec2::new(x, 1.0),
-                        real.centre + real.half * Vec2::new(x, 1.0),
-                    )
-                };
-                playback.passes_through |= !seen.rides && inside(1.0).and(inside(-1.0)).is_some();
-                allowed.y += clip(rect, 1, way.y, level, step);
-                let blocked = (allowed - shift).abs().cmpgt(Vec2::splat(step.0 / 2.0));
-                if playback.passes_through || !blocked.any() {
-                    continue;
-                }
-                playback.motion.velocity =
-                    Vec2::select(blocked, Vec2::ZERO, playback.motion.velocity);
-                if playback.is_due(store.tick) {
-                    // The level lies between the two paths, so the only way over is a jump.
-                    allowed = Vec2::ZERO;
-                    store.entities[index].seen.previous = store.entities[index].seen.unshifted;
-                }
-            } else {
-                allowed = Vec2::X * allowed.x.clamp(shift.x.min(0.0), shift.x.max(0.0));
-            }
-            self.shift(store, id, Some(allowed));
-        }
     }
 }

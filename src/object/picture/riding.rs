@@ -13,8 +13,6 @@ use crate::values::ObjectId;
 /// How long a glide takes, in seconds. It is about the lag that it makes up for, so the rider's
 /// drawn speed changes by about the platform's.
 const GLIDE_TIME: f32 = 0.25;
-/// A longer way, in default pixels, means that the platform has teleported, so the rider jumps too.
-const LONGEST_GLIDE: f32 = 256.0;
 
 /// What is left of a difference, which shrinks evenly to nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,9 +23,7 @@ struct Glide {
 
 impl Glide {
     fn new(way: Vec2, config: &Config) -> Self {
-        let way = config.wrap.shortest(way);
-        let short = way.length() <= config.step.pixels(LONGEST_GLIDE);
-        if short { Self { way, ticks: GLIDE_TIME / config.rate.dt() } } else { Self::default() }
+        Self { way: config.wrap.shortest(way), ticks: GLIDE_TIME / config.rate.dt() }
     }
 
     fn advance(&mut self) {
@@ -50,16 +46,21 @@ pub(super) struct Riding {
     stepping_on: bool,
     /// Whether it has been drawn before. One that appears on a platform does not step on.
     is_known: bool,
+    /// Whether no player has seen it in the tick before.
+    may_jump: bool,
     /// A body that has teleported from under it. Its owner has yet to see that.
     left_behind_by: Option<ObjectId>,
+    /// Whether a teleport of its platform lies between its two places, so that it cannot glide.
+    is_apart: bool,
 }
 
 impl Riding {
     /// Begins a tick in which `seen` has just been placed in the world.
-    pub(super) fn begin(&mut self, seen: &mut Seen, perch: Option<Perch>) {
+    pub(super) fn begin(&mut self, seen: &mut Seen, perch: Option<Perch>, was_in_sight: bool) {
         let platform = perch.map(|perch| perch.platform);
         self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);
         let was_known = std::mem::replace(&mut self.is_known, true);
+        self.may_jump = !(was_known && was_in_sight);
         self.last_platform =
             if was_known { self.perch.map(|perch| perch.platform) } else { platform };
         self.perch = if self.left_behind_by.is_none() { perch } else { None };
@@ -72,8 +73,11 @@ impl Riding {
     }
 
     /// Moves the glide on by a tick, or starts one.
-    pub(super) fn step(&mut self, seen: &Seen, config: &Config) {
+    pub(super) fn step(&mut self, seen: &mut Seen, config: &Config) {
         let changed = self.perch.map(|perch| perch.platform) != self.last_platform;
+        if changed && std::mem::take(&mut self.is_apart) {
+            seen.jump_to(self.in_world);
+        }
         self.stepping_on = changed && !seen.teleported;
         if seen.teleported {
             self.glide = Glide::default();
@@ -102,8 +106,12 @@ impl Riding {
         let mut place = self.in_world;
         if let Some((perch, platform)) = self.perch.zip(platform) {
             place = platform.drawn.position + perch.offset;
-            if std::mem::take(&mut self.stepping_on) {
-                self.glide = Glide::new(self.in_world + self.glide.way - place, config);
+            let teleports = platform.drawn.snapshot.discontinuities.teleports as u8;
+            self.is_apart = seen.drawn.snapshot.ride.is_some_and(|it| it.teleports != teleports);
+            match std::mem::take(&mut self.stepping_on) {
+                true if self.is_apart => seen.jump_to(place),
+                true => self.glide = Glide::new(self.in_world + self.glide.way - place, config),
+                false => {}
             }
             if platform.teleported || seen.teleported {
                 seen.previous = platform.previous + perch.offset + self.glide.way;
@@ -116,7 +124,23 @@ impl Riding {
         let from = if self.perch.is_some() { self.in_world } else { seen.was_unshifted };
         let way = config.wrap.shortest(from - place).y;
         self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
+        if !seen.teleported && !self.may_jump {
+            let carried = platform.filter(|_| self.perch.is_some());
+            let carried = carried.map_or(Vec2::ZERO, |on| on.drawn.position - on.previous);
+            self.limit_speed(seen, place, carried, config);
+        }
         self.off = place - self.in_world + self.glide.way;
         seen.move_to(place + self.glide.way, &config.wrap);
+    }
+
+    /// Glides for longer where a late state or a long way would make the rider outrun itself. It is
+    /// never held back from going as far as its platform has `carried` it.
+    fn limit_speed(&mut self, seen: &Seen, place: Vec2, carried: Vec2, config: &Config) {
+        let step = config.wrap.shortest(place + self.glide.way - seen.was_unshifted);
+        let longest = seen.longest_step(config);
+        let excess = step - step.clamp(carried.min(-longest), carried.max(longest));
+        if excess != Vec2::ZERO {
+            self.glide = Glide::new(self.glide.way - excess, config);
+        }
     }
 }

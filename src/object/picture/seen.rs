@@ -1,8 +1,10 @@
-//! One object's place in the picture, and the blending that hides corrections to it.
+//! One object's place in the picture.
 
 use glam::Vec2;
 
+use super::correction::Correction;
 use crate::clock::{MatchTime, Tick};
+use crate::config::Config;
 use crate::object::history::Sample;
 use crate::object::snapshot::Snapshot;
 use crate::values::{ObjectId, Rect, Step, Wrap};
@@ -53,25 +55,40 @@ pub(crate) struct Seen {
     pub(crate) footing: Vec2,
     /// Whether it is on a platform, or gliding off one.
     pub(crate) rides: bool,
-    /// What is left of past corrections.
-    blend: Vec2,
-    /// How far it is expected to move in the next tick.
-    per_tick: Vec2,
-    /// Makes the next placement a correction, which is blended instead of shown.
-    pub(crate) blend_next: bool,
+    pub(super) correction: Correction,
+    /// Its last sample: where that was, and the time that it was read for.
+    pub(super) sampled: Vec2,
+    pub(super) sampled_at: MatchTime,
+    /// Whether that time was beyond its newest state, so that any new state may revise the sample.
+    pub(super) is_open_ended: bool,
+    /// Whether the sample is a guess that may stand still in the next tick.
+    may_run_out: bool,
+    /// The revision of its history that was read. There is none after a change of owner or of view.
+    pub(super) read_revision: Option<u32>,
     /// The revision of its history at which it came to rest in the picture. Until that changes, or
     /// something moves it, placing it again would change nothing but the times.
     pub(super) settled_revision: Option<u32>,
 }
 
-/// Where an object belongs before blending and riding.
+/// An object's sample: where it belongs before its correction and its platform.
 pub(crate) struct Placement {
     pub(crate) placed: Placed,
     pub(crate) sample_time: MatchTime,
     pub(crate) sample_tick: Tick,
     pub(crate) extrapolated_ticks: f64,
     pub(crate) perch: Option<Perch>,
+    /// Whether it is beyond the newest state, and how far the guess then moves in a tick.
+    pub(crate) is_open_ended: bool,
     pub(crate) per_tick: Vec2,
+    /// Whether the guess is about to stand still, or does already.
+    pub(crate) may_run_out: bool,
+}
+
+impl Placement {
+    /// Whether the object has been carried on beyond its newest state.
+    pub(super) fn is_guess(&self) -> bool {
+        self.is_open_ended && self.extrapolated_ticks > 0.0
+    }
 }
 
 impl Seen {
@@ -94,9 +111,12 @@ impl Seen {
             stale: false,
             footing: position,
             rides: false,
-            blend: Vec2::ZERO,
-            per_tick: Vec2::ZERO,
-            blend_next: false,
+            correction: Correction::default(),
+            sampled: position,
+            sampled_at: sample.tick.into(),
+            is_open_ended: true,
+            may_run_out: false,
+            read_revision: Some(0),
             settled_revision: None,
         }
     }
@@ -120,33 +140,45 @@ impl Seen {
         placed.snapshot.rect(placed.position, step)
     }
 
-    /// Begins a tick, in which `keep` is the share of past corrections that is still drawn.
-    pub(crate) fn begin_tick(&mut self, keep: f32, step: Step) {
+    pub(crate) fn begin_tick(&mut self) {
         self.previous = self.drawn.position;
         self.was_unshifted = self.unshifted;
         self.teleported = false;
-        self.blend *= if self.blend.abs().max_element() > step.0 { keep } else { 0.0 };
     }
 
-    /// Draws it at a placement. `keep` is the share of a new correction that is not shown at once.
-    pub(crate) fn show(&mut self, placement: &Placement, keep: f32, wrap: &Wrap) {
+    /// Draws it at its sample for `time`, plus its correction. A teleport leaves no correction.
+    pub(crate) fn show(&mut self, placement: &Placement, time: MatchTime, wrap: &Wrap) {
         let Placed { position, snapshot } = placement.placed;
         if snapshot.discontinuities != self.drawn.snapshot.discontinuities {
-            self.previous = position;
-            self.was_unshifted = position;
-            self.teleported = true;
-            self.blend = Vec2::ZERO;
-            self.shift = None;
-        } else if self.blend_next {
-            self.blend = wrap.shortest(self.was_unshifted + self.per_tick - position) * keep;
+            self.jump_to(position);
+            self.correction.offset = Vec2::ZERO;
         }
         self.drawn.snapshot = snapshot;
         self.extrapolated_ticks = placement.extrapolated_ticks;
         self.sample_time = placement.sample_time;
         self.sample_tick = placement.sample_tick;
-        self.per_tick = placement.per_tick;
-        self.blend_next = false;
-        self.move_to(position + self.blend, wrap);
+        self.sampled = position;
+        self.sampled_at = time;
+        self.is_open_ended = placement.is_open_ended;
+        self.may_run_out = placement.may_run_out;
+        self.move_to(position + self.correction.offset, wrap);
+    }
+
+    /// Lets an object that nobody has been watching start from its sample at `position`.
+    pub(super) fn drop_correction(&mut self, position: Vec2) {
+        if std::mem::take(&mut self.correction.offset) != Vec2::ZERO {
+            self.previous = position;
+            self.was_unshifted = position;
+            self.shift = None;
+        }
+    }
+
+    /// Makes this tick's move to `position` a teleport, with nothing drawn or swept on the way.
+    pub(super) fn jump_to(&mut self, position: Vec2) {
+        self.previous = position;
+        self.was_unshifted = position;
+        self.teleported = true;
+        self.shift = None;
     }
 
     pub(crate) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
@@ -170,13 +202,27 @@ impl Seen {
         self.footing = self.drawn.position;
     }
 
-    /// Blends from where it is drawn now to its next placement, shift and all.
-    pub(crate) fn blend_away(&mut self) {
+    /// Leaves it where it is drawn, with its lead and its ride as part of its correction.
+    pub(crate) fn change_owner(&mut self, wrap: &Wrap) {
+        self.correction.offset = wrap.shortest(self.drawn.position - self.sampled);
+        self.read_revision = None;
         self.unshifted = self.drawn.position;
         self.shift = None;
-        self.blend_next = true;
         self.reacting = false;
         self.led_by = None;
+    }
+
+    /// Where it is drawn in a frame that is `fraction` of the way from the last tick to this one.
+    /// That may be a little outside the two, unless its motion may have just begun or be about to end.
+    pub(crate) fn between_ticks(&self, fraction: f32) -> Vec2 {
+        let is_even = self.correction.offset == Vec2::ZERO && !self.may_run_out;
+        let fraction = if is_even { fraction } else { fraction.clamp(0.0, 1.0) };
+        self.previous + (self.drawn.position - self.previous) * fraction
+    }
+
+    /// The furthest that it may be drawn to move in a tick, along each axis.
+    pub(crate) fn longest_step(&self, config: &Config) -> Vec2 {
+        self.correction.longest_step(config)
     }
 
     /// Whether it is drawn where it was in the tick before, and by its own states alone.
@@ -187,6 +233,6 @@ impl Seen {
 
     /// Whether the picture is more than the object's own history, extrapolated.
     pub(crate) fn is_shifted(&self) -> bool {
-        self.rides || self.blend != Vec2::ZERO || self.drawn.position != self.unshifted
+        self.rides || self.correction.offset != Vec2::ZERO || self.drawn.position != self.unshifted
     }
 }

@@ -1,7 +1,13 @@
 //! Files the states that come out of a datagram.
 //!
+//! A keyframe's motion counts from its own tick. Anything else that it changes, such as the state or
+//! the pose, shows from the tick of the first datagram that tells of it. The changes of one tick may
+//! reach a peer in keyframes of different ticks, and so they still show together.
+//!
 //! A receiver that has to drop a keyframe, because its spawn or handover has not arrived, counts
 //! that in every datagram. A new count makes the sender start afresh.
+
+use std::sync::Arc;
 
 use super::Snapshots;
 use super::delta::{self, Delta};
@@ -36,11 +42,32 @@ impl Entity {
         let key = delta.apply(base.flatten(), &self.history.newest().state, decode, config)?;
         if key.tick >= self.history.oldest().tick || key.snapshot.stance.still {
             self.history.rested_until(key.tick - i64::from(delta.pacing.awake.unwrap_or(1)));
-            self.history.insert(key.sample(key.tick, config));
+            if delta.pacing.culled || !self.is_changed_by(&key, key.tick) {
+                self.history.insert(key.sample(key.tick, config));
+            }
         }
         self.replica.track.insert(key);
         self.replica.track.forget_before(delta.base.unwrap_or_default() - LATE_TICKS);
         Ok(true)
+    }
+
+    /// Whether a keyframe changes more than the motion that the history has for `tick`.
+    fn is_changed_by(&self, key: &Keyframe, tick: Tick) -> bool {
+        let known = self.history.at_or_oldest(tick);
+        let mut snapshot = key.snapshot;
+        snapshot.stance.still = known.snapshot.stance.still;
+        !snapshot.is_same_but_for_motion(&known.snapshot)
+            || (!Arc::ptr_eq(&key.state, &known.state) && key.state.bytes != known.state.bytes)
+    }
+
+    /// Shows what the keyframe of the tick `named` changes, from the `tick` of a datagram that names it.
+    fn show_changes(&mut self, named: Tick, tick: Tick, config: &Config) {
+        if let Some(key) = self.replica.track.exactly(named)
+            && tick >= self.history.oldest().tick
+            && self.is_changed_by(key, tick)
+        {
+            self.history.insert(key.sample(tick, config));
+        }
     }
 
     /// Notes that the owner has vouched for the prediction of `tick`.
@@ -91,6 +118,7 @@ impl Snapshots {
             }
             entity.replica.track.named = entity.replica.track.named.max(Some(key));
             if !delta.map_or(entity.history.newest().culled, |delta| delta.pacing.culled) {
+                entity.show_changes(key, tick, &store.config);
                 entity.vouch(tick, &store.config);
             } else if newest {
                 entity.history.mark_culled();

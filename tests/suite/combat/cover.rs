@@ -91,3 +91,17 @@ fn a_shot_that_is_dodged_and_then_meets_a_wall_is_not_blamed_on_the_levels() {
     game.wait(2000);
     assert_eq!(denials(&game, a), [Denial::Missed]);
 }
+
+#[test]
+fn a_body_that_has_just_jumped_through_a_ledge_is_hit_where_it_is_still_drawn_under_it() {
+    let (mut game, [a, b]) = Match::standing(1, clean(100), [0.0, 200.0]);
+    let (shooter, target) = (game.fighter(a).id, game.fighter(b).id);
+    let mut level = game.level();
+    level.push(Rect::new([200.0, -70.0], [2000.0, 10.0]));
+    game.sim[a].predict_reaction(target, None, Reaction::new().freeze(ms(400))).unwrap();
+    game.fighter(b).jump();
+    play_in(&mut game, &[&level, &level], 370, |_, _| {});
+    game.sim[a].fire(shooter, Shot::new(LASER, [0.0, STANDING], RIGHT)).unwrap();
+    play_in(&mut game, &[&level, &level], 1000, |_, _| {});
+    assert_eq!((game[b].hits().len(), denials(&game, a)), (1, vec![]));
+}

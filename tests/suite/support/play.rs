@@ -189,7 +189,17 @@ impl Match {
         self.walls.iter().copied().chain([floor]).collect()
     }
 
-    pub fn play(&mut self, millis: u64, mut script: impl FnMut(Turn<'_>)) {
+    pub fn play(&mut self, millis: u64, script: impl FnMut(Turn<'_>)) {
+        self.play_and_draw(millis, script, |_| {});
+    }
+
+    /// The same, with `draw` at the end of each frame, where a game would draw it.
+    pub fn play_and_draw(
+        &mut self,
+        millis: u64,
+        mut script: impl FnMut(Turn<'_>),
+        mut draw: impl FnMut(Turn<'_>),
+    ) {
         let level = self.level();
         let Self { sim, players, walls, .. } = self;
         let frame = |seat: Seat, net: &mut Net| {
@@ -204,6 +214,7 @@ impl Match {
                 net.step_projectiles(&level);
             }
             player.read_events(net);
+            draw(Turn { seat, net, player });
             Ok(())
         };
         sim.run(ms(millis), frame).unwrap();

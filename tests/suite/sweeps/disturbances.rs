@@ -59,7 +59,9 @@ impl Disturbances {
             seats.iter().copied().find(|&seat| game.sim[seat].is_arbiter()).unwrap_or(one);
         let bits = dice.pick(&[256_000, 1_000_000]);
         let line = Line::new(bits).queue(ms(500)).competing(dice.pick(&[0, 0, 11 * bits / 10]));
-        match dice.below(26) {
+        let policed = Line::new(bits / 2).policer(16_000);
+        let rough_line = dice.pick(&[Line::wifi(), Line::mobile(), policed]);
+        match dice.below(28) {
             0..4 if seats.len() < 7 => self.dial_as(game, one, game.seats.len() as u8, dice),
             4 if seats.len() > 2 => game.sim[one].leave(),
             5 if seats.len() > 2 => game.sim.crash(one).unwrap(),
@@ -95,6 +97,7 @@ impl Disturbances {
                 self.ban(game, arbiter, game.peer(other));
             }
             18 | 19 => set_match_paused(&mut game.sim[one], dice.chance(0.4)),
+            20 | 21 => game.sim.set_line(one, rough_line).unwrap(),
             _ => return self.heal(game, |_| dice.chance(0.6)),
         }
         if seats.len() > 2 && dice.chance(0.04) {
