@@ -33,11 +33,20 @@ pub(crate) struct Anticipation {
     pub(crate) on: bool,
     /// The other peers' bodies that are drawn by it, each with the nearest own body and the gap.
     bodies: BTreeMap<ObjectId, Option<(ObjectId, f32)>>,
+    /// The own bodies that the game has collided in this tick. Nothing stops any other, so nothing
+    /// is anticipated for it.
+    movers: Vec<ObjectId>,
 }
 
 impl Anticipation {
     pub(super) fn new(on: bool) -> Self {
-        Self { on, bodies: BTreeMap::new() }
+        Self { on, bodies: BTreeMap::new(), movers: Vec::new() }
+    }
+
+    pub(super) fn note_mover(&mut self, own: ObjectId) {
+        if let Err(index) = self.movers.binary_search(&own) {
+            self.movers.insert(index, own);
+        }
     }
 
     pub(super) fn includes(&self, body: ObjectId) -> bool {
@@ -57,6 +66,7 @@ impl Anticipation {
                 live.get(&key).is_none_or(|live| live.pair.is_solid())
             });
         }
+        self.movers.clear();
         self.bodies.retain(|&id, nearest| {
             // The shift, the brake and the push all ask where the body is now, so it is guessed once.
             if nearest.is_some() && objects.get(id).is_some_and(goes_by_its_states) {
@@ -82,7 +92,8 @@ impl Anticipation {
 
     /// Pairs each body in range with the nearest own body that blocks it.
     fn find(&mut self, objects: &Objects, config: &Config, blocks: impl Fn(PairKey) -> bool) {
-        for own in objects.all_own().filter(|own| own.seen.confirmed.snapshot.shape.solid) {
+        let movers = self.movers.iter().filter_map(|&id| objects.get_own(id).ok());
+        for own in movers.filter(|own| own.seen.confirmed.snapshot.shape.solid) {
             let rect = own.seen.solid_rect(config.step);
             let mut area = rect;
             area.half += RANGE * config.step.pixels(1.0);

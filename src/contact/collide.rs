@@ -26,6 +26,7 @@ impl Contacts {
         let own = objects.get_own(id)?;
         let step = self.config.step;
         let wanted = step.check("the step", wanted)?;
+        self.anticipation.note_mover(id);
         let own_rect = own.seen.solid_rect(step);
         let mut near = objects.near(own_rect.union(own_rect.moved(wanted)));
         let mut allowed = Allowed::whole(wanted);

@@ -39,6 +39,7 @@ impl<T: Copy> FirstBox<T> {
         self.first
     }
 
+    #[inline]
     pub(crate) fn offer(&mut self, rect: Rect, from: Vec2, to: Vec2, tag: T) {
         let slack = ROUNDING * (rect.centre.abs() + rect.half).max(from.abs()).max(to.abs());
         let loose = Rect { half: rect.half + slack, ..rect };

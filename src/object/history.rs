@@ -10,6 +10,11 @@ use super::state::State;
 use crate::clock::{MatchTime, Tick};
 use crate::values::{Step, Wrap};
 
+/// A sample is looked for among this many on each side of its likely place, before all are searched.
+const NEAR: usize = 3;
+/// How many samples a history may hold beyond its length, so that it forgets them in batches.
+const SLACK: usize = 16;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Sample {
     pub(crate) tick: Tick,
@@ -38,19 +43,24 @@ pub(crate) struct Moment<'a> {
 #[derive(Debug)]
 pub(crate) struct History {
     samples: VecDeque<Sample>,
-    /// How many ticks before the newest sample are kept.
+    /// How many ticks before the newest sample are kept, at least.
     length: i64,
     wrap: Wrap,
     /// Counts the changes, wrapping, so that what is worked out from the samples can be kept.
     revision: u32,
-    /// Whether the newest sample is at rest. With this copy, a resting object's samples are not read.
+    /// Whether the newest sample is at rest, its tick, and the ticks since the one before. With these
+    /// copies, most questions are answered without reading a sample from cold memory.
     ends_at_rest: bool,
+    newest_tick: Tick,
+    pace: i64,
 }
 
 impl History {
     pub(super) fn new(first: Sample, length: i64, wrap: Wrap) -> Self {
         let ends_at_rest = first.snapshot.stance.still;
-        Self { samples: VecDeque::from([first]), length, wrap, revision: 0, ends_at_rest }
+        let newest_tick = first.tick;
+        let samples = VecDeque::from([first]);
+        Self { samples, length, wrap, revision: 0, ends_at_rest, newest_tick, pace: 1 }
     }
 
     pub(super) fn revision(&self) -> u32 {
@@ -64,6 +74,15 @@ impl History {
     fn note_change(&mut self) {
         self.revision = self.revision.wrapping_add(1);
         self.ends_at_rest = self.newest().snapshot.stance.still;
+        let tick = self.newest().tick;
+        if tick != self.newest_tick {
+            self.pace = (tick - std::mem::replace(&mut self.newest_tick, tick)).max(1);
+        }
+    }
+
+    /// Whether a sample is in force at `tick`.
+    pub(super) fn reaches(&self, tick: Tick) -> bool {
+        tick >= self.newest_tick || tick >= self.oldest().tick
     }
 
     pub(crate) fn newest(&self) -> &Sample {
@@ -77,20 +96,18 @@ impl History {
     /// How many samples are at or before `tick`.
     fn count_until(&self, tick: Tick) -> usize {
         let count = self.samples.len();
-        let newest = self.newest().tick;
+        let newest = self.newest_tick;
         if newest <= tick {
             return count;
         }
         // Samples mostly come at an even pace, which spares a search through cold memory.
-        let pace = (newest - self.samples[count.saturating_sub(2)].tick).max(1);
-        let later = (newest - tick).unsigned_abs().div_ceil(pace.unsigned_abs());
+        let later = (newest - tick).unsigned_abs().div_ceil(self.pace.unsigned_abs());
         let guess = count.saturating_sub(usize::try_from(later).unwrap_or(count)).max(1);
         let is_after = |index| self.samples.get(index).is_some_and(|sample| sample.tick > tick);
-        if is_after(guess) && !is_after(guess - 1) {
-            guess
-        } else {
-            self.samples.partition_point(|sample| sample.tick <= tick)
-        }
+        let mut near = guess.saturating_sub(NEAR).max(1)..=(guess + NEAR).min(count);
+        let is_answer = |&index: &usize| is_after(index) && !is_after(index - 1);
+        (Some(guess).filter(is_answer).or_else(|| near.find(is_answer)))
+            .unwrap_or_else(|| self.samples.partition_point(|sample| sample.tick <= tick))
     }
 
     /// The sample in force at `tick`.
@@ -131,12 +148,10 @@ impl History {
 
     /// Files a sample, in place of any other of its tick.
     pub(super) fn insert(&mut self, sample: Sample) {
-        let length = self.samples.len();
-        if length == self.samples.capacity() {
-            // In a ring with no slack, the newest sample takes the oldest's place in the cache.
-            let most = usize::try_from(self.length).unwrap_or(0) + 2;
-            self.samples.reserve_exact(length.min(most.saturating_sub(length)).max(1));
+        if self.samples.len() == self.samples.capacity() {
+            self.make_room();
         }
+        let length = self.samples.len();
         let count = self.count_until(sample.tick);
         let last = count == length;
         match count.checked_sub(1).map(|index| &mut self.samples[index]) {
@@ -144,22 +159,25 @@ impl History {
             _ if last => self.samples.push_back(sample),
             _ => self.samples.insert(count, sample),
         }
-        let horizon = self.newest().tick - self.length;
-        while self.samples.get(1).is_some_and(|second| second.tick <= horizon) {
-            self.samples.pop_front();
-        }
         self.note_change();
+    }
+
+    /// Forgets the samples that are no longer needed, all in one go, or else grows.
+    fn make_room(&mut self) {
+        let old = self.count_until(self.newest_tick - self.length).saturating_sub(1);
+        self.samples.drain(..old);
+        if old == 0 {
+            let length = self.samples.len();
+            let most = usize::try_from(self.length).unwrap_or(0) + SLACK;
+            self.samples.reserve_exact(length.min(most.saturating_sub(length)).max(1));
+        }
     }
 
     /// Makes `sample` the newest, and the start of another owner's states.
     pub(super) fn restart(&mut self, sample: Sample) {
-        self.samples.truncate(self.count_until(sample.tick));
-        if self.samples.is_empty() {
-            self.samples.push_back(sample);
-            self.note_change();
-        } else {
-            self.insert(sample);
-        }
+        self.samples.truncate(self.count_until(sample.tick - 1));
+        self.samples.push_back(sample);
+        self.note_change();
     }
 
     /// Notes that nothing more may be heard for a while, however the object moves.

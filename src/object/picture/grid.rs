@@ -78,8 +78,11 @@ impl Grid {
     /// Fills `found` with the objects that share a cell with `cells`, in order of id.
     pub(crate) fn search(&self, cells: Cells, found: &mut ObjectIds) {
         for bucket in cells.buckets().chain([BUCKETS]) {
-            let near = self.buckets[bucket].iter().filter(|(_, other)| cells.meets(*other));
-            found.extend(near.map(|&(id, _)| id));
+            for &(id, other) in &self.buckets[bucket] {
+                if cells.meets(other) {
+                    found.push(id);
+                }
+            }
         }
         found.sort_unstable();
         found.dedup();

@@ -40,7 +40,7 @@ impl Entity {
             return Ok(false);
         }
         let key = delta.apply(base.flatten(), &self.history.newest().state, decode, config)?;
-        if key.tick >= self.history.oldest().tick || key.snapshot.stance.still {
+        if self.history.reaches(key.tick) || key.snapshot.stance.still {
             self.history.rested_until(key.tick - i64::from(delta.pacing.awake.unwrap_or(1)));
             if delta.pacing.culled || !self.is_changed_by(&key, key.tick) {
                 self.history.insert(key.sample(key.tick, config));
@@ -63,7 +63,7 @@ impl Entity {
     /// Shows what the keyframe of the tick `named` changes, from the `tick` of a datagram that names it.
     fn show_changes(&mut self, named: Tick, tick: Tick, config: &Config) {
         if let Some(key) = self.replica.track.exactly(named)
-            && tick >= self.history.oldest().tick
+            && self.history.reaches(tick)
             && self.is_changed_by(key, tick)
         {
             self.history.insert(key.sample(tick, config));

@@ -71,7 +71,7 @@ impl JostlePeer {
         })
     }
 
-    /// Returns how many hits this peer saw, and how many of its own were confirmed.
+    /// Returns how many of this peer's hits were answered, and how many of those were confirmed.
     fn finish_frame(&mut self) -> Result<[u32; 2], Error> {
         let mut hits = [0; 2];
         self.net.send()?;
@@ -84,8 +84,8 @@ impl JostlePeer {
                 Event::Hit(hit) if Some(hit.target) == self.me => {
                     self.health = self.health.checked_sub(10).unwrap_or(100);
                 }
-                Event::HitPredicted { .. } => hits[0] += 1,
-                Event::Hit(hit) if Some(hit.shooter) == self.me => hits[1] += 1,
+                Event::HitDenied { .. } => hits[0] += 1,
+                Event::Hit(hit) if Some(hit.shooter) == self.me => hits = hits.map(|n| n + 1),
                 _ => {}
             }
         }
