@@ -26,7 +26,9 @@ const ABSENCE_MEMORY: Duration = Duration::from_secs(5);
 /// A link that is still opening may have to find a relay first, so it stalls this many times later.
 const OPENING_GRACE: u32 = 3;
 /// A chunk may need a few resends, so one that is stuck stalls its link this many times later.
+/// Bulk may be resent only once a second.
 const RESEND_GRACE: u32 = 3;
+const BULK_GRACE: u32 = 8;
 
 /// Which links may time out before they have opened.
 #[derive(Clone, Copy)]
@@ -169,10 +171,11 @@ impl Watchdog {
         }
 
         let stall_after = if is_open { self.stall_after } else { self.stall_after * OPENING_GRACE };
-        let waits = connection.streams.outgoing.iter().filter_map(SendStream::waiting_since);
-        let is_stuck = (waits.min())
-            .is_some_and(|since| now > since.max(self.resumed) + self.stall_after * RESEND_GRACE);
-        let stalled = silence > stall_after || is_stuck;
+        let is_stuck = |stream: &SendStream| {
+            let grace = self.stall_after * if stream.is_bulk() { BULK_GRACE } else { RESEND_GRACE };
+            stream.waiting_since().is_some_and(|since| now > since.max(self.resumed) + grace)
+        };
+        let stalled = silence > stall_after || connection.streams.outgoing.iter().any(is_stuck);
         if stalled != connection.stalled {
             connection.stalled = stalled;
             notices.push_back(if stalled { Notice::Stalled(peer) } else { Notice::Resumed(peer) });

@@ -286,7 +286,7 @@ impl Picture {
         while let Some(Stray { id, real }) = self.strays.pop() {
             let Some(index) = store.index(id) else { continue };
             let seen = &mut store.entities[index].seen;
-            if seen.rides || seen.reacting {
+            if seen.rides {
                 continue;
             }
             let real = self.config.wrap.nearest(real, seen.unshifted);
@@ -294,7 +294,9 @@ impl Picture {
             if back != Vec2::ZERO {
                 seen.correction.offset += back;
                 // A lead has chosen where the body is drawn, and keeps it there if the level allows.
-                seen.shift = seen.shift.map(|shift| shift - Vec2::X * back.x);
+                if !seen.reacting {
+                    seen.shift = seen.shift.map(|shift| shift - Vec2::X * back.x);
+                }
                 seen.move_to(seen.unshifted + back, &self.config.wrap);
                 self.moved_in_picture(store, index);
             }
