@@ -108,11 +108,10 @@ fn has_teleported_by_itself(then: &Snapshot, now: &Snapshot) -> bool {
 fn carried_to(rider: &Snapshot, tick: Tick, scene: &Scene<'_>) -> Option<Vec2> {
     let ride = rider.ride?;
     let step = scene.config.step;
-    let platform = scene.objects.get(ride.platform)?.history.moment(tick.into(), step);
-    let under = &platform.sample.snapshot;
+    let mut states = scene.objects.get(ride.platform)?.history.since(tick).map(|it| &it.snapshot);
+    let under = states.find(|it| it.discontinuities.teleports as u8 != ride.teleports)?;
     let is_carried = rider.shape.stacks_on(&under.shape).is_none();
-    (is_carried && under.discontinuities.teleports as u8 != ride.teleports)
-        .then(|| platform.position + step.float(ride.offset))
+    is_carried.then(|| step.float(under.position) + step.float(ride.offset))
 }
 
 /// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap

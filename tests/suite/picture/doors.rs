@@ -55,7 +55,7 @@ fn carry(seed: u64, after: i32, release: Release) {
 #[test]
 fn a_teleport_takes_its_rider_along_whenever_that_is_let_go() {
     for release in [Release::Message, Release::Punch] {
-        for seed in 0..3 {
+        for seed in 0..12 {
             [0, 1, 3, 6, 10, 30].into_iter().for_each(|after| carry(seed, after, release));
         }
     }

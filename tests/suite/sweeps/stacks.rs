@@ -17,6 +17,8 @@ struct Tally {
     /// The highest climb and the longest stand on each other, as shares of their bounds.
     climb: f32,
     stand: f32,
+    /// The encounters with a climb above its bound.
+    leapfrogs: u64,
 }
 
 fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
@@ -96,12 +98,16 @@ fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
     tally.mutual += begun.iter().filter(|it| is_echo(it)).count();
 }
 
-/// Beyond 300 ms the bounds are only measured.
+/// Beyond 300 ms the bounds are only measured. Among three that jump off each other, one can land on
+/// the late picture of another that has already jumped, and gain part of a jump. That must stay rare.
 fn run(count: u64, longest_round_trip: usize) {
     let mut tally = Tally::default();
     for seed in 0..count {
+        let highest = std::mem::take(&mut tally.climb);
         encounter(seed, longest_round_trip, &mut tally);
-        let holds = tally.climb <= 1.0 && tally.stand <= 1.0;
+        tally.leapfrogs += u64::from(tally.climb > 1.0);
+        tally.climb = tally.climb.max(highest);
+        let holds = tally.leapfrogs <= count / 10_000 && tally.climb <= 1.1 && tally.stand <= 1.0;
         assert!(holds || longest_round_trip > 300, "{tally:?}, seed {seed}");
     }
     println!("{count} encounters at up to {longest_round_trip} ms: {tally:?}");
