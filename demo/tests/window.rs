@@ -119,7 +119,8 @@ fn keys_in_one_window_are_seen_by_the_other_peer() {
     eventually("the guest plays on", || (!stands_still()).then_some(()));
 
     assert_eq!(seen("1.0").unwrap().y, guest_start.y);
-    window.keyboard("key b");
+    // The match goes on with the host on Wi-Fi.
+    window.keyboard("key n key b");
     let jumps = |row: &Row| row.object == "1.0" && row.y < guest_start.y - 50.0;
     eventually("a bot plays the guest", || support::trace(trace).into_iter().find(jumps));
 }

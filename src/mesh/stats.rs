@@ -51,8 +51,8 @@ pub struct PeerStats {
     pub queued_bytes: usize,
     /// How long datagrams to the peer wait in queues on the way, because too much is being sent.
     pub queue_delay: Duration,
-    /// Bits a second that got through to the peer when a queue last formed on the way, if one ever
-    /// has. Where the queue was this machine's uplink, it is the total for all peers.
+    /// Bits a second that got through to the peer when the way was last full, if it ever was.
+    /// Where that was this machine's uplink, it is the total for all peers.
     pub bandwidth: Option<u64>,
     /// The peer that forwards what is sent to this one, if it cannot be reached directly.
     pub forwarded_by: Option<PeerId>,

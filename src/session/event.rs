@@ -80,7 +80,8 @@ pub enum Event<G: Game> {
         /// The reason that the arbiter's game gave for a kick, without control characters.
         note: Option<String>,
     },
-    /// A peer has gone quiet. Its bodies stop blocking until it resumes or leaves.
+    /// A peer has gone quiet, or this peer's messages no longer reach it. Its bodies stop blocking
+    /// until it resumes or leaves.
     #[non_exhaustive]
     Stalled {
         /// The peer.
