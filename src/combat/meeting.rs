@@ -4,8 +4,11 @@
 //! 1. While the shot has room, it **pierces** the body. A swing has room for any number of bodies,
 //!    and another shot for as many as its weapon `pierces`.
 //! 2. With no room left it **holds** at the body, if the body's owner can still change its fate: by
-//!    finding that it missed, or by catching or reflecting it.
+//!    finding that it missed, or by catching or reflecting it. A shot that has been caught or
+//!    reflected holds whatever its room, until its shooter has ruled on that.
 //! 3. Otherwise the body **absorbs** it, and the flight ends there.
+//! 4. A hold ends with the owner's answer. A hit absorbs the shot. After a denial, a target-judged
+//!    shot flies on and any other is absorbed, which `shooter/aim.rs` does for the shooter.
 
 use glam::Vec2;
 
@@ -35,7 +38,7 @@ pub(super) enum Evidence {
     Seen,
     /// The shooter reports it, and the body's owner has yet to answer.
     Reported,
-    /// The body's owner has confirmed the hit, or has denied it and kept the shot.
+    /// The body's owner has confirmed the hit, or has denied a hit that still uses up the shot's room.
     Answered,
     /// The body's owner has caught or reflected the shot, and the ruling on that is still to come.
     Taken,
@@ -53,7 +56,7 @@ pub(super) fn awaits_answers<D>(shot: &TrackedShot<D>) -> bool {
     shot.weapon.judge == Judge::Target || shot.weapon.redirects.is_some()
 }
 
-/// The three rules. The meeting with `body` has been noted in the shot's state already.
+/// The rules. The meeting with `body` has been noted in the shot's state already.
 fn respond<D: Data>(shot: &TrackedShot<D>, body: ObjectId, evidence: Evidence) -> Response {
     let answered = shot.state.count(&[Outcome::Struck, Outcome::Answered]);
     match evidence {
@@ -61,7 +64,8 @@ fn respond<D: Data>(shot: &TrackedShot<D>, body: ObjectId, evidence: Evidence) -
         Evidence::Seen | Evidence::Reported if awaits_answers(shot) => Response::Hold,
         Evidence::Seen | Evidence::Reported => Response::Absorb,
         Evidence::Taken => Response::Hold,
-        // Answers come in any order, so the shot ends in the body that holds it, or with the last.
+        // Answers come in any order. The shot ends in the body that holds it, or else in the one whose
+        // answer uses up its room.
         Evidence::Answered if shot.state.held_at() == Some(body) => Response::Absorb,
         Evidence::Answered if shot.has_room_for(answered) => Response::Pierce,
         Evidence::Answered => Response::Absorb,

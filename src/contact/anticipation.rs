@@ -68,7 +68,7 @@ impl Anticipation {
         }
         self.movers.clear();
         self.bodies.retain(|&id, nearest| {
-            // The shift, the brake and the push all ask where the body is now, so it is guessed once.
+            // The lead, the brake and the push all ask where the body is now, so it is guessed once.
             if nearest.is_some() && objects.get(id).is_some_and(goes_by_its_states) {
                 objects.forecast(id);
             }
@@ -79,13 +79,13 @@ impl Anticipation {
             let contact = own.and_then(|own| live.get(&PairKey { own: own.id, other: id }));
             if other.seen.reacting {
                 let Some(own) = own else { return false };
-                let shift = held_reaction(own, other, contact, config);
-                objects.shift(id, Some(shift));
+                let lead = held_reaction(own, other, contact, config);
+                objects.set_lead(id, Some(lead));
                 return true;
             }
-            let shift = shift(objects, own, other, contact, config);
-            let stays = own.is_some() || shift != 0.0;
-            objects.shift(id, stays.then_some(Vec2::X * shift));
+            let lead = lead(objects, own, other, contact, config);
+            let stays = own.is_some() || lead != 0.0;
+            objects.set_lead(id, stays.then_some(Vec2::X * lead));
             stays
         });
     }
@@ -134,17 +134,17 @@ fn share_height(own: Rect, other: Rect, config: &Config) -> bool {
     apart < own.half.y + other.half.y - config.step.0
 }
 
-/// The shift of a predicted reaction, which goes no deeper into the own body than it can rest.
+/// The lead of a predicted reaction, which goes no deeper into the own body than it can rest.
 fn held_reaction(
     own: &Entity,
     other: &Entity,
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> Vec2 {
-    let shift = other.seen.shift.unwrap_or_default();
+    let lead = other.seen.lead.unwrap_or_default();
     let [own_rect, rect] = [own, other].map(|body| body.seen.solid_rect(config.step));
     if !share_height(own_rect, rect, config) {
-        return shift;
+        return lead;
     }
     let ruler = Ruler::new(own, other, side_of(own, other, contact, config), config);
     // No contact stops the own body if the other's states stand on it, so the picture gives way.
@@ -152,11 +152,11 @@ fn held_reaction(
     let gives_way = own_speed.max(config.push_per_second()) * config.rate.dt();
     let stop = (ruler.gap(other.seen.previous) + gives_way).min(-resting_overlap(own_rect, rect));
     let excess = (stop - ruler.gap(other.seen.drawn.position)).max(0.0);
-    shift + Vec2::X * ruler.outwards * excess
+    lead + Vec2::X * ruler.outwards * excess
 }
 
 /// How far to the right of its states a body is drawn in this tick.
-fn shift(
+fn lead(
     objects: &Objects,
     own: Option<&Entity>,
     other: &Entity,
@@ -165,8 +165,8 @@ fn shift(
 ) -> f32 {
     let seen = &other.seen;
     let dt = config.rate.dt();
-    let was = seen.shift.map_or(0.0, |it| it.x);
-    let step = seen.unshifted.x - seen.was_unshifted.x;
+    let was = seen.lead.map_or(0.0, |it| it.x);
+    let step = seen.before_lead.x - seen.previous_before_lead.x;
     let speeds = [&seen.drawn.snapshot, &other.history.newest().snapshot]
         .map(|snapshot| config.step.for_speed().float(snapshot.velocity).x.abs() * dt);
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
@@ -174,14 +174,14 @@ fn shift(
     let speed = speeds[0].max(speeds[1]).max(least);
     let ease = CATCH_UP * speed;
     let fastest = ((1.0 + CATCH_UP) * speed).min(seen.longest_step(config).x);
-    let limit = |shift: f32| shift.clamp(was - step - fastest, was - step + fastest);
+    let limit = |lead: f32| lead.clamp(was - step - fastest, was - step + fastest);
     let Some(own) = own else { return limit(was - was.clamp(-ease, ease)) };
 
     let [own_rect, rect] = [own, other].map(|body| body.seen.solid_rect(config.step));
     let side = side_of(own, other, contact, config);
     let ruler = Ruler::new(own, other, side, config);
     let before = ruler.gap(seen.previous);
-    let plain = ruler.gap(seen.unshifted);
+    let plain = ruler.gap(seen.before_lead);
     let unchanged = plain + ruler.outwards * was;
 
     let present = ruler.gap(present_position(objects, other));

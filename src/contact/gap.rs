@@ -43,7 +43,7 @@ pub(super) fn present_position(objects: &Objects, body: &Entity) -> Vec2 {
     if body.seen.reacting {
         body.seen.drawn.position
     } else if body.is_on_platform() {
-        body.seen.unshifted
+        body.seen.before_lead
     } else {
         objects.present_position(body)
     }

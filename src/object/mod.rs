@@ -296,8 +296,8 @@ impl Objects {
         self.picture.rides_on(&self.store, rider, platform)
     }
 
-    pub(crate) fn shift(&mut self, id: ObjectId, shift: Option<Vec2>) {
-        self.picture.shift(&mut self.store, id, shift);
+    pub(crate) fn set_lead(&mut self, id: ObjectId, lead: Option<Vec2>) {
+        self.picture.set_lead(&mut self.store, id, lead);
     }
 
     pub(crate) fn react(

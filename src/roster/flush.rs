@@ -21,8 +21,8 @@ impl Roster {
                 Decision::Report { to, peer, reason } => {
                     self.replica.send(to, Urgent::Lost { peer, reason });
                 }
-                Decision::Flush(Flush { round, gone }) => {
-                    self.replica.send_to_all(&Urgent::Flush { round, gone });
+                Decision::Flush(Flush { round, cut }) => {
+                    self.replica.send_to_all(&Urgent::Flush { round, cut });
                 }
                 Decision::Answer { to, flush } => self.answer_flush(to, &flush),
                 Decision::Drop(peers) => self.decree_departure(peers),
@@ -33,7 +33,7 @@ impl Roster {
     /// Sends a coordinator all that this peer has from the members that are about to be dropped.
     fn answer_flush(&mut self, coordinator: PeerId, flush: &Flush) {
         let log = &self.replica.log;
-        let entries = log.entries.iter().filter(|entry| flush.gone.contains_key(&entry.origin));
+        let entries = log.entries.iter().filter(|entry| flush.cut.contains_key(&entry.origin));
         let entries = entries.cloned().collect();
         // A successor may have missed the last decrees of the arbiter that it replaces.
         let is_successor = coordinator != self.replica.ledger.arbiter();
@@ -49,8 +49,8 @@ impl Roster {
         decrees: Vec<(Epoch, Decree)>,
         entries: &[LogEntry],
     ) -> Result<(), Malformed> {
-        let Some(gone) = self.replica.departures.hear_answer(from, round)? else { return Ok(()) };
-        if !entries.iter().all(|entry| gone.contains_key(&entry.origin)) {
+        let Some(cut) = self.replica.departures.hear_answer(from, round)? else { return Ok(()) };
+        if !entries.iter().all(|entry| cut.contains_key(&entry.origin)) {
             return Err(Malformed);
         }
         for (epoch, decree) in decrees {

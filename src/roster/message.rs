@@ -31,7 +31,7 @@ pub(crate) enum Urgent {
     /// The sender is about to decree these departures: cut those links, and say what you have.
     Flush {
         round: u32,
-        gone: BTreeMap<PeerId, Departure>,
+        cut: BTreeMap<PeerId, Departure>,
     },
     Flushed {
         round: u32,

@@ -206,7 +206,7 @@ impl Roster {
             Urgent::Lost { peer, reason } => {
                 departures.hear_report(from, peer, reason, self.moment.now);
             }
-            Urgent::Flush { round, gone } => departures.hear_flush(from, Flush { round, gone })?,
+            Urgent::Flush { round, cut } => departures.hear_flush(from, Flush { round, cut })?,
             Urgent::Flushed { round, decrees, entries } => {
                 self.merge_answer(from, round, decrees, &entries)?;
             }

@@ -177,7 +177,7 @@ fn claim<D: Data>(
         // A body is drawn at rest until it is heard to move, but known to rest only until the last word.
         after = after.min((heard - seen.sample_tick).max(0) as f64);
     }
-    let slack = if seen.is_shifted() {
+    let slack = if seen.is_displaced() {
         config.rate.ticks(config.rewind_cap)
     } else {
         seen.extrapolated_ticks

@@ -40,8 +40,8 @@ fn clip(rect: Rect, axis: usize, way: f32, level: LevelAt<'_>, step: Step) -> f3
 /// It slides along the level towards `real`, a place that the body has really had. Where that brings
 /// it no nearer, the body went a way that was never heard of, and the picture passes through.
 pub(super) fn set_back(seen: &Seen, real: Vec2, level: LevelAt<'_>, step: Step) -> Vec2 {
-    let from = seen.was_unshifted;
-    let way = seen.unshifted - from;
+    let from = seen.previous_before_lead;
+    let way = seen.before_lead - from;
     let mut rect = seen.drawn.snapshot.rect(from, step);
     let mut back = Vec2::ZERO;
     for axis in 0..2 {
@@ -67,22 +67,22 @@ fn sideways(seen: &Seen, level: LevelAt<'_>, step: Step) -> Rect {
     rect
 }
 
-/// As much of anticipation's `shift` as the level allows.
-pub(super) fn anticipated(seen: &Seen, shift: Vec2, level: LevelAt<'_>, step: Step) -> Vec2 {
-    let allowed = sideways(seen, level, step).centre.x - seen.unshifted.x;
-    Vec2::X * allowed.clamp(shift.x.min(0.0), shift.x.max(0.0))
+/// As much of anticipation's `lead` as the level allows.
+pub(super) fn anticipated(seen: &Seen, lead: Vec2, level: LevelAt<'_>, step: Step) -> Vec2 {
+    let allowed = sideways(seen, level, step).centre.x - seen.before_lead.x;
+    Vec2::X * allowed.clamp(lead.x.min(0.0), lead.x.max(0.0))
 }
 
-/// As much of a reaction's `shift` as the level allows, if that is less. The reaction loses its speed
+/// As much of a reaction's `lead` as the level allows, if that is less. The reaction loses its speed
 /// towards whatever has stopped it.
 pub(super) fn reacting(
     seen: &Seen,
-    shift: Vec2,
+    lead: Vec2,
     playback: &mut Playback,
     level: LevelAt<'_>,
     step: Step,
 ) -> Option<Vec2> {
-    let real = seen.drawn.snapshot.rect(seen.unshifted, step).grown(-2.0 * step.0);
+    let real = seen.drawn.snapshot.rect(seen.before_lead, step).grown(-2.0 * step.0);
     let diagonal = |x| {
         let corner = real.half * Vec2::new(x, 1.0);
         level.trace(real.centre - corner, real.centre + corner)
@@ -90,9 +90,9 @@ pub(super) fn reacting(
     playback.passes_through |= !seen.rides && diagonal(1.0).and(diagonal(-1.0)).is_some();
 
     let rect = sideways(seen, level, step);
-    let mut allowed = rect.centre - seen.unshifted;
+    let mut allowed = rect.centre - seen.before_lead;
     allowed.y += clip(rect, 1, seen.drawn.position.y - seen.previous.y, level, step);
-    let blocked = (allowed - shift).abs().cmpgt(Vec2::splat(step.0 / 2.0));
+    let blocked = (allowed - lead).abs().cmpgt(Vec2::splat(step.0 / 2.0));
     if playback.passes_through || !blocked.any() {
         return None;
     }

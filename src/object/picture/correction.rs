@@ -9,7 +9,8 @@ use crate::config::Config;
 
 /// The share of a correction that closes per second, if the body's speed allows.
 const CLOSING_RATE: f32 = 20.0;
-/// A body is drawn at most this many times as fast as it has ever moved along that axis.
+/// A body is drawn at most this many times as fast as it has ever moved along that axis, unless one of
+/// the next two floors is higher.
 const CATCH_UP: f32 = 2.75;
 /// Along either axis, it is taken to be capable of this share of its speed along the other.
 const SIDEWAYS: f32 = 0.4;

@@ -77,7 +77,7 @@ pub(crate) struct Picture {
     riders: Vec<Rider>,
     reactions: BTreeMap<ObjectId, Playback>,
     /// Whether anything has been drawn ahead of its states in this tick.
-    has_shifts: bool,
+    has_leads: bool,
     /// The bodies that are guessed or corrected in this tick, until the level has been asked.
     strays: Vec<Stray>,
     /// The tick in which the bodies were last placed.
@@ -95,7 +95,7 @@ impl Picture {
             owners: PeerMap::new(),
             riders: Vec::new(),
             reactions: BTreeMap::new(),
-            has_shifts: false,
+            has_leads: false,
             strays: Vec::new(),
             placed_at: Tick::default(),
         }

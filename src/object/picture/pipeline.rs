@@ -4,8 +4,12 @@
 //!    the newest state that is a guess.
 //! 2. **The correction** (`correction.rs`). Any jump of the sample is held back, and closes smoothly.
 //! 3. **The platform** (`riding.rs`). A rider is put on this picture of its platform.
-//! 4. **The lead.** A predicted reaction or anticipation, never both, shifts it ahead of its states.
+//! 4. **The lead.** A predicted reaction (`reacting.rs`), or else anticipation
+//!    (`contact/anticipation.rs`), draws it ahead of its states. Neither takes it into an own body.
 //! 5. **The level** (`confinement.rs`). A guess, a correction or a lead stops at the level.
+//!
+//! `Session::tick` runs steps 1 to 4. Step 5 comes after the game has moved its own bodies, in
+//! `Session::step_projectiles`, which is the call that has the level.
 //!
 //! Whatever moves a body in a later step moves its riders too. A body that has settled skips them all.
 
@@ -31,11 +35,11 @@ impl Picture {
     /// Steps 1 to 3, for every object.
     pub(in crate::object) fn place_all(&mut self, store: &mut Store) {
         self.riders.clear();
-        self.has_shifts = false;
+        self.has_leads = false;
         self.strays.clear();
         let now = store.tick;
         // After skipped ticks, as after a sleep, the last picture is nothing to go on from.
-        let is_cut = now - std::mem::replace(&mut self.placed_at, now) > 1;
+        let skipped_ticks = now - std::mem::replace(&mut self.placed_at, now) > 1;
         let own_time = MatchTime::from(now) - self.delay;
         let mut any_stale = false;
         // Neighbours in the list mostly have one owner, so its delay is looked up once for them.
@@ -71,7 +75,7 @@ impl Picture {
                 continue;
             }
             entity.seen.begin_tick();
-            self.place_remote(entity, times, is_cut, &store.ids);
+            self.place_remote(entity, times, skipped_ticks, &store.ids);
             any_stale |= entity.seen.stale;
             if entity.history.ends_at_rest() && shows_rest(entity.history.newest().tick) {
                 settle(entity);
@@ -118,7 +122,7 @@ impl Picture {
         &mut self,
         entity: &mut Entity,
         times: Times,
-        is_cut: bool,
+        skipped_ticks: bool,
         existing: &[ObjectId],
     ) {
         let config = &*self.config;
@@ -128,7 +132,7 @@ impl Picture {
             predictor: self.predictor.as_ref(),
             now: self.placed_at,
         };
-        let was_in_sight = entity.is_drawn() && !entity.seen.stale && !is_cut;
+        let was_in_sight = entity.is_drawn() && !entity.seen.stale && !skipped_ticks;
         let placement = sampler.sample(entity, times);
         sampler.correct(entity, &placement, times);
         let seen = &mut entity.seen;
@@ -269,15 +273,15 @@ impl Picture {
     }
 
     /// Step 4: draws another peer's object this far from where its states put it, or back there.
-    pub(in crate::object) fn shift(
+    pub(in crate::object) fn set_lead(
         &mut self,
         store: &mut Store,
         id: ObjectId,
-        shift: Option<Vec2>,
+        lead: Option<Vec2>,
     ) {
         let Some(index) = store.index(id) else { return };
-        self.has_shifts = true;
-        store.entities[index].seen.set_shift(shift, &self.config.wrap);
+        self.has_leads = true;
+        store.entities[index].seen.set_lead(lead, &self.config.wrap);
         self.moved_in_picture(store, index);
     }
 
@@ -289,40 +293,40 @@ impl Picture {
             if seen.rides {
                 continue;
             }
-            let real = self.config.wrap.nearest(real, seen.unshifted);
+            let real = self.config.wrap.nearest(real, seen.before_lead);
             let back = confinement::set_back(seen, real, level, self.config.step);
             if back != Vec2::ZERO {
                 seen.correction.offset += back;
                 // A lead has chosen where the body is drawn, and keeps it there if the level allows.
                 if !seen.reacting {
-                    seen.shift = seen.shift.map(|shift| shift - Vec2::X * back.x);
+                    seen.lead = seen.lead.map(|lead| lead - Vec2::X * back.x);
                 }
-                seen.move_to(seen.unshifted + back, &self.config.wrap);
+                seen.move_to(seen.before_lead + back, &self.config.wrap);
                 self.moved_in_picture(store, index);
             }
         }
-        if self.has_shifts {
+        if self.has_leads {
             (0..store.entities.len()).for_each(|index| self.confine_lead(store, index, level));
         }
     }
 
     fn confine_lead(&mut self, store: &mut Store, index: usize, level: LevelAt<'_>) {
         let Entity { id, seen, .. } = &mut store.entities[index];
-        let Some(shift) = seen.shift.filter(|&shift| shift != Vec2::ZERO) else { return };
+        let Some(lead) = seen.lead.filter(|&lead| lead != Vec2::ZERO) else { return };
         let step = self.config.step;
         let allowed = match self.reactions.get_mut(id).filter(|_| seen.reacting) {
-            None => confinement::anticipated(seen, shift, level, step),
-            Some(playback) => match confinement::reacting(seen, shift, playback, level, step) {
+            None => confinement::anticipated(seen, lead, level, step),
+            Some(playback) => match confinement::reacting(seen, lead, playback, level, step) {
                 None => return,
                 // The level lies between the two paths, so the only way over is a jump.
                 Some(_) if playback.is_due(store.tick) => {
-                    seen.previous = seen.unshifted;
+                    seen.previous = seen.before_lead;
                     Vec2::ZERO
                 }
                 Some(allowed) => allowed,
             },
         };
-        self.shift(store, store.ids[index], Some(allowed));
+        self.set_lead(store, store.ids[index], Some(allowed));
     }
 }
 

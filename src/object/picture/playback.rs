@@ -216,19 +216,19 @@ impl Playback {
                 )
             }
             _ => {
-                let off = (from - seen.was_unshifted) * (left - 1) as f32 / left as f32;
-                real.with_position(seen.unshifted + off)
+                let off = (from - seen.previous_before_lead) * (left - 1) as f32 / left as f32;
+                real.with_position(seen.before_lead + off)
             }
         };
         let most = TOP_SPEED * self.top_speed.max(config.push_per_second()) * dt;
-        let mut off = config.wrap.shortest(next.position - seen.unshifted);
+        let mut off = config.wrap.shortest(next.position - seen.before_lead);
         if self.expected.back().is_some_and(|last| last.awaits.is_some()) {
             // It may yet be denied, so it strays no further than it can then make up in time.
             let fleeing = (-real.velocity * dt).dot(off.normalize_or_zero()).max(0.0);
             let gain = (most - fleeing * FASTEST_PICTURE).max(0.0);
             off = off.clamp_length_max(gain * (self.back_by - timing.now).max(0) as f32);
         }
-        let step = (seen.unshifted + off - from).clamp_length_max(most);
+        let step = (seen.before_lead + off - from).clamp_length_max(most);
         self.motion = next.with_position(from + step);
     }
 }

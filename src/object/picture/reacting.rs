@@ -88,18 +88,18 @@ impl Picture {
         let is_held = leader.is_some()
             && entity.drawn_platform() == leader
             && playback.is_answered(timing.heard);
-        let shift = config.wrap.shortest(playback.motion.position - entity.seen.unshifted);
-        let has_joined = playback.is_due(store.tick) && shift.length() < config.step.0;
+        let lead = config.wrap.shortest(playback.motion.position - entity.seen.before_lead);
+        let has_joined = playback.is_due(store.tick) && lead.length() < config.step.0;
         let goes_on = !(entity.seen.teleported || is_held || has_joined);
         let config = &*self.config;
         let entity = &mut store.entities[index];
         if is_held && !entity.seen.teleported {
-            entity.drawing.riding.glide_from(&mut entity.seen, shift, config);
+            entity.drawing.riding.glide_from(&mut entity.seen, lead, config);
         } else if goes_on {
             entity.seen.drawn.snapshot.velocity =
                 config.step.for_speed().fix(playback.motion.velocity);
         }
-        self.shift(store, store.ids[index], goes_on.then_some(shift));
+        self.set_lead(store, store.ids[index], goes_on.then_some(lead));
         let seen = &mut store.entities[index].seen;
         seen.reacting = goes_on;
         seen.led_by = if goes_on { leader } else { None };

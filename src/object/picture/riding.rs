@@ -64,7 +64,7 @@ impl Riding {
         self.last_platform =
             if was_known { self.perch.map(|perch| perch.platform) } else { platform };
         self.perch = if self.left_behind_by.is_none() { perch } else { None };
-        self.in_world = seen.unshifted;
+        self.in_world = seen.before_lead;
         seen.rides = self.perch.is_some() || self.off != Vec2::ZERO;
         if !seen.rides {
             // A ride of one tick ends before its glide has begun, which must not wait for the next.
@@ -87,11 +87,11 @@ impl Riding {
         self.glide.advance();
     }
 
-    /// Glides onto the perch from where it would be with `shift`.
-    pub(super) fn glide_from(&mut self, seen: &mut Seen, shift: Vec2, config: &Config) {
-        self.glide = Glide::new(self.glide.way + shift, config);
-        self.off += shift;
-        seen.unshifted += shift;
+    /// Glides onto the perch from where it would be with `lead`.
+    pub(super) fn glide_from(&mut self, seen: &mut Seen, lead: Vec2, config: &Config) {
+        self.glide = Glide::new(self.glide.way + lead, config);
+        self.off += lead;
+        seen.before_lead += lead;
     }
 
     /// Puts the rider where it belongs. It is called again whenever the platform moves in a tick.
@@ -121,7 +121,7 @@ impl Riding {
         }
         // A glide must not sink it into a floor, nor lift those that stand on it, so it stays between
         // two heights that the rider has really had.
-        let from = if self.perch.is_some() { self.in_world } else { seen.was_unshifted };
+        let from = if self.perch.is_some() { self.in_world } else { seen.previous_before_lead };
         let way = config.wrap.shortest(from - place).y;
         self.glide.way.y = self.glide.way.y.clamp(way.min(0.0), way.max(0.0));
         if !seen.teleported && !self.may_jump {
@@ -136,7 +136,7 @@ impl Riding {
     /// Glides for longer where a late state or a long way would make the rider outrun itself. It is
     /// never held back from going as far as its platform has `carried` it.
     fn limit_speed(&mut self, seen: &Seen, place: Vec2, carried: Vec2, config: &Config) {
-        let step = config.wrap.shortest(place + self.glide.way - seen.was_unshifted);
+        let step = config.wrap.shortest(place + self.glide.way - seen.previous_before_lead);
         let longest = seen.longest_step(config);
         let excess = step - step.clamp(carried.min(-longest), carried.max(longest));
         if excess != Vec2::ZERO {

@@ -38,12 +38,12 @@ pub(crate) struct Seen {
     pub(crate) sample_tick: Tick,
     /// How many ticks of motion the picture may be away from that moment.
     pub(crate) extrapolated_ticks: f64,
-    /// Where its states alone would have it drawn, in this tick and in the one before.
-    pub(crate) unshifted: Vec2,
-    pub(crate) was_unshifted: Vec2,
+    /// Where it is drawn before its lead, in this tick and in the one before.
+    pub(crate) before_lead: Vec2,
+    pub(crate) previous_before_lead: Vec2,
     /// How far anticipation or a predicted reaction has moved it from there, while either is at work.
-    pub(crate) shift: Option<Vec2>,
-    /// Whether the shift is a reaction's, and which object it then follows. Such an object stays
+    pub(crate) lead: Option<Vec2>,
+    /// Whether the lead is a reaction's, and which object it then follows. Such an object stays
     /// where it is drawn, wherever its states move it.
     pub(crate) reacting: bool,
     pub(crate) led_by: Option<ObjectId>,
@@ -102,9 +102,9 @@ impl Seen {
             sample_time: sample.tick.into(),
             sample_tick: sample.tick,
             extrapolated_ticks: 0.0,
-            unshifted: position,
-            was_unshifted: position,
-            shift: None,
+            before_lead: position,
+            previous_before_lead: position,
+            lead: None,
             reacting: false,
             led_by: None,
             teleported: false,
@@ -136,13 +136,13 @@ impl Seen {
 
     /// The box that other bodies meet: the confirmed one, unless it is drawn ahead of its states.
     pub(crate) fn solid_rect(&self, step: Step) -> Rect {
-        let placed = if self.shift.is_some() { &self.drawn } else { &self.confirmed };
+        let placed = if self.lead.is_some() { &self.drawn } else { &self.confirmed };
         placed.snapshot.rect(placed.position, step)
     }
 
     pub(crate) fn begin_tick(&mut self) {
         self.previous = self.drawn.position;
-        self.was_unshifted = self.unshifted;
+        self.previous_before_lead = self.before_lead;
         self.teleported = false;
     }
 
@@ -168,34 +168,34 @@ impl Seen {
     pub(super) fn drop_correction(&mut self, position: Vec2) {
         if std::mem::take(&mut self.correction.offset) != Vec2::ZERO {
             self.previous = position;
-            self.was_unshifted = position;
-            self.shift = None;
+            self.previous_before_lead = position;
+            self.lead = None;
         }
     }
 
     /// Makes this tick's move to `position` a teleport, with nothing drawn or swept on the way.
     pub(super) fn jump_to(&mut self, position: Vec2) {
         self.previous = position;
-        self.was_unshifted = position;
+        self.previous_before_lead = position;
         self.teleported = true;
-        self.shift = None;
+        self.lead = None;
     }
 
-    pub(crate) fn move_to(&mut self, unshifted: Vec2, wrap: &Wrap) {
-        let pinned = |shift| wrap.shortest(self.unshifted + shift - unshifted);
-        let shift = self.shift.map(|shift| if self.reacting { pinned(shift) } else { shift });
-        self.unshifted = unshifted;
-        self.set_shift(shift, wrap);
+    pub(crate) fn move_to(&mut self, before_lead: Vec2, wrap: &Wrap) {
+        let pinned = |lead| wrap.shortest(self.before_lead + lead - before_lead);
+        let lead = self.lead.map(|lead| if self.reacting { pinned(lead) } else { lead });
+        self.before_lead = before_lead;
+        self.set_lead(lead, wrap);
     }
 
-    pub(crate) fn set_shift(&mut self, shift: Option<Vec2>, wrap: &Wrap) {
-        self.shift = shift;
+    pub(crate) fn set_lead(&mut self, lead: Option<Vec2>, wrap: &Wrap) {
+        self.lead = lead;
         self.settled_revision = None;
-        self.drawn.position = shift.map_or(self.unshifted, |shift| self.unshifted + shift);
+        self.drawn.position = lead.map_or(self.before_lead, |lead| self.before_lead + lead);
         if wrap.is_on() {
             self.drawn.position = wrap.inside(self.drawn.position);
-            let Self { previous, unshifted, was_unshifted, confirmed, .. } = self;
-            for point in [previous, unshifted, was_unshifted, &mut confirmed.position] {
+            let Self { previous, before_lead, previous_before_lead, confirmed, .. } = self;
+            for point in [previous, before_lead, previous_before_lead, &mut confirmed.position] {
                 *point = wrap.nearest(*point, self.drawn.position);
             }
         }
@@ -206,8 +206,8 @@ impl Seen {
     pub(crate) fn change_owner(&mut self, wrap: &Wrap) {
         self.correction.offset = wrap.shortest(self.drawn.position - self.sampled);
         self.read_revision = None;
-        self.unshifted = self.drawn.position;
-        self.shift = None;
+        self.before_lead = self.drawn.position;
+        self.lead = None;
         self.reacting = false;
         self.led_by = None;
     }
@@ -227,12 +227,15 @@ impl Seen {
 
     /// Whether it is drawn where it was in the tick before, and by its own states alone.
     pub(super) fn is_steady(&self) -> bool {
-        let stayed = self.previous == self.drawn.position && self.was_unshifted == self.unshifted;
-        stayed && !self.teleported && self.shift.is_none() && !self.is_shifted()
+        let stayed =
+            self.previous == self.drawn.position && self.previous_before_lead == self.before_lead;
+        stayed && !self.teleported && self.lead.is_none() && !self.is_displaced()
     }
 
     /// Whether the picture is more than the object's own history, extrapolated.
-    pub(crate) fn is_shifted(&self) -> bool {
-        self.rides || self.correction.offset != Vec2::ZERO || self.drawn.position != self.unshifted
+    pub(crate) fn is_displaced(&self) -> bool {
+        self.rides
+            || self.correction.offset != Vec2::ZERO
+            || self.drawn.position != self.before_lead
     }
 }

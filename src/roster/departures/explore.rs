@@ -78,7 +78,7 @@ impl Hash for Message {
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Report { lost, .. } => lost.hash(state),
-            Self::Flush(Flush { gone: peers, .. }) | Self::Decree { peers, .. } => {
+            Self::Flush(Flush { cut: peers, .. }) | Self::Decree { peers, .. } => {
                 peers.keys().for_each(|peer| peer.hash(state));
             }
             Self::Answer { round, .. } => round.hash(state),
@@ -90,7 +90,7 @@ impl Hash for Member {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let departures = &self.departures;
         (departures.round, &departures.members, &departures.known_cuts).hash(state);
-        let named = departures.gone.keys().chain(departures.unanswered.keys()).copied();
+        let named = departures.cut.keys().chain(departures.unanswered.keys()).copied();
         named.chain(departures.awaited()).for_each(|peer| peer.hash(state));
         departures.reports.keys().for_each(|link| link.hash(state));
     }

@@ -3,11 +3,12 @@
 //! 1. A member that loses a link *cuts* it for good, and reports that to its *coordinator*: the
 //!    longest-standing member that it has not cut, which is normally the arbiter.
 //! 2. Whoever gets a report cuts the end of that link that it has seen go silent. If it has seen
-//!    neither, the arbiter waits a while, and then cuts the member with the most broken links.
+//!    neither, the arbiter waits for twice `stall_after`, and then cuts the end with more broken
+//!    links. A report that a member has left is believed at once, as is one of bad data by the arbiter.
 //! 3. A coordinator that has cut anyone *flushes*: it asks every survivor to cut the same members,
 //!    and to hand over what it has from them.
-//! 4. A survivor answers, unless the coordinator was itself the silent one, or would replace an
-//!    older member that the survivor still hears.
+//! 4. A survivor answers. But it cuts a coordinator that was itself the silent one, and waits for as
+//!    long as it still hears an older member that the coordinator would replace.
 //! 5. When all have answered, the coordinator drops the members that it has cut. If it cuts another
 //!    first, it flushes again. If it is lost itself, the next in line starts at rule 3.
 //!
@@ -56,7 +57,7 @@ pub(super) enum Decision {
 pub(super) struct Flush {
     /// Counts that coordinator's flushes, so that a late answer is not taken for a current one.
     pub(super) round: u32,
-    pub(super) gone: LostPeers,
+    pub(super) cut: LostPeers,
 }
 
 /// A link between two other members, of which one has said that it is broken.
@@ -82,7 +83,7 @@ struct KnownCut {
 /// The flush that this member runs as the coordinator.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct OwnFlush {
-    gone: LostPeers,
+    cut: LostPeers,
     survivors: BTreeSet<PeerId>,
     /// The survivors that have not answered yet.
     waiting: BTreeSet<PeerId>,
@@ -105,7 +106,7 @@ pub(super) struct Departures {
     /// How long the arbiter waits for either end of a broken link to go silent.
     patience: Duration,
     /// The peers that are cut, and have not been dropped yet.
-    gone: LostPeers,
+    cut: LostPeers,
     known_cuts: BTreeSet<KnownCut>,
     reports: BTreeMap<BrokenLink, Report>,
     /// The latest flush of each would-be coordinator that has not been answered.
@@ -128,7 +129,7 @@ impl Departures {
             members,
             next_peer,
             patience,
-            gone: LostPeers::new(),
+            cut: LostPeers::new(),
             known_cuts: BTreeSet::new(),
             reports: BTreeMap::new(),
             unanswered: BTreeMap::new(),
@@ -142,13 +143,13 @@ impl Departures {
     pub(super) fn joined(&mut self, peer: PeerId) -> Option<Departure> {
         self.members.insert(peer);
         self.next_peer = PeerId(peer.0.saturating_add(1));
-        self.gone.get(&peer).copied()
+        self.cut.get(&peer).copied()
     }
 
     /// A member's departure has been decreed, here or by the coordinator.
     pub(super) fn left(&mut self, peer: PeerId) {
         self.members.remove(&peer);
-        self.gone.remove(&peer);
+        self.cut.remove(&peer);
         self.known_cuts.retain(|cut| cut.peer != peer);
     }
 
@@ -156,7 +157,7 @@ impl Departures {
     pub(super) fn lose(&mut self, peer: PeerId, reason: Departure) -> bool {
         let is_news = peer != self.me && self.is_present(peer);
         if is_news {
-            self.gone.insert(peer, reason);
+            self.cut.insert(peer, reason);
         }
         is_news
     }
@@ -177,8 +178,8 @@ impl Departures {
 
     /// A flush has arrived. It is malformed if no coordinator could have sent it to this member.
     pub(super) fn hear_flush(&mut self, from: PeerId, flush: Flush) -> Result<(), Malformed> {
-        let names_an_end = flush.gone.contains_key(&self.me) || flush.gone.contains_key(&from);
-        if from > self.me || names_an_end || flush.gone.len() > Limit::Peers.max() {
+        let names_an_end = flush.cut.contains_key(&self.me) || flush.cut.contains_key(&from);
+        if from > self.me || names_an_end || flush.cut.len() > Limit::Peers.max() {
             return Err(Malformed);
         }
         self.unanswered.insert(from, flush);
@@ -196,7 +197,7 @@ impl Departures {
         if round != self.round {
             return Ok(None);
         }
-        if flush.waiting.remove(&from) { Ok(Some(&flush.gone)) } else { Err(Malformed) }
+        if flush.waiting.remove(&from) { Ok(Some(&flush.cut)) } else { Err(Malformed) }
     }
 }
 
@@ -228,7 +229,7 @@ impl Departures {
     /// Rule 1.
     fn report_cuts(&mut self, decisions: &mut Vec<Decision>) {
         let coordinator = self.coordinator();
-        for (&peer, &reason) in &self.gone {
+        for (&peer, &reason) in &self.cut {
             if self.known_cuts.insert(KnownCut { coordinator, peer }) {
                 decisions.push(Decision::Report { to: coordinator, peer, reason });
             }
@@ -278,7 +279,9 @@ impl Departures {
             now > report.received.saturating_add(self.patience)
                 && !(evidence.is_stalled)(link.reporter)
         };
-        if !self.is_arbiter() || !self.reports.iter().any(is_overdue) {
+        let overdue = self.reports.iter().filter(|&report| is_overdue(report));
+        let ends: BTreeSet<_> = overdue.flat_map(|(link, _)| [link.reporter, link.lost]).collect();
+        if !self.is_arbiter() || ends.is_empty() {
             return;
         }
         let mut unreachable_from = BTreeMap::<PeerId, BTreeSet<PeerId>>::new();
@@ -286,6 +289,7 @@ impl Departures {
             unreachable_from.entry(link.reporter).or_default().insert(link.lost);
             unreachable_from.entry(link.lost).or_default().insert(link.reporter);
         }
+        unreachable_from.retain(|peer, _| ends.contains(peer));
         let worst = unreachable_from.iter().max_by_key(|&(&peer, others)| (others.len(), peer));
         if let Some((&peer, _)) = worst {
             self.cut(peer, Departure::TimedOut, decisions);
@@ -309,13 +313,13 @@ impl Departures {
     }
 
     fn response(&self, coordinator: PeerId, flush: &Flush, evidence: Evidence<'_>) -> Response {
-        let was_cut_off_itself = flush.gone.iter().any(|(&peer, &reason)| {
+        let was_cut_off_itself = flush.cut.iter().any(|(&peer, &reason)| {
             reason == Departure::TimedOut && (evidence.is_to_blame)(coordinator, peer)
         });
         let may_be_replaced = |elder: PeerId| {
             (evidence.is_stalled)(elder)
                 || (evidence.is_to_blame)(elder, coordinator)
-                || flush.gone.get(&elder) == Some(&Departure::Left)
+                || flush.cut.get(&elder) == Some(&Departure::Left)
         };
         if was_cut_off_itself {
             Response::CutCoordinator
@@ -327,11 +331,11 @@ impl Departures {
     }
 
     fn answer(&mut self, coordinator: PeerId, flush: Flush, decisions: &mut Vec<Decision>) {
-        for (&peer, &reason) in &flush.gone {
+        for (&peer, &reason) in &flush.cut {
             self.cut(peer, reason, decisions);
             // The peer's join may be among the decrees that this member has missed.
-            if peer >= self.next_peer && self.gone.len() < 2 * Limit::Peers.max() {
-                self.gone.insert(peer, reason);
+            if peer >= self.next_peer && self.cut.len() < 2 * Limit::Peers.max() {
+                self.cut.insert(peer, reason);
             }
             self.known_cuts.insert(KnownCut { coordinator, peer });
         }
@@ -344,21 +348,21 @@ impl Departures {
 
     /// Rules 3 and 5.
     fn coordinate(&mut self, decisions: &mut Vec<Decision>) {
-        self.gone.retain(|peer, _| self.members.contains(peer));
-        if self.gone.is_empty() {
+        self.cut.retain(|peer, _| self.members.contains(peer));
+        if self.cut.is_empty() {
             self.own_flush = None;
             return;
         }
         let survivors = BTreeSet::from_iter(self.survivors());
-        let is_current = |flush: &OwnFlush| flush.gone == self.gone && flush.survivors == survivors;
+        let is_current = |flush: &OwnFlush| flush.cut == self.cut && flush.survivors == survivors;
         if !self.own_flush.as_ref().is_some_and(is_current) {
             self.round = self.round.wrapping_add(1);
-            let gone = self.gone.clone();
-            decisions.push(Decision::Flush(Flush { round: self.round, gone: gone.clone() }));
-            self.own_flush = Some(OwnFlush { gone, waiting: survivors.clone(), survivors });
+            let cut = self.cut.clone();
+            decisions.push(Decision::Flush(Flush { round: self.round, cut: cut.clone() }));
+            self.own_flush = Some(OwnFlush { cut, waiting: survivors.clone(), survivors });
         }
         if let Some(flush) = self.own_flush.take_if(|flush| flush.waiting.is_empty()) {
-            decisions.push(Decision::Drop(flush.gone));
+            decisions.push(Decision::Drop(flush.cut));
         }
     }
 }
@@ -384,7 +388,7 @@ impl Departures {
     }
 
     pub(super) fn is_cut(&self, peer: PeerId) -> bool {
-        self.gone.contains_key(&peer)
+        self.cut.contains_key(&peer)
     }
 
     /// Whether a peer is a member that has not been cut.
@@ -394,7 +398,7 @@ impl Departures {
 
     /// Whether anyone has been cut, and not dropped yet.
     pub(super) fn has_cuts(&self) -> bool {
-        !self.gone.is_empty()
+        !self.cut.is_empty()
     }
 
     /// Whether anyone is lost, or said to be.
@@ -405,5 +409,22 @@ impl Departures {
     /// The survivors whose answer this member's flush waits for.
     pub(super) fn awaited(&self) -> impl Iterator<Item = PeerId> {
         self.own_flush.iter().flat_map(|flush| flush.waiting.iter().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overdue_report_does_not_cut_short_the_wait_for_another() {
+        let seconds = Duration::from_secs;
+        let members = (0..5).map(PeerId).collect();
+        let mut arbiter = Departures::new(PeerId(0), members, PeerId(5), seconds(2));
+        arbiter.hear_report(PeerId(1), PeerId(2), Departure::TimedOut, seconds(0));
+        arbiter.hear_report(PeerId(3), PeerId(4), Departure::TimedOut, seconds(2));
+        let all_seem_well = Evidence { is_stalled: &|_| false, is_to_blame: &|_, _| false };
+        let first = arbiter.decide(all_seem_well, seconds(3)).into_iter().next();
+        assert_eq!(first, Some(Decision::Cut { peer: PeerId(2), reason: Departure::TimedOut }));
     }
 }
