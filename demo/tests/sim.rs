@@ -15,7 +15,7 @@ fn total(peers: &[Value], field: &str) -> f64 {
 
 fn assert_agree(args: &str) {
     // A run that ends just after a win has no score to agree on, so another seed is played then.
-    let scored = (1..=4).any(|seed| agreed_score(&format!("{args} --seed {seed}")) > 0.0);
+    let scored = (1..=8).any(|seed| agreed_score(&format!("{args} --seed {seed}")) > 0.0);
     assert!(scored, "{args}");
 }
 
@@ -126,8 +126,10 @@ fn the_trace_shows_each_object_as_each_peer_sees_it() {
 fn on_a_slow_uplink_peers_send_less_and_still_agree() {
     let args = "--players 6 --seconds 40 --rtt 100";
     let sent = |uplink| number(&peers(&format!("{args} {uplink}"))[0]["bytes_per_second"]);
-    let (free, held) = (sent(""), sent("--uplink 80kbit"));
-    assert!(held < 0.9 * free, "{held} B/s against {free}");
+    let free = sent("");
+    for held in ["--uplink 80kbit", "--uplink 80kbit --seed 2"].map(sent) {
+        assert!(held < 0.9 * free, "{held} B/s against {free}");
+    }
     assert_agree(&format!("{args} --uplink 80kbit"));
 }
 

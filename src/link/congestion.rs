@@ -120,7 +120,11 @@ impl ByteBudget {
             self.throttled_until = now + THROTTLE_TIME;
         }
 
-        self.follow_loss();
+        if is_severe {
+            self.loss.restart(now);
+        } else {
+            self.follow_loss();
+        }
 
         // A short queue that this sender has not tried to fill says nothing about the capacity.
         let is_own_queue = delay > TARGET_DELAY && self.since(self.exhausted_at) < THROTTLE_TIME;
@@ -150,7 +154,7 @@ impl ByteBudget {
         match self.loss.judge(at_full_rate, self.as_of) {
             Some(Finding::Sustained { through }) => {
                 self.loss_alarm = Some(self.new_alarm());
-                self.rate = (through * RESUME).max(LEAST_RATE);
+                self.rate = self.rate.min(through * RESUME).max(LEAST_RATE);
                 self.capacity = Some(Capacity { rate: through, measured_at: self.as_of });
                 self.throttled_until = self.as_of + THROTTLE_TIME;
             }

@@ -18,6 +18,8 @@ const SETTLING_TIME: Duration = Duration::from_millis(400);
 const TRIAL_SLICES: u8 = 2;
 /// Loss is random if a trial leaves more than this share of it.
 const UNMOVED: f32 = 0.6;
+/// A trial shows nothing if the sender has still had to send over this share of its old rate.
+const SLOWED: f32 = 0.85;
 /// About how many slices the usual loss is averaged over.
 const SMOOTHING: f32 = 16.0;
 
@@ -49,10 +51,20 @@ struct Run {
     fates: Fates,
 }
 
+impl Run {
+    fn per_second(&self, bytes: usize) -> f32 {
+        bytes as f32 / self.time.as_secs_f32()
+    }
+
+    fn sending_rate(&self) -> f32 {
+        self.per_second(self.fates.sent_bytes)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Trial {
     settles_at: Duration,
-    loss_before: f32,
+    before: Run,
 }
 
 pub(super) enum Finding {
@@ -77,6 +89,12 @@ pub(super) struct LossWatch {
 impl LossWatch {
     pub(super) fn add(&mut self, fates: Fates) {
         self.slice.add(fates);
+    }
+
+    /// Starts afresh while a queue is draining, as its overflow is neither random nor a policer's.
+    pub(super) fn restart(&mut self, now: Duration) {
+        *self =
+            Self { slice_began: now, usual: self.usual, random: self.random, ..Self::default() };
     }
 
     pub(super) fn judge(&mut self, at_full_rate: bool, now: Duration) -> Option<Finding> {
@@ -107,9 +125,9 @@ impl LossWatch {
         if self.run.slices < if at_full_rate { LOSSY_SLICES_AT_FULL_RATE } else { LOSSY_SLICES } {
             return None;
         }
-        let Run { time, fates, .. } = std::mem::take(&mut self.run);
-        self.trial = Some(Trial { settles_at: now + SETTLING_TIME, loss_before: fates.loss() });
-        Some(Finding::Sustained { through: fates.delivered_bytes as f32 / time.as_secs_f32() })
+        let before = std::mem::take(&mut self.run);
+        self.trial = Some(Trial { settles_at: now + SETTLING_TIME, before });
+        Some(Finding::Sustained { through: before.per_second(before.fates.delivered_bytes) })
     }
 
     fn judge_trial(&mut self, trial: Trial) -> Option<Finding> {
@@ -117,8 +135,10 @@ impl LossWatch {
             return None;
         }
         self.trial = None;
-        let loss = std::mem::take(&mut self.run).fates.loss();
-        if loss <= trial.loss_before * UNMOVED {
+        let run = std::mem::take(&mut self.run);
+        let loss = run.fates.loss();
+        let has_slowed = run.sending_rate() <= trial.before.sending_rate() * SLOWED;
+        if loss <= trial.before.fates.loss() * UNMOVED || !has_slowed {
             return None;
         }
         self.random = loss;
