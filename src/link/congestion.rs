@@ -235,6 +235,15 @@ impl ByteBudget {
         self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
     }
 
+    pub(crate) fn suspect_policer(&mut self) {
+        self.loss.suspect_policer(self.as_of);
+    }
+
+    /// Whether the line seems to drop what exceeds the budget, where another would queue it.
+    pub(crate) fn is_policed(&self) -> bool {
+        self.loss.is_policed(self.as_of)
+    }
+
     /// Bits a second that got through when the line was last full.
     pub(crate) fn capacity(&self) -> Option<u64> {
         self.capacity.map(|capacity| (8.0 * capacity.rate) as u64)

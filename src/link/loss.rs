@@ -13,6 +13,10 @@ const HEAVY_LOSS: f32 = 0.22;
 /// suspect, and does not wait as long.
 const LOSSY_SLICES: u8 = 4;
 const LOSSY_SLICES_AT_FULL_RATE: u8 = 2;
+/// For this long after a trial has shown a policer, one slice with this much loss starts the next.
+/// Behind a policer, even light loss can be all of the large datagrams of one link.
+const POLICER_MEMORY: Duration = Duration::from_secs(30);
+const LIGHT_LOSS: f32 = 0.08;
 /// A trial waits this long for the acks of what was sent before it, and then judges so many slices.
 const SETTLING_TIME: Duration = Duration::from_millis(400);
 const TRIAL_SLICES: u8 = 2;
@@ -81,6 +85,8 @@ pub(super) struct LossWatch {
     /// The lossy slices so far, or those of the trial.
     run: Run,
     trial: Option<Trial>,
+    /// Until when the line is taken to have a policer.
+    policed_until: Duration,
     /// The share that is lost on average, and the share that a trial last showed to be random.
     usual: f32,
     random: f32,
@@ -93,8 +99,20 @@ impl LossWatch {
 
     /// Starts afresh while a queue is draining, as its overflow is neither random nor a policer's.
     pub(super) fn restart(&mut self, now: Duration) {
-        *self =
-            Self { slice_began: now, usual: self.usual, random: self.random, ..Self::default() };
+        self.slice = Fates::default();
+        self.slice_began = now;
+        self.run = Run::default();
+        self.trial = None;
+    }
+
+    /// Takes light loss seriously for a moment, as there is another sign of a policer.
+    pub(super) fn suspect_policer(&mut self, now: Duration) {
+        self.policed_until = self.policed_until.max(now + SLICE_TIME);
+    }
+
+    /// Whether the line has a policer, or a trial is finding out.
+    pub(super) fn is_policed(&self, now: Duration) -> bool {
+        self.trial.is_some() || now < self.policed_until
     }
 
     pub(super) fn judge(&mut self, at_full_rate: bool, now: Duration) -> Option<Finding> {
@@ -112,17 +130,22 @@ impl LossWatch {
         self.run.time += time;
         self.run.fates.add(slice);
         match self.trial {
-            Some(trial) => self.judge_trial(trial),
+            Some(trial) => self.judge_trial(trial, now),
             None => self.judge_slice(slice, at_full_rate, now),
         }
     }
 
     fn judge_slice(&mut self, slice: Fates, at_full_rate: bool, now: Duration) -> Option<Finding> {
         self.usual += (slice.loss() - self.usual) / SMOOTHING;
-        if slice.loss() <= HEAVY_LOSS + self.usual.min(self.random) {
+        let (bearable, slices) = match at_full_rate {
+            _ if now < self.policed_until => (LIGHT_LOSS, 1),
+            true => (HEAVY_LOSS, LOSSY_SLICES_AT_FULL_RATE),
+            false => (HEAVY_LOSS, LOSSY_SLICES),
+        };
+        if slice.loss() <= bearable + self.usual.min(self.random) {
             self.run = Run::default();
         }
-        if self.run.slices < if at_full_rate { LOSSY_SLICES_AT_FULL_RATE } else { LOSSY_SLICES } {
+        if self.run.slices < slices {
             return None;
         }
         let before = std::mem::take(&mut self.run);
@@ -130,7 +153,7 @@ impl LossWatch {
         Some(Finding::Sustained { through: before.per_second(before.fates.delivered_bytes) })
     }
 
-    fn judge_trial(&mut self, trial: Trial) -> Option<Finding> {
+    fn judge_trial(&mut self, trial: Trial, now: Duration) -> Option<Finding> {
         if self.run.slices < TRIAL_SLICES {
             return None;
         }
@@ -138,9 +161,15 @@ impl LossWatch {
         let run = std::mem::take(&mut self.run);
         let loss = run.fates.loss();
         let has_slowed = run.sending_rate() <= trial.before.sending_rate() * SLOWED;
-        if loss <= trial.before.fates.loss() * UNMOVED || !has_slowed {
+        if loss <= trial.before.fates.loss() * UNMOVED {
+            if loss < LIGHT_LOSS {
+                self.policed_until = now + POLICER_MEMORY;
+            }
+            return None;
+        } else if !has_slowed {
             return None;
         }
+        self.policed_until = now;
         self.random = loss;
         self.usual = loss;
         Some(Finding::Random)

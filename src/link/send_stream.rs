@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, WINDOW};
 use crate::values::PacketNumber;
 
+/// A chunk that is lost this often in a row, while later datagrams arrive, is not lost at random.
+const STARVING_LOSSES: u8 = 4;
+
 /// A chunk as small as a shot's spawn needs no allocation.
 type ChunkBytes = SmallVec<[u8; 32]>;
 
@@ -33,6 +36,9 @@ struct InFlight {
     /// When it is due again. A large chunk's redundant sends only take room that nothing else wants.
     due: Duration,
     acked: bool,
+    /// Whether a datagram later than its last carrier has arrived, and how often that has happened.
+    is_overtaken: bool,
+    losses: u8,
     /// How many consecutive datagrams carry it before it waits for a retransmission timeout.
     sends: usize,
 }
@@ -119,6 +125,11 @@ impl SendStream {
         self.in_flight.front().map(|chunk| chunk.first_sent)
     }
 
+    /// Whether the line passes other datagrams, and keeps dropping those with the oldest chunk.
+    pub(crate) fn is_starved(&self) -> bool {
+        self.in_flight.front().is_some_and(|chunk| chunk.losses >= STARVING_LOSSES)
+    }
+
     /// Whether there is something that has never been sent, and may be.
     pub(crate) fn has_fresh(&self) -> bool {
         !self.unsent.is_empty() && self.in_flight.len() < WINDOW
@@ -146,6 +157,7 @@ impl SendStream {
                 }
                 chunk.carriers.push(carrier.number);
                 chunk.due = carrier.now + carrier.resend_after;
+                chunk.is_overtaken = false;
                 emit(Chunk { stream, number: chunk.number.to_le_bytes(), bytes: &chunk.bytes });
             }
         };
@@ -164,6 +176,8 @@ impl SendStream {
                 first_sent: carrier.now,
                 due: carrier.now,
                 acked: false,
+                is_overtaken: false,
+                losses: 0,
                 sends: carrier.redundant_sends,
             };
             self.next_number = self.next_number.wrapping_add(1);
@@ -181,6 +195,10 @@ impl SendStream {
     pub(super) fn delivered(&mut self, datagram: PacketNumber) {
         for chunk in &mut self.in_flight {
             chunk.acked |= chunk.carriers.contains(&datagram);
+            if !chunk.is_overtaken && chunk.carriers.last() < Some(&datagram) {
+                chunk.is_overtaken = true;
+                chunk.losses = chunk.losses.saturating_add(1);
+            }
         }
         while let Some(chunk) = self.in_flight.pop_front_if(|chunk| chunk.acked) {
             self.acked += chunk.bytes.len() as u64;

@@ -160,6 +160,10 @@ impl Scheduler {
             // The delay that a link has beyond the uplink's is from a bottleneck of its own.
             let delay = connection.queue_delay(now).unwrap_or_default();
             connection.budget.refill(delay.saturating_sub(shared), now);
+            if connection.streams.outgoing.iter().any(SendStream::is_starved) {
+                connection.budget.suspect_policer();
+                self.uplink.suspect_policer();
+            }
         }
         self.spare = self.uplink.spare();
     }
@@ -232,7 +236,10 @@ impl Scheduler {
 
         let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
         let has_events = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
-        let may_send_events = !grant.overdrawn || ticks >= self.interval_for(IN_RANGE_RATE).into();
+        // A policer that is kept empty passes only the smallest datagrams, so events must wait longer.
+        let is_policed = self.uplink.is_policed() || connection.budget.is_policed();
+        let event_interval = self.interval_for(if is_policed { LEAST_RATE } else { IN_RANGE_RATE });
+        let may_send_events = !grant.overdrawn || ticks >= event_interval.into();
         if (has_events && may_send_events) || grant.bulk > 0 || now >= last.time + KEEPALIVE {
             return true;
         }

@@ -22,7 +22,7 @@ fn a_large_message_behind_a_policer_takes_only_what_is_spare() {
 
 #[test]
 fn messages_get_through_a_policer_that_the_states_alone_would_fill() {
-    for seed in 0..3 {
+    for seed in 0..10 {
         let mut fight = Skirmish::new(seed, 4, clean(50).jitter(ms(1)));
         let [others @ .., sender] = fight.game.first::<4>();
         fight.game.sim.set_uplink(sender, Line::new(64_000).policer(3000)).unwrap();
@@ -40,16 +40,19 @@ fn messages_get_through_a_policer_that_the_states_alone_would_fill() {
 
 #[test]
 fn random_loss_and_bursts_of_loss_do_not_slow_a_sender() {
-    let lines = [(0.0, None), (0.1, None), (0.3, None), (0.0, Some(Line::wifi()))];
-    let rates = lines.map(|(loss, line)| {
-        let mut fight = Skirmish::new(1, 2, clean(50).loss(loss));
-        let [_, guest] = fight.game.first();
-        fight.game.sim.set_line(guest, line).unwrap();
-        let sent = fight.watch(guest);
-        fight.play(120_000);
-        sent().len() as f64 / 120.0
-    });
-    assert!(rates.iter().all(|&rate| rate > 0.98 * rates[0]), "{rates:?} datagrams a second");
+    let lines = [(0.0, None), (0.1, None), (0.2, None), (0.3, None), (0.05, Some(Line::wifi()))];
+    for seed in 0..4 {
+        let rates = lines.map(|(loss, line)| {
+            let mut fight = Skirmish::new(seed, 2, clean(50).loss(loss));
+            let [_, guest] = fight.game.first();
+            fight.game.sim.set_line(guest, line).unwrap();
+            let sent = fight.watch(guest);
+            fight.play(120_000);
+            sent().len() as f64 / 120.0
+        });
+        println!("{rates:.1?} datagrams a second");
+        assert!(rates.iter().all(|&rate| rate > 0.98 * rates[0]), "seed {seed}");
+    }
 }
 
 #[test]
