@@ -8,18 +8,18 @@ use std::time::Duration;
 const SLICE_TIME: Duration = Duration::from_millis(250);
 const SLICE_DATAGRAMS: u32 = 16;
 /// A slice is lossy if it loses this share of its bytes more than the line does at random.
-const HEAVY_LOSS: f32 = 0.22;
+const HEAVY_LOSS: f32 = 0.28;
 /// So many lossy slices in a row start a trial. A sender that uses its whole budget has itself to
 /// suspect, and does not wait as long.
 const LOSSY_SLICES: u8 = 4;
-const LOSSY_SLICES_AT_FULL_RATE: u8 = 2;
+const LOSSY_SLICES_AT_FULL_RATE: u8 = 3;
 /// For this long after a trial has shown a policer, one slice with this much loss starts the next.
 /// Behind a policer, even light loss can be all of the large datagrams of one link.
 const POLICER_MEMORY: Duration = Duration::from_secs(30);
 const LIGHT_LOSS: f32 = 0.08;
 /// A trial waits this long for the acks of what was sent before it, and then judges so many slices.
 const SETTLING_TIME: Duration = Duration::from_millis(400);
-const TRIAL_SLICES: u8 = 2;
+const TRIAL_SLICES: u8 = 3;
 /// Loss is random if a trial leaves more than this share of it.
 const UNMOVED: f32 = 0.6;
 /// A trial shows nothing if the sender has still had to send over this share of its old rate.

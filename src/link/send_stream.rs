@@ -9,7 +9,7 @@ use super::chunk::{Chunk, FRAMING, IDLE_CAPACITY, MAX_CHUNK, MIN_CHUNK, Stream, 
 use crate::values::PacketNumber;
 
 /// A chunk that is lost this often in a row, while later datagrams arrive, is not lost at random.
-const STARVING_LOSSES: u8 = 4;
+const STARVING_LOSSES: u8 = 6;
 
 /// A chunk as small as a shot's spawn needs no allocation.
 type ChunkBytes = SmallVec<[u8; 32]>;
