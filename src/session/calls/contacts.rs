@@ -74,5 +74,5 @@ impl<G: Game> Session<G> {
 fn collide<G: Game>(parts: &mut Parts<G>, body: ObjectId, wanted: Vec2) -> Result<Allowed, Error> {
     let settings = parts.settings();
     let round_trip = |peer| parts.mesh.round_trip(peer);
-    parts.contacts.collide(&mut parts.objects, body, wanted, settings, round_trip)
+    parts.contacts.collide(&parts.objects, body, wanted, settings, round_trip)
 }
