@@ -1,7 +1,7 @@
 //! Real windows and real key presses. These need an X display and xdotool:
 //!
 //! ```sh
-//! xvfb-run -a -s '-screen 0 1280x480x24' cargo test -p jostle-demo --test window -- --ignored
+//! xvfb-run -a -s '-screen 0 1280x480x24 -noreset' cargo test -p jostle-demo --test window -- --ignored
 //! ```
 
 #![cfg(target_os = "linux")]
