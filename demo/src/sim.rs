@@ -9,7 +9,7 @@ use jostle::sim::Sim;
 use crate::brawl::peer::{Input, Peer, Progress};
 use crate::brawl::{Brawl, Net};
 use crate::cli;
-use crate::conditions::{Conditions, LineKind};
+use crate::conditions::Conditions;
 use crate::measure::report::Report;
 use crate::measure::{self, Meter};
 use crate::output::trace::Trace;
@@ -34,11 +34,10 @@ pub fn run(args: &cli::Sim) -> Result<()> {
         sim.join(host, config.clone())?;
     }
     for seat in sim.seats() {
-        let line = if seat == host { flags.line } else { LineKind::Steady };
-        sim.set_line(seat, line.line())?;
-        if line == LineKind::Steady {
-            sim.set_uplink(seat, flags.uplink())?;
-        }
+        sim.set_uplink(seat, flags.uplink())?;
+    }
+    if let Some(line) = flags.line.line() {
+        sim.set_line(host, line)?;
     }
 
     let mut peers: Vec<_> = sim.seats().map(|_| (Peer::new(options), Meter::default())).collect();

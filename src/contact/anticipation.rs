@@ -168,7 +168,7 @@ fn lead(
     let was = seen.lead.map_or(0.0, |it| it.x);
     let step = seen.before_lead.x - seen.previous_before_lead.x;
     let speeds = [&seen.drawn.snapshot, &other.history.newest().snapshot]
-        .map(|snapshot| config.step.for_speed().float(snapshot.velocity).x.abs() * dt);
+        .map(|snapshot| snapshot.stride(config).x.abs());
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
     let speed = speeds[0].max(speeds[1]).max(least);

@@ -72,6 +72,13 @@ pub(crate) struct Ride {
     pub(crate) teleports: u8,
 }
 
+impl Ride {
+    /// Whether a teleport lies between the platform that the rider's owner saw and this one.
+    pub(crate) fn is_teleport_away_from(&self, platform: &Snapshot) -> bool {
+        self.teleports != platform.discontinuities.teleports as u8
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     pub(crate) position: Fixed,
@@ -96,6 +103,11 @@ impl Snapshot {
     /// Its box where it says that it is.
     pub(super) fn own_rect(&self, step: Step) -> Rect {
         self.rect(step.float(self.position), step)
+    }
+
+    /// How far its velocity takes it in a tick.
+    pub(crate) fn stride(&self, config: &Config) -> Vec2 {
+        config.step.for_speed().float(self.velocity) * config.rate.dt()
     }
 
     pub(crate) fn motion(&self, step: Step) -> Motion {

@@ -92,8 +92,7 @@ impl Store {
             let is_carried = snapshot.shape.stacks_on(&newest.shape).is_none();
             let is_coming = newest.discontinuities != platform.seen.drawn.snapshot.discontinuities;
             let is_due = platform.seen.teleported && !self.sealed;
-            let has_followed = ride.teleports == newest.discontinuities.teleports as u8;
-            Some(is_carried && (is_coming || is_due) && !has_followed)
+            Some(is_carried && (is_coming || is_due) && ride.is_teleport_away_from(newest))
         };
         self.own_riders.iter().filter_map(|&id| self.get(id).and_then(is_behind)).any(|it| it)
     }

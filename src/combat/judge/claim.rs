@@ -109,7 +109,7 @@ fn carried_to(rider: &Snapshot, tick: Tick, scene: &Scene<'_>) -> Option<Vec2> {
     let ride = rider.ride?;
     let step = scene.config.step;
     let mut states = scene.objects.get(ride.platform)?.history.since(tick).map(|it| &it.snapshot);
-    let under = states.find(|it| it.discontinuities.teleports as u8 != ride.teleports)?;
+    let under = states.find(|it| ride.is_teleport_away_from(it))?;
     let is_carried = rider.shape.stacks_on(&under.shape).is_none();
     is_carried.then(|| step.float(under.position) + step.float(ride.offset))
 }
@@ -156,14 +156,12 @@ fn check<'a, D: Data>(
         true => (claimed, then, slack),
         false => (now.into(), present, 0.0),
     };
-    let own_place = body.history.moment(time, config.step).position;
-    let places = carried_to(&sample.snapshot, shot.tick_at(claim.age), scene).into_iter();
-    let centre = (places.map(|place| config.wrap.nearest(place, point))).fold(
-        config.wrap.nearest(own_place, point),
-        |one, other| {
-            if other.distance(point) < one.distance(point) { other } else { one }
-        },
-    );
+    let shot_tick = shot.tick_at(claim.age);
+    let near_point = |place| config.wrap.nearest(place, point);
+    let own_place = near_point(body.history.moment(time, config.step).position);
+    let centre = (carried_to(&sample.snapshot, shot_tick, scene).map(near_point))
+        .filter(|carried| carried.distance(point) < own_place.distance(point))
+        .unwrap_or(own_place);
     let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config);
     let reach = shot.radius
         + config.tolerance()
@@ -176,7 +174,6 @@ fn check<'a, D: Data>(
         .min_by_key(|&(part, _)| part != claim.part)
         .filter(|_| shot.may_hit(body.id, &sample.snapshot))
         .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
-    let shot_tick = shot.tick_at(claim.age);
     let lagging = (time - slack).tick().max(scene.horizon().tick());
     if is_covered(point, hitbox, reach, shot_tick, scene)
         && !was_in_sight(point, hitbox, body, lagging..=sample.tick, shot_tick, scene)

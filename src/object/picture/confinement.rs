@@ -60,7 +60,7 @@ pub(super) fn set_back(seen: &Seen, real: Vec2, level: LevelAt<'_>, step: Step) 
     Vec2::from_array([0, 1].map(|axis| if passes(axis) { 0.0 } else { back[axis] }))
 }
 
-/// A shifted body's box, after as much of this tick's sideways move as the level allows.
+/// The box of a body with a lead, after as much of this tick's sideways move as the level allows.
 fn sideways(seen: &Seen, level: LevelAt<'_>, step: Step) -> Rect {
     let mut rect = seen.drawn.snapshot.rect(seen.previous, step);
     rect.centre.x += clip(rect, 0, seen.drawn.position.x - seen.previous.x, level, step);

@@ -158,7 +158,7 @@ impl Picture {
     /// Closes the correction that an own object came with when this peer took it over.
     fn correct_own(&self, entity: &mut Entity) {
         let snapshot = &entity.history.newest().snapshot;
-        let step = snapshot.motion(self.config.step).velocity * self.config.rate.dt();
+        let step = snapshot.stride(&self.config);
         let correction = &mut entity.seen.correction;
         correction.note_step(step);
         if correction.offset != Vec2::ZERO {

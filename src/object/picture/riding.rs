@@ -106,8 +106,9 @@ impl Riding {
         let mut place = self.in_world;
         if let Some((perch, platform)) = self.perch.zip(platform) {
             place = platform.drawn.position + perch.offset;
-            let teleports = platform.drawn.snapshot.discontinuities.teleports as u8;
-            self.is_apart = seen.drawn.snapshot.ride.is_some_and(|it| it.teleports != teleports);
+            let ride = seen.drawn.snapshot.ride;
+            self.is_apart =
+                ride.is_some_and(|it| it.is_teleport_away_from(&platform.drawn.snapshot));
             match std::mem::take(&mut self.stepping_on) {
                 true if self.is_apart => seen.jump_to(place),
                 true => self.glide = Glide::new(self.in_world + self.glide.way - place, config),

@@ -110,7 +110,7 @@ impl Sampler<'_> {
     fn awaited_step(&self, placement: &Placement, handed_over: Tick) -> Option<Vec2> {
         let config = self.config;
         let snapshot = &placement.placed.snapshot;
-        let step = snapshot.motion(config.step).velocity * config.rate.dt();
+        let step = snapshot.stride(config);
         let is_recent =
             ((self.now - handed_over) as f64) < LONGEST_COAST * config.rate.per_second();
         let waits = snapshot.stance.still && placement.sample_tick >= handed_over;
@@ -121,9 +121,8 @@ impl Sampler<'_> {
 /// How far a body moves in a tick around a moment, by its velocities and by its path.
 fn known_step(moment: &Moment<'_>, config: &Config) -> Vec2 {
     let from = &moment.sample.snapshot;
-    let by_velocity = |velocity| config.step.for_speed().float(velocity).abs() * config.rate.dt();
-    let Some((next, _)) = moment.next else { return by_velocity(from.velocity) };
-    let step = by_velocity(from.velocity).max(by_velocity(next.snapshot.velocity));
+    let Some((next, _)) = moment.next else { return from.stride(config).abs() };
+    let step = from.stride(config).abs().max(next.snapshot.stride(config).abs());
     if from.stance.still {
         // A rest seems to have lasted until the next state, even if a whole move was lost in between.
         return step;

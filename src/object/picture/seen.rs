@@ -167,17 +167,19 @@ impl Seen {
     /// Lets an object that nobody has been watching start from its sample at `position`.
     pub(super) fn drop_correction(&mut self, position: Vec2) {
         if std::mem::take(&mut self.correction.offset) != Vec2::ZERO {
-            self.previous = position;
-            self.previous_before_lead = position;
-            self.lead = None;
+            self.start_from(position);
         }
     }
 
     /// Makes this tick's move to `position` a teleport, with nothing drawn or swept on the way.
     pub(super) fn jump_to(&mut self, position: Vec2) {
+        self.start_from(position);
+        self.teleported = true;
+    }
+
+    fn start_from(&mut self, position: Vec2) {
         self.previous = position;
         self.previous_before_lead = position;
-        self.teleported = true;
         self.lead = None;
     }
 

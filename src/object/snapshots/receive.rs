@@ -7,8 +7,6 @@
 //! A receiver that has to drop a keyframe, because its spawn or handover has not arrived, counts
 //! that in every datagram. A new count makes the sender start afresh.
 
-use std::sync::Arc;
-
 use super::Snapshots;
 use super::delta::{self, Delta};
 use super::feed::{Delivery, Preamble};
@@ -56,8 +54,7 @@ impl Entity {
         let known = self.history.at_or_oldest(tick);
         let mut snapshot = key.snapshot;
         snapshot.stance.still = known.snapshot.stance.still;
-        !snapshot.is_same_but_for_motion(&known.snapshot)
-            || (!Arc::ptr_eq(&key.state, &known.state) && key.state.bytes != known.state.bytes)
+        !snapshot.is_same_but_for_motion(&known.snapshot) || !key.has_state_of(known)
     }
 
     /// Shows what the keyframe of the tick `named` changes, from the `tick` of a datagram that names it.

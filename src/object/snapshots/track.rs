@@ -95,6 +95,10 @@ impl Keyframe {
         Sample::new(tick, self.predict(tick, config), self.state.clone())
     }
 
+    pub(super) fn has_state_of(&self, sample: &Sample) -> bool {
+        Arc::ptr_eq(&sample.state, &self.state) || sample.state.bytes == self.state.bytes
+    }
+
     /// Whether others can go by it in `tick`, in which the object really is as `real` says.
     fn will_do(&self, real: &Sample, tick: Tick, config: &Config) -> bool {
         // A far peer is sent a keyframe a second, so there must be one.
@@ -102,7 +106,7 @@ impl Keyframe {
         self.tick >= tick
             || ((real.snapshot.stance.still || tick - self.tick < longest)
                 && self.snapshot.is_same_but_for_motion(&real.snapshot)
-                && (Arc::ptr_eq(&real.state, &self.state) || real.state.bytes == self.state.bytes)
+                && self.has_state_of(real)
                 && is_close(&self.predict(tick, config), &real.snapshot, config))
     }
 }

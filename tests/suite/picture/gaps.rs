@@ -1,6 +1,7 @@
 //! How a body is drawn through a gap in its states, and after it.
 
-use jostle::{Body, Motion, Rect, View};
+use jostle::sim::Seat;
+use jostle::{Body, Motion, ObjectId, Rect, View};
 
 use crate::support::*;
 
@@ -14,6 +15,16 @@ fn assert_smooth(xs: &[f32], context: &str) {
         let step = pair[1] - pair[0];
         assert!((-0.5..=4.0 * STRIDE).contains(&step), "{step} px in frame {frame}, {context}");
     }
+}
+
+/// Plays, and gives where `watcher` draws a body in each frame that has it.
+fn watch(game: &mut Match, watcher: Seat, id: ObjectId, millis: u64) -> Vec<f32> {
+    let mut xs = Vec::new();
+    let draw = |Turn { seat, net, .. }: Turn<'_>| {
+        xs.extend(net.object(id).filter(|_| seat == watcher).map(|it| it.smooth_position()[0]));
+    };
+    game.play_and_draw(millis, |_| {}, draw);
+    xs
 }
 
 /// Where a runner really is in each frame, and where it is drawn, around a burst of loss.
@@ -58,18 +69,7 @@ fn a_whole_move_that_a_burst_has_swallowed_is_drawn_as_a_move() {
     for (millis, run, is_cut) in steps.into_iter().chain([(1000, 0.0, false)]) {
         game.fighter(guest).run = run;
         game.sim.set_path(guest, host, is_cut.then(cut)).unwrap();
-        game.play_and_draw(
-            millis,
-            |_| {},
-            |turn| {
-                xs.extend(
-                    turn.net
-                        .object(id)
-                        .filter(|_| turn.seat == host)
-                        .map(|it| it.smooth_position()[0]),
-                );
-            },
-        );
+        xs.extend(watch(&mut game, host, id, millis));
     }
     assert_smooth(&xs, "from rest to rest");
     assert!((xs[xs.len() - 1] - game.fighter(guest).at[0]).abs() < 0.1);
@@ -83,19 +83,7 @@ fn a_joiner_sees_a_runner_set_off_as_its_link_opens() {
         let id = game.fighter(guest).id;
         game.fighter(guest).run = 60.0 * STRIDE;
         let joiner = game.dial();
-        let mut xs = Vec::new();
-        game.play_and_draw(
-            4000,
-            |_| {},
-            |turn| {
-                xs.extend(
-                    turn.net
-                        .object(id)
-                        .filter(|_| turn.seat == joiner)
-                        .map(|it| it.smooth_position()[0]),
-                );
-            },
-        );
+        let xs = watch(&mut game, joiner, id, 4000);
         assert_smooth(&xs, &format!("{view:?}, seed {seed}"));
         assert!(game.fighter(guest).at[0] - xs[xs.len() - 1] < 60.0);
     }
