@@ -6,7 +6,9 @@ use super::report::{Denial, Ending, Hit};
 use super::shot::flight::Flight;
 use crate::clock::{Eighths, ShortTick, Tick};
 use crate::config::Config;
-use crate::values::{Fixed, ObjectId, Part, PeerId, ShotId, Step, WeaponId};
+use crate::object::picture::reaction::ReactionRecord;
+use crate::object::reference::Reference;
+use crate::values::{Fixed, Layers, ObjectId, Part, PeerId, ShotId, Step, WeaponId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message<D> {
@@ -23,8 +25,7 @@ pub(crate) enum Message<D> {
         target: ObjectId,
         reason: Denial,
     },
-    /// Holds for the sender's target-judged shots from now on.
-    ViewDelays(ViewDelays),
+    Bid(Bid),
     /// The first message to a new peer: the sender's projectiles, and its next shot's number.
     Resume {
         next: u32,
@@ -38,16 +39,53 @@ pub(crate) enum Message<D> {
     End {
         number: u32,
     },
-    /// The sender's body `by` would take a shot out of play, if the shot's owner agrees.
+    /// The sender's body `by` would take a shot out of play, if the shot's referee agrees.
     Catch {
         shot: ShotId,
         by: ObjectId,
+        /// Whether the shot was stuck on the sender's screen, and no longer in flight.
+        picks_up: bool,
     },
+    React(Box<Foreseen>),
+    /// The sender is leaving the match, and has flown its shots up to this tick.
+    Abandon(ShortTick),
 }
 
-/// How far in the past a shooter draws each other peer's objects, so that a target can tell whether
-/// a third body was in the way on the shooter's screen.
-pub(crate) type ViewDelays = Vec<(PeerId, Eighths)>;
+/// How far in the past the sender draws the receiver's objects, in eighths of a tick and plus one.
+/// Zero says that the receiver is stalled, so that the sender's shots pass through its bodies.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ViewDelay(u16);
+
+impl ViewDelay {
+    fn new(ticks: Option<f64>) -> Self {
+        Self(ticks.map_or(0, |ticks| (ticks * 8.0 + 1.0).round() as u16))
+    }
+
+    pub(super) fn ticks(self) -> Option<f64> {
+        Some(f64::from(self.0.checked_sub(1)?) / 8.0)
+    }
+}
+
+/// A target-judged shot has hit `body` on the sender's screen, at this age. The hit counts if the
+/// shot's referee awards it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Bid {
+    pub(crate) shot: ShotId,
+    pub(super) body: ObjectId,
+    pub(super) age: u32,
+}
+
+/// A reaction that the sender has predicted, for the other peers to show too.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Foreseen {
+    pub(super) object: ObjectId,
+    /// The number of the sender's shot whose hit causes it.
+    pub(super) number: Option<u32>,
+    /// When the sender predicted it, and when the object's owner is expected to learn of its cause.
+    pub(super) tick: ShortTick,
+    pub(super) due: ShortTick,
+    pub(super) reaction: ReactionRecord,
+}
 
 /// All that is sent of a shot. Its number is implicit: each peer's shots count up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,8 +97,10 @@ pub(crate) struct ShotSpawn<D> {
     pub(super) delay: u8,
     pub(super) origin: Fixed,
     pub(super) velocity: Fixed,
-    /// How far in the past the shooter draws the receiver's objects. Zero if the shooter judges.
-    pub(super) view_delay: Eighths,
+    /// Only filled in if the target judges.
+    pub(super) view_delay: ViewDelay,
+    /// The peer that decides what becomes of it.
+    pub(super) referee: PeerId,
     pub(super) data: D,
 }
 
@@ -80,6 +120,17 @@ pub(crate) struct Extras {
     /// level. Every peer then checks that itself.
     pub(super) centre: Option<Fixed>,
     pub(super) reflects: Option<Lineage>,
+    /// The layers of the bodies that it can hit, if that is not every body.
+    pub(super) layers: Option<Layers>,
+    /// The platform that its shooter rides.
+    pub(super) reference: Option<Reference>,
+}
+
+impl Extras {
+    /// The shot that this one is a reflection of.
+    pub(crate) fn reflected(&self) -> Option<ShotId> {
+        Some(self.reflects?.parent)
+    }
 }
 
 /// Where a reflected shot comes from.
@@ -108,7 +159,7 @@ pub(crate) struct Stuck {
     pub(super) until: ShortTick,
 }
 
-/// The sender saw its target-judged shot hit `target`, and the verdict is overdue.
+/// The sender saw its target-judged shot hit `target`, and asks to be told if it has not.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Query {
     pub(super) number: u32,
@@ -128,7 +179,7 @@ pub(crate) struct Steer {
     pub(super) velocity: Fixed,
 }
 
-/// What a shot's owner has decided about it. Like a verdict, it reaches every peer or none.
+/// What a shot's referee has decided about it. Like a verdict, it reaches every peer or none.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Ruling {
     /// The first shot is the sender's.
@@ -141,6 +192,12 @@ pub(crate) enum Ruling {
         take: Take,
         granted: bool,
     },
+    /// The answer to a [`Bid`].
+    Award {
+        shot: ShotId,
+        body: ObjectId,
+        granted: bool,
+    },
 }
 
 /// A ruling as the game is told of it.
@@ -150,19 +207,20 @@ pub(crate) enum Ruled {
 }
 
 impl Ruling {
-    /// Nobody is told of a take that was denied.
+    /// No game is told of an award, nor of a take that was denied.
     pub(crate) fn report(self, config: &Config) -> Option<Ruled> {
         match self {
             Self::Clash { shots, shooters, point } => {
                 Some(Ruled::Clash(shots, shooters, config.step.float(point).into()))
             }
             Self::Take { take, granted } => granted.then_some(Ruled::Taken(take)),
+            Self::Award { .. } => None,
         }
     }
 }
 
 /// An attempt of the body `by` to catch a shot, or to send it on as `reflected`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Take {
     pub(crate) shot: ShotId,
     pub(crate) by: ObjectId,
@@ -187,16 +245,23 @@ pub(crate) struct HitClaim {
     pub(super) after: Eighths,
     /// By how many ticks of motion the picture may have been off that position.
     pub(super) slack: Eighths,
+    /// The platform that the target was drawn on.
+    pub(super) reference: Option<Reference>,
 }
 
-/// The sender's splash weapon went off.
+/// A splash weapon went off, on the screen of its referee.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Blast {
-    pub(super) number: u32,
+    pub(crate) shot: ShotId,
+    pub(super) age: u32,
     pub(super) tick: ShortTick,
     pub(super) point: Fixed,
     pub(super) cause: Cause,
-    pub(super) view_delay: Eighths,
+    pub(super) view_delay: ViewDelay,
+    /// The platform of the riders that it may reach.
+    pub(super) reference: Option<Reference>,
+    /// Whether it went off on that platform, and not at a place in the world beside it.
+    pub(super) is_aboard: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -277,13 +342,13 @@ impl<D: Clone> Verdict<D> {
 }
 
 impl<D> Message<D> {
-    /// Fills in how far in the past the sender draws this receiver's objects.
-    pub(crate) fn set_view_delay(&mut self, ticks: f64) {
+    /// Fills in how far in the past the sender draws this receiver's objects, unless it is stalled.
+    pub(crate) fn set_view_delay(&mut self, ticks: Option<f64>) {
         if let Self::Spawn(ShotSpawn { view_delay, .. })
         | Self::CustomSpawn(ShotSpawn { view_delay, .. }, _)
         | Self::Blast(Blast { view_delay, .. }) = self
         {
-            *view_delay = Eighths::from_ticks(ticks);
+            *view_delay = ViewDelay::new(ticks);
         }
     }
 }

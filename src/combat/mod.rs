@@ -2,20 +2,23 @@
 //!
 //! Every peer keeps and flies every `shot`. As a `shooter` it fires, and claims what its shots hit
 //! on its screen. As the `judge` it checks what others say, and finds the hits on its own bodies.
-//! `verdicts` carries each hit on from there, and `meeting` says what it does to the shot. This file
-//! only routes between them.
+//! `verdicts` carries each hit on from there, `meeting` says what it does to the shot, and each shot's
+//! `referee` sees to it that it has one fate. This file only routes between them.
 
 mod judge;
 mod meeting;
 pub(crate) mod message;
 pub(crate) mod outbox;
+mod referee;
 pub(crate) mod report;
 pub(crate) mod scene;
 mod shooter;
 pub(crate) mod shot;
+mod sweep;
 mod touch;
 mod verdicts;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,11 +29,13 @@ use crate::codec::Malformed;
 use crate::config::Config;
 use crate::game::Data;
 use crate::object::Objects;
+use crate::object::picture::reaction::Reaction;
 use crate::values::{Departure, Error, ObjectId, PeerId, ShotId, WeaponId};
 
 use judge::Target;
 use message::{Message, Ruling, Verdict};
 use outbox::{CombatOutput, Outbox};
+use referee::succession::Succession;
 use report::{Denial, Hit, Projectile};
 use scene::Scene;
 use shooter::Trigger;
@@ -45,8 +50,11 @@ pub(crate) struct Combat<D> {
     target: Target<D>,
     verdicts: Verdicts<D>,
     out: Outbox<D>,
-    /// The tick at which the game wants all earlier shots removed.
-    clear_at: Option<Tick>,
+    succession: Succession,
+    /// The ticks at which the game wants all earlier shots removed.
+    clear_at: BTreeSet<Tick>,
+    /// The last tick in which the shots were flown.
+    stepped: Tick,
 }
 
 impl<D: Data> Combat<D> {
@@ -55,9 +63,11 @@ impl<D: Data> Combat<D> {
             shots: ShotStore::new(config.clone()),
             trigger: Trigger::new(config.clone()),
             target: Target::new(config.clone()),
-            verdicts: Verdicts::new(),
+            verdicts: Verdicts::new(config.clone()),
             out: Outbox::new(),
-            clear_at: None,
+            succession: Succession::new(),
+            clear_at: BTreeSet::new(),
+            stepped: Tick::default(),
             config,
         }
     }
@@ -113,7 +123,7 @@ impl<D: Data> Combat<D> {
     /// Removes the shots from before `tick`, as soon as that has come.
     pub(crate) fn clear(&mut self, tick: Tick, objects: &Objects) {
         if tick > objects.open_tick() {
-            self.clear_at = Some(tick);
+            self.clear_at.insert(tick);
             return;
         }
         self.shots.clear(tick, objects);
@@ -140,6 +150,10 @@ impl<D: Data> Combat<D> {
         message: Message<D>,
         objects: &Objects,
     ) -> Result<(), Departure> {
+        if let Message::Abandon(tick) = message {
+            self.succession.abandon(from, tick.near(objects.tick()));
+            return Ok(());
+        }
         let Self { shots, target, verdicts, out, .. } = self;
         target.receive(from, message, objects, shots, verdicts, out)
     }
@@ -153,14 +167,19 @@ impl<D: Data> Combat<D> {
 
     /// Flies every shot up to this tick, and judges what can be judged here.
     pub(crate) fn step(&mut self, scene: &Scene<'_>) {
-        if let Some(tick) = self.clear_at.take_if(|tick| *tick <= scene.tick()) {
+        self.stepped = scene.tick();
+        while let Some(&tick) = self.clear_at.first().filter(|&&tick| tick <= scene.tick()) {
+            self.clear_at.remove(&tick);
             self.clear(tick, scene.objects);
         }
         let Self { shots, trigger, target, verdicts, out, .. } = self;
         let level = Some(scene.level_at(scene.tick()));
         trigger.launch(scene.objects, level, shots, verdicts, out);
         target.follow_up(scene, shots, verdicts, out);
-        verdicts.takes.hand_over(scene.objects, shots, out);
+        self.succession.take_over(scene, shots);
+        verdicts.takes.hand_over(scene.objects, shots, &mut verdicts.requests);
+        // A bid that has come in goes before what the shot meets in this tick.
+        verdicts.requests.rule(scene.objects, shots, out);
         for shot in shots.live_mut() {
             shot.begin_tick(scene);
             let stop = if shot.id.peer == scene.objects.me() {
@@ -168,7 +187,7 @@ impl<D: Data> Combat<D> {
                 draw::move_picture(shot, scene);
                 stop
             } else {
-                target.fly(shot, scene, verdicts, out)
+                judge::screen::fly(shot, scene, verdicts, out)
             };
             shot.end_tick(stop, scene, out);
         }
@@ -176,7 +195,7 @@ impl<D: Data> Combat<D> {
             if let Some(shot) = shots.get(explosion.shot) {
                 judge::splash::judge(shot, explosion, scene, &mut verdicts.proposals, out);
             }
-            shooter::react_to_blast(explosion, shots.of(scene.objects.me()), scene, out);
+            shooter::react_to_blast(explosion, shots, scene, out);
         }
         target.answer_queries(scene, shots, verdicts, out);
         verdicts.step(scene, shots, out);
@@ -191,9 +210,32 @@ impl<D: Data> Combat<D> {
         self.shots.live().filter_map(move |shot| draw::projectile(shot, objects, fraction))
     }
 
-    /// Notes that the game reads a proposed hit, and says whether that is still open.
-    pub(crate) fn proposal_read(&mut self, shot: ShotId, target: ObjectId) -> bool {
-        self.verdicts.proposals.mark_read(shot, target)
+    /// Notes that the game is about to read a proposed hit, and says whether that is still open. It
+    /// is denied instead if its target has dodged since it was found, or has grabbed first.
+    pub(crate) fn proposal_read(&mut self, hit: &Hit<D>, objects: &Objects) -> bool {
+        let is_outgrabbed =
+            !hit.splash && self.verdicts.reactions.closes_ring(hit.shot, hit.target);
+        let objection = proposals::objection(hit.target, hit.life, objects);
+        match objection.or(is_outgrabbed.then_some(Denial::Clashed)) {
+            Some(reason) => {
+                // It fails if the hit has been withdrawn already.
+                let _ = self.refuse((hit.shot, hit.target), reason, objects);
+                false
+            }
+            None => self.verdicts.proposals.mark_read(hit.shot, hit.target),
+        }
+    }
+
+    /// Tells the other peers of a reaction that this one has predicted.
+    pub(crate) fn share_reaction(
+        &mut self,
+        cause: (ObjectId, Option<ShotId>),
+        reaction: Reaction,
+        round_trip: Duration,
+        objects: &Objects,
+    ) {
+        let due = objects.tick() + self.config.rate.whole_ticks(round_trip / 2);
+        self.verdicts.reactions.share(cause, reaction, due, objects, &mut self.out);
     }
 
     pub(crate) fn hold(&mut self, hit: &Hit<D>, time: Duration) -> Result<(), Error> {
@@ -233,12 +275,15 @@ impl<D: Data> Combat<D> {
         let proposed = self.verdicts.proposals.get(shot, by).ok().map(|hit| hit.weapon);
         let weapon = proposed.or(self.shots.peek(shot).map(|shot| shot.spawn.weapon));
         let weapon = weapon.ok_or(Error::UnknownShot(shot))?;
-        if !takes::can_be_caught(&self.config.weapons[&weapon]) {
+        if !referee::can_be_caught(&self.config.weapons[&weapon]) {
             return Err(Error::NotRedirectable(weapon));
-        } else if proposed.is_some() {
-            self.refuse((shot, by), Denial::Taken, objects)?;
         }
-        takes::catch(shot, by, objects, &mut self.shots, &mut self.out);
+        // The game may not have been asked about the hit yet, or it may still wait for its award.
+        if let Some(hit) = self.verdicts.proposals.remove_direct(shot, by) {
+            self.verdicts.withdraw(&hit, Denial::Taken, objects, &mut self.shots, &mut self.out);
+        }
+        let requests = &mut self.verdicts.requests;
+        takes::catch(shot, by, objects, &mut self.shots, requests, &mut self.out);
         Ok(())
     }
 
@@ -258,7 +303,7 @@ impl<D: Data> Combat<D> {
 
     /// Confirms the oldest accepted hit that its target can still take, and denies those before it.
     pub(crate) fn confirm_next(&mut self, objects: &Objects) {
-        while let Some(verdict) = self.verdicts.proposals.next_accepted() {
+        while let Some(verdict) = self.verdicts.proposals.next_accepted(&self.verdicts.bids) {
             if self.verdicts.conclude(verdict, objects, &mut self.shots, &mut self.out) {
                 return;
             }
@@ -272,6 +317,9 @@ impl<D: Data> Combat<D> {
         let accepted = verdicts.proposals.remove_accepted(|_| true);
         for verdict in accepted.into_iter().chain(verdicts.proposals.remove_read(|_| true)) {
             verdicts.conclude(verdict, objects, shots, out);
+        }
+        if shots.of(objects.me()).len() > 0 {
+            out.broadcast(Message::Abandon(self.stepped.into()));
         }
     }
 
@@ -291,20 +339,18 @@ impl<D: Data> Combat<D> {
         }
     }
 
-    /// Acts on a ruling from the journal, which only the owner of its shot may give.
+    /// Acts on a ruling from the journal. Only a swing's owner may rule on its clash. A peer that
+    /// has not got a shot cannot tell who its referee is, so other rulings are taken on trust.
     pub(crate) fn ruled(
         &mut self,
         from: PeerId,
         ruling: Ruling,
         objects: &Objects,
     ) -> Result<(), Malformed> {
-        match ruling {
-            Ruling::Clash { shots, .. } if shots[0].peer == from => {}
-            Ruling::Take { take, granted } if take.shot.peer == from => {
-                self.verdicts.takes.ruled(take, granted, objects, &mut self.shots);
-            }
-            _ => return Err(Malformed),
+        if matches!(ruling, Ruling::Clash { shots, .. } if shots[0].peer != from) {
+            return Err(Malformed);
         }
+        self.verdicts.ruled(ruling, objects, &mut self.shots, &mut self.out);
         Ok(())
     }
 
@@ -318,10 +364,10 @@ impl<D: Data> Combat<D> {
         self.verdicts.confirmed(from, verdict, objects, &mut self.shots, &mut self.out)
     }
 
-    /// Drops a departed peer's shots, which could never be followed up.
-    pub(crate) fn remove_peer(&mut self, peer: PeerId) {
-        self.shots.remove_peer(peer);
-        self.target.remove_peer(peer);
+    /// Lets a departed peer's shots fly on. `heir` referees in its place.
+    pub(crate) fn remove_peer(&mut self, peer: PeerId, heir: PeerId, objects: &Objects) {
+        self.succession.remove_peer(peer, heir, objects, &mut self.shots);
+        self.verdicts.requests.remove_peer(peer, heir);
         self.verdicts.predictions.give_up_on(peer, &mut self.out);
     }
 

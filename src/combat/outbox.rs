@@ -7,7 +7,9 @@ use glam::Vec2;
 use super::message::{Message, Ruling, Verdict};
 use super::report::{Denial, Fired, Hit, Impact, Rewind};
 use crate::clock::{MatchTime, Tick};
-use crate::values::{ObjectId, Part, ShotId, WeaponId};
+use crate::object::picture::reaction::Reaction;
+use crate::object::reference::Reference;
+use crate::values::{Layers, ObjectId, Part, ShotId, WeaponId};
 
 /// Something for the session to send, or to tell the game.
 #[derive(Debug)]
@@ -43,6 +45,17 @@ pub(crate) enum CombatOutput<D> {
         shot: ShotId,
         target: ObjectId,
     },
+    /// Another peer has predicted a reaction, which this one should show too.
+    React {
+        object: ObjectId,
+        shot: Option<ShotId>,
+        reaction: Reaction,
+    },
+    /// Another peer's hit does not count, and neither does a reaction to it.
+    TakeBack {
+        object: ObjectId,
+        shot: ShotId,
+    },
 }
 
 /// A blast whose effects on this peer's bodies and shots have not been worked out yet.
@@ -52,8 +65,11 @@ pub(crate) struct Explosion {
     pub(super) point: Vec2,
     pub(super) radius: f32,
     pub(super) tick: Tick,
-    /// The moment of this peer's bodies that the shooter saw.
-    pub(super) time: MatchTime,
+    /// The moment of this peer's bodies that it meets. It passes through those of a stalled peer.
+    pub(super) time: Option<MatchTime>,
+    /// A platform in the picture that `point` is from, if that is another peer's.
+    pub(super) reference: Option<Reference>,
+    pub(super) layers: Option<Layers>,
 }
 
 #[derive(Debug)]

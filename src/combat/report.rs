@@ -19,7 +19,7 @@ pub struct Fired<D> {
     pub weapon: WeaponId,
     /// The tick in which it leaves the muzzle. A firing delay puts that in the future.
     pub tick: Tick,
-    /// Where it starts.
+    /// Where it starts. That of a rider's shot is on this peer's picture of its platform.
     pub origin: [f32; 2],
     /// `shot` again, unless this is a reflection: then the id that it was first fired with.
     pub original: ShotId,
@@ -164,7 +164,8 @@ pub enum Denial {
     /// The target has respawned since.
     #[error("the target has respawned")]
     EarlierLife,
-    /// The target is not hittable now: it lies dead, or dodges.
+    /// The target is not hittable now, or was not when the shot passed it on its owner's screen: it
+    /// lies dead, or dodges.
     #[error("the target cannot be hit now")]
     Unhittable,
     /// The target has teleported since.
@@ -180,7 +181,7 @@ pub enum Denial {
     /// The shot failed the owner's checks, or the claim does not lie on its path.
     #[error("the shot failed the owner's checks")]
     Invalid,
-    /// The swing clashed with one of the target's.
+    /// The swing clashed with one of the target's, or it is a grab and the target grabbed first.
     #[error("the swing clashed with the target's")]
     Clashed,
     /// The target caught or reflected the shot.
@@ -190,4 +191,15 @@ pub enum Denial {
     /// two have loaded different levels, or one has learnt of a change after its tick.
     #[error("the two peers' levels differ: a wall that the shooter lacks stopped the shot")]
     LevelsDiffer,
+    /// The shot hit the target on its owner's screen too, but it had hit another body first, gone
+    /// off or been taken.
+    #[error("the shot was used up elsewhere first")]
+    UsedUp,
+}
+
+impl Denial {
+    /// Whether a target-judged shot has gone past the body, and was not stopped by it.
+    pub(super) fn is_miss(self) -> bool {
+        matches!(self, Self::Missed | Self::LevelsDiffer | Self::UsedUp)
+    }
 }

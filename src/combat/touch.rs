@@ -1,8 +1,7 @@
 //! Where a moving shot first meets a moving body.
 //!
 //! Seen from the body, the body stands still and the shot flies the difference of the two motions.
-//! So one segment-against-box test finds the moment, however fast either is and however long the
-//! span. It is exact while both move straight, so a span in which either turns is cut in two.
+//! So one segment-against-box test finds the moment, however fast either is.
 
 use glam::Vec2;
 
@@ -15,10 +14,6 @@ use crate::level::boxes::FirstBox;
 use crate::object::picture::seen::Placed;
 use crate::values::{ObjectId, Part, Rect};
 
-/// How far a path may bend and still be swept as a straight line, in default pixels. It is too
-/// little to see.
-const STRAIGHT: f32 = 0.25;
-
 /// A shot and a body at one instant.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SweepPoint {
@@ -28,7 +23,7 @@ pub(super) struct SweepPoint {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Touch {
-    /// When it happens, counted in points from the first.
+    /// When it happens, as a share of the sweep.
     pub(super) time: f32,
     pub(super) part: Part,
     pub(super) point: Vec2,
@@ -92,38 +87,6 @@ pub(super) fn relative(
     Some(first.touch(start.shot, end.shot)?.0)
 }
 
-fn is_straight(points: &[SweepPoint], within: f32) -> bool {
-    let [first, between @ .., last] = points else { return true };
-    let span = (points.len() - 1) as f32;
-    let end = &last.body.snapshot;
-    between.iter().zip(1u16..).all(|(point, index)| {
-        let share = f32::from(index) / span;
-        let snapshot = &point.body.snapshot;
-        let off = |at: fn(&SweepPoint) -> Vec2| {
-            at(first).lerp(at(last), share).distance(at(point)) > within
-        };
-        (snapshot.stance.pose, snapshot.stance.facing, snapshot.shape, snapshot.discontinuities)
-            == (end.stance.pose, end.stance.facing, end.shape, end.discontinuities)
-            && !off(|point| point.shot)
-            && !off(|point| point.body.position)
-    })
-}
-
-/// The first touch in a run of points that are a tick apart. Nothing is swept across a teleport.
-pub(super) fn first_touch(points: &[SweepPoint], radius: f32, config: &Config) -> Option<Touch> {
-    let [first, .., last] = points else { return None };
-    let whole = first.body.snapshot.discontinuities == last.body.snapshot.discontinuities;
-    if whole && is_straight(points, config.step.pixels(STRAIGHT)) {
-        let touch = relative(first, last, radius, config)?;
-        return Some(Touch { time: touch.time * (points.len() - 1) as f32, ..touch });
-    }
-    let middle = Some(points.len() / 2).filter(|_| points.len() > 2)?;
-    first_touch(&points[..=middle], radius, config).or_else(|| {
-        let touch = first_touch(&points[middle..], radius, config)?;
-        Some(Touch { time: touch.time + middle as f32, ..touch })
-    })
-}
-
 /// Whether the level leaves a way from `point` to the hitbox, so that a shot's radius or a blast
 /// does not reach through a wall.
 pub(super) fn in_sight(point: Vec2, hitbox: Rect, tick: Tick, scene: &Scene<'_>) -> bool {
@@ -185,9 +148,12 @@ mod tests {
             // The sweep may go either way on a graze of under a pixel, and on nothing else.
             let surely = oracle(at, half - 1.0);
             let at_best = oracle(at, half + 1.0);
-            match first_touch(&points, 0.0, &config) {
+            let sweep = |(ends, tick): (&[SweepPoint], u8)| {
+                Some(f32::from(tick) + relative(&ends[0], &ends[1], 0.0, &config)?.time)
+            };
+            match points.windows(2).zip(0..).find_map(sweep) {
                 None => prop_assert_eq!(surely, None),
-                Some(Touch { time, .. }) => {
+                Some(time) => {
                     prop_assert!(at_best.is_some_and(|earliest| earliest <= time + 0.002));
                     prop_assert!(surely.is_none_or(|latest| time <= latest + 0.002));
                 }

@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::gap::{Ruler, goes_by_its_states, present_position, real_gap};
+use super::gap::{Ruler, real_gap};
+use super::ground::Ground;
 use super::live::{LiveContact, PairKey, can_touch};
 use super::push::resting_overlap;
 use crate::config::{Config, Rule};
@@ -69,6 +70,7 @@ impl Anticipation {
         self.movers.clear();
         self.bodies.retain(|&id, nearest| {
             // The lead, the brake and the push all ask where the body is now, so it is guessed once.
+            let goes_by_its_states = |body: &Entity| !body.seen.reacting && !body.is_on_platform();
             if nearest.is_some() && objects.get(id).is_some_and(goes_by_its_states) {
                 objects.forecast(id);
             }
@@ -79,7 +81,7 @@ impl Anticipation {
             let contact = own.and_then(|own| live.get(&PairKey { own: own.id, other: id }));
             if other.seen.reacting {
                 let Some(own) = own else { return false };
-                let lead = held_reaction(own, other, contact, config);
+                let lead = held_reaction(objects, own, other, contact, config);
                 objects.set_lead(id, Some(lead));
                 return true;
             }
@@ -136,21 +138,25 @@ fn share_height(own: Rect, other: Rect, config: &Config) -> bool {
 
 /// The lead of a predicted reaction, which goes no deeper into the own body than it can rest.
 fn held_reaction(
+    objects: &Objects,
     own: &Entity,
     other: &Entity,
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> Vec2 {
     let lead = other.seen.lead.unwrap_or_default();
-    let [own_rect, rect] = [own, other].map(|body| body.seen.solid_rect(config.step));
+    let ground = Ground::of(objects, own, other);
+    let own_rect = ground.own_rect(own, config.step);
+    let rect = other.seen.solid_rect(config.step);
     if !share_height(own_rect, rect, config) {
         return lead;
     }
-    let ruler = Ruler::new(own, other, side_of(own, other, contact, config), config);
+    let ruler = Ruler::new(own, other, ground, side_of(own, other, contact, config), config);
     // No contact stops the own body if the other's states stand on it, so the picture gives way.
-    let own_speed = config.step.for_speed().float(own.history.newest().snapshot.velocity).x.abs();
-    let gives_way = own_speed.max(config.push_per_second()) * config.rate.dt();
-    let stop = (ruler.gap(other.seen.previous) + gives_way).min(-resting_overlap(own_rect, rect));
+    let own_step = ground.stride(own, &own.history.newest().snapshot, config).x.abs();
+    let gives_way = own_step.max(config.push_per_second() * config.rate.dt());
+    let before = ruler.gap(other.seen.previous + ground.step());
+    let stop = (before + gives_way).min(-resting_overlap(own_rect, rect));
     let excess = (stop - ruler.gap(other.seen.drawn.position)).max(0.0);
     lead + Vec2::X * ruler.outwards * excess
 }
@@ -166,25 +172,31 @@ fn lead(
     let seen = &other.seen;
     let dt = config.rate.dt();
     let was = seen.lead.map_or(0.0, |it| it.x);
-    let step = seen.before_lead.x - seen.previous_before_lead.x;
+    let ground = match own {
+        Some(own) => Ground::of(objects, own, other),
+        None => Ground::under(objects, other),
+    };
+    let step = seen.before_lead.x - seen.previous_before_lead.x - ground.step().x;
     let speeds = [&seen.drawn.snapshot, &other.history.newest().snapshot]
-        .map(|snapshot| snapshot.stride(config).x.abs());
+        .map(|snapshot| ground.stride(other, snapshot, config).x.abs());
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
     let speed = speeds[0].max(speeds[1]).max(least);
     let ease = CATCH_UP * speed;
-    let fastest = ((1.0 + CATCH_UP) * speed).min(seen.longest_step(config).x);
+    let fastest =
+        ((1.0 + CATCH_UP) * speed).min(seen.longest_step(config).x + ground.step().x.abs());
     let limit = |lead: f32| lead.clamp(was - step - fastest, was - step + fastest);
     let Some(own) = own else { return limit(was - was.clamp(-ease, ease)) };
 
-    let [own_rect, rect] = [own, other].map(|body| body.seen.solid_rect(config.step));
+    let own_rect = ground.own_rect(own, config.step);
+    let rect = seen.solid_rect(config.step);
     let side = side_of(own, other, contact, config);
-    let ruler = Ruler::new(own, other, side, config);
-    let before = ruler.gap(seen.previous);
+    let ruler = Ruler::new(own, other, ground, side, config);
+    let before = ruler.gap(seen.previous + ground.step());
     let plain = ruler.gap(seen.before_lead);
     let unchanged = plain + ruler.outwards * was;
 
-    let present = ruler.gap(present_position(objects, other));
+    let present = ruler.gap(ground.present(objects, other, config));
     let closes_in = present < plain && present < LEAD_IN * (plain - present);
     let mut gap = match closes_in {
         // One that has only just set off is not yet moving in the picture, and must start at once.
@@ -192,7 +204,7 @@ fn lead(
         false => plain.clamp(unchanged - ease, unchanged + ease).min(before.max(plain)),
     };
     if share_height(own_rect, rect, config) {
-        let real = real_gap(objects, own, other, side, contact, config);
+        let real = real_gap(objects, own, other, ground, side, contact, config);
         let stop = real.clamp(-resting_overlap(own_rect, rect), 0.0);
         let furthest = plain + LONGEST_HOLD * 2.0 * ruler.touching;
         gap = gap.max(stop.min(before.max(unchanged) + ease).min(furthest));

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use super::ground::Ground;
 use super::live::{PairKey, PendingPush, can_collide};
 use super::pair::Suspension;
 use super::push::{self, Meeting};
@@ -64,12 +65,25 @@ impl Contacts {
                 continue;
             };
             let rect = self.config.wrap.nearest_rect(other.seen.solid_rect(step), own_rect.centre);
-            let meeting = Meeting { own: own_rect, other: rect, step: wanted, slack: step.0 };
+            let ground = Ground::of(objects, own, other).for_step(wanted, step);
+            let meeting = Meeting {
+                own: ground.own_rect(own, step),
+                other: rect,
+                step: wanted - ground.carry,
+                slack: step.0,
+            };
+            let carry = ground.carry.x;
             let is_anticipated = self.anticipation.includes(other.id);
             if is_anticipated && meeting.level() {
-                allowed.step.x = gap::brake(objects, own, other, allowed.step.x, &self.config);
+                let walk = allowed.step.x - carry;
+                let braked = gap::brake(objects, own, other, ground, walk, &self.config);
+                if braked != walk {
+                    allowed.step.x = carry + braked;
+                }
             }
-            let Some(agreed) = self.follow(own, other, &meeting, settings.rule) else { continue };
+            let Some(agreed) = self.follow(own, other, ground, &meeting, settings.rule) else {
+                continue;
+            };
             let Some(live) = self.live.get_mut(&key) else { continue };
             allowed.touching = true;
             let side = live.side;
@@ -78,7 +92,7 @@ impl Contacts {
             live.limit = settings.limits_push().then(|| reach().max(live.limit.unwrap_or(0.0)));
             // The picture of an anticipated body hides how deep it really is.
             let overlap = match is_anticipated {
-                true => -gap::real_gap(objects, own, other, side, Some(live), &self.config),
+                true => -gap::real_gap(objects, own, other, ground, side, Some(live), &self.config),
                 false => meeting.depth(side),
             };
             let depth = if live.is_firm() { meeting.excess(side, overlap) } else { 0.0 };
@@ -91,8 +105,10 @@ impl Contacts {
             }
             live.counts_to_limit = live.pair.is_solid() && counts;
             if live.pair.is_solid() {
-                let shortened = meeting.block(side, allowed.step.x);
-                if shortened != std::mem::replace(&mut allowed.step.x, shortened) {
+                let walk = allowed.step.x - carry;
+                let shortened = meeting.block(side, walk);
+                if shortened != walk {
+                    allowed.step.x = carry + shortened;
                     allowed.blocked_by = Some(other.id);
                 }
                 excess += depth;

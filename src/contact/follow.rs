@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::ground::Ground;
 use super::live::{Identity, LiveContact, PairKey};
 use super::pair::Pair;
 use super::push::Meeting;
@@ -27,6 +28,7 @@ impl Contacts {
         &mut self,
         own: &Entity,
         other: &Entity,
+        ground: Ground,
         meeting: &Meeting,
         rule: Rule,
     ) -> Option<bool> {
@@ -51,7 +53,7 @@ impl Contacts {
         let now = own.seen.confirmed_time.tick();
         let live = self.live.get(&key);
         if live.is_none_or(|live| !live.is_firm()) {
-            let agreeable = side::choose(rule, meeting, own, other, theirs, &self.config);
+            let agreeable = side::choose(rule, meeting, own, other, ground, theirs, &self.config);
             let began = live.and_then(|live| live.waiting_since).unwrap_or(now);
             let waited = self.config.rate.duration((now - began) as f64);
             // The other owner may have chosen when this wait began, so its record gets time to come.

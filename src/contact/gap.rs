@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::ground::Ground;
 use super::live::LiveContact;
 use crate::config::Config;
 use crate::object::{Entity, Objects};
@@ -11,6 +12,8 @@ use crate::values::Side;
 const BRAKING: f32 = 0.6;
 /// A body that stops this short of another, as a share of their mean width, seems to touch it.
 const UNSEEN_GAP: f32 = 0.2;
+/// By how many position steps a second a speed may be off, if it is worked out from two positions.
+const ROUNDED_SPEED: f32 = 64.0;
 
 /// Measures along x from the own body's edge, so that a body that overlaps it has a negative gap.
 pub(super) struct Ruler<'a> {
@@ -21,31 +24,20 @@ pub(super) struct Ruler<'a> {
 }
 
 impl<'a> Ruler<'a> {
-    pub(super) fn new(own: &Entity, other: &Entity, side: Side, config: &'a Config) -> Self {
-        let [own, other] = [own, other].map(|body| body.seen.solid_rect(config.step));
-        let touching = own.half.x + other.half.x;
+    pub(super) fn new(
+        own: &Entity,
+        other: &Entity,
+        ground: Ground,
+        side: Side,
+        config: &'a Config,
+    ) -> Self {
+        let own = ground.own_rect(own, config.step);
+        let touching = own.half.x + other.seen.solid_rect(config.step).half.x;
         Self { origin: own.centre, outwards: -side.sign(), touching, config }
     }
 
     pub(super) fn gap(&self, centre: Vec2) -> f32 {
         self.outwards * self.config.wrap.shortest(centre - self.origin).x - self.touching
-    }
-}
-
-/// Whether a body's own states say where it is now.
-pub(super) fn goes_by_its_states(body: &Entity) -> bool {
-    !body.seen.reacting && !body.is_on_platform()
-}
-
-/// Where a body is now. A rider is where the picture of its platform has it, and a reacting body
-/// where its reaction has it, since their own states say nothing of either.
-pub(super) fn present_position(objects: &Objects, body: &Entity) -> Vec2 {
-    if body.seen.reacting {
-        body.seen.drawn.position
-    } else if body.is_on_platform() {
-        body.seen.before_lead
-    } else {
-        objects.present_position(body)
     }
 }
 
@@ -61,28 +53,26 @@ pub(super) fn real_gap(
     objects: &Objects,
     own: &Entity,
     other: &Entity,
+    ground: Ground,
     side: Side,
     contact: Option<&LiveContact>,
     config: &Config,
 ) -> f32 {
-    let ruler = Ruler::new(own, other, side, config);
+    let ruler = Ruler::new(own, other, ground, side, config);
     let newest = other.history.newest();
-    if !goes_by_its_states(other) {
-        return ruler.gap(present_position(objects, other));
-    }
-    let speed = config.step.for_speed().float(newest.snapshot.velocity).x.abs();
-    let may_be_pushed = speed <= config.push_per_second() + config.step.for_speed().0;
+    let present = || ruler.gap(ground.present(objects, other, config));
+    let Some(last_known) = ground.last_known(other, config.step) else { return present() };
+    let speed = ground.stride(other, &newest.snapshot, config).x.abs() / config.rate.dt();
+    let may_be_pushed = speed <= config.push_per_second() + ROUNDED_SPEED * config.step.0;
     if may_be_pushed && contact.is_some_and(|contact| contact.in_crowd) {
-        return ruler.gap(config.step.float(newest.snapshot.position));
+        return ruler.gap(last_known);
     }
     let pushed = contact.map_or(0.0, |contact| contact.total_push);
     let known_at = newest.tick.max(other.seen.confirmed_time.tick());
-    let since = own.history.since(known_at);
-    let past =
-        since.map(|then| ruler.gap(config.step.float(then.snapshot.position)) + ruler.touching);
-    let retreat = past.fold(0.0, f32::max);
-    let known = ruler.gap(config.step.float(newest.snapshot.position)) + retreat.clamp(0.0, pushed);
-    known.max(ruler.gap(objects.present_position(other)))
+    let past = own.history.since(known_at).filter_map(|it| ground.place(&it.snapshot, config.step));
+    let retreat = past.map(|then| ruler.gap(then) + ruler.touching).fold(0.0, f32::max);
+    let known = ruler.gap(last_known) + retreat.clamp(0.0, pushed);
+    known.max(present())
 }
 
 /// How far a step may go towards a body that has come nearer than the picture can yet show.
@@ -93,14 +83,15 @@ pub(super) fn brake(
     objects: &Objects,
     own: &Entity,
     other: &Entity,
+    ground: Ground,
     step: f32,
     config: &Config,
 ) -> f32 {
     let side = if step > 0.0 { Side::Left } else { Side::Right };
-    let ruler = Ruler::new(own, other, side, config);
+    let ruler = Ruler::new(own, other, ground, side, config);
     let way = step.abs();
     let drawn = ruler.gap(other.seen.drawn.position);
-    let present = present_position(objects, other);
+    let present = ground.present(objects, other, config);
     let slowed = (way * BRAKING).min(drawn - UNSEEN_GAP * ruler.touching).max(0.0);
     let room = ruler.gap(present).max(slowed);
     if drawn > 0.0 && room < way { room.copysign(step) } else { step }

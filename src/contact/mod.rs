@@ -7,6 +7,7 @@ mod exchange;
 mod explore;
 mod follow;
 mod gap;
+mod ground;
 pub(crate) mod landing;
 pub(crate) mod live;
 pub(crate) mod pair;

@@ -1,5 +1,6 @@
 //! Which side an owner takes when a contact begins.
 
+use super::ground::Ground;
 use super::pair::SideRecord;
 use super::push::{Meeting, side_of};
 use crate::config::{Config, Rule};
@@ -17,6 +18,7 @@ pub(super) fn choose(
     meeting: &Meeting,
     own: &Entity,
     other: &Entity,
+    ground: Ground,
     theirs: Option<SideRecord>,
     config: &Config,
 ) -> Side {
@@ -34,6 +36,7 @@ pub(super) fn choose(
     {
         return drawn;
     }
-    let other = config.wrap.nearest(other.seen.confirmed.position, then.position);
-    side_of(then.position.x, other.x, meeting.slack).unwrap_or(drawn)
+    let Some(then) = ground.place_at(&then, config.step) else { return drawn };
+    let other = config.wrap.nearest(other.seen.confirmed.position, then);
+    side_of(then.x, other.x, meeting.slack).unwrap_or(drawn)
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 
 use super::exchange::RecordExchange;
+use super::ground::Ground;
 use super::landing::Landings;
 use super::live::{Identity, PairKey, can_touch};
 use super::pair::{ContactNumber, Face, Pair};
@@ -45,8 +46,10 @@ pub(super) struct Mover<'a> {
     pub(super) exchanges: &'a PeerMap<RecordExchange>,
 }
 
-/// That step and another body, with y turned so that it points up.
+/// That step and another body, relative to their ground, and with y turned so that it points up.
 struct Approach {
+    /// The part of the own body's step that is the ground's.
+    carry: Vec2,
     /// From the other's centre to the own one before either moved in this tick.
     before: Vec2,
     own_step: Vec2,
@@ -88,7 +91,9 @@ impl Approach {
         // At the front edge it slips instead of being carried off, or it would land again at once.
         let carried = [if landing { 0.0 } else { self.other_step.x }, 0.0];
         let mut steps = carried.into_iter().map(|by| Vec2::new(self.own_step.x + by, rise));
-        steps.find(|&step| stays && self.is_over(self.before + step - self.other_step))
+        let step =
+            steps.find(|&step| stays && self.is_over(self.before + step - self.other_step))?;
+        Some(self.carry + step)
     }
 
     /// Whether a body that is under the other is still clearly so.
@@ -169,9 +174,12 @@ impl Mover<'_> {
         let flip = Vec2::new(1.0, own.snapshot.shape.stacks_on(&seen.drawn.snapshot.shape)?.sign());
         let sizes = [own.snapshot, seen.drawn.snapshot]
             .map(|snapshot| config.step.float(snapshot.shape.size));
+        let ground = Ground::of(self.objects, self.own, other).for_step(self.wanted, config.step);
+        let other_was = other_was + ground.step();
         Some(Approach {
-            before: config.wrap.shortest(own.position - other_was) * flip,
-            own_step: self.wanted * flip,
+            carry: ground.carry * flip,
+            before: config.wrap.shortest(own.position + ground.carry - other_was) * flip,
+            own_step: (self.wanted - ground.carry) * flip,
             other_step: config.wrap.shortest(seen.footing - other_was) * flip,
             reach: (sizes[0] + sizes[1]) / 2.0,
             foothold: sizes[0].y.min(sizes[1].y) * FOOTHOLD,

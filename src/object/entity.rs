@@ -42,6 +42,8 @@ pub(crate) struct Entity {
     /// Its position as the game gave it, unrounded, while this peer owns it and is not handing it over.
     pub(super) own: Option<Vec2>,
     pub(super) step: Option<StepStart>,
+    /// Whether it is this peer's, and has been put off its platform to break a ring.
+    pub(super) is_dislodged: bool,
 }
 
 /// Where an own object's latest step began.

@@ -8,6 +8,7 @@ use super::Objects;
 use super::body::{Body, Orphan};
 use super::cues::{Cue, CueKind};
 use super::entity::{Entity, Generation};
+use super::former::FormerOwner;
 use super::history::{History, Sample};
 use super::picture::drawing::Drawing;
 use super::picture::seen::Seen;
@@ -82,6 +83,7 @@ impl Objects {
             own: (owner == self.store.me).then_some(position),
             replica: self.snapshots.replica(owner == self.store.me),
             step: None,
+            is_dislodged: false,
             history: History::new(sample, length.max(SHORTEST_HISTORY), config.wrap),
             drawing: Drawing::new(appeared),
             despawned: false,
@@ -194,7 +196,12 @@ impl Objects {
         let mine = to == self.store.me;
         let open_tick = self.store.open_tick();
         let entity = &mut self.store.entities[index];
-        entity.previous_owner = Some((std::mem::replace(&mut entity.owner, to), sample.tick));
+        let owner = std::mem::replace(&mut entity.owner, to);
+        entity.previous_owner = Some((owner, sample.tick));
+        let config = &self.store.config;
+        let team = sample.snapshot.shape.team;
+        let former = FormerOwner { object: entity.id, owner, until: sample.tick, team };
+        self.former_owners.push(former, open_tick - config.rate.whole_ticks(config.timeout));
         entity.generation = entity.generation.next();
         sample.snapshot.stance.still = true;
         sample.culled = false;
@@ -202,6 +209,7 @@ impl Objects {
         entity.history.restart(sample.clone());
         entity.own = mine.then_some(position);
         entity.step = None;
+        entity.is_dislodged = false;
         entity.replica = self.snapshots.replica(mine);
         if mine {
             entity.history.restart(Sample { tick: open_tick, ..sample });

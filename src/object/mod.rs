@@ -6,12 +6,15 @@ pub(crate) mod body;
 pub(crate) mod cues;
 mod departed;
 pub(crate) mod entity;
+mod former;
 pub(crate) mod handle;
 pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod lifecycle;
 pub(crate) mod owned;
 pub(crate) mod picture;
+pub(crate) mod reference;
+pub(crate) mod rings;
 pub(crate) mod snapshot;
 pub(crate) mod snapshots;
 mod state;
@@ -32,10 +35,13 @@ use body::Motion;
 use cues::Cues;
 use departed::Departed;
 pub(crate) use entity::Entity;
+use former::FormerOwners;
 use owned::{Change, Relocation};
 use picture::Picture;
 pub(crate) use picture::grid::ObjectIds;
 use picture::reaction::Reaction;
+use reference::ReferenceFrame;
+use rings::Checked;
 use snapshot::Shape;
 use snapshots::Snapshots;
 use snapshots::feed::Preamble;
@@ -47,6 +53,7 @@ pub(crate) struct Objects {
     pub(crate) picture: Picture,
     cues: Cues,
     pub(crate) departed: Departed,
+    pub(crate) former_owners: FormerOwners,
 }
 
 /// What concerns all three parts.
@@ -59,6 +66,7 @@ impl Objects {
             picture: Picture::new(config),
             cues: Cues::default(),
             departed: Departed::new(),
+            former_owners: FormerOwners::default(),
         }
     }
 
@@ -146,6 +154,10 @@ impl Objects {
 
     pub(crate) fn size(&self, size: Vec2) -> Result<Fixed, Error> {
         self.store.size(size)
+    }
+
+    pub(crate) fn break_ring(&mut self, id: ObjectId, motion: Motion) -> Result<Checked, Error> {
+        self.store.break_ring(id, motion)
     }
 
     pub(crate) fn update<S: Data>(
@@ -294,6 +306,19 @@ impl Objects {
 
     pub(crate) fn rides_on(&self, rider: &Entity, platform: ObjectId) -> bool {
         self.picture.rides_on(&self.store, rider, platform)
+    }
+
+    /// The platform that a body rides, as a frame of reference.
+    pub(crate) fn frame_under(&self, body: &Entity) -> Option<ReferenceFrame> {
+        ReferenceFrame::under(body, &self.store)
+    }
+
+    pub(crate) fn frame_of_platform(&self, platform: ObjectId) -> Option<ReferenceFrame> {
+        Some(ReferenceFrame::of_platform(self.get(platform)?, &self.store.config))
+    }
+
+    pub(crate) fn carry(&self, own: &Entity, frame: &ReferenceFrame) -> Vec2 {
+        frame.carry(own, &self.store)
     }
 
     pub(crate) fn set_lead(&mut self, id: ObjectId, lead: Option<Vec2>) {

@@ -5,8 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::journal::JournalEvent;
 use super::message::EventMessage;
 use crate::codec::decode;
-use crate::combat::message::{Message, Ruling};
-use crate::combat::report::Denial;
+use crate::combat::message::{Bid, Blast, Message, Ruling};
 use crate::game::Data;
 use crate::roster::ledger::Epoch;
 use crate::roster::message::Queued;
@@ -24,8 +23,14 @@ impl Names {
     pub(super) fn of<D: Data>(message: &EventMessage<D>) -> Self {
         match *message {
             EventMessage::After(epoch) => Self { decree: Some(epoch), ..Self::default() },
-            EventMessage::Combat(Message::Deny { shot, reason: Denial::Refused, .. }) => {
-                Self { shots: smallvec![shot], ..Self::default() }
+            EventMessage::Combat(
+                Message::Deny { shot, .. }
+                | Message::Catch { shot, .. }
+                | Message::Bid(Bid { shot, .. })
+                | Message::Blast(Blast { shot, .. }),
+            ) => Self { shots: smallvec![shot], ..Self::default() },
+            EventMessage::Combat(Message::CustomSpawn(_, ref extras)) => {
+                Self { shots: extras.reflected().into_iter().collect(), ..Self::default() }
             }
             // An entry that cannot be read names nothing, and gets its sender dropped in its turn.
             EventMessage::Queued(Queued::Entry { ref body, .. }) => {
@@ -50,8 +55,10 @@ impl Names {
             }
             JournalEvent::Ruling(Ruling::Take { take, granted: true }) => {
                 names.objects.push(take.by);
+                names.shots.push(take.shot);
                 names.shots.extend(take.reflected);
             }
+            JournalEvent::Ruling(Ruling::Award { shot, .. }) => names.shots.push(shot),
             JournalEvent::Ruling(Ruling::Take { granted: false, .. })
             | JournalEvent::Spawn(_)
             | JournalEvent::Despawn(_) => {}

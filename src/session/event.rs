@@ -183,6 +183,16 @@ pub enum Event<G: Game> {
         /// How many times that body has respawned.
         life: u32,
     },
+    /// One of this peer's bodies names a [platform](crate::Motion::with_platform) that in turn rides
+    /// it, directly or through others: let go of that platform. Such a ring would carry itself away,
+    /// so the body stays where it is for as long as it names the platform.
+    #[non_exhaustive]
+    Dislodged {
+        /// This peer's body.
+        object: ObjectId,
+        /// Its platform or its holder.
+        platform: ObjectId,
+    },
     /// An object has been handed over or adopted. Its new owner simulates it from now on.
     #[non_exhaustive]
     OwnerChanged {

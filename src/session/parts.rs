@@ -190,9 +190,9 @@ impl<G: Game> Parts<G> {
     /// Forgets a peer that was cut. `heir` adopts those of its objects that outlive it.
     pub(super) fn remove_peer(&mut self, peer: PeerId, heir: PeerId) {
         let adopted = self.objects.reassign_orphans(peer, heir);
+        self.combat.remove_peer(peer, heir, &self.objects);
         self.objects.remove_peer(peer);
         self.contacts.remove_peer(peer);
-        self.combat.remove_peer(peer);
         self.reporter().cues();
         for object in adopted {
             self.report_owner(object, heir);

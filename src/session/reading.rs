@@ -33,7 +33,9 @@ fn is_outdated<G: Game>(parts: &mut Parts<G>, status: Status, event: &Event<G>) 
     match *event {
         Event::Hurt { ref hit, .. } => !can_be_hurt(hit.target, hit.life),
         Event::Stomped { lower, life, .. } => !can_be_hurt(lower, life),
-        Event::HitProposed { ref hit, .. } => !parts.combat.proposal_read(hit.shot, hit.target),
+        Event::HitProposed { ref hit, .. } => {
+            !parts.route(|parts| parts.combat.proposal_read(hit, &parts.objects))
+        }
         Event::Requested { object, by } => {
             parts.objects.get_own(object).is_err() || !parts.holdback.has_peer(by)
         }
@@ -70,5 +72,5 @@ fn predict_knockback<G: Game>(
     };
     let reaction = Reaction::new().launch(knockback.along(direction)).lasting(knockback.time);
     // The weapon was checked with the config, so this cannot fail.
-    let _ = parts.objects.react(target, Some(shot), reaction, |peer| parts.mesh.round_trip(peer));
+    let _ = parts.predict_reaction(target, Some(shot), reaction);
 }

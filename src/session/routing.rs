@@ -8,13 +8,14 @@ use crate::combat::outbox::CombatOutput;
 use crate::config::Setting;
 use crate::contact::landing::LandingOutput;
 use crate::game::Game;
+use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::{self, Applied, JournalEvent};
 use crate::replication::message::EventMessage;
 use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
 use crate::roster::ledger::Change;
 use crate::roster::output::RosterOutput;
-use crate::values::{Departure, PeerId};
+use crate::values::{Departure, Error, ObjectId, PeerId, ShotId};
 
 impl<G: Game> Parts<G> {
     /// Runs `call`, and then carries out what the parts have decided until none has anything more
@@ -28,6 +29,25 @@ impl<G: Game> Parts<G> {
     /// Routes a call to the roster, if there is one.
     pub(super) fn route_roster<T>(&mut self, call: impl FnOnce(&mut Roster) -> T) -> Option<T> {
         self.route(|parts| parts.roster.as_mut().map(call))
+    }
+
+    /// Shows a reaction in this peer's picture, and has the bystanders show it too.
+    pub(super) fn predict_reaction(
+        &mut self,
+        object: ObjectId,
+        shot: Option<ShotId>,
+        reaction: Reaction,
+    ) -> Result<(), Error> {
+        self.objects.react(object, shot, reaction, |peer| self.mesh.round_trip(peer))?;
+        // A guess is not worth adding to a backlog.
+        if self.queueing().is_ok()
+            && let Some(body) = self.objects.get(object)
+        {
+            let round_trip = self.mesh.round_trip(body.owner);
+            self.combat.share_reaction((object, shot), reaction, round_trip, &self.objects);
+            self.carry_out();
+        }
+        Ok(())
     }
 
     pub(super) fn carry_out(&mut self) {
@@ -215,7 +235,8 @@ impl<G: Game> Parts<G> {
                 let mut wire = EventMessage::Combat(message);
                 for peer in self.holdback.peers() {
                     if timed && let EventMessage::Combat(message) = &mut wire {
-                        message.set_view_delay(self.objects.view_delay(peer));
+                        let is_drawn = !self.objects.is_stalled(peer);
+                        message.set_view_delay(is_drawn.then(|| self.objects.view_delay(peer)));
                     }
                     self.post(peer, &wire);
                 }
@@ -223,6 +244,15 @@ impl<G: Game> Parts<G> {
             }
             CombatOutput::Publish(verdict) => return self.publish(&JournalEvent::Verdict(verdict)),
             CombatOutput::Rule(ruling) => return self.publish(&JournalEvent::Ruling(ruling)),
+            CombatOutput::React { object, shot, reaction } => {
+                // It was checked on arrival, so this cannot fail.
+                let _ =
+                    self.objects.react(object, shot, reaction, |peer| self.mesh.round_trip(peer));
+                return;
+            }
+            CombatOutput::TakeBack { object, shot } => {
+                return self.objects.settle_reaction(object, shot, false);
+            }
             CombatOutput::Refused { shot, target } => Event::HitRefused { shot, target },
             CombatOutput::Fired(fired) => Event::Fired(fired),
             CombatOutput::Impact(impact) => Event::Impact(impact),

@@ -38,6 +38,7 @@ const KEYS: &[&str] = &[
     "min_cooldown",
     "redirects",
     "knockback",
+    "allies_only",
 ];
 
 /// One call of the builder, with its arguments.
@@ -81,6 +82,7 @@ impl Call {
             "sticks" => Self::of(Weapon::sticks, argument.seconds()?),
             "on_blast" => Self::of(Weapon::on_blast, argument.blast_response()?),
             "friendly_fire" => Self::of(Weapon::friendly_fire, argument.flag()?),
+            "allies_only" => Self::of(Weapon::allies_only, argument.flag()?),
             "active" => Self::of(Weapon::active, argument.seconds()?),
             "clashes" => Self::of(Weapon::clashes, argument.flag()?),
             "pierces" => Self::of(Weapon::pierces, argument.count()?),

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-/// Who decides first whether a projectile hit. The target's owner always has the last word.
+/// Whose screen decides whether an attack hits. The target's owner always has the last word.
 ///
 /// `docs/combat.md` has a timeline of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,8 +18,8 @@ pub enum Judge {
     /// The shooter claims what it hit on its own screen, and the target's owner rewinds to check.
     #[default]
     Shooter,
-    /// The target's owner advances the projectile by the lag and tests it on its own screen, so
-    /// what a player dodges there is dodged. Suits slow shots.
+    /// The attack hits what it is seen to hit on the screen of the target's owner, so what a player
+    /// dodges there is dodged. Suits slow shots, and attacks with a wind-up, such as a creep's.
     Target,
 }
 
@@ -89,6 +89,7 @@ pub struct Weapon {
     pub(crate) sticks: Option<Duration>,
     pub(crate) on_blast: BlastResponse,
     pub(crate) friendly_fire: bool,
+    pub(crate) allies_only: bool,
     /// How long a swing lasts.
     pub(crate) active: Duration,
     pub(crate) clashes: bool,
@@ -121,6 +122,7 @@ impl Weapon {
             sticks: None,
             on_blast: BlastResponse::Ignore,
             friendly_fire: false,
+            allies_only: false,
             active: Duration::ZERO,
             clashes: false,
             pierces: 0,
@@ -171,7 +173,7 @@ impl Weapon {
         Self { cooldown, ..self }
     }
 
-    /// Who decides first whether a projectile hit. Traces and swings are judged by the shooter.
+    /// Whose screen decides whether it hits. Default the shooter's.
     pub fn judge(self, judge: Judge) -> Self {
         Self { judge, ..self }
     }
@@ -201,6 +203,11 @@ impl Weapon {
     /// Lets it hit teammates, and lets its splash hit the shooter.
     pub fn friendly_fire(self, on: bool) -> Self {
         Self { friendly_fire: on, ..self }
+    }
+
+    /// Makes it hit only the shooter's teammates and pass through everyone else, as a heal does.
+    pub fn allies_only(self, on: bool) -> Self {
+        Self { allies_only: on, ..self }
     }
 
     /// Keeps a swing active for this long, at most 1 s. It moves with its shooter's body, and hits
@@ -250,8 +257,9 @@ impl Weapon {
     /// Launches a body that it hits at `velocity`, for `time`. The x is for a hit that points right,
     /// and is scaled by the x of the hit's direction. The y is the same for every direct hit.
     ///
-    /// The target's game gives its body [`Hit::knockback`](crate::Hit::knockback). The shooter's
-    /// session shows the launch as soon as it sees the hit, so that a combo can follow.
+    /// The target's game gives its body [`Hit::knockback`](crate::Hit::knockback). The shooter
+    /// and every bystander show the launch as soon as the shooter sees the hit, so that a combo can
+    /// follow.
     pub fn knockback(self, velocity: impl Into<[f32; 2]>, time: Duration) -> Self {
         Self { knockback: Some(Knockback { velocity: velocity.into(), time }), ..self }
     }

@@ -34,6 +34,7 @@ impl Weapon {
             sticks,
             on_blast,
             friendly_fire,
+            allies_only,
             active,
             clashes,
             pierces,
@@ -52,7 +53,7 @@ impl Weapon {
         let flight = (kind, power, lifetime, radius, gravity, drag, bounces, restitution);
         let firing = (cooldown, min_cooldown, firing_delay, pellets, spread, max_radius, active);
         let hits = (judge as u8, splash, sticks, on_blast, friendly_fire, clashes, pierces);
-        (flight, firing, hits, redirects, knockback)
+        (flight, firing, hits, redirects, knockback, allies_only)
     }
 
     pub(crate) fn validate(&self, name: &str, step: Step) -> Result<(), Error> {
@@ -85,8 +86,8 @@ impl Weapon {
         }
         need(!flies || !self.lifetime.is_zero(), "its lifetime must be above zero")?;
         need(
-            flies || (self.judge == Judge::Shooter && self.sticks.is_none() && self.bounces == 0),
-            "only a projectile can be target-judged, stick or bounce",
+            flies || (self.sticks.is_none() && self.bounces == 0),
+            "only a projectile can stick or bounce",
         )?;
         need(
             flies
@@ -109,6 +110,7 @@ impl Weapon {
             self.kind != Kind::Melee || (self.pierces, self.pellets) == (0, 1),
             "a swing cannot pierce or have pellets",
         )?;
+        need(!self.clashes || !self.allies_only, "a swing at allies cannot clash")?;
         need((1..=MOST_PELLETS).contains(&self.pellets), "it must have 1 to 64 pellets")?;
         need((0.0..=TAU).contains(&self.spread), "its spread must be from zero to a full turn")?;
         need(
@@ -122,8 +124,8 @@ impl Weapon {
         need(flies || self.redirects.is_none(), "only a projectile can be redirected")?;
         need(self.firing_delay <= BRIEF, "its firing delay must be at most 1 s")?;
         need(
-            self.firing_delay.is_zero() || self.judge == Judge::Target,
-            "only a target-judged weapon can have a firing delay",
+            self.firing_delay.is_zero() || (flies && self.judge == Judge::Target),
+            "only a target-judged projectile can have a firing delay",
         )
     }
 }

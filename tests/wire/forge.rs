@@ -59,10 +59,11 @@ pub fn verdict(shooter: ObjectId, target: ObjectId, tick: Tick) -> Fault {
 pub fn shot(shooter: ObjectId, tick: Tick, origin: [f32; 2], speed: f32) -> Fault {
     let delay = 0_u8;
     let view_delay = 0_u16;
+    let referee = shooter.creator();
     let data = 0_u8;
     let origin = fixed(origin, STEPS_PER_PIXEL);
     let velocity = fixed([0.0, -speed], SPEED_STEPS_PER_PIXEL);
-    let spawn = (shooter, GUN, short(tick), delay, origin, velocity, view_delay, data);
+    let spawn = (shooter, GUN, short(tick), delay, origin, velocity, view_delay, referee, data);
     Fault::Event(encode(&([0_u8, 0], spawn)))
 }
 

@@ -87,8 +87,18 @@ fn a_flight_that_would_overflow_is_malformed() {
 fn custom(r: &Range, weapon: WeaponId, radius: Option<f32>) -> Fault {
     let tick = (r.tick.number() as u16).to_le_bytes();
     let origin = r.own_muzzle.map(|part| (part * 16.0) as i32);
-    let spawn = (r.own, weapon, tick, 0_u8, origin, [0, -4 * GUN_SPEED as i32], 0_u16, 0_u8);
-    Fault::Event(encode(&([0_u8, 7], spawn, radius, [false; 3])))
+    let spawn = (
+        r.own,
+        weapon,
+        tick,
+        0_u8,
+        origin,
+        [0, -4 * GUN_SPEED as i32],
+        0_u16,
+        r.own.creator(),
+        0_u8,
+    );
+    Fault::Event(encode(&([0_u8, 7], spawn, radius, [false; 5])))
 }
 
 /// Says that the sender's first shot, `height` above its muzzle at this age, flies on upwards.

@@ -8,12 +8,13 @@ use crate::clock::Tick;
 use crate::codec::encode_game;
 use crate::combat::message::{Extras, ResumedShot, ShotSpawn, Take};
 use crate::combat::outbox::Outbox;
+use crate::combat::referee::Request;
 use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::course::within_speed;
 use crate::combat::shot::resume;
 use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::NewShot;
-use crate::combat::verdicts::{Verdicts, takes};
+use crate::combat::verdicts::Verdicts;
 use crate::config::Config;
 use crate::game::Data;
 use crate::object::history::Sample;
@@ -83,8 +84,10 @@ fn describe<D: Data>(
     encode_game(&mut Vec::new(), &spawn.data, Limit::ShotSize)
         .map_err(|_| Departure::OverLimit(Limit::ShotSize))?;
     let tick = spawn.tick.near(objects.tick());
-    let shooter = objects.get(spawn.shooter);
-    let team = shooter.and_then(|shooter| shooter.history.at_or_oldest(tick).snapshot.shape.team);
+    let team = match objects.get(spawn.shooter) {
+        Some(shooter) => shooter.history.at_or_oldest(tick).snapshot.shape.team,
+        None => objects.former_owners.find(spawn.shooter, id.peer, tick).and_then(|it| it.team),
+    };
     Ok(NewShot { id, spawn, extras, team })
 }
 
@@ -138,7 +141,8 @@ impl Admission {
                         by: new.spawn.shooter,
                         reflected: Some(new.id),
                     };
-                    takes::rule(take, false, objects, shots, out);
+                    let parent = shots.peek(lineage.parent);
+                    verdicts.requests.add(from, Request::Invalid(take), parent, objects.tick());
                 }
             }
         }
@@ -159,10 +163,10 @@ impl Admission {
         let tick = spawn.tick.near(now);
         let key = (from, spawn.shooter, spawn.weapon);
         let extras = new.extras.as_deref().copied().unwrap_or_default();
-        let shooter = objects.get(spawn.shooter).ok_or(Rejection::NotTheSendersBody)?;
-        let owned_then =
-            shooter.previous_owner.is_some_and(|(peer, until)| peer == from && tick <= until);
-        need(shooter.owner == from || owned_then, Rejection::NotTheSendersBody)?;
+        let shooter = objects.get(spawn.shooter);
+        let was_senders = shooter.is_some_and(|shooter| shooter.owner == from)
+            || objects.former_owners.find(spawn.shooter, from, tick).is_some();
+        need(was_senders, Rejection::NotTheSendersBody)?;
         need(tick - now <= i64::from(config.rate.0), Rejection::FromTheFuture)?;
         // A reflection has no cooldown. It hits nothing unless it is granted, once for each shot.
         let fired = extras.reflects.is_none();
@@ -175,7 +179,10 @@ impl Admission {
             )
             && allows(weapon, &extras);
         need(within, Rejection::BeyondItsWeapon)?;
-        let near = |point| is_near(shooter, config.step.float(point), 0.0, tick, config);
+        // Nothing is known of where a shooter was that its next owner has despawned.
+        let near = |point| {
+            shooter.is_none_or(|it| is_near(it, config.step.float(point), 0.0, tick, config))
+        };
         need(near(spawn.origin) && extras.centre.is_none_or(near), Rejection::FarFromItsShooter)?;
         if fired {
             self.cooldowns.start(key, tick + config.rate.whole_ticks(weapon.shortest_cooldown()));

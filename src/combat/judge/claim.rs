@@ -1,7 +1,5 @@
 //! The target's side of a shooter-judged hit: rewind, and check the claim.
 
-use glam::Vec2;
-
 use super::cover::{is_covered, was_in_sight};
 use super::path::{claimed_leg, is_beyond_a_wall, rounding};
 use crate::clock::{MatchTime, Tick};
@@ -57,6 +55,7 @@ pub(super) fn receive<D: Data>(
         return;
     }
     shot.state.see(target, Some(claim.age));
+    shot.state.award(target);
     if let Some(body) = scene.objects.get(target) {
         let seen = claim.sample_tick.near(scene.tick());
         shot.state.pin(target, &body.history.at_or_oldest(seen).snapshot);
@@ -103,17 +102,6 @@ fn has_teleported_by_itself(then: &Snapshot, now: &Snapshot) -> bool {
     teleports > carried.into()
 }
 
-/// Where a rider is in `tick`, if its platform has teleported since the snapshot. A shooter that has
-/// seen the teleport draws the rider there, before the rider's own states say so.
-fn carried_to(rider: &Snapshot, tick: Tick, scene: &Scene<'_>) -> Option<Vec2> {
-    let ride = rider.ride?;
-    let step = scene.config.step;
-    let mut states = scene.objects.get(ride.platform)?.history.since(tick).map(|it| &it.snapshot);
-    let under = states.find(|it| ride.is_teleport_away_from(it))?;
-    let is_carried = rider.shape.stacks_on(&under.shape).is_none();
-    is_carried.then(|| step.float(under.position) + step.float(ride.offset))
-}
-
 /// Rewinds the target to the moment that the shooter saw, or as near to it as the rewind cap
 /// allows, and tests the claimed leg against it.
 fn check<'a, D: Data>(
@@ -130,7 +118,7 @@ fn check<'a, D: Data>(
     let shot = shot.ok_or(if capped { Denial::TooOld } else { Denial::Invalid })?;
     let present = body.history.newest();
     let then = body.history.at_or_oldest(sample_tick);
-    if shot.state.is_removed() {
+    if shot.state.is_removed() || shot.state.is_set_aside() {
         return Err(Denial::Gone);
     } else if then.snapshot.discontinuities.life != present.snapshot.discontinuities.life {
         return Err(Denial::EarlierLife);
@@ -158,8 +146,11 @@ fn check<'a, D: Data>(
     };
     let shot_tick = shot.tick_at(claim.age);
     let near_point = |place| config.wrap.nearest(place, point);
-    let own_place = near_point(body.history.moment(time, config.step).position);
-    let centre = (carried_to(&sample.snapshot, shot_tick, scene).map(near_point))
+    let moment = body.history.moment(time, config.step);
+    let own_place = near_point(moment.position);
+    // A rider is drawn on the shooter's picture of its platform, unless it is still stepping on.
+    let carried = claim.reference.and_then(|it| it.frame(config).place_at(&moment, config.step));
+    let centre = (carried.map(near_point))
         .filter(|carried| carried.distance(point) < own_place.distance(point))
         .unwrap_or(own_place);
     let drift = slack as f32 * top_speed(body, scene.horizon().tick() - slack as i64, config);
@@ -175,10 +166,19 @@ fn check<'a, D: Data>(
         .filter(|_| shot.may_hit(body.id, &sample.snapshot))
         .ok_or(if capped { Denial::TooOld } else { Denial::Missed })?;
     let lagging = (time - slack).tick().max(scene.horizon().tick());
+    // Between two riders only their platform matters, but from outside a rider is where it really was.
+    let platforms = [shot.reference(), claim.reference].map(|it| it.map(|it| it.platform));
+    let is_outside = platforms[0] != platforms[1] && own_place.distance(centre) <= reach;
+    let hitbox = if is_outside { hitbox.moved(own_place - centre) } else { hitbox };
     if is_covered(point, hitbox, reach, shot_tick, scene)
         && !was_in_sight(point, hitbox, body, lagging..=sample.tick, shot_tick, scene)
     {
         return Err(Denial::Covered);
+    }
+    // On this screen a projectile has passed the body a little before its claim comes.
+    let passed = body.history.at_or_oldest(shot_tick.max(shot.arrived));
+    if shot.weapon.kind == Kind::Projectile && !passed.snapshot.shape.hittable {
+        return Err(Denial::Unhittable);
     }
     let centre = point - config.step.float(claim.offset);
     let touch = Touch { time: 0.0, part, point, centre, hitbox };

@@ -1,53 +1,58 @@
 //! This peer as a target: it admits other peers' shots, and finds their hits on its own bodies.
 //!
-//! A shooter-judged hit is checked in `claim`, a target-judged one is found in `sweep` and held up
-//! against third bodies in `occlusion`, and a blast is judged in `splash`. `path` holds a shooter's
-//! word against this peer's own flight of the shot, and `cover` against its level.
+//! A shooter-judged hit is checked in `claim`, a target-judged one is found in `screen` and asked
+//! after in `queries`, and a blast is judged in `splash`. `path` holds a shooter's word against this
+//! peer's own flight of the shot, and `cover` against its level.
 
 mod admit;
 mod claim;
 mod cover;
-mod occlusion;
 mod path;
+mod queries;
+pub(super) mod screen;
 pub(super) mod splash;
-mod sweep;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::meeting::{Evidence, meet};
 use super::message::{Blast, HitClaim, Message, Query, Steer, Take};
 use super::outbox::Outbox;
+use super::referee::Request;
 use super::report::Denial;
 use super::scene::Scene;
-use super::shot::flight::Stop;
-use super::shot::state::Outcome;
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
-use super::verdicts::{Verdicts, takes};
+use super::verdicts::Verdicts;
 use crate::clock::Tick;
 use crate::config::Config;
 use crate::game::Data;
 use crate::object::Objects;
 use crate::values::{Departure, Limit, PeerId, ShotId};
 use admit::{Admission, MOST_SHOTS, Rejection};
-use occlusion::Occlusion;
-use sweep::Sweep;
 
 pub(super) struct Target<D> {
     pub(super) admission: Admission,
     /// Follow-ups that wait for the level, with their sender and time of arrival.
     inbox: VecDeque<(PeerId, Tick, Message<D>)>,
-    /// Queries wait until their shots have been flown and their hits are no longer deferred.
+    /// Queries wait until their shots have gone past on this screen, and blasts until they have got there.
     queries: Vec<(PeerId, Query)>,
-    sweep: Sweep,
-    occlusion: Occlusion,
+    blasts: Vec<Blast>,
 }
 
 impl<D: Data> Target<D> {
     pub(super) fn new(config: Arc<Config>) -> Self {
-        let (inbox, queries, sweep, occlusion) = Default::default();
-        Self { admission: Admission::new(config), inbox, queries, sweep, occlusion }
+        let (inbox, queries, blasts) = Default::default();
+        Self { admission: Admission::new(config), inbox, queries, blasts }
+    }
+
+    /// Whether more of a peer's messages wait than an honest one can cause.
+    fn is_crowded_by(&self, peer: PeerId, verdicts: &Verdicts<D>) -> bool {
+        if self.inbox.len() + self.queries.len() + verdicts.requests.len() < MOST_SHOTS {
+            return false;
+        }
+        let follow_ups = self.inbox.iter().filter(|(sender, ..)| *sender == peer).count();
+        let queries = self.queries.iter().filter(|(sender, _)| *sender == peer).count();
+        follow_ups + queries + verdicts.requests.count_from(peer) >= MOST_SHOTS
     }
 
     pub(super) fn receive(
@@ -59,11 +64,10 @@ impl<D: Data> Target<D> {
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) -> Result<(), Departure> {
-        let crowded = self.inbox.len() >= MOST_SHOTS
-            && self.inbox.iter().filter(|(sender, ..)| *sender == from).count() >= MOST_SHOTS;
-        if shots.of(from).len() >= MOST_SHOTS || crowded {
+        if shots.of(from).len() >= MOST_SHOTS || self.is_crowded_by(from, verdicts) {
             return Err(Departure::OverLimit(Limit::Projectiles));
         }
+        let owns = |body| objects.get(body).is_some_and(|body| body.owner == from);
         match message {
             Message::Spawn(spawn) => {
                 self.admission.spawn(from, (spawn, None), objects, shots, verdicts, out)?;
@@ -74,14 +78,31 @@ impl<D: Data> Target<D> {
             Message::Resume { next, shots: resumed } => {
                 admit::resume(from, (next, resumed), objects, shots, verdicts, out)?;
             }
-            Message::Catch { shot, by } => {
-                let valid = objects.get(by).is_some_and(|body| body.owner == from);
-                takes::rule(Take { shot, by, reflected: None }, valid, objects, shots, out);
+            Message::Catch { shot, by, picks_up } if owns(by) => {
+                let take = Take { shot, by, reflected: None };
+                let request = if picks_up { Request::PickUp(take) } else { Request::Take(take) };
+                verdicts.requests.add(from, request, shots.peek(shot), objects.tick());
+                verdicts.requests.rule(objects, shots, out);
             }
-            Message::ViewDelays(delays) if delays.len() > Limit::Peers.max() => {
-                return Err(Departure::Malformed);
+            Message::Bid(bid) if owns(bid.body) => {
+                verdicts.requests.add(
+                    from,
+                    Request::Bid(bid),
+                    shots.peek(bid.shot),
+                    objects.tick(),
+                );
             }
-            Message::ViewDelays(delays) => shots.of(from).view_delays = delays.into(),
+            // The body has changed hands since, or is gone.
+            Message::Catch { .. } | Message::Bid(_) => {}
+            Message::Blast(blast) => {
+                let is_new = self.blasts.iter().all(|waiting| waiting.shot != blast.shot);
+                if is_new && shots.peek(blast.shot).is_some_and(|shot| shot.referee == from) {
+                    self.blasts.push(blast);
+                }
+            }
+            Message::React(foreseen) => {
+                verdicts.reactions.receive(from, *foreseen, objects, out)?
+            }
             Message::Deny { shot, target, reason } => {
                 verdicts.denied(from, (shot, target), reason, objects, shots, out);
             }
@@ -94,10 +115,10 @@ impl<D: Data> Target<D> {
     }
 
     pub(super) fn has_follow_ups(&self) -> bool {
-        !self.inbox.is_empty() || !self.queries.is_empty()
+        !self.inbox.is_empty() || !self.queries.is_empty() || !self.blasts.is_empty()
     }
 
-    /// Acts on the shooters' word about what has become of their shots, and on deferred hits.
+    /// Acts on the shooters' word about what has become of their shots, and on the blasts that are due.
     pub(super) fn follow_up(
         &mut self,
         scene: &Scene<'_>,
@@ -109,30 +130,30 @@ impl<D: Data> Target<D> {
             match message {
                 Message::Claim(claim) => claim::receive(peer, &claim, scene, shots, verdicts, out),
                 Message::Query(query) => self.queries.push((peer, query)),
-                Message::Blast(Blast { number, .. })
-                | Message::Redirect { number, .. }
+                Message::Redirect { number, .. }
                 | Message::Steer(Steer { number, .. })
                 | Message::End { number } => {
                     if let Some(shot) = shots.get(ShotId { peer, number }) {
-                        self.change(shot, &message, scene, out);
+                        self.change(shot, &message, scene);
                     }
                 }
                 _ => {}
             }
         }
-        self.occlusion.retry(scene, shots, &mut verdicts.proposals, out);
+        self.blasts.retain(|blast| {
+            let Some(shot) = shots.get(blast.shot) else { return false };
+            // Whether a body gets the direct hit or the splash depends on the answer to its bid.
+            let waits = splash::is_early(shot, blast) || verdicts.bids.has_any_on(blast.shot);
+            if !waits {
+                splash::receive(shot, *blast, scene, out);
+            }
+            waits
+        });
     }
 
     /// Makes a change that a shot's owner has made, if its weapon allows it.
-    fn change(
-        &mut self,
-        shot: &mut TrackedShot<D>,
-        message: &Message<D>,
-        scene: &Scene<'_>,
-        out: &mut Outbox<D>,
-    ) {
+    fn change(&mut self, shot: &mut TrackedShot<D>, message: &Message<D>, scene: &Scene<'_>) {
         match *message {
-            Message::Blast(blast) => splash::receive(shot, blast, scene, out),
             Message::End { .. } => shot.remove(scene.objects),
 
             // It waits at a body, and so no longer follows its owner's flight.
@@ -147,29 +168,6 @@ impl<D: Data> Target<D> {
         }
     }
 
-    /// Flies another peer's shot up to this tick, and gives what stopped it, if that was no body.
-    pub(super) fn fly(
-        &mut self,
-        shot: &mut TrackedShot<D>,
-        scene: &Scene<'_>,
-        verdicts: &mut Verdicts<D>,
-        out: &mut Outbox<D>,
-    ) -> Option<Stop> {
-        let stop = self.sweep.fly(shot, scene);
-        while shot.state.can_hit()
-            && let Some((body, hit)) = self.sweep.first_hit(shot, scene)
-        {
-            shot.state.see(body.id, None);
-            shot.state.pin(body.id, &body.history.at_or_oldest(hit.time.tick()).snapshot);
-            let mut meeting = hit.touch.meeting(body.id);
-            meeting.point = body.seen.drawn.position + meeting.offset;
-            meet(shot, meeting, Evidence::Seen, scene.objects, out);
-            self.occlusion.check(shot, body, hit, scene, &mut verdicts.proposals, out);
-        }
-        stop
-    }
-
-    /// Tells each shooter that asks about a hit which was not found here that it never will be.
     pub(super) fn answer_queries(
         &mut self,
         scene: &Scene<'_>,
@@ -177,37 +175,8 @@ impl<D: Data> Target<D> {
         verdicts: &mut Verdicts<D>,
         out: &mut Outbox<D>,
     ) {
-        let objects = scene.objects;
-        self.queries.retain(|&(peer, Query { number, target, judge, age, point })| {
-            let id = ShotId { peer, number };
-            if self.occlusion.has_deferred(id, target) {
-                return true;
-            }
-            let shot = shots.get(id).filter(|_| objects.get(target).is_some());
-            let outcome = shot.as_ref().and_then(|shot| shot.state.outcome(target));
-            if let Some(shot) =
-                shot.filter(|_| outcome.is_none() && objects.get_own(target).is_ok())
-            {
-                shot.state.judge(target, Outcome::Missed);
-            }
-            let found = outcome == Some(Outcome::Struck)
-                || (outcome.is_none() && verdicts.proposals.contains(id, target));
-            if judge == objects.me() && !found {
-                let point = scene.config.step.float(point);
-                let reason = match shots.peek(id) {
-                    Some(shot) if path::is_beyond_a_wall(shot, age, point, scene) => {
-                        Denial::LevelsDiffer
-                    }
-                    _ => Denial::Missed,
-                };
-                verdicts.deny(id, target, reason, out);
-            }
-            false
-        });
-    }
-
-    pub(super) fn remove_peer(&mut self, peer: PeerId) {
-        self.inbox.retain(|(from, ..)| *from != peer);
+        self.queries
+            .retain(|&(peer, query)| !queries::answer(peer, query, scene, shots, verdicts, out));
     }
 
     /// Drops the follow-ups that have waited since before `stale`, as they do while a game runs no
@@ -228,5 +197,6 @@ impl<D: Data> Target<D> {
             }
         }
         self.admission.cooldowns.forget_before(stale);
+        self.blasts.retain(|blast| blast.tick.near(stale) >= stale);
     }
 }

@@ -11,9 +11,16 @@ use crate::combat::shot::tracked::TrackedShot;
 use crate::combat::touch::{Touch, blast_strength};
 use crate::combat::verdicts::proposals::{FoundHit, Proposals};
 use crate::game::Data;
+use crate::object::history::Moment;
 use crate::object::snapshot::Snapshot;
+use crate::weapon::Judge;
 
-/// Sets another peer's shot off where its owner says.
+/// Whether the shot has yet to get to its blast on this screen, where its target judges it.
+pub(super) fn is_early<D: Data>(shot: &TrackedShot<D>, blast: &Blast) -> bool {
+    shot.judge == Judge::Target && shot.state.is_flying() && shot.flight.age < blast.age
+}
+
+/// Sets a shot off where its referee says.
 pub(super) fn receive<D: Data>(
     shot: &mut TrackedShot<D>,
     blast: Blast,
@@ -21,14 +28,39 @@ pub(super) fn receive<D: Data>(
     out: &mut Outbox<D>,
 ) {
     let Some(radius) = shot.weapon.splash.filter(|_| shot.state.can_blow()) else { return };
-    let point = scene.config.step.float(blast.point);
+    let config = scene.config;
+    let sent = config.step.float(blast.point);
+    let here = blast.reference.and_then(|it| scene.objects.frame_of_platform(it.platform));
+    let shown = match blast.reference.zip(here) {
+        Some((there, here)) if blast.is_aboard => {
+            config.wrap.inside(sent + here.origin - there.frame(config).origin)
+        }
+        _ => sent,
+    };
+    let end = FlightEnd { point: shown, age: blast.age, ..shot.end_here(blast.cause) };
+    shot.blow_up(end, scene.objects, out);
+
     let tick = blast.tick.near(scene.tick());
-    shot.blow_up(FlightEnd::at(point, blast.cause), scene.objects, out);
-    let time = MatchTime::from(tick) - blast.view_delay.ticks();
-    out.explosions.push_back(Explosion { shot: shot.id, point, radius, tick, time });
+    let view_delay = blast.view_delay.ticks();
+    let (point, time, reference) = match shot.judge {
+        Judge::Shooter => {
+            (sent, view_delay.map(|delay| MatchTime::from(tick) - delay), blast.reference)
+        }
+        Judge::Target => (shown, view_delay.map(|_| scene.tick().into()), None),
+    };
+    let layers = shot.layers();
+    out.explosions.push_back(Explosion {
+        shot: shot.id,
+        point,
+        radius,
+        tick,
+        time,
+        reference,
+        layers,
+    });
 }
 
-/// Proposes a hit for each own body that was within the blast, as the shooter saw it.
+/// Proposes a hit for each own body that was within the blast, as its judge saw it.
 pub(crate) fn judge<D: Data>(
     shot: &mut TrackedShot<D>,
     blast: Explosion,
@@ -36,7 +68,15 @@ pub(crate) fn judge<D: Data>(
     proposals: &mut Proposals<D>,
     out: &mut Outbox<D>,
 ) {
-    let time = if scene.compensate { scene.capped(blast.time) } else { scene.tick().into() };
+    let Some(seen_at) = blast.time else { return };
+    let seen_at = if scene.compensate { seen_at } else { scene.tick().into() };
+    let time = scene.capped(seen_at);
+    let step = scene.config.step;
+    // A rider is where the judge's picture of its platform has it.
+    let frame = blast.reference.map(|reference| reference.frame(scene.config));
+    let place = |moment: &Moment<'_>| {
+        frame.and_then(|frame| frame.place_at(moment, step)).unwrap_or(moment.position)
+    };
     let strongest = |snapshot: &Snapshot, centre: Vec2| {
         (snapshot.hitboxes(scene.config))
             .map(|(part, rect)| (part, rect.moved(centre)))
@@ -44,20 +84,18 @@ pub(crate) fn judge<D: Data>(
             .max_by(|a, b| a.0.total_cmp(&b.0))
     };
     for body in scene.objects.all_own() {
-        let seen = body
-            .history
-            .moment(if scene.compensate { blast.time } else { time }, scene.config.step);
+        let seen = body.history.moment(seen_at, step);
         let earlier = &seen.sample.snapshot;
         let present = body.history.newest().snapshot.discontinuities;
-        let moment = body.history.moment(time, scene.config.step);
+        let moment = body.history.moment(time, step);
         let mut time = time;
         let mut snapshot = &moment.sample.snapshot;
-        let mut centre = moment.position;
+        let mut centre = place(&moment);
         // No rewind crosses a teleport, so a body that has made one since must be within the blast
         // both where it was and where it came out.
         if earlier.discontinuities != present {
             if earlier.discontinuities.life != present.life
-                || strongest(earlier, seen.position).is_none()
+                || strongest(earlier, place(&seen)).is_none()
             {
                 continue;
             }
@@ -66,7 +104,7 @@ pub(crate) fn judge<D: Data>(
             if let Some(out) = out.filter(|_| snapshot.discontinuities != present) {
                 time = out.tick.into();
                 snapshot = &out.snapshot;
-                centre = scene.config.step.float(snapshot.position);
+                centre = place(&body.history.moment(time, step));
             }
         }
         if shot.may_splash(body.id, snapshot)

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
-use crate::clock::Eighths;
 use crate::codec::{encode_game, read_back};
-use crate::combat::message::{Extras, Lineage, Message, ShotSpawn, Verdict, ViewDelays};
+use crate::combat::message::{Extras, Lineage, Message, ShotSpawn, Verdict, ViewDelay};
 use crate::combat::outbox::{CombatOutput, Outbox};
+use crate::combat::referee::choice;
 use crate::combat::shot::Shot;
 use crate::combat::shot::cooldown::Cooldowns;
 use crate::combat::shot::store::ShotStore;
@@ -21,9 +22,6 @@ use crate::object::Objects;
 use crate::values::{Error, Limit, ObjectId, PeerId, ShotId, WeaponId};
 use crate::weapon::{Judge, Weapon};
 
-/// View delays are sent again once one has moved by this many ticks, in which a runner covers about
-/// a pixel.
-const DELAY_DRIFT: f64 = 0.25;
 /// The longest cooldown of one shot, as of a weapon.
 const LONGEST_COOLDOWN: Duration = Duration::from_secs(60);
 /// A velocity that the game has scaled to the weapon's speed may exceed it by this factor.
@@ -37,17 +35,6 @@ struct PendingShot<D> {
     centre: Vec2,
 }
 
-/// This peer's view delays, if there are third peers and the ones that were `sent` are out of date.
-fn new_view_delays(sent: &[(PeerId, Eighths)], objects: &Objects) -> Option<ViewDelays> {
-    let delay = |peer| (peer, Eighths::from_ticks(objects.view_delay(peer)));
-    let delays: ViewDelays = objects.other_peers().map(delay).collect();
-    let same = |(a, b): (&(PeerId, Eighths), &(PeerId, Eighths))| {
-        a.0 == b.0 && (a.1.ticks() - b.1.ticks()).abs() <= DELAY_DRIFT
-    };
-    let known = sent.len() == delays.len() && sent.iter().zip(&delays).all(same);
-    (delays.len() > 1 && !known).then_some(delays)
-}
-
 /// Checks a number of the game's that must be from zero to `max`.
 fn at_most(what: &'static str, value: f32, max: f32) -> Result<f32, Error> {
     match value {
@@ -58,11 +45,13 @@ fn at_most(what: &'static str, value: f32, max: f32) -> Result<f32, Error> {
     }
 }
 
-pub(super) fn check_velocity(velocity: Vec2, weapon: &Weapon) -> Result<Vec2, Error> {
-    let speed = velocity.length();
+fn check_speed(speed: f32, weapon: &Weapon) -> Result<f32, Error> {
     let rounded = (weapon.power..=weapon.power * GAME_ROUNDING).contains(&speed);
-    at_most("the shot's speed", if rounded { weapon.power } else { speed }, weapon.power)?;
-    Ok(velocity)
+    at_most("the shot's speed", if rounded { weapon.power } else { speed }, weapon.power)
+}
+
+pub(super) fn check_velocity(velocity: Vec2, weapon: &Weapon) -> Result<Vec2, Error> {
+    check_speed(velocity.length(), weapon).map(|_| velocity)
 }
 
 /// The velocity and the cooldown of a shot that keeps within its weapon's bounds.
@@ -72,10 +61,9 @@ fn check<D>(shot: &Shot<D>, weapon: &Weapon) -> Result<(Vec2, Duration), Error> 
     }
     let aim = (shot.aim / shot.aim.abs().max_element()).try_normalize();
     let aim = aim.ok_or(Error::NotPositive { what: "the length of the shot's aim" })?;
-    let what = "the shot's speed";
-    let power = at_most(what, shot.power.unwrap_or(weapon.power), weapon.power)?;
+    let power = check_speed(shot.power.unwrap_or(weapon.power), weapon)?;
     if power == 0.0 {
-        return Err(Error::NotPositive { what });
+        return Err(Error::NotPositive { what: "the shot's speed" });
     }
     at_most("the shot's radius", shot.radius.unwrap_or(0.0), weapon.largest_radius())?;
     let cooldown = shot.cooldown.unwrap_or(weapon.cooldown);
@@ -126,7 +114,8 @@ impl<D: Data> Trigger<D> {
     ) -> Result<Option<ShotId>, Error> {
         let config = self.config.clone();
         let tick = objects.open_tick();
-        let body = objects.get_own(shooter)?.seen.confirmed;
+        let entity = objects.get_own(shooter)?;
+        let body = entity.seen.confirmed;
         let weapon = config.weapons.get(&shot.weapon).ok_or(Error::UnknownWeapon(shot.weapon))?;
         let origin = config
             .wrap
@@ -154,12 +143,15 @@ impl<D: Data> Trigger<D> {
             delay,
             origin: config.step.fix(origin),
             velocity: config.step.for_speed().fix(velocity),
-            view_delay: Eighths::default(),
+            view_delay: ViewDelay::default(),
+            referee: objects.me(),
             data,
         };
         let extras = Extras {
             radius: shot.radius.filter(|&radius| radius != weapon.radius),
             drift: (weapon.clashes && !weapon.active.is_zero()).then_some(body.snapshot.velocity),
+            layers: shot.layers,
+            reference: objects.frame_under(entity).map(|frame| frame.reference(&config)),
             ..Extras::default()
         };
         let extras = (extras != Extras::default()).then(|| Box::new(extras));
@@ -177,7 +169,8 @@ impl<D: Data> Trigger<D> {
         shots: &mut ShotStore<D>,
     ) -> Result<ShotId, Error> {
         let config = self.config.clone();
-        let body = objects.get_own(hit.target)?.seen.confirmed;
+        let entity = objects.get_own(hit.target)?;
+        let body = entity.seen.confirmed;
         let weapon = config.weapons.get(&hit.weapon).filter(|weapon| weapon.redirects.is_some());
         let weapon = weapon.filter(|_| hit.splash.is_none());
         let velocity = check_velocity(velocity, weapon.ok_or(Error::NotRedirectable(hit.weapon))?)?;
@@ -191,7 +184,8 @@ impl<D: Data> Trigger<D> {
             delay: 0,
             origin: config.step.fix(near.nearest(body.position + config.step.float(hit.offset))),
             velocity: config.step.for_speed().fix(velocity),
-            view_delay: Eighths::default(),
+            view_delay: ViewDelay::default(),
+            referee: objects.me(),
             data: hit.data.clone(),
         };
         let parent = shots.peek(hit.shot);
@@ -199,6 +193,8 @@ impl<D: Data> Trigger<D> {
         let extras = Extras {
             radius: parent.and_then(|parent| parent.extras.as_ref()?.radius),
             reflects: Some(Lineage { parent: hit.shot, original }),
+            layers: parent.and_then(TrackedShot::layers),
+            reference: objects.frame_under(entity).map(|frame| frame.reference(&config)),
             ..Extras::default()
         };
         let new =
@@ -249,20 +245,25 @@ impl<D: Data> Trigger<D> {
             } else if new.spawn.origin != step.fix(centre) {
                 new.extras.get_or_insert_default().centre = Some(step.fix(centre));
             }
-            let own = shots.of(objects.me());
-            let timed = weapon.judge == Judge::Target;
-            if timed && let Some(delays) = new_view_delays(&own.view_delays, objects) {
-                own.view_delays = delays.as_slice().into();
-                out.broadcast(Message::ViewDelays(delays));
-            }
-            own.next += u32::from(new.count(weapon));
-            let message = match new.extras.clone() {
-                Some(extras) => Message::CustomSpawn(new.spawn.clone(), extras),
-                None => Message::Spawn(new.spawn.clone()),
-            };
-            out.push(CombatOutput::Broadcast { message, timed });
+            shots.of(objects.me()).next += u32::from(new.count(weapon));
+            let mut sent = new.clone();
+            let mut began = SmallVec::<[ShotId; 1]>::new();
             for pellet in new.pellets(weapon, step) {
-                if let Some(shot) = shots.insert(pellet, objects) {
+                began.extend(shots.insert(pellet, objects).map(|shot| shot.id));
+            }
+            // One referee decides for all pellets, and is chosen by the middle one.
+            if let Some(middle) = began.get(began.len() / 2).and_then(|&id| shots.peek(id)) {
+                sent.spawn.referee = choice::referee_for(middle, level, objects);
+            }
+            let referee = sent.spawn.referee;
+            let message = match sent.extras {
+                Some(extras) => Message::CustomSpawn(sent.spawn, extras),
+                None => Message::Spawn(sent.spawn),
+            };
+            out.push(CombatOutput::Broadcast { message, timed: weapon.judge == Judge::Target });
+            for id in began {
+                if let Some(shot) = shots.get(id) {
+                    shot.referee = referee;
                     verdicts.shot_began(shot, objects, out);
                 }
             }

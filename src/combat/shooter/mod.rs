@@ -8,8 +8,7 @@ use glam::Vec2;
 use super::message::{Cause, Message, Steer};
 use super::outbox::{Explosion, Outbox};
 use super::scene::Scene;
-use super::shot::ending::FlightEnd;
-use super::shot::store::PeerShots;
+use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use super::touch::blast_strength;
 use crate::game::Data;
@@ -44,15 +43,25 @@ pub(super) fn steer<D: Data>(
     Ok(true)
 }
 
-/// Pushes or sets off the own shots that a blast reaches.
+/// Pushes the own shots that a blast reaches, and sets off those that this peer referees.
 pub(super) fn react_to_blast<D: Data>(
     blast: Explosion,
-    own: &mut PeerShots<D>,
+    shots: &mut ShotStore<D>,
     scene: &Scene<'_>,
     out: &mut Outbox<D>,
 ) {
-    for shot in own.live_mut().filter(|shot| shot.state.is_flying() && shot.flight.age > 0) {
-        let at = shot.flight.position();
+    let me = scene.objects.me();
+    for shot in shots.live_mut().filter(|shot| shot.state.is_flying() && shot.flight.age > 0) {
+        let decider = match shot.weapon.on_blast {
+            BlastResponse::Ignore => continue,
+            BlastResponse::Push(_) => shot.id.peer,
+            BlastResponse::Detonate => shot.referee,
+        };
+        if decider != me || !shot.shares_layers(blast.layers) {
+            continue;
+        }
+        let end = shot.end_here(Cause::Blast);
+        let at = end.point;
         match (shot.weapon.on_blast, blast_strength(blast, Rect::new(at, Vec2::ZERO), scene)) {
             (BlastResponse::Push(speed), Some(strength)) => {
                 let push = scene.config.wrap.shortest(at - blast.point).normalize_or_zero()
@@ -62,9 +71,7 @@ pub(super) fn react_to_blast<D: Data>(
                 shot.redirect(flight);
                 out.broadcast(Message::Redirect { number: shot.id.number, flight });
             }
-            (BlastResponse::Detonate, Some(_)) => {
-                shot.end(FlightEnd::at(at, Cause::Blast), scene.objects, out);
-            }
+            (BlastResponse::Detonate, Some(_)) => shot.end(end, scene.objects, out),
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::blend::Blend;
 use super::flight::Flight;
 use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
@@ -13,17 +14,15 @@ use crate::values::{ObjectId, Step};
 use crate::weapon::BlastResponse;
 
 /// How long another peer's shot waits at a body for word of it, in seconds. That word takes a round
-/// trip and a held verdict, and never comes if a third peer was wrongly thought to be in the way.
-const LONGEST_HOLD: i64 = 2;
+/// trip to the referee and a held verdict.
+const LONGEST_HOLD: i64 = 3;
 /// A speed may exceed its weapon's by this factor and a step, which is what rounding can add.
 const SPEED_ROUNDING: f32 = 1.001;
 
 impl<D: Data> TrackedShot<D> {
-    /// Ends the states that have run out, and checks a muzzle that its owner could not.
+    /// Ends the states that have run out, checks a muzzle that its owner could not, and lets a
+    /// new shot enter the screen.
     pub(crate) fn begin_tick(&mut self, scene: &Scene<'_>) {
-        if !scene.compensate {
-            self.lag = 0.0;
-        }
         if let Some(centre) = self.extras.as_mut().and_then(|extras| extras.centre.take()) {
             let step = self.config.step;
             let origin =
@@ -32,6 +31,9 @@ impl<D: Data> TrackedShot<D> {
             if self.flight.age == 0 {
                 self.restart(self.flight.turned(self.origin(), self.flight.velocity()));
             }
+        }
+        if self.is_entering {
+            self.enter(scene);
         }
         match self.state.phase() {
             ShotPhase::Held { until: Some(until), .. } if scene.tick() >= until => {
@@ -85,6 +87,16 @@ impl<D: Data> TrackedShot<D> {
                 let kept = self.config.rate.whole_ticks(self.config.timeout);
                 self.forget_at = self.forget_at.max(self.tick_at(self.last_age) + kept);
             }
+        }
+    }
+
+    /// Goes back to an earlier age, so that the flight from there is judged and ended anew.
+    pub(crate) fn fly_again(&mut self, age: u32, scene: &Scene<'_>) {
+        let flown = self.replay(self.flight.age, scene).take_while(|(_, then)| then.age <= age);
+        let then = flown.last().map_or(self.spawn.flight(self.config.step), |(_, then)| then);
+        self.redirect(then);
+        if let Some(blend) = &mut self.drawing.blend {
+            **blend = Blend::default();
         }
     }
 

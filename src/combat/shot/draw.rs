@@ -24,11 +24,11 @@ fn places<D: Data>(shot: &TrackedShot<D>, objects: &Objects) -> Option<[Vec2; 2]
         ShotPhase::Flying if shot.flight.age as f32 > late => {
             let previous = shot.config.wrap.nearest(shot.drawing.previous, shot.flight.position());
             let back = (shot.flight.position() - previous) * late;
-            Some([shot.flight.position() - back, previous - back])
+            Some([shot.flight.position(), previous].map(|place| place - back + shot.drawing.shift))
         }
         // A reflection is drawn from its first tick, in the place of the shot before it.
-        ShotPhase::Flying if shot.lineage().is_some() => Some([shot.origin(); 2]),
-        ShotPhase::Lingering { .. } => Some([shot.flight.position(); 2]),
+        ShotPhase::Flying if shot.lineage().is_some() => Some([shot.shown_origin(); 2]),
+        ShotPhase::Lingering { stop, .. } => Some([shot.shown_stop(stop); 2]),
         ShotPhase::Held { body, offset, .. } if shot.drawing.blend.is_some() => on(body, offset),
         ShotPhase::Stuck { anchor: Anchor::Level(point), .. } => Some([point; 2]),
         ShotPhase::Stuck { anchor: Anchor::Body { body, offset, .. }, .. } => on(body, offset),
@@ -36,9 +36,10 @@ fn places<D: Data>(shot: &TrackedShot<D>, objects: &Objects) -> Option<[Vec2; 2]
     }
 }
 
-/// Moves the picture of a shot that can be redirected on by a tick. The picture slides along a wall,
-/// and never goes behind one.
+/// Moves a shot's picture on by a tick. It never goes behind a wall, and that of a shot that can be
+/// redirected slides along one.
 pub(crate) fn move_picture<D: Data>(shot: &mut TrackedShot<D>, scene: &Scene<'_>) {
+    shot.drawing.shift = shot.shift_at(shot.flight.position(), scene);
     if shot.drawing.blend.is_none() {
         return;
     }
@@ -86,7 +87,7 @@ pub(crate) fn projectile<'a, D: Data>(
         smooth_position: smooth.into(),
         velocity: shot.flight.velocity().into(),
         age: shot.flight.age,
-        origin: shot.origin().into(),
+        origin: shot.shown_origin().into(),
         first_seen: shot.drawing.first_seen.unwrap_or(position).into(),
         stuck,
         radius: shot.radius,

@@ -3,19 +3,38 @@
 use glam::Vec2;
 
 use super::blend::Blend;
+use crate::values::ObjectId;
+
+/// What tells one impact of a shot from another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum ImpactPlace {
+    Body(ObjectId),
+    /// On no body, at this age of the flight.
+    Age(u32),
+}
 
 #[derive(Debug)]
 pub(crate) struct Drawing {
     /// Where the flight was a tick ago.
     pub(super) previous: Vec2,
     pub(super) first_seen: Option<Vec2>,
+    /// From its flight to its picture: the shot's shift, as far as the level allows.
+    pub(super) shift: Vec2,
+    /// The last impact that the game was shown.
+    pub(super) impact: Option<ImpactPlace>,
     /// Only a shot that can be redirected has one.
     pub(super) blend: Option<Box<Blend>>,
 }
 
 impl Drawing {
     pub(super) fn new(origin: Vec2, blends: bool) -> Self {
-        Self { previous: origin, first_seen: None, blend: blends.then(Box::default) }
+        Self {
+            previous: origin,
+            first_seen: None,
+            shift: Vec2::ZERO,
+            impact: None,
+            blend: blends.then(Box::default),
+        }
     }
 
     /// Goes on from the picture of the shot that this one is a reflection of.

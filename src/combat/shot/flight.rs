@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::level::LevelAt;
-use crate::values::Wrap;
 use crate::weapon::{Kind, Weapon};
 
 /// The share of its speed that a shot with no restitution loses per second of rolling.
@@ -39,16 +38,6 @@ pub(crate) struct Leg {
     pub(crate) to: Vec2,
     pub(crate) stop: Option<Stop>,
     pub(crate) met_level: bool,
-}
-
-impl Leg {
-    /// Adds it to a path of legs, which goes straight on where they cross the world's edge.
-    pub(crate) fn extend(self, path: &mut Vec<Vec2>, wrap: &Wrap) {
-        if path.is_empty() {
-            path.push(self.from);
-        }
-        path.push(self.to + (wrap.nearest(self.from, path[path.len() - 1]) - self.from));
-    }
 }
 
 /// How many legs a weapon's shots fly at most.

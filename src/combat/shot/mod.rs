@@ -6,6 +6,7 @@ pub(super) mod course;
 pub(super) mod draw;
 mod drawing;
 pub(super) mod ending;
+mod entrance;
 pub(super) mod flight;
 pub(super) mod resume;
 pub(super) mod state;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use crate::values::{WeaponId, vector};
+use crate::values::{Layers, WeaponId, vector};
 
 /// An attack to pass to [`Session::fire`](crate::Session::fire). `D` is the game's
 /// [`Game::Shot`](crate::Game::Shot).
@@ -30,6 +31,7 @@ pub struct Shot<D> {
     pub(super) power: Option<f32>,
     pub(super) radius: Option<f32>,
     pub(super) cooldown: Option<Duration>,
+    pub(super) layers: Option<Layers>,
     pub(super) data: D,
 }
 
@@ -38,7 +40,16 @@ impl<D: Default> Shot<D> {
     pub fn new(weapon: WeaponId, origin: impl Into<[f32; 2]>, aim: impl Into<[f32; 2]>) -> Self {
         let origin = vector(origin);
         let aim = vector(aim);
-        Self { weapon, origin, aim, power: None, radius: None, cooldown: None, data: D::default() }
+        Self {
+            weapon,
+            origin,
+            aim,
+            power: None,
+            radius: None,
+            cooldown: None,
+            layers: None,
+            data: D::default(),
+        }
     }
 }
 
@@ -58,6 +69,13 @@ impl<D> Shot<D> {
     /// [`min_cooldown`](crate::Weapon::min_cooldown) up to a minute.
     pub fn cooldown(self, cooldown: Duration) -> Self {
         Self { cooldown: Some(cooldown), ..self }
+    }
+
+    /// Makes it and its blast hit only bodies that are [on](crate::Body::layers) one of these layers,
+    /// as for rooms that share coordinates. It passes through all others. By default layers do not
+    /// matter to a shot.
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers: Some(layers), ..self }
     }
 
     /// The game's data, which every peer gets with the shot and with each of its hits.

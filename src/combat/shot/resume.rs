@@ -3,7 +3,7 @@
 use super::flight::Flight;
 use super::state::{Anchor, ShotPhase};
 use super::tracked::TrackedShot;
-use crate::combat::message::{ResumedShot, Stuck};
+use crate::combat::message::{ResumedShot, ShotSpawn, Stuck};
 use crate::game::Data;
 use crate::object::Objects;
 
@@ -17,7 +17,7 @@ pub(super) fn describe<D: Data>(shot: &TrackedShot<D>) -> ResumedShot<D> {
     } else {
         None
     };
-    let spawn = shot.spawn.clone();
+    let spawn = ShotSpawn { referee: shot.referee, ..shot.spawn.clone() };
     let extras = shot.extras.clone();
     ResumedShot { number: shot.id.number, spawn, extras, flight: shot.flight, stuck }
 }

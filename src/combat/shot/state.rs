@@ -56,19 +56,10 @@ enum Fate {
     Removed,
 }
 
-/// How far a splash weapon is on its way to its blast.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fuse {
-    Unlit,
-    /// Its impact on this body has been shown ahead of its owner's word.
-    ShownOn(ObjectId),
-    Blown,
-}
-
 /// Who has the right to a shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Title {
-    /// It is a reflection, and its hits wait until the owner of the shot before it agrees.
+    /// It is a reflection, and its hits wait until the referee of the shot before it agrees.
     Provisional,
     Owned,
     /// A body has caught or reflected it, and no other can.
@@ -97,13 +88,17 @@ struct MetBody {
     age: Option<u32>,
     /// How often the body had teleported by then.
     teleports: Option<u32>,
+    /// Whether some of the shot's room is this body's, by a claim, an award or a verdict.
+    is_awarded: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct ShotState {
     phase: ShotPhase,
     fate: Fate,
-    fuse: Fuse,
+    has_blown: bool,
+    /// Whether it has left this screen for a catch or a reflection that has yet to be ruled on.
+    is_set_aside: bool,
     title: Title,
     /// It meets a body at most once.
     met: SmallVec<[MetBody; 1]>,
@@ -113,7 +108,7 @@ impl ShotState {
     pub(super) fn new(title: Title) -> Self {
         let phase = ShotPhase::Flying;
         let met = SmallVec::new();
-        Self { phase, fate: Fate::Open, fuse: Fuse::Unlit, title, met }
+        Self { phase, fate: Fate::Open, has_blown: false, is_set_aside: false, title, met }
     }
 
     pub(crate) fn phase(&self) -> ShotPhase {
@@ -140,11 +135,7 @@ impl ShotState {
 
     /// Whether nothing has used it up.
     pub(crate) fn is_open(&self) -> bool {
-        self.fate == Fate::Open && self.fuse != Fuse::Blown
-    }
-
-    pub(crate) fn is_absorbed(&self) -> bool {
-        self.fate == Fate::Absorbed
+        self.fate == Fate::Open && !self.has_blown
     }
 
     pub(crate) fn is_removed(&self) -> bool {
@@ -152,11 +143,11 @@ impl ShotState {
     }
 
     pub(crate) fn can_blow(&self) -> bool {
-        self.fuse != Fuse::Blown && !self.is_removed()
+        !self.has_blown && !self.is_removed()
     }
 
-    pub(super) fn was_shown_on(&self, body: ObjectId) -> bool {
-        self.fuse == Fuse::ShownOn(body)
+    pub(crate) fn is_set_aside(&self) -> bool {
+        self.is_set_aside
     }
 
     /// The body that it is held at.
@@ -193,7 +184,13 @@ impl ShotState {
     pub(crate) fn see(&mut self, body: ObjectId, age: Option<u32>) {
         match self.met.iter_mut().find(|met| met.body == body) {
             Some(known) => known.age = known.age.or(age),
-            None => self.met.push(MetBody { body, outcome: Outcome::Seen, age, teleports: None }),
+            None => self.met.push(MetBody {
+                body,
+                outcome: Outcome::Seen,
+                age,
+                teleports: None,
+                is_awarded: false,
+            }),
         }
     }
 
@@ -224,15 +221,37 @@ impl ShotState {
         }
     }
 
+    /// Notes that it has gone past a body after all, which frees the room that the body had.
+    pub(crate) fn miss(&mut self, body: ObjectId) {
+        self.see(body, None);
+        for met in self.met.iter_mut().filter(|met| met.body == body) {
+            met.outcome = Outcome::Missed;
+            met.is_awarded = false;
+        }
+    }
+
+    /// Gives a body some of its room, unless that body's owner has let it go past since.
+    pub(crate) fn award(&mut self, body: ObjectId) {
+        self.see(body, None);
+        for met in self.met.iter_mut().filter(|met| met.body == body) {
+            met.is_awarded = met.outcome != Outcome::Missed;
+        }
+    }
+
+    /// How many bodies other than this one have some of its room.
+    pub(crate) fn awards_but(&self, body: ObjectId) -> usize {
+        self.met.iter().filter(|met| met.is_awarded && met.body != body).count()
+    }
+
     pub(super) fn hold(&mut self, body: ObjectId, offset: Vec2, until: Option<Tick>) {
-        if self.is_open() {
+        if self.is_open() && !self.is_set_aside {
             self.phase = ShotPhase::Held { body, offset, until };
         }
     }
 
     /// Lets it fly again, unless it has been used up.
     pub(super) fn fly_on(&mut self) {
-        if self.is_open() {
+        if self.is_open() && !self.is_set_aside {
             self.phase = ShotPhase::Flying;
         }
     }
@@ -252,12 +271,8 @@ impl ShotState {
         news
     }
 
-    pub(super) fn show_on(&mut self, body: ObjectId) {
-        self.fuse = Fuse::ShownOn(body);
-    }
-
     pub(super) fn blow(&mut self) {
-        self.fuse = Fuse::Blown;
+        self.has_blown = true;
     }
 
     /// Ends the flight. With an anchor, the shot stays in it until `until`.
@@ -272,6 +287,12 @@ impl ShotState {
     pub(super) fn remove(&mut self) {
         self.phase = ShotPhase::Ended;
         self.fate = Fate::Removed;
+    }
+
+    /// Takes it off this screen. If the take is denied, it can still end in a body or go off.
+    pub(super) fn set_aside(&mut self) {
+        self.phase = ShotPhase::Ended;
+        self.is_set_aside = true;
     }
 
     /// Ends it if it sticks in this body.
@@ -294,8 +315,12 @@ impl ShotState {
         let there = self.is_open() || matches!(self.phase, ShotPhase::Stuck { .. });
         let granted = there && self.title == Title::Owned;
         if granted {
-            self.title = Title::Taken;
+            self.give_away();
         }
         granted
+    }
+
+    pub(crate) fn give_away(&mut self) {
+        self.title = Title::Taken;
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::resume;
 use super::state::Title;
 use super::tracked::{NewShot, TrackedShot};
-use crate::clock::{Eighths, Tick};
+use crate::clock::Tick;
 use crate::combat::message::Message;
 use crate::config::Config;
 use crate::game::Data;
 use crate::object::Objects;
 use crate::values::{PeerId, ShotId, WeaponId};
-use crate::weapon::{Kind, Weapon};
+use crate::weapon::{Judge, Kind, Weapon};
 
 /// One peer's shots, in order of number.
 #[derive(Debug)]
@@ -20,7 +20,8 @@ pub(crate) struct PeerShots<D> {
     peer: PeerId,
     /// The number of its next shot.
     pub(crate) next: u32,
-    pub(crate) view_delays: Arc<[(PeerId, Eighths)]>,
+    /// A peer that has left is kept for as long as its shots are.
+    has_left: bool,
     shots: Vec<TrackedShot<D>>,
     /// This many of the oldest are known to be over, so a tick need not look at them.
     over: usize,
@@ -28,7 +29,7 @@ pub(crate) struct PeerShots<D> {
 
 impl<D: Data> PeerShots<D> {
     fn new(peer: PeerId) -> Self {
-        Self { peer, next: 0, view_delays: Arc::default(), shots: Vec::new(), over: 0 }
+        Self { peer, next: 0, has_left: false, shots: Vec::new(), over: 0 }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -59,12 +60,20 @@ pub(crate) struct ShotStore<D> {
     /// In order of peer.
     peers: Vec<PeerShots<D>>,
     cleared_before: Option<Tick>,
+    /// The referee in place of any that has left.
+    heir: Option<PeerId>,
 }
 
 impl<D: Data> ShotStore<D> {
     pub(crate) fn new(config: Arc<Config>) -> Self {
         let weapons = config.weapons.iter().map(|(&id, weapon)| (id, Arc::new(weapon.clone())));
-        Self { weapons: weapons.collect(), peers: Vec::new(), cleared_before: None, config }
+        Self {
+            weapons: weapons.collect(),
+            peers: Vec::new(),
+            cleared_before: None,
+            heir: None,
+            config,
+        }
     }
 
     /// Starts to keep a peer's newest shot, if the config has its weapon.
@@ -74,13 +83,16 @@ impl<D: Data> ShotStore<D> {
         objects: &Objects,
     ) -> Option<&mut TrackedShot<D>> {
         let weapon = self.weapons.get(&new.spawn.weapon)?.clone();
-        let mut shot = TrackedShot::new(new, objects.tick(), weapon, self.config.clone());
+        let mut shot = TrackedShot::new(new, objects, weapon, self.config.clone());
         if self.cleared_before.is_some_and(|tick| shot.born < tick) {
             shot.remove(objects);
         }
-        let peer = self.of(shot.id.peer);
-        shot.view_delays = peer.view_delays.clone();
-        Some(peer.shots.push_mut(shot))
+        if shot.judge == Judge::Shooter {
+            shot.referee = shot.id.peer;
+        } else if !objects.other_peers().chain([objects.me()]).any(|peer| peer == shot.referee) {
+            shot.referee = self.heir.unwrap_or(shot.id.peer);
+        }
+        Some(self.of(shot.id.peer).shots.push_mut(shot))
     }
 
     /// Removes every shot that left its muzzle before `tick`, also those that arrive later.
@@ -124,7 +136,8 @@ impl<D: Data> ShotStore<D> {
 
     /// Whether a shot's spawn is still to come. A joiner gets no spawn of one that was fired before.
     pub(crate) fn awaits(&self, id: ShotId) -> bool {
-        self.index(id.peer).is_ok_and(|index| id.number >= self.peers[index].next)
+        let peer = self.index(id.peer).map(|index| &self.peers[index]);
+        peer.is_ok_and(|peer| !peer.has_left && id.number >= peer.next)
     }
 
     pub(crate) fn of(&mut self, peer: PeerId) -> &mut PeerShots<D> {
@@ -142,8 +155,17 @@ impl<D: Data> ShotStore<D> {
         self.peers.iter_mut().flat_map(PeerShots::live_mut)
     }
 
-    pub(crate) fn remove_peer(&mut self, peer: PeerId) {
-        self.peers.retain(|shots| shots.peer != peer);
+    /// Makes `heir` the referee of the shots that a departed peer refereed, and lists them.
+    pub(crate) fn remove_peer(&mut self, peer: PeerId, heir: PeerId) -> Vec<ShotId> {
+        self.heir = Some(heir);
+        self.of(peer).has_left = true;
+        let shots = self.peers.iter_mut().flat_map(|peer| &mut peer.shots);
+        let mut inherited = Vec::new();
+        for shot in shots.filter(|shot| shot.referee == peer) {
+            shot.referee = heir;
+            inherited.push(shot.id);
+        }
+        inherited
     }
 
     pub(crate) fn forget_old(&mut self, now: Tick) {
@@ -152,5 +174,6 @@ impl<D: Data> ShotStore<D> {
             peer.shots.retain(|shot| shot.forget_at > now);
             peer.over = peer.over.saturating_sub(before - peer.shots.len());
         }
+        self.peers.retain(|peer| !peer.has_left || !peer.shots.is_empty());
     }
 }

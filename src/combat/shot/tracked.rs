@@ -5,19 +5,21 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::drawing::Drawing;
-use super::flight::{Flight, Leg, lifetime, rotated};
+use super::flight::{Flight, Leg, Stop, lifetime, rotated};
 use super::state::{Outcome, ShotState, Title};
 use super::trail::Trail;
-use crate::clock::{Eighths, MatchTime, Tick};
+use crate::clock::Tick;
 use crate::combat::message::{Extras, Lineage, ShotSpawn};
 use crate::combat::report::Fired;
 use crate::combat::scene::Scene;
 use crate::config::Config;
 use crate::game::Data;
 use crate::level::LevelAt;
+use crate::object::Objects;
+use crate::object::reference::Reference;
 use crate::object::snapshot::Snapshot;
-use crate::values::{ObjectId, PeerId, ShotId, Step, Team};
-use crate::weapon::{Kind, Weapon};
+use crate::values::{Layers, ObjectId, PeerId, ShotId, Step, Team};
+use crate::weapon::{Judge, Kind, Weapon};
 
 /// A shot as its owner describes it.
 #[derive(Clone, Debug)]
@@ -26,6 +28,14 @@ pub(crate) struct NewShot<D> {
     pub(crate) spawn: ShotSpawn<D>,
     pub(crate) extras: Option<Box<Extras>>,
     pub(crate) team: Option<Team>,
+}
+
+/// A body that a shot has met on its referee's screen, and which may bid for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Passed {
+    pub(crate) body: ObjectId,
+    /// When that bid is overdue.
+    pub(crate) until: Tick,
 }
 
 #[derive(Debug)]
@@ -43,10 +53,22 @@ pub(crate) struct TrackedShot<D> {
     /// When this peer learnt of it.
     pub(crate) arrived: Tick,
     pub(crate) last_age: u32,
-    /// Ticks by which a target-judged flight runs ahead here, to meet what the shooter saw.
-    pub(super) lag: f64,
-    /// The shooter's view delays when it fired.
-    pub(super) view_delays: Arc<[(PeerId, Eighths)]>,
+    /// The peer that decides what becomes of it.
+    pub(crate) referee: PeerId,
+    /// Its weapon's judge, until its owner has left and its targets must judge it.
+    pub(crate) judge: Judge,
+    /// In order of flight.
+    pub(crate) passed: Vec<Passed>,
+    /// Whether `entrance.rs` has yet to place another peer's shot on this screen.
+    pub(super) is_entering: bool,
+    /// Ticks by which its flight here runs ahead of its owner's, or behind if negative.
+    pub(super) lead: i64,
+    /// By how many ticks it has entered this screen later than the picture of its shooter fired.
+    pub(crate) late: i64,
+    /// The legs up to this age were skipped, and never on this screen.
+    pub(crate) skipped: u32,
+    /// From its flight to where this screen has it, if its shooter is drawn elsewhere than it was.
+    pub(super) shift: Vec2,
     /// Most flights are never bent, and do without one.
     trail: Option<Box<Trail>>,
     pub(crate) flight: Flight,
@@ -59,17 +81,18 @@ pub(crate) struct TrackedShot<D> {
 impl<D: Data> TrackedShot<D> {
     pub(super) fn new(
         new: NewShot<D>,
-        now: Tick,
+        objects: &Objects,
         weapon: Arc<Weapon>,
         config: Arc<Config>,
     ) -> Self {
         let NewShot { id, spawn, extras, team } = new;
+        let now = objects.tick();
         let Extras { radius, reflects, .. } = extras.as_deref().copied().unwrap_or_default();
         let flight = spawn.flight(config.step);
         let born = spawn.tick.near(now) + i64::from(spawn.delay);
         let last_age = lifetime(&weapon, &config);
         let kept = i64::from(last_age) + config.rate.whole_ticks(config.timeout);
-        Self {
+        let mut shot = Self {
             id,
             state: ShotState::new(if reflects.is_some() {
                 Title::Provisional
@@ -81,8 +104,14 @@ impl<D: Data> TrackedShot<D> {
             born,
             arrived: now,
             last_age,
-            lag: spawn.view_delay.ticks().min(config.rate.ticks(config.rewind_cap)),
-            view_delays: Arc::default(),
+            referee: spawn.referee,
+            judge: weapon.judge,
+            passed: Vec::new(),
+            is_entering: id.peer != objects.me(),
+            lead: 0,
+            late: 0,
+            skipped: 0,
+            shift: Vec2::ZERO,
             trail: None,
             flight,
             next_steer: 0,
@@ -92,7 +121,54 @@ impl<D: Data> TrackedShot<D> {
             extras,
             weapon,
             config,
+        };
+        if shot.is_entering {
+            shot.shift = shot.platform_shift(0, objects);
         }
+        shot
+    }
+
+    /// From its owner's picture of the shooter's platform, `ticks` after the shot was fired, to this
+    /// peer's picture of that platform now.
+    pub(super) fn platform_shift(&self, ticks: i64, objects: &Objects) -> Vec2 {
+        let Some(reference) = self.reference() else { return Vec2::ZERO };
+        let Some(here) = objects.frame_of_platform(reference.platform) else { return Vec2::ZERO };
+        let there = reference.frame(&self.config);
+        self.config.wrap.shortest(here.origin - (there.origin + there.stride * ticks as f32))
+    }
+
+    /// The shift of the flight at `place`, which ends at the level.
+    pub(crate) fn shift_at(&self, place: Vec2, scene: &Scene<'_>) -> Vec2 {
+        if self.shift == Vec2::ZERO {
+            return Vec2::ZERO;
+        }
+        let level = scene.level_at(self.tick_at(self.flight.age));
+        let shifted = level.pull_back(place + self.shift, place, self.config.step);
+        self.config.wrap.shortest(shifted - place)
+    }
+
+    pub(super) fn shown_origin(&self) -> Vec2 {
+        self.config.wrap.inside(self.origin() + self.shift)
+    }
+
+    pub(crate) fn shown_position(&self) -> Vec2 {
+        self.flight.position() + self.drawing.shift
+    }
+
+    /// Where this screen has the end of the flight. A wall is in the same place on every screen.
+    pub(super) fn shown_stop(&self, stop: Stop) -> Vec2 {
+        match stop {
+            Stop::Level(_) => self.flight.position(),
+            Stop::Spent => self.shown_position(),
+        }
+    }
+
+    pub(crate) fn reference(&self) -> Option<Reference> {
+        self.extras.as_ref()?.reference
+    }
+
+    pub(crate) fn layers(&self) -> Option<Layers> {
+        self.extras.as_ref()?.layers
     }
 
     pub(crate) fn fired(&self) -> Fired<D> {
@@ -102,7 +178,7 @@ impl<D: Data> TrackedShot<D> {
             weapon: self.spawn.weapon,
             tick: self.born,
             original: self.original(),
-            origin: self.origin().into(),
+            origin: self.shown_origin().into(),
             direction: self.config.step.float(self.spawn.velocity).normalize_or_zero().into(),
             data: self.spawn.data.clone(),
         }
@@ -129,7 +205,7 @@ impl<D: Data> TrackedShot<D> {
 
     /// How many legs it should have flown by the end of `tick`.
     pub(crate) fn age_due(&self, tick: Tick) -> i64 {
-        tick - self.born + 1 + self.lag as i64
+        tick - self.born + 1 + self.lead
     }
 
     /// The tick in which its shooter flies the leg that brings it to this age.
@@ -137,15 +213,15 @@ impl<D: Data> TrackedShot<D> {
         self.born - 1 + i64::from(age)
     }
 
-    /// The moment of a target's history that the shooter saw when the flight had this age.
-    pub(crate) fn time_at(&self, age: u32) -> MatchTime {
-        MatchTime::from(self.tick_at(age)) - self.lag
-    }
-
     /// Flies one more leg, if it flies and is younger than `due`.
     pub(crate) fn next_leg(&mut self, due: i64, scene: &Scene<'_>) -> Option<Leg> {
         if !self.state.is_flying() || i64::from(self.flight.age) >= due {
             return None;
+        }
+        if self.weapon.kind == Kind::Trace && self.flight.age > 0 {
+            // It was held at a body that it has missed, and ends where its one leg does.
+            let (leg, _) = self.replay(self.flight.age, scene).next()?;
+            return Some(Leg { from: leg.to, ..leg });
         }
         let level = scene.level_at(self.tick_at(self.flight.age.saturating_add(1)));
         let swing = self.weapon.kind == Kind::Melee;
@@ -189,30 +265,36 @@ impl<D: Data> TrackedShot<D> {
             .then(|| level.pull_back(grip, now.position, self.config.step))
     }
 
-    /// By how many ticks the shooter's picture of a peer's bodies was newer than that of this one's.
-    pub(crate) fn skew(&self, peer: PeerId) -> f64 {
-        match self.view_delays.iter().find(|(listed, _)| *listed == peer) {
-            Some((_, delay)) => self.lag - delay.ticks(),
-            None if peer == self.id.peer => self.lag,
-            None => 0.0,
-        }
+    pub(crate) fn may_harm(&self, team: Option<Team>) -> bool {
+        let is_ally = self.team.is_some() && self.team == team;
+        if self.weapon.allies_only { is_ally } else { self.weapon.friendly_fire || !is_ally }
     }
 
-    pub(crate) fn may_harm(&self, team: Option<Team>) -> bool {
-        self.weapon.friendly_fire || self.team.is_none() || self.team != team
+    /// Whether it can have to do with something on these layers.
+    pub(crate) fn shares_layers(&self, layers: Option<Layers>) -> bool {
+        self.layers().zip(layers).is_none_or(|(own, other)| own.meets(other))
     }
 
     pub(crate) fn may_hit(&self, body: ObjectId, snapshot: &Snapshot) -> bool {
         body != self.spawn.shooter
             && self.may_harm(snapshot.shape.team)
+            && self.shares_layers(Some(snapshot.shape.on))
             && self.state.outcome(body).is_none()
     }
 
     /// A blast reaches a body whose direct hit was denied, but not one that got or refused it.
     pub(crate) fn may_splash(&self, body: ObjectId, snapshot: &Snapshot) -> bool {
-        (self.weapon.friendly_fire || body != self.spawn.shooter)
-            && self.may_harm(snapshot.shape.team)
+        let is_shooter = body == self.spawn.shooter;
+        let is_target =
+            if is_shooter { self.weapon.friendly_fire } else { self.may_harm(snapshot.shape.team) };
+        is_target
+            && self.shares_layers(Some(snapshot.shape.on))
             && !matches!(self.state.outcome(body), Some(Outcome::Struck | Outcome::Splashed))
+    }
+
+    /// Whether a hit that a target finds counts only once the referee has awarded it.
+    pub(crate) fn needs_award(&self) -> bool {
+        self.judge == Judge::Target && self.weapon.kind != Kind::Melee
     }
 
     /// Whether it can fly on after it has hit this many bodies.

@@ -2,7 +2,8 @@
 //!
 //! Whether two swings clash follows from their spawn messages, and from whether the earlier had hit
 //! the other's shooter before the later began. Each owner knows that by the time it judges the
-//! other's claim, so they agree without asking. The owner of the earlier swing tells everyone.
+//! other's claim, so they agree without asking. A target-judged swing has no claims, so its hits wait
+//! until it is over, and never come first. The owner of the earlier swing tells everyone.
 
 use glam::Vec2;
 
@@ -16,6 +17,7 @@ use crate::combat::shot::store::ShotStore;
 use crate::combat::shot::tracked::TrackedShot;
 use crate::game::Data;
 use crate::values::{ObjectId, Rect, ShotId};
+use crate::weapon::Judge;
 
 /// A swing's line in `tick`, had its shooter kept the velocity that it began with.
 fn blade<D: Data>(swing: &TrackedShot<D>, tick: Tick) -> [Vec2; 2] {
@@ -24,6 +26,17 @@ fn blade<D: Data>(swing: &TrackedShot<D>, tick: Tick) -> [Vec2; 2] {
     let drift = speed.float(swing.extras.as_ref().and_then(|e| e.drift).unwrap_or_default());
     let grip = swing.origin() + drift * ((tick - swing.born) as f32 * dt);
     [grip, grip + speed.float(swing.spawn.velocity)]
+}
+
+/// From the second swing's picture of the platform that both shooters ride to the first swing's.
+fn shift<D: Data>(first: &TrackedShot<D>, second: &TrackedShot<D>) -> Vec2 {
+    match first.reference().zip(second.reference()) {
+        Some((a, b)) if a.platform == b.platform => {
+            let [a, b] = [a, b].map(|reference| reference.frame(&first.config));
+            a.origin + a.stride * (second.born - first.born) as f32 - b.origin
+        }
+        _ => Vec2::ZERO,
+    }
 }
 
 fn order<D>(swing: &TrackedShot<D>) -> (Tick, ShotId) {
@@ -35,17 +48,18 @@ fn clash<D: Data>(a: &TrackedShot<D>, b: &TrackedShot<D>, scene: &Scene<'_>) -> 
     let (first, second) = if order(a) < order(b) { (a, b) } else { (b, a) };
     let enemies =
         first.spawn.shooter != second.spawn.shooter && (a.may_harm(b.team) || b.may_harm(a.team));
-    let hit_first = first
-        .state
-        .claimed_age(second.spawn.shooter)
-        .is_some_and(|age| first.tick_at(age) < second.born);
-    if !enemies || hit_first {
+    let hit_first = first.weapon.judge == Judge::Shooter
+        && first
+            .state
+            .claimed_age(second.spawn.shooter)
+            .is_some_and(|age| first.tick_at(age) < second.born);
+    if !enemies || hit_first || !first.shares_layers(second.layers()) {
         return None;
     }
     let last = first.tick_at(first.last_age).min(second.tick_at(second.last_age));
     (second.born.number()..=last.number()).map(Tick::new).find_map(|tick| {
         let p = blade(first, tick);
-        let q = blade(second, tick);
+        let q = blade(second, tick).map(|end| end + shift(first, second));
         let q = q.map(|end| end + (scene.config.wrap.nearest(q[0], p[0]) - q[0]));
         let meets = |[from, to]: [Vec2; 2], other: [Vec2; 2]| {
             let near = Rect::from_corners(other[0], other[1]).grown(first.radius + second.radius);
@@ -120,9 +134,12 @@ impl Clashes {
         shots: &ShotStore<D>,
     ) -> Release {
         let tick = swing.tick_at(swing.state.claimed_age(target).unwrap_or(1));
+        let may_yet_clash = swing.weapon.judge == Judge::Target
+            && swing.weapon.clashes
+            && scene.tick() <= swing.tick_at(swing.last_age);
         let mut answers = (self.own.iter().filter_map(|&id| shots.peek(id)))
             .filter(|own| swing.weapon.clashes && own.spawn.shooter == target);
-        if !has_passed(swing, tick, scene) {
+        if may_yet_clash || !has_passed(swing, tick, scene) {
             Release::Wait
         } else if answers.any(|own| clash(own, swing, scene).is_some()) {
             Release::Deny(Denial::Clashed)

@@ -1,34 +1,38 @@
 //! A hit's way from a prediction and a proposal to a verdict or a denial, and what that does to the
 //! shot on every peer.
 
+mod bids;
 mod clashes;
 mod predictions;
 pub(super) mod proposals;
+mod reactions;
 pub(super) mod takes;
 
 use std::collections::VecDeque;
-
-use glam::Vec2;
+use std::sync::Arc;
 
 use super::meeting::{Evidence, Meeting, awaits_answers, meet};
-use super::message::{Message, Verdict};
+use super::message::{Bid, Message, Ruling, Verdict};
 use super::outbox::{CombatOutput, Outbox};
+use super::referee::{self, PATIENCE, Request, Requests};
 use super::report::Denial;
 use super::scene::Scene;
-
 use super::shot::state::{Outcome, Title};
 use super::shot::store::ShotStore;
 use super::shot::tracked::TrackedShot;
 use crate::clock::Tick;
 use crate::codec::{Malformed, encode_game};
+use crate::config::Config;
 use crate::game::Data;
-use crate::object::Objects;
 use crate::object::picture::seen::Placed;
+use crate::object::{Entity, Objects};
 use crate::values::{Limit, ObjectId, PeerId, ShotId};
 use crate::weapon::{Judge, Kind};
+use bids::{Bids, OpenBid};
 use clashes::Clashes;
 use predictions::Predictions;
-use proposals::{Proposals, Release};
+use proposals::{FoundHit, Proposals, Release};
+use reactions::Reactions;
 use takes::Takes;
 
 /// How many verdicts are kept for shots that have not arrived. More only lets a shot fly on.
@@ -37,6 +41,9 @@ const EARLY_VERDICTS: usize = 256;
 pub(crate) struct Verdicts<D> {
     pub(super) predictions: Predictions,
     pub(super) proposals: Proposals<D>,
+    pub(super) bids: Bids,
+    pub(super) requests: Requests,
+    pub(super) reactions: Reactions,
     pub(super) takes: Takes,
     clashes: Clashes,
     /// Verdicts that overtook their shots.
@@ -44,10 +51,13 @@ pub(crate) struct Verdicts<D> {
 }
 
 impl<D: Data> Verdicts<D> {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(config: Arc<Config>) -> Self {
         Self {
             predictions: Predictions::default(),
             proposals: Proposals::new(),
+            bids: Bids::default(),
+            requests: Requests::default(),
+            reactions: Reactions::new(config),
             takes: Takes::default(),
             clashes: Clashes::default(),
             early: VecDeque::new(),
@@ -70,21 +80,87 @@ impl<D: Data> Verdicts<D> {
         }
     }
 
-    /// Asks after overdue verdicts, rules on clashes, and proposes the hits that need wait no longer.
+    /// Proposes a direct hit that has happened on this screen, and bids for it if need be.
+    pub(super) fn found(
+        &mut self,
+        shot: &mut TrackedShot<D>,
+        body: &Entity,
+        hit: FoundHit,
+        scene: &Scene<'_>,
+        out: &mut Outbox<D>,
+    ) {
+        let me = scene.objects.me();
+        let can_rule =
+            shot.referee == me && !referee::is_behind_others(shot, body.id, scene.tick());
+        if shot.needs_award() && !(can_rule && referee::award(shot, body.id)) {
+            let bid = Bid { shot: shot.id, body: body.id, age: shot.flight.age };
+            self.bids.open(shot.id, body.id, scene.tick());
+            self.requests.add(me, Request::Bid(bid), Some(shot), scene.tick());
+            out.broadcast(Message::Bid(bid));
+        }
+        self.proposals.open(shot, body, hit, scene, out);
+    }
+
+    /// Acts on a ruling from the journal.
+    pub(super) fn ruled(
+        &mut self,
+        ruling: Ruling,
+        objects: &Objects,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) {
+        self.requests.ruled(ruling);
+        match ruling {
+            Ruling::Clash { .. } => {}
+            Ruling::Take { take, granted } => self.takes.ruled(take, granted, objects, shots),
+            Ruling::Award { shot, body, granted } => {
+                if granted
+                    && let Some(shot) = shots.get(shot).filter(|_| objects.get(body).is_some())
+                {
+                    shot.state.award(body);
+                }
+                if let Some(bid) = self.bids.close(shot, body) {
+                    self.answer_bid(bid, granted, objects, shots, out);
+                }
+            }
+        }
+    }
+
+    /// Denies the hit of a bid that has lost, or that the game has refused in the meantime.
+    fn answer_bid(
+        &mut self,
+        OpenBid { shot, body, denial, .. }: OpenBid,
+        granted: bool,
+        objects: &Objects,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) {
+        if let Some(reason) = if granted { denial } else { Some(Denial::UsedUp) } {
+            self.proposals.remove_direct(shot, body);
+            self.deny(shot, body, reason, out);
+            self.denied(objects.me(), (shot, body), reason, objects, shots, out);
+        }
+    }
+
+    /// Rules on requests and clashes, and proposes the hits that need wait no longer.
     pub(super) fn step(
         &mut self,
         scene: &Scene<'_>,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
-        self.predictions.query_overdue(scene.tick(), out);
+        self.requests.rule(scene.objects, shots, out);
+        let overdue = scene.tick() - scene.config.rate.whole_ticks(PATIENCE);
+        while let Some(bid) = self.bids.close_overdue(overdue) {
+            self.answer_bid(bid, false, scene.objects, shots, out);
+        }
         self.clashes.rule(scene, shots, out);
         let denied = self.proposals.release(scene, out, |hit| {
             if let Some(reason) = proposals::objection(hit.target, hit.life, scene.objects) {
                 return Release::Deny(reason);
             }
             let Some(shot) = shots.peek(hit.shot) else {
-                // Its shooter has left. A swing still lands, but a reflection may never be granted.
+                // It is long over. A swing still lands, but a reflection may never have been granted.
                 let swing =
                     scene.config.weapons.get(&hit.weapon).is_some_and(|w| w.kind == Kind::Melee);
                 return if swing { Release::Propose } else { Release::Deny(Denial::Gone) };
@@ -94,6 +170,7 @@ impl<D: Data> Verdicts<D> {
             }
             match shot.state.title() {
                 Title::Provisional if shot.state.is_removed() => Release::Deny(Denial::Gone),
+                Title::Provisional if shot.arrived < overdue => Release::Deny(Denial::UsedUp),
                 Title::Provisional => Release::Wait,
                 Title::Owned | Title::Taken => Release::Propose,
             }
@@ -112,7 +189,11 @@ impl<D: Data> Verdicts<D> {
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) -> bool {
-        let objection = proposals::objection(verdict.target, verdict.life, objects);
+        // The body is about to go, if its hit is concluded before it has been awarded.
+        let is_unawarded =
+            verdict.splash.is_none() && self.bids.is_open(verdict.shot, verdict.target);
+        let objection = proposals::objection(verdict.target, verdict.life, objects)
+            .or(is_unawarded.then_some(Denial::Gone));
         match objection {
             Some(reason) => self.withdraw(&verdict, reason, objects, shots, out),
             None => out.push(CombatOutput::Publish(verdict)),
@@ -131,6 +212,7 @@ impl<D: Data> Verdicts<D> {
         tracing::debug!(%shot, %target, ?reason, "denied a hit");
         out.broadcast(Message::Deny { shot, target, reason });
         self.predictions.deny(shot, target, reason, out);
+        self.reactions.deny(shot, target);
     }
 
     /// Denies a hit that had been found. Nobody waits for word of splash.
@@ -142,10 +224,15 @@ impl<D: Data> Verdicts<D> {
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) {
-        if verdict.splash.is_none() {
-            self.deny(verdict.shot, verdict.target, reason, out);
-            self.denied(objects.me(), (verdict.shot, verdict.target), reason, objects, shots, out);
+        let Verdict { shot, target, .. } = *verdict;
+        // A take is ruled on by itself, and a miss leaves the shot as it is.
+        let needs_award = reason != Denial::Taken && !reason.is_miss();
+        if verdict.splash.is_some() || (needs_award && self.bids.defer(shot, target, reason)) {
+            return;
         }
+        self.bids.close(shot, target);
+        self.deny(shot, target, reason, out);
+        self.denied(objects.me(), (shot, target), reason, objects, shots, out);
     }
 
     /// Denies the chosen hits that the game has not read. It will not be shown them.
@@ -178,6 +265,7 @@ impl<D: Data> Verdicts<D> {
             self.predictions.deny(verdict.shot, verdict.target, Denial::Missed, out);
         }
         self.predictions.close(verdict.shot, verdict.target);
+        self.reactions.confirm(verdict.shot, verdict.target, objects.tick());
         if let Some(shot) = shots.get(verdict.shot) {
             carry_out(shot, &verdict, objects, out);
         } else {
@@ -204,39 +292,44 @@ impl<D: Data> Verdicts<D> {
             return;
         }
         self.predictions.deny(id, target, reason, out);
+        self.reactions.deny(id, target);
+        if id.peer != objects.me() {
+            out.push(CombatOutput::TakeBack { object: target, shot: id });
+        }
         if body.is_some() && reason == Denial::Refused {
             out.push(CombatOutput::Refused { shot: id, target });
         }
         let Some((shot, body)) = shots.get(id).zip(body) else { return };
         let Placed { position, snapshot } = body.seen.drawn;
         let held = shot.state.offset_on(target).filter(|_| shot.weapon.redirects.is_some());
-        let flown = shot.config.wrap.nearest(shot.flight.position(), position);
+        let flown = shot.config.wrap.nearest(shot.shown_position(), position);
         // The body may have moved up to a wall since, and no point of its box is beyond that.
         let rect = snapshot.rect(position, shot.config.step);
         let point = match shot.state.is_parted_from(target, &snapshot) {
-            true => shot.flight.position(),
+            true => shot.shown_position(),
             false => rect.nearest(held.map_or(flown, |offset| position + offset)),
         };
         if reason == Denial::Taken {
-            // It stays in sight at that body until its reflection or its owner's ruling arrives.
+            // It stays in sight at that body until its reflection or its referee's ruling arrives.
             shot.state.see(target, None);
             if !shot.state.is_parted_from(target, &snapshot) {
                 shot.state.pin(target, &snapshot);
             }
             let meeting = Meeting { body: target, point, offset: held.unwrap_or(point - position) };
             return meet(shot, meeting, Evidence::Taken, objects, out);
-        } else if matches!(reason, Denial::Missed | Denial::LevelsDiffer)
-            && shot.weapon.judge == Judge::Target
-        {
-            shot.state.judge(target, Outcome::Missed);
+        } else if reason.is_miss() && shot.judge == Judge::Target {
+            shot.state.miss(target);
         } else if awaits_answers(shot) {
-            let meeting = Meeting { body: target, point, offset: Vec2::ZERO };
+            let meeting = Meeting { body: target, point, offset: point - position };
             meet(shot, meeting, Evidence::Answered, objects, out);
         }
         shot.state.fall_off(target);
     }
 
     pub(super) fn forget_before(&mut self, stale: Tick, now: Tick, shots: &ShotStore<D>) {
+        // A request outlasts the timeout of a referee that has crashed.
+        self.requests.forget_before(stale - (now - stale));
+        self.reactions.forget_before(stale);
         self.clashes.forget_gone(shots);
         self.takes.forget_gone(shots);
         while self.early.pop_front_if(|verdict| verdict.tick.near(now) < stale).is_some() {}
@@ -250,8 +343,10 @@ fn carry_out<D: Data>(
     out: &mut Outbox<D>,
 ) {
     if verdict.splash.is_some() {
-        shot.state.judge(verdict.target, Outcome::Splashed);
-    } else if awaits_answers(shot) {
+        return shot.state.judge(verdict.target, Outcome::Splashed);
+    }
+    shot.state.award(verdict.target);
+    if awaits_answers(shot) {
         if let Some(body) = objects.get(verdict.target) {
             shot.state.see(body.id, None);
             let met = body.history.at_or_oldest(verdict.tick.near(objects.tick()));

@@ -4,8 +4,7 @@
 
 use glam::Vec2;
 
-use crate::clock::Tick;
-use crate::combat::message::{Direction, Message, Query};
+use crate::combat::message::Direction;
 use crate::combat::outbox::{CombatOutput, Outbox};
 use crate::combat::report::Denial;
 use crate::combat::shot::tracked::TrackedShot;
@@ -18,9 +17,6 @@ struct Prediction {
     shot: ShotId,
     target: ObjectId,
     judge: PeerId,
-    /// When and how to ask for the verdict on a target-judged hit, which no claim asks for. Only
-    /// the judge can say that none is on its way.
-    query: Option<(Tick, Query)>,
 }
 
 #[derive(Default)]
@@ -33,17 +29,8 @@ impl Predictions {
         body: &Entity,
         touch: Touch,
         direction: Vec2,
-        query_at: Option<Tick>,
         out: &mut Outbox<D>,
     ) {
-        let query = Query {
-            number: shot.id.number,
-            target: body.id,
-            judge: body.owner,
-            age: shot.flight.age,
-            point: shot.config.step.fix(touch.point),
-        };
-        let query = query_at.map(|due| (due, query));
         let point = shot.config.wrap.inside(touch.point).into();
         let shooter = shot.spawn.shooter;
         let weapon = shot.spawn.weapon;
@@ -51,7 +38,7 @@ impl Predictions {
         let data = shot.spawn.data.clone();
         let shot = shot.id;
         let target = body.id;
-        self.0.push(Prediction { shot, target, judge: body.owner, query });
+        self.0.push(Prediction { shot, target, judge: body.owner });
 
         out.push(CombatOutput::Predicted {
             shot,
@@ -71,14 +58,6 @@ impl Predictions {
 
     pub(crate) fn is_open(&self, shot: ShotId, target: ObjectId) -> bool {
         self.0.iter().any(|open| (open.shot, open.target) == (shot, target))
-    }
-
-    pub(super) fn query_overdue<D>(&mut self, now: Tick, out: &mut Outbox<D>) {
-        for prediction in &mut self.0 {
-            if let Some((_, query)) = prediction.query.take_if(|(due, _)| *due <= now) {
-                out.broadcast(Message::Query(query));
-            }
-        }
     }
 
     /// Closes a prediction, and says whether it was open.

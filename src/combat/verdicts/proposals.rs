@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
+use super::bids::Bids;
 use crate::clock::{MatchTime, Tick, TickRate};
 use crate::combat::message::{Direction, Verdict};
 use crate::combat::outbox::{CombatOutput, Outbox};
@@ -190,6 +191,11 @@ impl<D: Data> Proposals<D> {
         Ok(self.0.remove(self.index(shot, target)?).verdict)
     }
 
+    /// Takes out a direct hit, whatever the game has made of it.
+    pub(crate) fn remove_direct(&mut self, shot: ShotId, target: ObjectId) -> Option<Verdict<D>> {
+        self.remove_all(|open| open.is(shot, target) && open.verdict.splash.is_none()).pop()
+    }
+
     /// Takes back the chosen hits that the game has not read.
     pub(super) fn remove_unread(
         &mut self,
@@ -223,9 +229,11 @@ impl<D: Data> Proposals<D> {
         }
     }
 
-    /// Takes out the oldest accepted hit.
-    pub(crate) fn next_accepted(&mut self) -> Option<Verdict<D>> {
-        let index = self.0.iter().position(|open| open.stage == Stage::Accepted)?;
+    /// Takes out the oldest accepted hit that waits for no award.
+    pub(crate) fn next_accepted(&mut self, bids: &Bids) -> Option<Verdict<D>> {
+        let index = self.0.iter().position(|open| {
+            open.stage == Stage::Accepted && !bids.is_open(open.verdict.shot, open.verdict.target)
+        })?;
         Some(self.0.remove(index).verdict)
     }
 }

@@ -13,7 +13,7 @@ use crate::values::Step;
 /// How long a gap in the states is bridged by extrapolation, in seconds.
 pub(crate) const LONGEST_EXTRAPOLATION: f64 = 0.1;
 /// How far the predicted view guesses ahead, in seconds. A longer guess is mostly wrong.
-pub(super) const LONGEST_PREDICTION: f64 = 0.5;
+pub(crate) const LONGEST_PREDICTION: f64 = 0.5;
 /// After a guess has stood for this long, in seconds, its owner is not just in a burst of loss.
 const LONGEST_BURST: f64 = 0.5;
 /// How long a guess takes to come back to its last state's height, in seconds.

@@ -6,7 +6,7 @@ mod confinement;
 mod correction;
 mod delay;
 pub(super) mod drawing;
-pub(super) mod extrapolation;
+pub(crate) mod extrapolation;
 pub(super) mod grid;
 mod pipeline;
 mod playback;

@@ -25,11 +25,9 @@ use crate::clock::{MatchTime, Tick};
 use crate::config::View;
 use crate::level::LevelAt;
 use crate::object::entity::Entity;
+use crate::object::reference::HIGHEST_STACK;
 use crate::object::store::Store;
 use crate::values::{ObjectId, PeerId};
-
-/// The most riders on top of each other. A higher one is drawn where its own states put it.
-const HIGHEST_STACK: usize = 16;
 
 impl Picture {
     /// Steps 1 to 3, for every object.

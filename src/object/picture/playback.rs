@@ -12,6 +12,8 @@ use crate::clock::{MatchTime, Tick};
 use crate::config::Config;
 use crate::object::body::Motion;
 use crate::object::entity::Entity;
+use crate::object::reference::ReferenceFrame;
+use crate::object::snapshot::Snapshot;
 use crate::values::ShotId;
 
 /// The paths meet this many seconds after the real reaction could first be known.
@@ -59,6 +61,8 @@ pub(super) struct Playback {
     /// What the picture plays, and the tick of its first step. There is none after a denial.
     playing: Option<(Script, Tick)>,
     pub(super) motion: Motion,
+    /// The platform that it was on when the picture last moved it.
+    frame: Option<ReferenceFrame>,
     expected: VecDeque<Expected>,
     join_at: Tick,
     /// When the picture must be back on the real path after a denial, however late that comes.
@@ -72,13 +76,32 @@ fn ticks(seconds: f64, config: &Config) -> i64 {
     (seconds * config.rate.per_second()).round() as i64
 }
 
+/// What a snapshot of a body says of its motion, relative to the platform if it is on that.
+fn motion_in(
+    frame: Option<ReferenceFrame>,
+    body: &Entity,
+    snapshot: &Snapshot,
+    config: &Config,
+) -> Motion {
+    let motion = snapshot.motion(config.step);
+    match frame.and_then(|frame| Some((frame, frame.place(snapshot, config.step)?))) {
+        Some((frame, place)) => {
+            let velocity = frame.stride_of(body, config.step) / config.rate.dt();
+            motion.with_position(place).with_velocity(velocity)
+        }
+        None => motion,
+    }
+}
+
 impl Playback {
-    pub(super) fn new(motion: Motion) -> Self {
+    pub(super) fn new(body: &Entity, frame: Option<ReferenceFrame>, config: &Config) -> Self {
+        let motion = motion_in(frame, body, &body.seen.drawn.snapshot, config);
         let expected = VecDeque::new();
         let join_at = Tick::default();
         Self {
             playing: None,
             motion,
+            frame,
             expected,
             join_at,
             back_by: join_at,
@@ -167,12 +190,14 @@ impl Playback {
         let step = physics.config.step;
         let until = MatchTime::from(self.join_at) - timing.view_delay;
         let rests = newest.snapshot.stance.still;
-        let mut motion = newest.snapshot.motion(step);
+        let mut motion = motion_in(physics.frame, entity, &newest.snapshot, physics.config);
         // An object that has been silent for long is not played forward through all of that time.
         let silent_since = timing.now - ticks(PATIENCE, physics.config);
         let mut tick =
             newest.tick.max(if rests { timing.heard } else { silent_since }).max(silent_since);
-        let mut point = entity.history.moment(until, step).position;
+        let moment = entity.history.moment(until, step);
+        let on_platform = physics.frame.and_then(|frame| frame.place_at(&moment, step));
+        let mut point = on_platform.unwrap_or(moment.position);
         while until > tick.into() {
             let before = motion.position;
             let share = (until - MatchTime::from(tick)).min(1.0);
@@ -187,17 +212,29 @@ impl Playback {
         point
     }
 
+    /// How far the body's platform has moved since the last tick.
+    fn carried_by(&mut self, frame: Option<ReferenceFrame>, config: &Config) -> Vec2 {
+        match (std::mem::replace(&mut self.frame, frame), frame) {
+            (Some(was), Some(now)) if was.platform == now.platform => {
+                config.wrap.shortest(now.origin - was.origin)
+            }
+            _ => Vec2::ZERO,
+        }
+    }
+
     /// Moves the picture through this tick.
     pub(super) fn advance(&mut self, entity: &Entity, timing: Timing, physics: &Physics<'_>) {
         let config = physics.config;
         let seen = &entity.seen;
         let dt = physics.config.rate.dt();
         self.await_owner(timing, config);
-        let from = seen.previous;
+        let from = seen.previous + self.carried_by(physics.frame, config);
+        let plain_from =
+            seen.previous_before_lead + physics.frame.map_or(Vec2::ZERO, |frame| frame.step);
         let left = (self.join_at - timing.now + 1).max(1);
         self.motion.position = from;
-        let real = seen.drawn.snapshot.motion(config.step);
-        let newest = entity.history.newest().snapshot.motion(config.step);
+        let real = motion_in(physics.frame, entity, &seen.drawn.snapshot, config);
+        let newest = motion_in(physics.frame, entity, &entity.history.newest().snapshot, config);
         self.top_speed = self.top_speed.max(real.velocity.length()).max(newest.velocity.length());
 
         let next = match self.script(timing.now) {
@@ -216,7 +253,7 @@ impl Playback {
                 )
             }
             _ => {
-                let off = (from - seen.previous_before_lead) * (left - 1) as f32 / left as f32;
+                let off = (from - plain_from) * (left - 1) as f32 / left as f32;
                 real.with_position(seen.before_lead + off)
             }
         };

@@ -2,16 +2,28 @@
 
 use std::time::Duration;
 
+use glam::Vec2;
+
 use super::Picture;
 use super::extrapolation::predicted;
 use super::playback::{Playback, Timing};
 use super::reaction::{Physics, Reaction};
 use crate::object::body::Motion;
+use crate::object::entity::Entity;
+use crate::object::reference::ReferenceFrame;
 use crate::object::store::Store;
 use crate::values::{Error, ObjectId, PeerId, ShotId};
 
 /// A reaction allows for no longer round trip than this.
 const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(1);
+
+/// The moving platform that a body's reaction is relative to. A holder is none: it throws the body
+/// into the world.
+fn platform_under(body: &Entity, store: &Store) -> Option<ReferenceFrame> {
+    let frame = ReferenceFrame::under(body, store)?;
+    let is_holder = store.get(frame.platform)?.seen.drawn.snapshot.shape.solid;
+    (!is_holder).then_some(frame)
+}
 
 impl Picture {
     fn timing(&self, store: &Store, owner: PeerId) -> Timing {
@@ -33,10 +45,10 @@ impl Picture {
         else {
             return Ok(());
         };
-        let entity = &mut store.entities[index];
+        let entity = &store.entities[index];
         let round_trip = config.rate.whole_ticks(round_trip(entity.owner).min(LONGEST_ROUND_TRIP));
-        let motion = entity.seen.drawn.snapshot.motion(config.step);
-        let playback = self.reactions.entry(id).or_insert_with(|| Playback::new(motion));
+        let new = || Playback::new(entity, platform_under(entity, store), config);
+        let playback = self.reactions.entry(id).or_insert_with(new);
         playback.play(script, shot, store.tick, round_trip, config);
         Ok(())
     }
@@ -82,7 +94,12 @@ impl Picture {
             let ahead = if leader.is_own() { dt } else { 0.0 };
             Some(drawn.position + drawn.snapshot.motion(config.step).velocity * ahead)
         };
-        playback.advance(entity, timing, &Physics { coast: &coast, locate: &locate, config });
+        let frame = platform_under(entity, store);
+        playback.advance(
+            entity,
+            timing,
+            &Physics { coast: &coast, locate: &locate, frame, config },
+        );
 
         let leader = playback.script(store.tick).and_then(|(script, age)| script.leader(age));
         let is_held = leader.is_some()
@@ -96,8 +113,9 @@ impl Picture {
         if is_held && !entity.seen.teleported {
             entity.drawing.riding.glide_from(&mut entity.seen, lead, config);
         } else if goes_on {
+            let carried = frame.map_or(Vec2::ZERO, |frame| frame.stride / dt);
             entity.seen.drawn.snapshot.velocity =
-                config.step.for_speed().fix(playback.motion.velocity);
+                config.step.for_speed().fix(playback.motion.velocity + carried);
         }
         self.set_lead(store, store.ids[index], goes_on.then_some(lead));
         let seen = &mut store.entities[index].seen;

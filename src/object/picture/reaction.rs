@@ -3,22 +3,24 @@
 use std::time::Duration;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::object::body::Motion;
-use crate::values::{Error, ObjectId, vector};
+use crate::object::reference::ReferenceFrame;
+use crate::values::{Error, ObjectId};
 
 /// A longer freeze is no hit-stop, and the picture would have to guess too far ahead.
 const LONGEST_FREEZE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum Effect {
     #[default]
     CarryOn,
-    Launch(Vec2),
+    Launch([f32; 2]),
     Follow {
         leader: ObjectId,
-        offset: Vec2,
+        offset: [f32; 2],
         speed: f32,
     },
 }
@@ -49,19 +51,24 @@ impl Reaction {
     /// It sets off at this velocity, in units a second: knockback, a throw, a kick or a shove. From
     /// there the game's [predictor](crate::Session::set_predictor) moves it, if there is one.
     pub fn launch(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { effect: Effect::Launch(vector(velocity)), ..self }
+        Self { effect: Effect::Launch(velocity.into()), ..self }
     }
 
     /// It moves at up to `speed` to `offset` from the centre of `leader`, and stays there: a hook or
     /// a grab. The owner of a held body names the leader as its
     /// [platform](crate::Motion::with_platform).
     pub fn follow(self, leader: ObjectId, offset: impl Into<[f32; 2]>, speed: f32) -> Self {
-        Self { effect: Effect::Follow { leader, offset: vector(offset), speed }, ..self }
+        Self { effect: Effect::Follow { leader, offset: offset.into(), speed }, ..self }
     }
 
     /// It stops this long after it was launched or began to follow.
     pub fn lasting(self, time: Duration) -> Self {
         Self { lasts: Some(time), ..self }
+    }
+
+    /// The object that it follows, if any.
+    pub(crate) fn leader(&self) -> Option<ObjectId> {
+        if let Effect::Follow { leader, .. } = self.effect { Some(leader) } else { None }
     }
 
     pub(super) fn check(self, config: &Config) -> Result<Script, Error> {
@@ -73,12 +80,14 @@ impl Reaction {
         let speeds = config.step.for_speed();
         let speed = match self.effect {
             Effect::CarryOn => 0.0,
-            Effect::Launch(velocity) => speeds.check("a reaction's velocity", velocity)?.length(),
+            Effect::Launch(velocity) => {
+                speeds.check("a reaction's velocity", velocity.into())?.length()
+            }
             Effect::Follow { speed, .. } if speed <= 0.0 => {
                 return Err(Error::NotPositive { what: "a reaction's speed" });
             }
             Effect::Follow { offset, speed, .. } => {
-                config.step.check("a reaction's offset", offset)?;
+                config.step.check("a reaction's offset", offset.into())?;
                 speeds.check("a reaction's speed", Vec2::X * speed)?.x
             }
         };
@@ -88,10 +97,32 @@ impl Reaction {
     }
 }
 
+/// A [`Reaction`] on the wire. Its own `Serialize` would make the private fields public.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ReactionRecord {
+    freeze: Duration,
+    effect: Effect,
+    lasts: Option<Duration>,
+}
+
+impl ReactionRecord {
+    pub(crate) fn of(Reaction { freeze, effect, lasts }: Reaction) -> Self {
+        Self { freeze, effect, lasts }
+    }
+
+    pub(crate) fn checked(self, config: &Config) -> Result<Reaction, Error> {
+        let Self { freeze, effect, lasts } = self;
+        let reaction = Reaction { freeze, effect, lasts };
+        reaction.check(config).map(|_| reaction)
+    }
+}
+
 /// How an object moves when nothing acts on it, and where the object that it follows is.
 pub(super) struct Physics<'a> {
     pub(super) coast: &'a dyn Fn(Motion) -> Motion,
     pub(super) locate: &'a dyn Fn(ObjectId) -> Option<Vec2>,
+    /// The moving platform that it is on. Its velocities are then relative to that.
+    pub(super) frame: Option<ReferenceFrame>,
     pub(super) config: &'a Config,
 }
 
@@ -116,12 +147,15 @@ impl Script {
         match (self.effect, self.leader(age).and_then(physics.locate)) {
             _ if age < self.freeze => return motion,
             _ if Some(age) == self.end => motion.velocity = Vec2::ZERO,
-            (Effect::Launch(velocity), _) if age == self.freeze => motion.velocity = velocity,
+            (Effect::Launch(velocity), _) if age == self.freeze => {
+                motion.velocity = velocity.into()
+            }
             (Effect::Follow { offset, speed, .. }, Some(leader)) => {
                 let dt = physics.config.rate.dt();
                 let wrap = &physics.config.wrap;
-                let step =
-                    wrap.shortest(leader + offset - motion.position).clamp_length_max(speed * dt);
+                let step = wrap
+                    .shortest(leader + Vec2::from(offset) - motion.position)
+                    .clamp_length_max(speed * dt);
                 return motion.with_position(motion.position + step).with_velocity(step / dt);
             }
             _ => {}

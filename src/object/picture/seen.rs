@@ -129,8 +129,8 @@ impl Seen {
             .max(step.float(confirmed.snapshot.shape.size).abs());
         let reach = if drawn.snapshot.stance.pose.is_some() { pose_reach } else { Vec2::ZERO };
         let centres = Rect::from_corners(drawn.position, confirmed.position);
-        // Target-judged shots are swept against up to two ticks of its past.
-        let moved = 2.0 * (drawn.position - *previous).abs();
+        // A projectile is swept against its motion in this tick.
+        let moved = (drawn.position - *previous).abs();
         Rect { half: centres.half + reach.max(size / 2.0) + moved, ..centres }
     }
 

@@ -10,9 +10,11 @@ use crate::object::body::{Body, Motion};
 use crate::object::handle::Object;
 use crate::object::owned::Relocation;
 use crate::object::picture::reaction::Reaction;
+use crate::object::rings::Checked;
 use crate::replication::journal::JournalEvent;
 use crate::roster::message::Request;
 use crate::session::Session;
+use crate::session::event::Event;
 use crate::session::parts::Parts;
 use crate::session::presence::Presence;
 use crate::values::{Error, Layers, ObjectId, PeerId, ShotId, Team, vector};
@@ -212,13 +214,17 @@ impl<G: Game> Session<G> {
     }
 
     /// Shows at once what a hit is expected to do to another peer's object, usually on
-    /// [`Event::HitPredicted`](crate::Event::HitPredicted). Only this peer's picture changes.
+    /// [`Event::HitPredicted`](crate::Event::HitPredicted). Every bystander shows it too, so only
+    /// the peer that causes it calls this. Nothing changes for the object's owner.
     ///
     /// From the next tick on the object is drawn reacting, and bodies and shots meet it there. Within
     /// a round trip and half a second it has joined the path that its owner really gives it. If
     /// `shot` is denied, it glides back. Pass no shot for what the game asks of the owner in a
     /// message, such as a throw. The level of [`step_projectiles`](Self::step_projectiles) keeps it
     /// out of walls.
+    ///
+    /// A hit whose reaction [follows](Reaction::follow) a body is a grab. If two bodies grab each
+    /// other at once, the later grab is denied.
     ///
     /// A newer reaction replaces an older one. Nothing happens to an own object or one that is gone.
     ///
@@ -231,9 +237,7 @@ impl<G: Game> Session<G> {
         shot: impl Into<Option<ShotId>>,
         reaction: Reaction,
     ) -> Result<(), Error> {
-        self.parts
-            .objects
-            .react(object, shot.into(), reaction, |peer| self.parts.mesh.round_trip(peer))
+        self.parts.predict_reaction(object, shot.into(), reaction)
     }
 
     /// Gives the picture the game's own idea of an object's next tick, in place of dead reckoning:
@@ -284,7 +288,20 @@ fn update<G: Game>(
     motion: Motion,
     state: &G::State,
 ) -> Result<(), Error> {
-    let platform = motion.platform().or(parts.contacts.support(object));
+    let Checked { motion, dislodged_from } = parts.objects.break_ring(object, motion)?;
+    if let Some(platform) = dislodged_from {
+        parts.events.push(Event::Dislodged { object, platform });
+    }
+    // A body that stands on a rider is carried by that rider, and no longer by their platform.
+    let objects = &parts.objects;
+    let is_fellow_rider = |head| {
+        let frame = objects.get(head).and_then(|head| objects.frame_under(head));
+        frame.map(|frame| frame.platform) == motion.platform()
+    };
+    let platform = match parts.contacts.support(object) {
+        Some(head) if motion.platform().is_none() || is_fellow_rider(head) => Some(head),
+        _ => motion.platform(),
+    };
     parts.objects.update(object, motion.with_platform(platform), state)?;
     parts.contacts.moved(object, motion.position()[0]);
     Ok(())

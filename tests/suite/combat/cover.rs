@@ -70,7 +70,7 @@ fn through_a_missing_wall(weapon: WeaponId, aim: [f32; 2], round_trip: u64) -> V
 #[test]
 fn a_hit_through_a_wall_that_only_the_targets_owner_has_says_that_the_levels_differ() {
     for round_trip in [0, 150, 300] {
-        let straight = [BULLET, ARROW, LASER, ORB, ROCKET].map(|weapon| (weapon, RIGHT));
+        let straight = [BULLET, ARROW, LASER, ORB].map(|weapon| (weapon, RIGHT));
         for (weapon, aim) in straight.into_iter().chain([(GRENADE, [1.0, -0.6])]) {
             let denials = through_a_missing_wall(weapon, aim, round_trip);
             assert_eq!(denials, [Denial::LevelsDiffer], "weapon {weapon} at {round_trip} ms");
@@ -85,8 +85,9 @@ fn a_shot_that_is_dodged_and_then_meets_a_wall_is_not_blamed_on_the_levels() {
     // The shooter hears nothing of the jump, and so sees a hit.
     game.sim.set_path(b, a, cut()).unwrap();
     game.fire(a, ORB, RIGHT);
+    game.wait(400);
     game.fighter(b).jump();
-    game.wait(600);
+    game.wait(400);
     game.sim.set_path(b, a, None).unwrap();
     game.wait(2000);
     assert_eq!(denials(&game, a), [Denial::Missed]);

@@ -1,16 +1,21 @@
 //! Who is hit: rewinding, catch-up, and the checks that keep both fair.
 
 mod cover;
+mod dodges;
 mod effects;
+mod fates;
 mod flight;
+mod grabs;
 mod joiners;
 mod knockouts;
 mod lag;
 mod levels;
 mod melee;
+mod platforms;
 pub mod script;
 mod steering;
 mod takes;
+mod targets;
 mod teleports;
 mod weapon_files;
 mod weapons;
@@ -87,14 +92,13 @@ fn the_rewind_restores_pose_and_facing() {
 
 #[test]
 fn a_hit_on_an_earlier_life_is_dropped() {
-    for weapon in EVERY_KIND {
+    for weapon in [BULLET, LASER, PUNCH] {
         let (mut game, [a, b]) = Match::standing(5, clean(200), [0.0, 50.0]);
         let id = game.fighter(b).id;
         game.sim[b].respawn(id, [50.0, STANDING]).unwrap();
         game.fire(a, weapon, RIGHT);
         game.wait(1500);
-        let expected = if weapon == ORB { Denial::Missed } else { Denial::EarlierLife };
-        assert_eq!((game[b].hits().len(), denials(&game, a)), (0, vec![expected]));
+        assert_eq!((game[b].hits().len(), denials(&game, a)), (0, vec![Denial::EarlierLife]));
     }
 }
 

@@ -35,8 +35,7 @@ pub fn play_in(
         for _ in 0..net.ticks_due() {
             net.tick();
             if net.status() == Status::Joined {
-                player.fighters.retain(|f| net.object(f.id).is_some_and(|o| o.is_own()));
-                player.fighters.iter_mut().try_for_each(|f| f.step(net, &game.walls))?;
+                player.step(net, &game.walls)?;
                 script(Turn { seat, net, player }, Cue::Act);
                 net.step_projectiles(levels[seat.index() % levels.len()]);
                 script(Turn { seat, net, player }, Cue::Look);

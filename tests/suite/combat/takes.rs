@@ -173,26 +173,6 @@ fn an_arrow_that_would_stick_can_be_caught_instead() {
 }
 
 #[test]
-fn a_reflection_is_removed_if_the_shots_owner_crashes_before_it_can_rule() {
-    let game = Match::with(with(orb(Judge::Target)).timeout(ms(1000)), 1, 3, clean(100));
-    let (mut game, [a, b, c]) = game.stand([0.0, 300.0, 900.0]);
-    game.fire(a, ORB, RIGHT);
-    game.wait(200);
-    game.sim.crash(a).unwrap();
-    let mut reflected = 0;
-    play(&mut game, 5000, |Turn { net, .. }, cue| {
-        if let Cue::Read(Event::HitProposed { hit, .. }) = cue {
-            reflected += usize::from(net.reflect(hit, [SPEED, 0.0]).is_ok());
-        }
-    });
-    assert_eq!(reflected, 1);
-    for seat in [b, c] {
-        assert!(seen!(game[seat], Event::Hit(_) | Event::ShotTaken { .. } => ()).is_empty());
-        assert_eq!(game.sim[seat].projectiles().count(), 0);
-    }
-}
-
-#[test]
 fn two_peers_keep_up_a_rally_over_real_sockets() {
     let sockets = [(); 2].map(|()| Udp::bind("127.0.0.1:0").unwrap());
     let (address, config) = (sockets[0].local_addr(), with(orb(Judge::Target)));

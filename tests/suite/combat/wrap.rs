@@ -95,8 +95,7 @@ fn hits_on_a_target_that_wraps_every_three_seconds_are_confirmed() {
             Cue::Act if dice.chance(0.2) => {
                 let (Fighter { id, at, .. }, aim) =
                     (&player.fighters[0], [dice.pick(&[-1.0, 1.0]), 0.0]);
-                net.fire(*id, Shot::new(dice.pick(&[BULLET, LASER, PUNCH, ORB]), *at, aim))
-                    .unwrap();
+                net.fire(*id, Shot::new(dice.pick(&[BULLET, LASER, PUNCH]), *at, aim)).unwrap();
             }
             _ => {}
         });
@@ -113,4 +112,14 @@ fn no_shot_passes_along_the_edge_itself() {
     game.fire(a, LASER, [0.0, 1.0]);
     play_in(&mut game, &[&[Rect::from_corners([0.0; 2], [WIDTH, 16.0])]], 100, |_, _| {});
     assert!(matches!(seen!(game[a], Event::Impact(i) => i.ending)[..], [Ending::Level { .. }]));
+}
+
+#[test]
+fn a_target_judged_shot_hits_across_the_edge_at_any_range() {
+    for (x, round_trip) in [20.0, 600.0].into_iter().flat_map(|x| ROUND_TRIPS.map(|t| (x, t))) {
+        let (mut game, [a, b]) = Match::with(ring(), 1, 2, rough(round_trip)).stand([820.0, x]);
+        game.fire(a, ORB, [1.0, 0.0]);
+        game.wait(2500);
+        assert_eq!(game[b].hits().len(), 1, "at {x} px and {round_trip} ms");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod anticipation;
 mod crowds;
+mod platforms;
 mod sides;
 mod standing;
 mod wrapping;

@@ -1,8 +1,9 @@
-//! Predicted reactions, as the attacker's screen shows them.
+//! Predicted reactions, as the attacker's and a bystander's screens show them.
 
 use jostle::sim::{Seat, Sim};
-use jostle::{Body, Error, Event, Motion, ObjectId, Reaction, Rect, Shot};
+use jostle::{Body, Error, Event, Motion, ObjectId, Reaction, Rect, Shot, Weapon};
 
+use crate::combat::script::{self, Cue};
 use crate::support::*;
 
 const DT: f32 = 1.0 / 60.0;
@@ -280,7 +281,7 @@ fn reaction_figures() {
 }
 
 #[test]
-fn a_reaction_is_drawn_only_for_the_peer_that_predicts_it_and_is_met_where_it_is_drawn() {
+fn a_reaction_is_drawn_at_once_but_never_for_the_owner_and_is_met_where_it_is_drawn() {
     let (mut game, [a, b, c]) = Match::standing(1, clean(200), [0.0, 32.0, -500.0]);
     let id = game.fighter(b).id;
     game.sim[a].predict_reaction(id, None, Reaction::new().launch([600.0, 0.0])).unwrap();
@@ -294,6 +295,48 @@ fn a_reaction_is_drawn_only_for_the_peer_that_predicts_it_and_is_met_where_it_is
     for seat in [a, b, c] {
         let x = game.sim[seat].object(id).unwrap().position()[0];
         assert!((x - game.fighter(b).at[0]).abs() < 0.1, "the owner has the last word");
+    }
+}
+
+#[test]
+fn a_bystander_sees_a_knockback_as_soon_as_the_attacker_and_sees_it_taken_back() {
+    for (by_weapon, shielded) in [(true, false), (false, false), (true, true)] {
+        let fist = Weapon::melee(40.0, 12.0);
+        let fist = if by_weapon { fist.knockback([400.0, 0.0], ms(200)) } else { fist };
+        let mut game = Match::with(config().weapon(PUNCH, fist), 1, 3, rough(40));
+        let [a, b, c] = game.first();
+        [a, c].into_iter().for_each(|other| game.set_link(b, other, rough(300)));
+        let (mut game, _) = game.stand([0.0, 50.0]);
+        game.wait(2000);
+        game[b].shielded = shielded;
+        let victim = game.fighter(b).id;
+        let mut punched = [None; 3];
+        let mut flew = [None; 3];
+        let mut flight = 0;
+        game.fire(a, PUNCH, [1.0, 0.0]);
+        script::play(&mut game, 1500, |Turn { seat, net, player }, cue| match cue {
+            Cue::Read(Event::Fired(_)) => punched[seat.index()] = Some(net.current_tick()),
+            Cue::Read(Event::HitPredicted { shot, .. }) if !by_weapon => {
+                let reaction = Reaction::new().launch([400.0, 0.0]).lasting(ms(200));
+                net.predict_reaction(victim, *shot, reaction).unwrap();
+            }
+            Cue::Read(Event::HitProposed { hit, .. }) if shielded => net.refuse(hit).unwrap(),
+            Cue::Read(Event::Hurt { .. }) => flight = 12,
+            Cue::Act if seat == b => {
+                player.fighters[0].run = if flight > 0 { 400.0 } else { 0.0 };
+                flight -= 1;
+            }
+            Cue::Look if net.object(victim).unwrap().position()[0] > 51.0 => {
+                flew[seat.index()].get_or_insert(net.current_tick());
+            }
+            _ => {}
+        });
+        for seat in [a, c] {
+            let waited = flew[seat.index()].unwrap() - punched[seat.index()].unwrap();
+            assert!(waited <= 2, "peer {} waited {waited} ticks", seat.index());
+            let x = game.sim[seat].object(victim).unwrap().position()[0];
+            assert!((x - game.fighter(b).at[0]).abs() < 0.1 && (x > 100.0) != shielded);
+        }
     }
 }
 

@@ -134,7 +134,10 @@ fn a_bad_config_is_an_error_that_names_the_setting() {
         (config().weapon(ORB, gun().drag(f32::NAN)), "drag"),
         (config().weapon(ORB, gun().bounces(1, 2.0)), "restitution"),
         (config().weapon(ORB, gun().firing_delay(ms(50))), "weapon 3"),
-        (config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target)), "weapon 3"),
+        (
+            config().weapon(ORB, Weapon::trace(9.0).judge(Judge::Target).firing_delay(ms(50))),
+            "weapon 3",
+        ),
         (config().weapon(ORB, Weapon::trace(9.0).gravity([0.0, 1.0])), "weapon 3"),
         (config().max_peers(2).min_peers(5), "min_peers"),
     ];

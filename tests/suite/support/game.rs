@@ -73,19 +73,35 @@ pub fn known_as(name: u8, config: &Config) -> Config {
     config.clone().player_key(jostle::PlayerKey::from_bytes([name; 32]))
 }
 
+/// How fast the straight projectiles leave, in px/s.
+pub fn launch_speed(weapon: WeaponId) -> Option<f32> {
+    match weapon {
+        BULLET => Some(900.0),
+        ORB | ROCKET => Some(500.0),
+        ARROW => Some(700.0),
+        _ => None,
+    }
+}
+
 pub fn config() -> Config {
+    config_with_headroom(0.0)
+}
+
+/// The straight projectiles may be this much faster, so that they can be fired from a platform.
+pub fn config_with_headroom(headroom: f32) -> Config {
+    let straight = |id, time| Weapon::projectile(launch_speed(id).unwrap() + headroom, ms(time));
     let torso = (TORSO, Rect::from_corners([-16.0, -10.0], [16.0, 24.0]));
     let head = (HEAD, Rect::from_corners([-10.0, -24.0], [10.0, -10.0]));
-    let slow = Weapon::projectile(500.0, ms(2000)).radius(4.0).judge(Judge::Target);
+    let slow = straight(ORB, 2000).radius(4.0).judge(Judge::Target);
     let grenade = Weapon::projectile(400.0, ms(1500)).gravity([0.0, 900.0]).bounces(6, 0.5);
     Config::new("brawl", "1")
-        .weapon(BULLET, Weapon::projectile(900.0, ms(1500)).radius(2.0))
+        .weapon(BULLET, straight(BULLET, 1500).radius(2.0))
         .weapon(LASER, Weapon::trace(800.0))
         .weapon(PUNCH, Weapon::melee(40.0, 12.0))
         .weapon(ORB, slow.clone())
         .weapon(ROCKET, slow.splash(80.0))
         .weapon(GRENADE, grenade.splash(80.0).on_blast(BlastResponse::Push(500.0)))
-        .weapon(ARROW, Weapon::projectile(700.0, ms(2000)).drag(0.2).sticks(ms(3000)))
+        .weapon(ARROW, straight(ARROW, 2000).drag(0.2).sticks(ms(3000)))
         .pose(UPRIGHT, [torso, head])
         .pose(CROUCHED, [(TORSO, Rect::from_corners([-16.0, 0.0], [16.0, 24.0]))])
         .pose(REACHING, [torso, head, (ARM, Rect::from_corners([16.0, -8.0], [60.0, 0.0]))])

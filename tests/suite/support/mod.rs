@@ -2,6 +2,7 @@
 
 mod fighter;
 mod game;
+mod ground;
 mod names;
 mod play;
 mod skirmish;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub use fighter::{Fighter, SIZE, STANDING};
 pub use game::*;
+pub use ground::{Condition, Ground, PLATFORM_SPEED, Platform};
 use jostle::Lag;
 pub use names::{objects_named, shots_named};
 pub use play::{Match, Player, Turn};

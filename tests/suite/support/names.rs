@@ -20,6 +20,7 @@ pub fn objects_named(event: &Event<Brawl>) -> Vec<ObjectId> {
         Event::Landed { upper, lower, .. } | Event::Stomped { upper, lower, .. } => {
             vec![*upper, *lower]
         }
+        Event::Dislodged { object, platform, .. } => vec![*object, *platform],
         Event::Fired(fired) => vec![fired.shooter],
         Event::Hit(hit) | Event::HitProposed { hit, .. } | Event::Hurt { hit, .. } => {
             vec![hit.shooter, hit.target]

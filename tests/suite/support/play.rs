@@ -4,16 +4,17 @@ use std::ops::{Index, IndexMut};
 
 use jostle::sim::{Seat, Sim};
 use jostle::{
-    Body, Config, Event, Hit, Lag, ObjectId, PeerId, Rect, Shot, ShotId, Status, WeaponId,
+    Body, Config, Error, Event, Hit, Lag, ObjectId, PeerId, Rect, Shot, ShotId, Status, WeaponId,
 };
 
-use super::{Brawl, Fighter, Net, Note, SIZE, STANDING, Score, config, ms, seen};
+use super::{Brawl, Fighter, Net, Note, Platform, SIZE, STANDING, Score, config, ms, seen};
 
 /// One machine's game.
 #[derive(Default)]
 pub struct Player {
     pub events: Vec<Event<Brawl>>,
     pub fighters: Vec<Fighter>,
+    pub platform: Option<Platform>,
     /// Whether it refuses every hit.
     pub shielded: bool,
 }
@@ -25,6 +26,13 @@ impl Player {
 
     pub fn notes(&self) -> Vec<&Note> {
         seen!(self, Event::Message { message, .. } | Event::Announced { message, .. } => message)
+    }
+
+    /// Moves its platform, and then its fighters.
+    pub fn step(&mut self, net: &mut Net, walls: &[Rect]) -> Result<(), Error> {
+        self.platform.iter_mut().try_for_each(|platform| platform.step(net))?;
+        self.fighters.retain(|f| net.object(f.id).is_some_and(|o| o.is_own()));
+        self.fighters.iter_mut().try_for_each(|fighter| fighter.step(net, walls))
     }
 
     fn read_events(&mut self, net: &mut Net) {
@@ -51,6 +59,8 @@ pub struct Match {
     pub seats: Vec<Seat>,
     /// They stop fighters and shots.
     pub walls: Vec<Rect>,
+    /// The platform that all fighters ride.
+    pub platform: Option<ObjectId>,
     players: Vec<Player>,
     config: Config,
 }
@@ -65,7 +75,14 @@ impl Match {
         let mut sim = Sim::new(seed);
         sim.set_lag(lag).unwrap();
         let seats = vec![sim.host(config.clone()).unwrap()];
-        let mut game = Self { sim, seats, walls: vec![], players: vec![Player::default()], config };
+        let mut game = Self {
+            sim,
+            seats,
+            walls: vec![],
+            platform: None,
+            players: vec![Player::default()],
+            config,
+        };
         for _ in 1..peers {
             let seat = game.dial();
             game.until("the join", |game| game.sim[seat].status() == Status::Joined);
@@ -94,7 +111,11 @@ impl Match {
 
     /// Adds a machine that starts to join through the host.
     pub fn dial(&mut self) -> Seat {
-        self.dial_with(self.seats[0], self.config.clone())
+        self.dial_through(self.seats[0])
+    }
+
+    pub fn dial_through(&mut self, member: Seat) -> Seat {
+        self.dial_with(member, self.config.clone())
     }
 
     pub fn dial_with(&mut self, through: Seat, config: Config) -> Seat {
@@ -156,8 +177,15 @@ impl Match {
         size: [f32; 2],
         kind: impl FnOnce(Body) -> Body,
     ) -> ObjectId {
-        let id = self.sim[seat].spawn(kind(Body::new(at, size)), &Vec::new()).unwrap();
-        self[seat].fighters.push(Fighter::new(id, at, size));
+        let platform = self.platform.and_then(|id| self.sim[seat].object(id));
+        let origin = platform.map_or([0.0; 2], |platform| platform.position());
+        let body = Body::new([0, 1].map(|axis| origin[axis] + at[axis]), size);
+        let id = self.sim[seat].spawn(kind(body), &Vec::new()).unwrap();
+        let mut fighter = Fighter::new(id, at, size);
+        fighter.platform = self.platform;
+        fighter.origin = origin;
+        fighter.place(at);
+        self[seat].fighters.push(fighter);
         id
     }
 
@@ -185,6 +213,9 @@ impl Match {
 
     /// The floor and the walls.
     pub fn level(&self) -> Vec<Rect> {
+        if self.platform.is_some() {
+            return Vec::new();
+        }
         let floor = Rect::from_corners([-1e5, 0.0], [1e5, 100.0]);
         self.walls.iter().copied().chain([floor]).collect()
     }
@@ -207,8 +238,7 @@ impl Match {
             for _ in 0..net.ticks_due() {
                 net.tick();
                 if net.status() == Status::Joined {
-                    player.fighters.retain(|f| net.object(f.id).is_some_and(|o| o.is_own()));
-                    player.fighters.iter_mut().try_for_each(|fighter| fighter.step(net, walls))?;
+                    player.step(net, walls)?;
                     script(Turn { seat, net, player });
                 }
                 net.step_projectiles(&level);

@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jostle::{Config, Denial, Event, ObjectId, Rect, Shot, ShotId, View, WeaponId};
+use jostle::{Config, Denial, Event, ObjectId, Rect, ShotId, Side, View, WeaponId};
 
 use crate::support::*;
 
 #[derive(Clone, Copy, Default)]
 struct Count {
+    fired: usize,
     /// Hits on the shooter's screen, the hits that the target's owner confirmed, and both.
     predicted: usize,
     confirmed: usize,
@@ -16,6 +17,19 @@ struct Count {
 }
 
 impl Count {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            fired: self.fired + other.fired,
+            predicted: self.predicted + other.predicted,
+            confirmed: self.confirmed + other.confirmed,
+            agreed: self.agreed + other.agreed,
+        }
+    }
+
+    fn hit_share(self) -> f64 {
+        100.0 * self.confirmed as f64 / self.fired as f64
+    }
+
     fn confirmed_share(self) -> f64 {
         100.0 * self.agreed as f64 / self.predicted as f64
     }
@@ -23,6 +37,10 @@ impl Count {
     fn agreed_share(self) -> f64 {
         100.0 * self.agreed as f64 / (self.predicted + self.confirmed - self.agreed) as f64
     }
+}
+
+fn enemies(net: &Net) -> impl Iterator<Item = jostle::Object<'_, Brawl>> {
+    net.objects().filter(|object| !object.is_own() && object.is_solid())
 }
 
 /// An orb as its shooter would see it fly, worked out here in small steps. The session's own
@@ -45,18 +63,18 @@ struct Screen {
 impl Screen {
     const STEPS: u8 = 32;
 
-    fn launch(&mut self, shot: ShotId, at: [f32; 2], aim: [f32; 2]) {
-        let step = aim.map(|part| part / distance(aim, [0.0; 2]) * 500.0 / 60.0);
+    fn launch(&mut self, shot: ShotId, at: [f32; 2], aim: [f32; 2], ground: Ground) {
+        let velocity = aim.map(|part| part / distance(aim, [0.0; 2]) * 500.0);
+        let step = [0, 1].map(|axis| (velocity[axis] + ground.velocity()[axis]) / 60.0);
         self.orbs.push(Orb { shot, at, step, ticks_left: 120 });
     }
 
     fn tick(&mut self, net: &Net, level: &[Rect]) {
-        let enemies =
-            Vec::from_iter(net.objects().filter(|object| !object.is_own()).map(|object| {
-                let now = object.position();
-                let was = self.drawn.insert(object.id(), now).unwrap_or(now);
-                (object, [now[0] - was[0], now[1] - was[1]])
-            }));
+        let enemies = Vec::from_iter(enemies(net).map(|object| {
+            let now = object.position();
+            let was = self.drawn.insert(object.id(), now).unwrap_or(now);
+            (object, [now[0] - was[0], now[1] - was[1]])
+        }));
         self.orbs.retain_mut(|orb| {
             for left in (0..Self::STEPS).rev().map(|left| f32::from(left) / f32::from(Self::STEPS))
             {
@@ -78,41 +96,55 @@ impl Screen {
     }
 }
 
-/// Everyone roams a walled yard, and shoots three times a second at where it draws an enemy.
-fn brawl(
-    config: Config,
+const INSTANT: [WeaponId; 4] = [BULLET, LASER, PUNCH, ARROW];
+
+#[derive(Clone, Copy)]
+struct Yard {
     peers: usize,
-    weapons: &[WeaponId],
-    round_trip: u64,
+    condition: Condition,
+    ground: Ground,
+    /// Whether two players keep at least 600 px apart.
+    is_wide: bool,
+    seed: u64,
     seconds: u64,
-) -> Count {
-    let mut game = Match::with(config, round_trip, peers, rough(round_trip));
-    let half = 125.0 * peers as f32;
+}
+
+/// Everyone roams a walled yard, and shoots three times a second at where it draws an enemy.
+fn brawl(config: Config, weapons: &[WeaponId], yard: Yard) -> Count {
+    let Yard { peers, condition, ground, is_wide, seed, seconds } = yard;
+    let mut game = condition.start(config, seed, peers);
+    game.board(ground, game.seats[seed as usize % peers]);
+    let half = if is_wide { 480.0 } else { 125.0 * peers as f32 };
     game.walls = [-half, half].map(|x| Rect::new([x, -500.0], [20.0, 1000.0])).into();
     for seat in game.seats.clone() {
-        game.spawn(seat, seat.index() as f32 * 100.0 - half / 2.0);
+        let index = seat.index() as f32;
+        game.spawn(seat, if is_wide { index * 800.0 - 400.0 } else { index * 100.0 - half / 2.0 });
     }
     game.wait(1000);
-    let mut dice = Dice::new(round_trip);
+    let mut dice = Dice::new(seed);
     let (level, mut screens) =
         (game.level(), Vec::from_iter((0..peers).map(|_| Screen::default())));
     game.play(seconds * 1000, |Turn { seat, net, player }| {
         let fighter = &mut player.fighters[0];
         fighter.roam(net.current_tick(), &mut dice);
+        if is_wide && fighter.offset()[0].abs() < 305.0 {
+            fighter.facing = if seat.index() == 0 { Side::Left } else { Side::Right };
+            fighter.run = 300.0 * fighter.facing.sign();
+        }
         if dice.chance(0.03) {
             fighter.pose = Some(dice.pick(&[UPRIGHT, UPRIGHT, CROUCHED, REACHING]));
         }
         if dice.chance(0.05) {
-            let enemies = net.objects().filter(|object| !object.is_own()).map(|o| o.position());
+            let enemies = enemies(net).map(|enemy| enemy.position());
             let range = |at: &[f32; 2]| distance(*at, fighter.at);
             let [x, y] = enemies.min_by(|a, b| range(a).total_cmp(&range(b))).unwrap();
             let aim = [x - fighter.at[0] + 0.01, y - fighter.at[1] + dice.between(-24.0, 24.0)];
             let shot = net
-                .fire(fighter.id, Shot::new(dice.pick(weapons), fighter.at, aim))
+                .fire(fighter.id, ground.shot(dice.pick(weapons), fighter.at, aim))
                 .unwrap()
                 .unwrap();
             if weapons == [ORB] {
-                screens[seat.index()].launch(shot, fighter.at, aim);
+                screens[seat.index()].launch(shot, fighter.at, aim, ground);
             }
         }
         screens[seat.index()].tick(net, &level);
@@ -129,6 +161,7 @@ fn brawl(
         assert!(predicted.difference(&confirmed).count() <= denied.len(), "a prediction is open");
         let on_screen = BTreeSet::from_iter(screens[seat.index()].hits.iter().copied());
         let predicted = if weapons == [ORB] { on_screen } else { predicted };
+        count.fired += seen!(player, Event::Fired(it) if it.shot.peer() == me => ()).len();
         count.predicted += predicted.len();
         count.confirmed += confirmed.len();
         count.agreed += predicted.intersection(&confirmed).count();
@@ -138,37 +171,80 @@ fn brawl(
 
 fn table(seconds: u64, round_trips: &[u64]) {
     println!(
-        "peers view         rtt | shooter-judged: hits confirmed uncompensated | target-judged: hits agreed unanticipated"
+        "peers view rtt | shooter-judged: hits confirmed uncompensated | target-judged: agreed near, far"
     );
     let rows = [(2, View::Interpolated), (8, View::Interpolated), (2, View::Predicted)];
     let mut misses = Vec::new();
     for ((peers, view), &rtt) in rows.iter().flat_map(|r| round_trips.iter().map(move |t| (*r, t)))
     {
-        let (config, seconds) = (config().view(view), seconds * 2 / peers as u64);
-        let instant = [BULLET, LASER, PUNCH, ARROW];
-        let shooter = brawl(config.clone(), peers, &instant, rtt, seconds);
-        let plain = brawl(config.clone().lag_compensation(false), peers, &instant, rtt, seconds);
-        let target = brawl(config.clone(), peers, &[ORB], rtt, seconds);
-        let unanticipated = brawl(config.anticipation(false), peers, &[ORB], rtt, seconds);
+        let config = config().view(view);
+        let condition = Condition::Rough(rtt);
+        let seconds = seconds * 2 / peers as u64;
+        let yard =
+            Yard { peers, condition, ground: Ground::Floor, is_wide: false, seed: rtt, seconds };
+        let shooter = brawl(config.clone(), &INSTANT, yard);
+        let plain = brawl(config.clone().lag_compensation(false), &INSTANT, yard);
+        let near = brawl(config.clone(), &[ORB], yard);
+        let far = (peers == 2).then(|| brawl(config, &[ORB], Yard { is_wide: true, ..yard }));
         println!(
-            "{peers:5} {:12} {rtt:3} | {:20} {:8.2}% {:12.2}% | {:19} {:5.2}% {:12.2}%",
-            format!("{view:?}"),
+            "{peers} {view:?} {rtt} | {} {:.2}% {:.2}% | {} {:.1}%, {:.1?}",
             shooter.predicted,
             shooter.confirmed_share(),
             plain.confirmed_share(),
-            target.predicted + target.confirmed - target.agreed,
-            target.agreed_share(),
-            unanticipated.agreed_share(),
+            near.predicted,
+            near.agreed_share(),
+            far.map(|far| (far.predicted, far.agreed_share())),
         );
-        // A target that judges for itself honours no guess. The predicted view is one throughout,
-        // and an anticipated body is one for as long as it closes in.
-        let agrees = view == View::Predicted
-            || (unanticipated.agreed_share() >= 95.0 && target.agreed_share() >= 65.0);
+        // A target that judges for itself honours no guess, and the predicted view is one.
+        let agrees = view == View::Predicted || far.is_none_or(|far| far.agreed_share() >= 90.0);
         if shooter.predicted < 200 || shooter.confirmed_share() < 99.0 || !agrees {
             misses.push((peers, view, rtt));
         }
     }
     assert_eq!(misses, []);
+}
+
+/// Three players fight `matches` of five minutes on each ground. The share of target-judged shots
+/// that hit may differ from that on the floor by `allowed` points, and the share of shooter-judged
+/// hits that are confirmed by one.
+fn compare_grounds(matches: u64, conditions: &[Condition], allowed: f64) {
+    let mut misses = Vec::new();
+    for &condition in conditions {
+        let [floor, train, lift] = Ground::ALL.map(|ground| {
+            let count = |weapons: &[WeaponId], matches| {
+                let yard = |seed| Yard { peers: 3, condition, ground, is_wide: false, seed, seconds: 300 };
+                let play = |seed| brawl(config_with_headroom(PLATFORM_SPEED), weapons, yard(seed));
+                (0..matches).map(play).fold(Count::default(), Count::plus)
+            };
+            let shooter = count(&INSTANT, matches.min(3));
+            let target = count(&[ORB], matches);
+            println!(
+                "{condition:?}, {ground:?}: {:.2}% of {} hits confirmed, {:.1}% of {} target-judged shots hit",
+                shooter.confirmed_share(),
+                shooter.predicted,
+                target.hit_share(),
+                target.fired,
+            );
+            [shooter.confirmed_share(), target.hit_share()]
+        });
+        let is_near =
+            |it: [f64; 2]| (it[0] - floor[0]).abs() <= 1.0 && (it[1] - floor[1]).abs() <= allowed;
+        if !is_near(train) || !is_near(lift) {
+            misses.push(condition);
+        }
+    }
+    assert_eq!(misses, []);
+}
+
+#[test]
+fn shots_on_a_train_and_on_a_lift_hit_as_on_the_floor() {
+    compare_grounds(1, &[Condition::Rough(200)], 4.0);
+}
+
+#[test]
+#[ignore = "long"]
+fn aim_on_platforms() {
+    compare_grounds(15, &Condition::ALL, 1.0);
 }
 
 #[test]

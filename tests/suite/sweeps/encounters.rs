@@ -21,6 +21,12 @@ struct Tally {
     worst: f32,
 }
 
+impl Tally {
+    fn suspended_share(&self) -> f64 {
+        100.0 * self.suspensions as f64 / self.contacts as f64
+    }
+}
+
 /// One body's unbroken run of ticks with a contact.
 #[derive(Default)]
 struct Spell {
@@ -31,12 +37,18 @@ struct Spell {
     bounds: BTreeMap<ObjectId, f32>,
 }
 
-fn encounter(seed: u64, tally: &mut Tally) {
+/// With no `condition`, each encounter draws its own line.
+fn encounter(seed: u64, ground: Ground, condition: Option<Condition>, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
     let round_trip = dice.below(501) as u64;
     let lag = clean(round_trip).jitter(ms(10)).loss(dice.between(0.0, 0.2).into());
     let (rule, peers) = (dice.pick(&[Rule::Suspend, Rule::Aligned]), dice.pick(&[2, 2, 2, 3]));
-    let mut game = Match::with(config().rule(rule), seed, peers, lag);
+    let mut game = match condition {
+        Some(condition) => condition.start(config(), seed, peers),
+        None => Match::with(config().rule(rule), seed, peers, lag),
+    };
+    let round_trip = condition.map_or(round_trip, Condition::round_trip);
+    game.board(ground, game.seats[seed as usize % peers]);
     let wall = Rect::from_corners([150.0, -500.0], [160.0, 0.0]);
     game.walls.extend(dice.chance(0.3).then_some(wall));
     for seat in game.seats.clone() {
@@ -49,8 +61,9 @@ fn encounter(seed: u64, tally: &mut Tally) {
     let mut watch = |Turn { net, player, .. }: Turn<'_>, dice: Option<&mut Dice>| {
         let fighter = &mut player.fighters[0];
         let own = net.object(fighter.id).unwrap().rect();
-        let (was, spell) = spells.entry(fighter.id).or_insert((fighter.at[0], Spell::default()));
-        let (moved, asked) = (fighter.at[0] - mem::replace(was, fighter.at[0]), fighter.run / 60.0);
+        let x = fighter.offset()[0];
+        let (was, spell) = spells.entry(fighter.id).or_insert((x, Spell::default()));
+        let (moved, asked) = (x - mem::replace(was, x), fighter.run / 60.0);
         spell.slid += moved - moved.clamp(asked.min(0.0), asked.max(0.0));
         if net.contacts().next().is_none() {
             *spell = Spell::default();
@@ -68,7 +81,12 @@ fn encounter(seed: u64, tally: &mut Tally) {
             let late = net.peer_stats(contact.other.creator()).unwrap().view_delay.as_secs_f64();
             let drawn = MatchTime::from(net.current_tick()) - late * 60.0;
             let reach = Rect::new(own.centre(), own.size().map(|side| side + 2.0 * 15.0));
-            let apart = [net.history(contact.other, drawn), net.object(contact.other)]
+            // A rider's history is in its owner's picture of the platform.
+            let confirmed = match ground {
+                Ground::Floor => net.history(contact.other, drawn),
+                Ground::Train | Ground::Lift => net.object(contact.other),
+            };
+            let apart = [confirmed, net.object(contact.other)]
                 .into_iter()
                 .all(|other| other.is_some_and(|other| !reach.overlaps(&other.rect())));
             if apart && contact.suspended.is_some() {
@@ -95,13 +113,15 @@ fn encounter(seed: u64, tally: &mut Tally) {
     game.play(1500, |turn| watch(turn, None));
     game.seats.clone().into_iter().for_each(|seat| game.fighter(seat).run = 0.0);
     game.play(4000, |turn| watch(turn, None));
-    let pushed = |game: &Match| Vec::from_iter(game.seats.iter().map(|&s| game[s].fighters[0].at));
+    let pushed =
+        |game: &Match| Vec::from_iter(game.seats.iter().map(|&s| game[s].fighters[0].offset()));
     let rest = pushed(&game);
     game.wait(500);
-    assert_eq!(pushed(&game), rest, "a body still slides, seed {seed}");
+    let rests = pushed(&game).into_iter().zip(rest).all(|(now, was)| distance(now, was) < 0.01);
+    assert!(rests, "a body still slides, seed {seed}");
 
     for seat in game.seats.clone() {
-        game.fighter(seat).at[0] = -1000.0 * (seat.index() + 1) as f32;
+        game.fighter(seat).place([-1000.0 * (seat.index() + 1) as f32, -40.0]);
     }
     game.wait(2000);
     let ids = Vec::from_iter(game.seats.iter().map(|&seat| game[seat].fighters[0].id));
@@ -118,21 +138,51 @@ fn encounter(seed: u64, tally: &mut Tally) {
     }
 }
 
-fn run(count: u64) -> Tally {
+fn run(count: u64, ground: Ground, condition: Option<Condition>) -> Tally {
     let mut tally = Tally::default();
-    (0..count).for_each(|seed| encounter(seed, &mut tally));
-    println!("{count} encounters: {tally:?}");
-    assert!(tally.contacts as u64 > 2 * count && tally.suspensions > 0);
+    (0..count).for_each(|seed| encounter(seed, ground, condition, &mut tally));
+    println!(
+        "{count} encounters, {ground:?}, {condition:?}: {:.2}% suspended, {tally:?}",
+        tally.suspended_share()
+    );
+    assert!(tally.contacts as u64 > 2 * count && (tally.suspensions > 0 || condition.is_some()));
     tally
 }
 
 #[test]
 fn no_body_slides_past_the_push_limit_or_stays_suspended_after_separating() {
-    run(300);
+    run(300, Ground::Floor, None);
 }
 
 #[test]
 #[ignore = "long"]
 fn ten_thousand_encounters() {
-    assert!(run(10_000).aligned_clashes > 0, "the default rule was never put to the test");
+    assert!(
+        run(10_000, Ground::Floor, None).aligned_clashes > 0,
+        "the default rule was never put to the test"
+    );
+}
+
+/// `allowed` is by how many points the share of suspended contacts may differ from that on the floor.
+fn compare_grounds(count: u64, conditions: &[Condition], allowed: f64) {
+    let mut misses = Vec::new();
+    for &condition in conditions {
+        let [floor, train, lift] =
+            Ground::ALL.map(|ground| run(count, ground, Some(condition)).suspended_share());
+        if (train - floor).abs().max((lift - floor).abs()) > allowed {
+            misses.push((condition, floor, train, lift));
+        }
+    }
+    assert_eq!(misses, []);
+}
+
+#[test]
+fn contacts_on_a_train_and_on_a_lift_go_as_on_the_floor() {
+    compare_grounds(60, &[Condition::Rough(200), Condition::Wifi], 3.0);
+}
+
+#[test]
+#[ignore = "long"]
+fn encounters_on_platforms() {
+    compare_grounds(1000, &Condition::ALL, 1.0);
 }

@@ -21,11 +21,12 @@ struct Tally {
     leapfrogs: u64,
 }
 
-fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
+fn encounter(seed: u64, longest_round_trip: usize, ground: Ground, tally: &mut Tally) {
     let mut dice = Dice::new(seed);
     let round_trip = dice.below(longest_round_trip + 1) as u64;
     let (rule, peers) = (dice.pick(&[Rule::Suspend, Rule::Aligned]), dice.pick(&[2, 2, 2, 3]));
     let mut game = Match::with(config().rule(rule), seed, peers, rough(round_trip));
+    game.board(ground, game.seats[seed as usize % peers]);
     let mut heights = 0.0;
     for seat in game.seats.clone() {
         let size = dice.pick(&[SIZE, SIZE, [20.0, 30.0], [56.0, 64.0]]);
@@ -40,7 +41,8 @@ fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
     let mut standing = BTreeMap::<(Tick, ObjectId), ObjectId>::new();
     game.play(5000, |Turn { net, player, .. }| {
         let (fighter, now) = (&mut player.fighters[0], net.current_tick());
-        let climb = (-fighter.at[1] + fighter.size[1] / 2.0) / (jumps * JUMP_HEIGHT + heights);
+        let climb =
+            (-fighter.offset()[1] + fighter.size[1] / 2.0) / (jumps * JUMP_HEIGHT + heights);
         tally.climb = tally.climb.max(climb);
         standing.extend(fighter.on.map(|on| ((now, fighter.id), on)));
         if now.number() % 5 == 0 && dice.chance(0.4) {
@@ -100,33 +102,38 @@ fn encounter(seed: u64, longest_round_trip: usize, tally: &mut Tally) {
 
 /// Beyond 300 ms the bounds are only measured. Among three that jump off each other, one can land on
 /// the late picture of another that has already jumped, and gain part of a jump. That must stay rare.
-fn run(count: u64, longest_round_trip: usize) {
+fn run(count: u64, longest_round_trip: usize, ground: Ground) {
     let mut tally = Tally::default();
     for seed in 0..count {
         let highest = std::mem::take(&mut tally.climb);
-        encounter(seed, longest_round_trip, &mut tally);
+        encounter(seed, longest_round_trip, ground, &mut tally);
         tally.leapfrogs += u64::from(tally.climb > 1.0);
         tally.climb = tally.climb.max(highest);
         let holds = tally.leapfrogs <= count / 10_000 && tally.climb <= 1.1 && tally.stand <= 1.0;
         assert!(holds || longest_round_trip > 300, "{tally:?}, seed {seed}");
     }
-    println!("{count} encounters at up to {longest_round_trip} ms: {tally:?}");
+    println!("{count} encounters at up to {longest_round_trip} ms, {ground:?}: {tally:?}");
     assert!(tally.landings as u64 > count && tally.mutual > 0);
 }
 
 #[test]
 fn nobody_climbs_and_a_mutual_stomp_has_one_winner_at_most() {
-    run(300, 300);
+    run(300, 300, Ground::Floor);
+}
+
+#[test]
+fn that_holds_on_a_train_and_on_a_lift() {
+    [Ground::Train, Ground::Lift].into_iter().for_each(|ground| run(100, 300, ground));
 }
 
 #[test]
 #[ignore = "long"]
 fn ten_thousand_stacks() {
-    run(10_000, 300);
+    Ground::ALL.into_iter().for_each(|ground| run(10_000, 300, ground));
 }
 
 #[test]
 #[ignore = "long"]
 fn stacks_at_more_lag() {
-    [400, 600].into_iter().for_each(|round_trip| run(2000, round_trip));
+    [400, 600].into_iter().for_each(|round_trip| run(2000, round_trip, Ground::Floor));
 }
