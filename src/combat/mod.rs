@@ -278,10 +278,7 @@ impl<D: Data> Combat<D> {
         if !referee::can_be_caught(&self.config.weapons[&weapon]) {
             return Err(Error::NotRedirectable(weapon));
         }
-        // The game may not have been asked about the hit yet, or it may still wait for its award.
-        if let Some(hit) = self.verdicts.proposals.remove_direct(shot, by) {
-            self.verdicts.withdraw(&hit, Denial::Taken, objects, &mut self.shots, &mut self.out);
-        }
+        self.verdicts.give_way_to_catch((shot, by), objects, &mut self.shots, &mut self.out);
         let requests = &mut self.verdicts.requests;
         takes::catch(shot, by, objects, &mut self.shots, requests, &mut self.out);
         Ok(())

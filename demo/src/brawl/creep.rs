@@ -16,32 +16,32 @@ pub const FULL_HEALTH: Health = Health(20);
 const SIZE: Vec2 = Vec2::new(28.0, 20.0);
 const HOME: Vec2 = Vec2::new(TOP_LEDGE.left + SIZE.x, TOP_LEDGE.top - SIZE.y / 2.0);
 const SPEED: f32 = 45.0;
-/// In ticks. It bites far less often than a fighter punches, so that it can be run past.
-const BITE_COOLDOWN: i64 = TICK_RATE;
+/// How long it rears up before it bites, in ticks. That is long enough to see it and dodge.
+pub const WIND_UP: i64 = 24;
 /// It walks for this long, then looks around for as long.
 const WALK_TICKS: i64 = 2 * TICK_RATE;
 /// Long enough for whoever beat it to take the health pack in peace.
 const RESPAWN_TICKS: i64 = 8 * TICK_RATE;
 
-/// The creep, on the peer that owns it. One that adopts it starts with both timers run out.
+/// The creep, on the peer that owns it. One that adopts it starts with no bite or respawn under way.
 #[derive(Debug)]
 pub struct Creep {
     id: ObjectId,
     motion: Motion,
     health: Health,
-    bite_cooldown: Timer,
+    wind_up: Option<Timer>,
     respawn: Timer,
 }
 
 impl Creep {
     pub fn spawn(net: &mut Net) -> Result<Self, Error> {
         let body = Body::new(HOME, SIZE).solid(false).orphan(Orphan::Adopt);
-        let id = net.spawn(body, &State::Creep { health: FULL_HEALTH })?;
+        let id = net.spawn(body, &State::Creep { health: FULL_HEALTH, winds_up: false })?;
         Ok(Self::new(id, Motion::at(HOME), FULL_HEALTH))
     }
 
     pub fn new(id: ObjectId, motion: Motion, health: Health) -> Self {
-        Self { id, motion, health, bite_cooldown: Timer::default(), respawn: Timer::default() }
+        Self { id, motion, health, wind_up: None, respawn: Timer::default() }
     }
 
     pub fn id(&self) -> ObjectId {
@@ -50,7 +50,7 @@ impl Creep {
 
     fn update(&mut self, net: &mut Net, motion: Motion, health: Health) -> Result<(), Error> {
         (self.motion, self.health) = (motion, health);
-        net.update(self.id, motion, &State::Creep { health })
+        net.update(self.id, motion, &State::Creep { health, winds_up: self.wind_up.is_some() })
     }
 
     pub fn step(&mut self, net: &mut Net, bites: bool) -> Result<(), Error> {
@@ -71,25 +71,27 @@ impl Creep {
             _ => motion.facing(),
         };
         let ahead = Vec2::X * facing.sign();
-        let velocity = if now.number() / WALK_TICKS % 2 == 0 { ahead * SPEED } else { Vec2::ZERO };
-        let at = at + velocity * DT;
-        self.update(net, Motion::new(at, velocity).with_facing(facing), health)?;
-
         let jaws = at + ahead * PUNCH_REACH;
         let in_reach = |centre: Vec2| (centre - jaws).abs().cmplt(BODY / 2.0).all();
         let prey =
             net.objects().any(|o| o.state().is_live_fighter() && in_reach(o.position().into()));
-        if bites && prey && !self.bite_cooldown.is_running(now) {
-            self.bite_cooldown = Timer::until(now + BITE_COOLDOWN);
-            net.fire(id, Shot::new(WeaponKind::Punch.id(), at, ahead))?;
+        let bite = WeaponKind::Bite.id();
+        if self.wind_up.take_if(|wind_up| !wind_up.is_running(now)).is_some() {
+            net.fire(id, Shot::new(bite, at, ahead))?;
+        } else if bites && prey && net.cooldown_left(id, bite)?.is_zero() {
+            self.wind_up.get_or_insert(Timer::until(now + WIND_UP));
         }
-        Ok(())
+
+        let walks = self.wind_up.is_none() && now.number() / WALK_TICKS % 2 == 0;
+        let velocity = if walks { ahead * SPEED } else { Vec2::ZERO };
+        self.update(net, Motion::new(at + velocity * DT, velocity).with_facing(facing), health)
     }
 
     pub fn hurt(&mut self, net: &mut Net, hit: &Hit<()>) -> Result<(), Error> {
         let (mut motion, health) = (self.motion, self.health.minus(weapons::damage(hit)));
         if !health.is_alive() {
             self.respawn = Timer::until(net.current_tick() + RESPAWN_TICKS);
+            self.wind_up = None;
             motion = Motion::at(motion.position());
             net.set_hittable(hit.target, false)?;
         }

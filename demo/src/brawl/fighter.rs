@@ -84,6 +84,11 @@ impl Fighter {
         self.id
     }
 
+    #[cfg(test)]
+    pub fn put(&mut self, centre: Vec2) {
+        self.movement = Movement::at(centre);
+    }
+
     pub fn is_grounded(&self) -> bool {
         self.movement.is_grounded()
     }
@@ -119,6 +124,7 @@ impl Fighter {
         let team = Team::new(u8::from(!self.id.creator().number().is_multiple_of(2)));
         net.set_team(self.id, net.match_state().settings().teams.then_some(team))?;
         net.set_solid(self.id, alive && !matches!(self.movement.pose, Pose::Dashing | Pose::Held))?;
+        net.set_hittable(self.id, alive && self.movement.pose != Pose::Dashing)?;
         let allowed = net.collide(self.id, wanted)?;
         self.movement.take_step(allowed.step().into(), lift, &Terrain::of(net));
         if allowed.standing_on().is_some() {
@@ -165,6 +171,10 @@ impl Fighter {
             self.movement.knock(weapons::knockback(hit), net.current_tick());
         }
         self.wound(net, weapons::damage(hit), hit.shooter, by)
+    }
+
+    pub fn break_free(&mut self) {
+        self.grab = None;
     }
 
     /// Takes damage from `attacker`, which is an object of the player `by`.

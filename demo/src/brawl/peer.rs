@@ -70,6 +70,11 @@ impl Peer {
         self.fighters.iter().map(|(fighter, _)| fighter)
     }
 
+    #[cfg(test)]
+    pub fn fighters_mut(&mut self) -> impl Iterator<Item = &mut Fighter> {
+        self.fighters.iter_mut().map(|(fighter, _)| fighter)
+    }
+
     /// One whole frame. `now` is the time since any fixed moment.
     pub fn frame(
         &mut self,
@@ -149,7 +154,7 @@ impl Peer {
             Event::OwnerChanged { object, owner, handover, .. } if Some(owner) == net.me() => {
                 let motion = handover.motion();
                 match *handover.state() {
-                    State::Creep { health } => {
+                    State::Creep { health, .. } => {
                         self.creep = Some(Creep::new(object, motion, health))
                     }
                     State::Ball => self.ball = Some(Ball::new(object, motion)),
@@ -160,6 +165,9 @@ impl Peer {
                 if let Some(fighter) = fighters.find(|fighter| fighter.id() == lower) {
                     fighter.wound(net, STOMP, upper, by)?;
                 }
+            }
+            Event::Dislodged { object, .. } => {
+                fighters.filter(|fighter| fighter.id() == object).for_each(Fighter::break_free);
             }
             Event::Impact(impact) => break_block(net, &impact)?,
             Event::Granted { prize, winner, .. } if Some(winner) == net.me() => {

@@ -10,6 +10,7 @@ pub enum Pose {
     Standing,
     /// Low enough for a level shot to pass over.
     Crouching,
+    /// A dodge: nothing blocks it, and nothing hits it.
     Dashing,
     /// In the hands of another fighter.
     Held,

@@ -9,7 +9,7 @@ use super::weapons::WeaponKind;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
     Fighter { player: LocalPlayer, health: Health, weapon: WeaponKind },
-    Creep { health: Health },
+    Creep { health: Health, winds_up: bool },
     Lift,
     Ball,
 }

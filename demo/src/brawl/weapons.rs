@@ -1,4 +1,4 @@
-//! The five weapons, the grab and the kick. The library flies and judges their shots; what a hit does is decided here.
+//! The five weapons, the grab, the kick and the bite. The library flies and judges their shots; what a hit does is decided here.
 
 use std::time::Duration;
 
@@ -35,10 +35,12 @@ pub enum WeaponKind {
     Grab,
     /// What a fighter does to the ball by running into it.
     Kick,
+    /// The creep's attack.
+    Bite,
 }
 
 impl WeaponKind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Punch,
         Self::Laser,
         Self::Rocket,
@@ -46,6 +48,7 @@ impl WeaponKind {
         Self::Arrow,
         Self::Grab,
         Self::Kick,
+        Self::Bite,
     ];
     /// Those that a fighter switches between.
     pub const CARRIED: [Self; 5] =
@@ -69,7 +72,7 @@ impl WeaponKind {
     }
 
     pub fn judge(self) -> Judge {
-        if self == Self::Rocket { Judge::Target } else { Judge::Shooter }
+        if matches!(self, Self::Rocket | Self::Bite) { Judge::Target } else { Judge::Shooter }
     }
 
     /// In ticks.
@@ -82,6 +85,8 @@ impl WeaponKind {
             Self::Arrow => 24,
             Self::Grab => 75,
             Self::Kick => 20,
+            // It is far rarer than a punch, so that the creep can be run past.
+            Self::Bite => 60,
         }
     }
 
@@ -91,14 +96,14 @@ impl WeaponKind {
             Self::Rocket => 380.0,
             Self::Grenade => 430.0,
             Self::Arrow => 760.0,
-            Self::Punch | Self::Laser | Self::Grab | Self::Kick => f32::INFINITY,
+            Self::Punch | Self::Laser | Self::Grab | Self::Kick | Self::Bite => f32::INFINITY,
         }
     }
 
     pub fn weapon(self) -> Weapon {
         let seconds = Duration::from_secs_f32;
         let weapon = match self {
-            Self::Punch | Self::Kick => Weapon::melee(PUNCH_REACH, 10.0),
+            Self::Punch | Self::Kick | Self::Bite => Weapon::melee(PUNCH_REACH, 10.0),
             // Two grabs that meet cancel out, so two fighters never hold each other.
             Self::Grab => Weapon::melee(PUNCH_REACH, 10.0).active(seconds(0.1)).clashes(true),
             Self::Laser => Weapon::trace(640.0).radius(1.0),
@@ -128,14 +133,14 @@ impl WeaponKind {
         let lift = match self {
             Self::Grenade => 0.6,
             Self::Arrow => 0.08,
-            Self::Punch | Self::Laser | Self::Rocket | Self::Grab | Self::Kick => 0.0,
+            Self::Punch | Self::Laser | Self::Rocket | Self::Grab | Self::Kick | Self::Bite => 0.0,
         };
         (aim - Vec2::Y * lift).normalize_or(aim)
     }
 
     fn force(self) -> Force {
         match self {
-            Self::Punch => Force { damage: 7.0, knockback: 330.0 },
+            Self::Punch | Self::Bite => Force { damage: 7.0, knockback: 330.0 },
             Self::Laser => Force { damage: 4.0, knockback: 110.0 },
             Self::Rocket => Force { damage: 13.0, knockback: 460.0 },
             Self::Grenade => Force { damage: 12.0, knockback: 420.0 },

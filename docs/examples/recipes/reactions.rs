@@ -84,6 +84,7 @@ impl Script for Mover {
             Event::Hurt { hit, .. } => {
                 self.held_by = (hit.weapon == GRAB).then_some(hit.shooter);
             }
+            Event::Dislodged { .. } => self.held_by = None,
             _ => {}
         }
 

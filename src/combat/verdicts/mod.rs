@@ -137,8 +137,7 @@ impl<D: Data> Verdicts<D> {
     ) {
         if let Some(reason) = if granted { denial } else { Some(Denial::UsedUp) } {
             self.proposals.remove_direct(shot, body);
-            self.deny(shot, body, reason, out);
-            self.denied(objects.me(), (shot, body), reason, objects, shots, out);
+            self.turn_down((shot, body), reason, objects, shots, out);
         }
     }
 
@@ -231,8 +230,36 @@ impl<D: Data> Verdicts<D> {
             return;
         }
         self.bids.close(shot, target);
-        self.deny(shot, target, reason, out);
-        self.denied(objects.me(), (shot, target), reason, objects, shots, out);
+        self.turn_down((shot, target), reason, objects, shots, out);
+    }
+
+    /// Denies a shot's hit on the body that catches it, unless its answer is out already. The game
+    /// may not have been asked about the hit yet, or its answer may still wait for an award.
+    pub(super) fn give_way_to_catch(
+        &mut self,
+        (shot, by): (ShotId, ObjectId),
+        objects: &Objects,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) {
+        let had_hit = self.proposals.remove_direct(shot, by).is_some();
+        let had_bid = self.bids.close(shot, by).is_some();
+        if had_hit || had_bid {
+            self.turn_down((shot, by), Denial::Taken, objects, shots, out);
+        }
+    }
+
+    /// Denies a hit on an own body, and acts on that here as the other peers will.
+    fn turn_down(
+        &mut self,
+        (shot, body): (ShotId, ObjectId),
+        reason: Denial,
+        objects: &Objects,
+        shots: &mut ShotStore<D>,
+        out: &mut Outbox<D>,
+    ) {
+        self.deny(shot, body, reason, out);
+        self.denied(objects.me(), (shot, body), reason, objects, shots, out);
     }
 
     /// Denies the chosen hits that the game has not read. It will not be shown them.

@@ -192,7 +192,7 @@ impl<D: Data> Proposals<D> {
     }
 
     /// Takes out a direct hit, whatever the game has made of it.
-    pub(crate) fn remove_direct(&mut self, shot: ShotId, target: ObjectId) -> Option<Verdict<D>> {
+    pub(super) fn remove_direct(&mut self, shot: ShotId, target: ObjectId) -> Option<Verdict<D>> {
         self.remove_all(|open| open.is(shot, target) && open.verdict.splash.is_none()).pop()
     }
 

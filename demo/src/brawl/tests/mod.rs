@@ -1,6 +1,7 @@
 //! What the brawler's reports do not show, played in virtual time.
 
 mod arena;
+mod creep;
 mod moves;
 mod reactions;
 mod rounds;

@@ -92,7 +92,7 @@ pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {
         hint("A D | ← →", "run"),
         hint("W Space | ↑", "jump"),
         hint("S | ↓", "duck; with jump, drop"),
-        hint("Shift | J", "dash"),
+        hint("Shift | J", "dodge, with a dash"),
         hint("F | K", "attack"),
         hint("E | I", "grab and throw"),
         hint("Q | O", "parry"),

@@ -14,7 +14,7 @@ use crate::window::sketch::{Sketch, fade, mix};
 /// A weapon in the hand, around the origin and pointing right.
 pub fn held(sketch: &mut Sketch, weapon: WeaponKind) {
     match weapon {
-        WeaponKind::Punch | WeaponKind::Grab | WeaponKind::Kick => {
+        WeaponKind::Punch | WeaponKind::Grab | WeaponKind::Kick | WeaponKind::Bite => {
             sketch.slab([4.0, 0.0], [16.0, 14.0], 7.0, NIGHT);
             sketch.slab([4.0, 0.0], [13.0, 11.0], 5.5, ALARM);
             sketch.disc([6.0, -2.0], 1.6, PAPER);
@@ -98,12 +98,24 @@ pub fn lift(sketch: &mut Sketch, centre: Vec2, time: f32) {
     }
 }
 
-pub fn creep(sketch: &mut Sketch, centre: Vec2, facing: Side, hurt: bool, time: f32) {
-    let wobble = 0.07 * (time * 7.0).sin();
+pub fn creep(
+    sketch: &mut Sketch,
+    centre: Vec2,
+    facing: Side,
+    hurt: bool,
+    winds_up: bool,
+    time: f32,
+) {
+    // It rears up and turns red before it bites.
+    let wobble = if winds_up { -0.25 } else { 0.07 * (time * 7.0).sin() };
     let scale = Vec2::new(facing.sign() * (1.0 + wobble), 1.0 - wobble);
     let space = Affine2::from_scale_angle_translation(scale, 0.0, centre + Vec2::Y * 10.0);
     sketch.within(space, |sketch| {
-        let colour = if hurt { PAPER } else { CREEP };
+        let colour = match (hurt, winds_up) {
+            (true, _) => PAPER,
+            (false, true) => ALARM,
+            (false, false) => CREEP,
+        };
         for x in [-9.0, -2.0, 5.0] {
             sketch.triangle(
                 [[x - 4.5, -16.0], [x - 2.0, -26.0], [x + 4.5, -17.0]],

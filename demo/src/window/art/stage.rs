@@ -56,8 +56,8 @@ fn object(sketch: &mut Sketch, world: &World, object: &DrawnObject) {
             Character { costume, centre, velocity, facing, pose, mood, weapon, team }
                 .draw(sketch, world.time);
         }
-        (State::Creep { health }, _) if health.is_alive() => {
-            props::creep(sketch, centre, facing, hurt, world.time);
+        (State::Creep { health, winds_up }, _) if health.is_alive() => {
+            props::creep(sketch, centre, facing, hurt, winds_up, world.time);
         }
         (State::Ball, _) => props::ball(sketch, centre),
         (State::Lift, _) => props::lift(sketch, centre, world.time),
@@ -69,7 +69,7 @@ fn object(sketch: &mut Sketch, world: &World, object: &DrawnObject) {
 fn tag(sketch: &mut Sketch, object: &DrawnObject) {
     let (health, full, height) = match object.state {
         State::Fighter { health, .. } => (health, Health::FULL, BODY.y / 2.0 + 20.0),
-        State::Creep { health } if health < creep::FULL_HEALTH => {
+        State::Creep { health, .. } if health < creep::FULL_HEALTH => {
             (health, creep::FULL_HEALTH, 24.0)
         }
         _ => return,

@@ -104,7 +104,7 @@ impl Effects {
 fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
     let (kind, at) = match *event {
         Event::Fired(ref fired)
-            if [WeaponKind::Punch, WeaponKind::Grab]
+            if [WeaponKind::Punch, WeaponKind::Grab, WeaponKind::Bite]
                 .map(WeaponKind::id)
                 .contains(&fired.weapon) =>
         {
