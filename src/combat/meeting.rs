@@ -85,7 +85,8 @@ pub(super) fn meet<D: Data>(
     let Meeting { body, point, offset } = meeting;
     match evidence {
         Evidence::Seen | Evidence::Reported => shot.state.see(body, None),
-        Evidence::Answered | Evidence::Taken => shot.state.judge(body, Outcome::Answered),
+        Evidence::Answered => shot.state.use_room(body),
+        Evidence::Taken => shot.state.judge(body, Outcome::Answered),
     }
     let is_seen = evidence == Evidence::Seen;
     // Another peer's word of a place on a rider is from its own picture of the platform.

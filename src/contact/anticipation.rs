@@ -152,6 +152,9 @@ fn held_reaction(
         return lead;
     }
     let ruler = Ruler::new(own, other, ground, side_of(own, other, contact, config), config);
+    if other.seen.is_overdue && ruler.is_past(other.seen.before_lead) {
+        return lead;
+    }
     // No contact stops the own body if the other's states stand on it, so the picture gives way.
     let own_step = ground.stride(own, &own.history.newest().snapshot, config).x.abs();
     let gives_way = own_step.max(config.push_per_second() * config.rate.dt());
@@ -203,7 +206,11 @@ fn lead(
         true => present.clamp((before - fastest).min(unchanged), unchanged + ease),
         false => plain.clamp(unchanged - ease, unchanged + ease).min(before.max(plain)),
     };
-    if share_height(own_rect, rect, config) {
+    // One that has come to a stop on the far side has got past, and its picture must follow.
+    let has_got_past = speeds == [0.0; 2] && ruler.is_past(seen.before_lead);
+    if has_got_past {
+        gap = plain.max(unchanged - ease);
+    } else if share_height(own_rect, rect, config) {
         let real = real_gap(objects, own, other, ground, side, contact, config);
         let stop = real.clamp(-resting_overlap(own_rect, rect), 0.0);
         let furthest = plain + LONGEST_HOLD * 2.0 * ruler.touching;

@@ -39,6 +39,11 @@ impl<'a> Ruler<'a> {
     pub(super) fn gap(&self, centre: Vec2) -> f32 {
         self.outwards * self.config.wrap.shortest(centre - self.origin).x - self.touching
     }
+
+    /// Whether a centre is on the far side of the own body's.
+    pub(super) fn is_past(&self, centre: Vec2) -> bool {
+        self.gap(centre) < -self.touching
+    }
 }
 
 /// The best guess at the gap between an own body on `side` and another as they both are now.

@@ -64,6 +64,12 @@ impl Entity {
         self.drawing.appeared && !self.drawing.hidden
     }
 
+    /// Whether its owner's states are getting through. Those that overtake its spawn or its handover
+    /// are dropped, and it may be anywhere until they have been sent again.
+    pub(crate) fn has_states(&self) -> bool {
+        self.is_own() || self.replica.track.named.is_some()
+    }
+
     /// Whether it is another peer's, and is drawn on a platform.
     pub(crate) fn is_on_platform(&self) -> bool {
         self.seen.rides && self.drawing.platform().is_some()

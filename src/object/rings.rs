@@ -16,7 +16,8 @@ pub(crate) struct Checked {
 }
 
 impl Store {
-    /// Keeps a body where it is, for as long as the platform that it names would close a ring.
+    /// Puts a body off a platform that would close a ring, and keeps it where it is if the game goes
+    /// on naming that platform.
     pub(super) fn break_ring(&mut self, id: ObjectId, motion: Motion) -> Result<Checked, Error> {
         let index = self.own_index(id)?;
         let platform = motion.platform.filter(|&platform| self.is_lowest_in_ring(id, platform));
@@ -25,10 +26,14 @@ impl Store {
         if platform.is_none() {
             return Ok(Checked { motion, dislodged_from: None });
         }
+        if !was_dislodged {
+            // The game has had no chance to let go yet, and may fire from where it has put the body.
+            return Ok(Checked { motion: motion.with_platform(None), dislodged_from: platform });
+        }
         let motion = Motion::at(body.seen.confirmed.position)
             .with_facing(motion.facing)
             .with_pose(motion.pose);
-        Ok(Checked { motion, dislodged_from: if was_dislodged { None } else { platform } })
+        Ok(Checked { motion, dislodged_from: None })
     }
 
     fn is_lowest_in_ring(&self, id: ObjectId, platform: ObjectId) -> bool {

@@ -185,7 +185,7 @@ pub enum Event<G: Game> {
     },
     /// One of this peer's bodies names a [platform](crate::Motion::with_platform) that in turn rides
     /// it, directly or through others: let go of that platform. Such a ring would carry itself away,
-    /// so the body stays where it is for as long as it names the platform.
+    /// so from the next tick on the body stays where it is for as long as it names the platform.
     #[non_exhaustive]
     Dislodged {
         /// This peer's body.

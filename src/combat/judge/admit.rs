@@ -58,6 +58,7 @@ pub(super) fn is_near(
     let gap = |sample: &Sample| (sample.tick - tick).max(-i64::from(config.rate.0)).abs();
     let ticks = around.clone().map(gap).min().unwrap_or(0) as f32 + 1.0;
     leapt
+        || !shooter.has_states()
         || around.into_iter().any(|sample| {
             let motion = sample.snapshot.motion(config.step);
             let speed = Vec2::from(motion.velocity()).length() * config.rate.dt();

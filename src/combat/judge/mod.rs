@@ -156,8 +156,7 @@ impl<D: Data> Target<D> {
         match *message {
             Message::End { .. } => shot.remove(scene.objects),
 
-            // It waits at a body, and so no longer follows its owner's flight.
-            _ if shot.state.held_at().is_some() || !shot.state.is_open() => {}
+            _ if !shot.state.is_open() => {}
             Message::Redirect { flight, .. } if shot.allows_push(&flight) => shot.redirect(flight),
             Message::Steer(steer) if shot.allows_steer(&steer) => {
                 let flown = shot.replay(shot.flight.age, scene).filter(|_| shot.weapon.bounces > 0);

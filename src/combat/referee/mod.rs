@@ -42,7 +42,7 @@ pub(super) fn note_passed<D: Data>(shot: &mut TrackedShot<D>, body: &Entity, sce
 pub(super) fn is_behind_others<D: Data>(shot: &TrackedShot<D>, body: ObjectId, now: Tick) -> bool {
     let before = shot.passed.iter().take_while(|passed| passed.body != body);
     let may_bid = before.filter(|it| now < it.until && shot.state.outcome(it.body).is_none());
-    let taken = shot.state.awards_but(body);
+    let taken = shot.state.room_denied_to(body);
     shot.has_room_for(taken) && !shot.has_room_for(taken + may_bid.count())
 }
 
@@ -56,7 +56,7 @@ pub(super) fn award<D: Data>(shot: &mut TrackedShot<D>, body: ObjectId) -> bool 
         && shot.state.is_open()
         && shot.state.title() != Title::Taken
         && shot.state.outcome(body) != Some(Outcome::Missed)
-        && shot.has_room_for(shot.state.awards_but(body));
+        && shot.has_room_for(shot.state.room_denied_to(body));
     if granted {
         shot.state.award(body);
     }
@@ -198,7 +198,7 @@ fn decide<D: Data>(request: Request, shot: Option<&mut TrackedShot<D>>) -> Optio
         }
         Request::Take(take) => {
             let has_room =
-                |shot: &&mut TrackedShot<D>| shot.has_room_for(shot.state.awards_but(take.by));
+                |shot: &&mut TrackedShot<D>| shot.has_room_for(shot.state.room_denied_to(take.by));
             (take, shot.filter(has_room).is_some_and(give_away))
         }
         Request::PickUp(take) => {

@@ -29,7 +29,11 @@ impl<D: Data> TrackedShot<D> {
                 scene.level_at(self.born).pull_back(self.origin(), step.float(centre), step);
             self.spawn.origin = step.fix(origin);
             if self.flight.age == 0 {
-                self.restart(self.flight.turned(self.origin(), self.flight.velocity()));
+                self.flight = self.flight.turned(self.origin(), self.flight.velocity());
+                self.drawing.previous = self.flight.position();
+                // The turns that have come in with it still lie ahead.
+                let (trail, flight) = self.trail_mut();
+                trail.start_from(*flight);
             }
         }
         if self.is_entering {
@@ -72,10 +76,14 @@ impl<D: Data> TrackedShot<D> {
         self.state.fly_on();
     }
 
-    /// Flies on from `turn`, at that flight's age, unless it has been used up or waits at a body.
+    /// Flies on from `turn`, at that flight's age, unless it has been used up. One that waits at a
+    /// body does so if it is let go.
     pub(crate) fn redirect(&mut self, turn: Flight) {
         let flew = self.state.is_flying();
-        if self.state.held_at().is_none() && self.state.is_open() {
+        if self.state.held_at().is_some() {
+            let (trail, flight) = self.trail_mut();
+            trail.turn(flight, turn);
+        } else if self.state.is_open() {
             if turn.age < self.flight.age || !flew {
                 self.expect_correction();
             }

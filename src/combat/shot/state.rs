@@ -80,6 +80,16 @@ pub(crate) enum Outcome {
     Splashed,
 }
 
+/// What a body has of a shot's room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Share {
+    None,
+    /// A claim or an award has kept room for its hit, or for its taking the shot instead.
+    Reserved,
+    /// Its owner's answer has used that room.
+    Used,
+}
+
 #[derive(Clone, Copy, Debug)]
 struct MetBody {
     body: ObjectId,
@@ -88,8 +98,7 @@ struct MetBody {
     age: Option<u32>,
     /// How often the body had teleported by then.
     teleports: Option<u32>,
-    /// Whether some of the shot's room is this body's, by a claim, an award or a verdict.
-    is_awarded: bool,
+    share: Share,
 }
 
 #[derive(Debug)]
@@ -189,7 +198,7 @@ impl ShotState {
                 outcome: Outcome::Seen,
                 age,
                 teleports: None,
-                is_awarded: false,
+                share: Share::None,
             }),
         }
     }
@@ -226,7 +235,7 @@ impl ShotState {
         self.see(body, None);
         for met in self.met.iter_mut().filter(|met| met.body == body) {
             met.outcome = Outcome::Missed;
-            met.is_awarded = false;
+            met.share = Share::None;
         }
     }
 
@@ -234,13 +243,28 @@ impl ShotState {
     pub(crate) fn award(&mut self, body: ObjectId) {
         self.see(body, None);
         for met in self.met.iter_mut().filter(|met| met.body == body) {
-            met.is_awarded = met.outcome != Outcome::Missed;
+            if met.outcome != Outcome::Missed {
+                met.share = met.share.max(Share::Reserved);
+            }
         }
     }
 
-    /// How many bodies other than this one have some of its room.
-    pub(crate) fn awards_but(&self, body: ObjectId) -> usize {
-        self.met.iter().filter(|met| met.is_awarded && met.body != body).count()
+    /// Notes that a body has stopped it or been pierced by it, whether or not the hit counts.
+    pub(crate) fn use_room(&mut self, body: ObjectId) {
+        self.judge(body, Outcome::Answered);
+        for met in self.met.iter_mut().filter(|met| met.body == body) {
+            met.share = Share::Used;
+        }
+    }
+
+    /// How much of its room is not to be had by this body.
+    pub(crate) fn room_denied_to(&self, body: ObjectId) -> usize {
+        let is_gone = |met: &&MetBody| match met.share {
+            Share::None => false,
+            Share::Reserved => met.body != body,
+            Share::Used => true,
+        };
+        self.met.iter().filter(is_gone).count()
     }
 
     pub(super) fn hold(&mut self, body: ObjectId, offset: Vec2, until: Option<Tick>) {

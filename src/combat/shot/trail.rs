@@ -39,6 +39,10 @@ impl Trail {
         Self { base, bends: VecDeque::new(), ahead: VecDeque::new() }
     }
 
+    pub(super) fn start_from(&mut self, base: Flight) {
+        self.base = base;
+    }
+
     fn push(&mut self, bend: Bend) {
         self.bends.push_back(bend);
         if self.bends.len() > BENDS_KEPT {

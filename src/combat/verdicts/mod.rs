@@ -372,7 +372,6 @@ fn carry_out<D: Data>(
     if verdict.splash.is_some() {
         return shot.state.judge(verdict.target, Outcome::Splashed);
     }
-    shot.state.award(verdict.target);
     if awaits_answers(shot) {
         if let Some(body) = objects.get(verdict.target) {
             shot.state.see(body.id, None);
@@ -389,6 +388,6 @@ fn carry_out<D: Data>(
             out,
         );
     } else {
-        shot.state.judge(verdict.target, Outcome::Answered);
+        shot.state.use_room(verdict.target);
     }
 }

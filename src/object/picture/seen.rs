@@ -47,6 +47,8 @@ pub(crate) struct Seen {
     /// where it is drawn, wherever its states move it.
     pub(crate) reacting: bool,
     pub(crate) led_by: Option<ObjectId>,
+    /// Whether that reaction should have joined the real path by now, so that no body may hold it up.
+    pub(crate) is_overdue: bool,
     /// Whether it has jumped to its place in this tick.
     pub(crate) teleported: bool,
     /// Whether its owner is culling it, so that it may be anywhere by now.
@@ -107,6 +109,7 @@ impl Seen {
             lead: None,
             reacting: false,
             led_by: None,
+            is_overdue: false,
             teleported: false,
             stale: false,
             footing: position,

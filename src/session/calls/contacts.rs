@@ -17,7 +17,8 @@ impl<G: Game> Session<G> {
     /// It cannot walk into an enemy, and an overlap pushes it out sideways. A
     /// [standable](crate::Body::standable) body also lands on others. Call this once per
     /// tick for each body that should collide, also when it stands still. Then move the body
-    /// through the level by the allowed step, and [`update`](Self::update) it.
+    /// through the level by the allowed step, and [`update`](Self::update) it. A rider's step includes that
+    /// of its [platform](crate::Motion::with_platform).
     ///
     /// # Errors
     ///

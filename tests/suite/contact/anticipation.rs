@@ -135,3 +135,27 @@ fn a_predictor_that_gives_nonsense_is_ignored() {
         game.play(2000, |turn| assert!(turn.net.object(id).unwrap().position()[0].abs() < 400.0));
     }
 }
+
+#[test]
+fn a_body_that_has_got_past_and_stopped_is_not_held_on_the_wrong_side_for_ever() {
+    for predicts in [false, true] {
+        let (mut game, [a, b]) = Match::standing(1, clean(200), [0.0, 40.0]);
+        let id = game.fighter(b).id;
+        if predicts {
+            game.sim[a]
+                .predict_reaction(id, None, jostle::Reaction::new().freeze(ms(300)))
+                .unwrap();
+        }
+        // It slips through in a way that the other screen cannot foresee.
+        game[b].fighters.clear();
+        let mut x = 40.0_f32;
+        game.play(4000, |Turn { seat, net, .. }| {
+            if seat == b {
+                x = (x - 10.0).max(-60.0);
+                net.update(id, jostle::Motion::moved_to([x, STANDING]), &vec![]).unwrap();
+            }
+        });
+        let drawn = game.sim[a].object(id).unwrap().position();
+        assert!(distance(drawn, [-60.0, STANDING]) < 0.1, "it is drawn at {drawn:?}");
+    }
+}

@@ -53,7 +53,17 @@ fn encounter(seed: u64, ground: Ground, condition: Option<Condition>, tally: &mu
     game.walls.extend(dice.chance(0.3).then_some(wall));
     for seat in game.seats.clone() {
         let size = dice.pick(&[SIZE, SIZE, [20.0, 30.0], [56.0, 64.0]]);
-        game.spawn_as(seat, [dice.between(-120.0, 120.0), -40.0], size, |body| body);
+        game.spawn_as(seat, [dice.between(-120.0, 120.0), -40.0], size, |body| {
+            body.solid(condition.is_none())
+        });
+    }
+    if condition.is_some() {
+        // A spawn does not name a platform, so the bodies meet only once they are known to ride it.
+        game.wait(1000);
+        for seat in game.seats.clone() {
+            let id = game.fighter(seat).id;
+            game.sim[seat].set_solid(id, true).unwrap();
+        }
     }
 
     let mut last_apart = BTreeMap::new();

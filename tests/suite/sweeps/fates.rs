@@ -33,9 +33,10 @@ fn fight(seed: u64) -> Agreed {
             return;
         }
         fighter.roam(net.current_tick(), &mut dice);
-        if dice.chance(0.15) {
-            let foes = net.objects().filter(|it| !it.is_own() && it.is_solid());
-            let [x, y] = dice.pick(&Vec::from_iter(foes.map(|foe| foe.position())));
+        let foes = net.objects().filter(|it| !it.is_own() && it.is_solid());
+        let foes = Vec::from_iter(foes.map(|foe| foe.position()));
+        if dice.chance(0.15) && !foes.is_empty() {
+            let [x, y] = dice.pick(&foes);
             let aim = [x - fighter.at[0] + 0.01, y - fighter.at[1]];
             net.fire(fighter.id, Shot::new(dice.pick(&weapons), fighter.at, aim)).unwrap();
         }

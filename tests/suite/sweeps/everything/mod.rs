@@ -115,14 +115,37 @@ fn kind(event: &Event<Brawl>) -> &'static str {
 
 fn assert_spawns_come_first(player: &Player, seed: u64) {
     let mut spawned = BTreeSet::new();
-    for event in &player.events {
-        if let Event::Spawned { object, .. } = event {
+    for (index, event) in player.events.iter().enumerate() {
+        if is_brought_along(&player.events[index..]) {
+            continue;
+        } else if let Event::Spawned { object, .. } = event {
             assert!(spawned.insert(*object), "{event:?} again, seed {seed}");
         }
         // A joiner may hear of a shot whose shooter was gone before it came.
         let is_known = |id: &ObjectId| spawned.contains(id) || !is_ever_spawned(player, *id);
         assert!(objects_named(event).iter().all(is_known), "{event:?} came early, seed {seed}");
     }
+}
+
+/// Whether the first event is a hit or a take that a decree has brought along, and so waits for nothing.
+fn is_brought_along(events: &[Event<Brawl>]) -> bool {
+    let is_journalled = |event: &&Event<Brawl>| {
+        matches!(
+            event,
+            Event::Hit(_)
+                | Event::ShotTaken { .. }
+                | Event::Impact(_)
+                | Event::Landed { .. }
+                | Event::Clash { .. }
+        )
+    };
+    let count = events.iter().take_while(is_journalled).count();
+    let decree = events.get(count);
+    count > 0
+        && matches!(
+            decree,
+            Some(Event::Announced { .. } | Event::OwnerChanged { .. } | Event::PeerLeft { .. })
+        )
 }
 
 fn is_ever_spawned(player: &Player, id: ObjectId) -> bool {
