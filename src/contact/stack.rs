@@ -150,7 +150,9 @@ impl Stacks {
             let Some((stacked, carried)) = mover.follow(other, stacked, next, landings) else {
                 continue;
             };
-            let higher = |carried: &Vec2| best.is_none_or(|(best, _)| carried.y > best.y);
+            // Rounding must not shift a body back and forth between two heads.
+            let slack = mover.config.step.0;
+            let higher = |carried: &Vec2| best.is_none_or(|(best, _)| carried.y > best.y + slack);
             best = carried.filter(higher).map(|carried| (carried, key)).or(best);
             self.0.insert(key, stacked);
         }

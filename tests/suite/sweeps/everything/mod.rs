@@ -71,7 +71,9 @@ fn party(seed: u64, tally: &mut Tally) {
     party.play(3000);
     let joiner = party.game.dial_through(pauser);
     party.play(8000);
-    party.players.values_mut().for_each(|player| player.is_calm = true);
+    for seat in party.game.seats.clone() {
+        party.players.entry(seat).or_default().is_calm = true;
+    }
     party.play(10_000);
 
     let Party { game, players, arsenal, meddler, .. } = &party;
@@ -169,8 +171,8 @@ fn assert_one_match(game: &Match, seat: Seat, members: &[Seat], seed: u64) {
         let origin = game.platform.map_or([0.0; 2], |id| net.object(id).unwrap().position());
         let [x, y] = net.object(fighter.id).unwrap().position();
         let off = distance([x - origin[0], y - origin[1]], fighter.offset());
-        // An own platform moves on between two steps of the picture, and a body may lean on another.
-        assert!(off <= 6.0, "{other:?} is drawn {off} px off by {seat:?}, seed {seed}");
+        // A body that leans on an own one may be drawn an eighth of its width further out.
+        assert!(off <= 4.0, "{other:?} is drawn {off} px off by {seat:?}, seed {seed}");
         let height = -fighter.offset()[1];
         assert!(height <= SIZE[1] * members.len() as f32, "it is {height} px up, seed {seed}");
     }
