@@ -22,7 +22,8 @@ const JOIN_TIME: f64 = 0.4;
 const LEAST_JOIN_TIME: f64 = 0.15;
 /// A denied reaction glides back in this many seconds, if its speed allows.
 const RETURN_TIME: f64 = 0.3;
-/// A verdict that is this many seconds overdue is taken for a denial.
+/// A verdict that is this many seconds overdue is taken for a denial. A picture that an own body
+/// has kept from the real path for as long is let through.
 const PATIENCE: f64 = 1.0;
 /// The steering fades in over this many seconds, so that the reaction starts as the game gave it.
 const FADE_IN: f64 = 0.15;
@@ -166,6 +167,10 @@ impl Playback {
 
     pub(super) fn is_due(&self, now: Tick) -> bool {
         now >= self.join_at
+    }
+
+    pub(super) fn is_overdue(&self, now: Tick, config: &Config) -> bool {
+        now >= self.join_at + ticks(PATIENCE, config)
     }
 
     fn await_owner(&mut self, timing: Timing, config: &Config) {

@@ -120,7 +120,7 @@ impl Picture {
         self.set_lead(store, store.ids[index], goes_on.then_some(lead));
         let seen = &mut store.entities[index].seen;
         seen.reacting = goes_on;
-        seen.is_overdue = goes_on && playback.is_due(store.tick);
+        seen.is_overdue = goes_on && playback.is_overdue(store.tick, &self.config);
         seen.led_by = if goes_on { leader } else { None };
         goes_on
     }

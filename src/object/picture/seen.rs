@@ -47,7 +47,7 @@ pub(crate) struct Seen {
     /// where it is drawn, wherever its states move it.
     pub(crate) reacting: bool,
     pub(crate) led_by: Option<ObjectId>,
-    /// Whether that reaction should have joined the real path by now, so that no body may hold it up.
+    /// Whether that reaction should long have joined the real path, so that no body may hold it up.
     pub(crate) is_overdue: bool,
     /// Whether it has jumped to its place in this tick.
     pub(crate) teleported: bool,
