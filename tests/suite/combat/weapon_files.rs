@@ -173,6 +173,22 @@ fn words_and_keys_may_be_in_any_case() {
 }
 
 #[test]
+fn a_heal_and_attacks_that_their_target_judges_load() {
+    assert_all_load_as(
+        &Weapon::trace(600.0).allies_only(true),
+        &[
+            Json(r#"{"trace": 600, "alliesOnly": true}"#),
+            Toml("trace = 600\nallies_only = true"),
+            Ron("(trace: 600, allies_only: true)"),
+        ],
+    );
+    let bite = Weapon::melee(4.0, 2.0).judge(Judge::Target);
+    assert_all_load_as(&bite, &[Toml("melee = [4, 2]\njudge = 'target'")]);
+    let beam = Weapon::trace(600.0).judge(Judge::Target);
+    assert_all_load_as(&beam, &[Toml("trace = 600\njudge = 'target'")]);
+}
+
+#[test]
 fn a_count_may_have_a_point_and_a_number_may_have_quotes() {
     assert_all_load_as(
         &Weapon::trace(600.0).pellets(9, 0.3).pierces(2).friendly_fire(true),
