@@ -41,6 +41,8 @@ const SLIPPED: f64 = 1.1;
 const BIAS_SMOOTHING: f64 = 2.5;
 /// The most seconds by which the arbiter follows a member's clock: a day.
 const LONGEST_JUMP: f64 = 86_400.0;
+/// The most seconds by which a clock follows its own timer. The arbiter's may be a little behind.
+const LONGEST_OWN_JUMP: f64 = LONGEST_JUMP - 60.0;
 /// The share of its error that the clock makes up in a second, within `MAX_SLEW`.
 const SLEW_GAIN: f64 = 2.0;
 /// How much faster an engine's fixed step should run per tick that it is behind, and at most.
@@ -126,6 +128,11 @@ impl Clock {
         let local = self.rate.ticks(self.now);
         let passed = local - self.local;
         self.local = local;
+        // Nobody would follow such a jump, so it counts as a sleep with the timer stopped.
+        if passed >= LONGEST_OWN_JUMP * self.rate.per_second() {
+            self.offset -= passed;
+            self.target -= passed;
+        }
 
         let error = self.target - self.offset;
         if error > STEP * self.rate.per_second() {

@@ -194,7 +194,7 @@ impl Config {
     }
 
     /// The countdown begins once everyone is ready and there are at least this many players. The
-    /// arbiter's value counts. Default 2, so that a host does not start alone.
+    /// arbiter's value counts. Default 2, so that a host does not start alone, unless `max_peers` is 1.
     pub fn min_peers(self, peers: usize) -> Self {
         Self { min_ready: peers, ..self }
     }

@@ -41,6 +41,8 @@ pub enum Fact<M> {
     },
     /// All players were ready, and the countdown to a new round has begun.
     Starting(Start),
+    /// So many players have left during the countdown that the round does not start.
+    StartCancelled,
     /// A prize has been won.
     #[non_exhaustive]
     Granted {

@@ -7,6 +7,7 @@ use super::forwarding::ForwardQueue;
 use super::routing::{Route, Routing, Source};
 use super::section::Farewell;
 use super::stats::PeerStats;
+use super::unreliable::UnreliableQueue;
 use crate::clock::Tick;
 use crate::link::chunk::Stream;
 use crate::link::congestion::ByteBudget;
@@ -76,6 +77,7 @@ pub(super) struct Connection {
     pub(super) dial: Option<Token>,
     pub(super) candidacy: Candidacy,
     pub(super) streams: Streams,
+    pub(super) unreliable: UnreliableQueue,
     pub(super) routing: Routing,
     pub(super) forwarded: ForwardQueue,
     pub(super) opened: Duration,
@@ -115,6 +117,7 @@ impl Connection {
             dial: None,
             candidacy: Candidacy::None,
             streams: Streams::default(),
+            unreliable: UnreliableQueue::default(),
             routing: Routing::default(),
             forwarded: ForwardQueue::default(),
             opened: now,
@@ -191,6 +194,7 @@ impl Connection {
     pub(super) fn part(&mut self, farewell: Farewell, now: Duration) {
         self.relation = Relation::Parting { peer: self.peer(), farewell, since: now };
         self.streams = Streams::default();
+        self.unreliable = UnreliableQueue::default();
         self.last_words = [0; 2];
         self.candidacy = Candidacy::None;
     }
@@ -279,6 +283,7 @@ impl Connection {
             loss: self.confirmed().map_or(0.0, Link::loss),
             queued_bytes: self.streams.sending(Stream::Messages).backlog(),
             forwarded_by: self.routing.route.relay(),
+            unreliable_dropped: self.unreliable.dropped,
             stalled: self.stalled,
             queue_delay: self.queue_delay(now).unwrap_or_default(),
             ..self.traffic

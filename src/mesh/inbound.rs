@@ -135,6 +135,7 @@ impl Mesh {
         received.timely = receipt.newest && self.watchdog.timely;
         let peer = connection.member();
         received.clock = None;
+        received.unreliable.clear();
         if starts_with_section(body)
             && let Err(reason) = self.read_sections(index, source, &mut body, &receipt, received)
             && let Some(peer) = peer
@@ -164,6 +165,9 @@ impl Mesh {
                     // A joiner's first chunk is the start of its welcome, so it can stop applying.
                     connection.candidacy = Candidacy::None;
                     connection.streams.receive(&chunk, &mut self.reorderer)?;
+                }
+                (Section::Unreliable(message), Some(_)) => {
+                    received.unreliable.push(message.to_vec())
                 }
                 (Section::ArrivalTime(time), _) => {
                     if let LinkState::Open(link) = &mut connection.state {

@@ -28,6 +28,7 @@ mod scheduler;
 pub(crate) mod section;
 mod socket;
 pub(crate) mod stats;
+mod unreliable;
 mod watchdog;
 
 use std::collections::VecDeque;
@@ -269,6 +270,13 @@ impl Mesh {
         }
     }
 
+    /// Queues a message for a member's next datagram, and for no other.
+    pub(crate) fn post_unreliable(&mut self, peer: PeerId, message: &[u8]) {
+        if let Some(connection) = self.links.connections.member_mut(peer) {
+            connection.unreliable.push(message, self.links.now);
+        }
+    }
+
     /// Makes the events that are queued for a joiner, which are its welcome, bulk.
     pub(crate) fn mark_welcome(&mut self, peer: PeerId) {
         if let Some(connection) = self.links.connections.member_mut(peer) {
@@ -374,6 +382,11 @@ impl Mesh {
 
     pub(crate) fn address(&self, peer: PeerId) -> Option<&Address> {
         self.links.connections.member(peer).map(|connection| &connection.address)
+    }
+
+    /// The same, also for a peer that is being told goodbye.
+    pub(crate) fn last_address(&self, peer: PeerId) -> Option<&Address> {
+        self.links.connections.iter().find(|it| it.peer() == Some(peer)).map(|it| &it.address)
     }
 
     pub(crate) fn stats(&self) -> Stats {

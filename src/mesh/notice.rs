@@ -58,5 +58,6 @@ pub(crate) struct ReceivedDatagram {
     pub(crate) clock: Option<ClockReading>,
     /// The link's smoothed round trip.
     pub(crate) round_trip: Duration,
+    pub(crate) unreliable: Vec<Vec<u8>>,
     pub(crate) states: Vec<u8>,
 }

@@ -1,4 +1,5 @@
-//! Shares out the bytes of one datagram: forwarded traffic, events, states, and then messages.
+//! Shares out the bytes of one datagram: forwarded traffic, unreliable messages, events, states, and
+//! then messages.
 //! Bulk, which is a welcome or a large message, gets no more than the scheduler has granted.
 
 use std::time::Duration;
@@ -176,6 +177,12 @@ impl Packer {
             let is_loading = events.backlog() > events.live_backlog();
             let wants_states = matches!(connection.relation, Relation::Member(_)) && !is_loading;
             let mut chunks = ChunkWriter { streams, link, slot, number, bulk: 0 };
+
+            // Unreliable messages leave room for events and for states, or on a forwarded link for
+            // one of the two. A full line takes one large message at most.
+            let reserved = CHUNK_ROOM + if direct { STATE_ROOM } else { 0 };
+            let room = grant.room(left(out).saturating_sub(reserved), CHUNK_ROOM);
+            connection.unreliable.write(out.len() + room, slot.now, out);
 
             // Events leave room for states, unless not even one chunk would fit then.
             let for_states = if wants_states { STATE_ROOM } else { 0 };

@@ -235,7 +235,9 @@ impl Scheduler {
         }
 
         let live = || connection.streams.outgoing.iter().filter(|stream| !stream.is_bulk());
-        let has_events = live().any(SendStream::has_fresh) || !connection.forwarded.is_empty();
+        let has_events = live().any(SendStream::has_fresh)
+            || !connection.forwarded.is_empty()
+            || !connection.unreliable.is_empty();
         // A policer that is kept empty passes only the smallest datagrams, so events must wait longer.
         let is_policed = self.uplink.is_policed() || connection.budget.is_policed();
         let event_interval = self.interval_for(if is_policed { LEAST_RATE } else { IN_RANGE_RATE });

@@ -37,6 +37,8 @@ pub(crate) enum Section<'a> {
     Application(Application),
     /// In place of a farewell: the arbiter's game has turned the receiver down, for this reason.
     Declined(&'a str),
+    /// A message of the game's that is sent once.
+    Unreliable(#[serde(with = "serde_bytes")] &'a [u8]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

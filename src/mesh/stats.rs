@@ -49,6 +49,8 @@ pub struct PeerStats {
     pub bytes_received: u64,
     /// Bytes of the game's messages that wait for room in a datagram.
     pub queued_bytes: usize,
+    /// Unreliable messages for it that were never sent, as there was no room for them in time.
+    pub unreliable_dropped: u64,
     /// How long datagrams to the peer wait in queues on the way, because too much is being sent.
     pub queue_delay: Duration,
     /// Bits a second that got through to the peer when the way was last full, if it ever was.

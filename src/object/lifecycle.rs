@@ -157,15 +157,30 @@ impl Objects {
         owner: PeerId,
         record: &ObjectRecord,
     ) -> Result<(), Malformed> {
+        self.leave_as(owner, record)?.despawned = true;
+        self.cue(CueKind::Despawn { drawn: false }, owner, record.id, record.tick);
+        Ok(())
+    }
+
+    /// Brings an object to rest in the state that `record` gives, if `owner` owns it.
+    pub(crate) fn leave_as(
+        &mut self,
+        owner: PeerId,
+        record: &ObjectRecord,
+    ) -> Result<&mut Entity, Malformed> {
         let index = self.held_by(owner, record.id).ok_or(Malformed)?;
         let mut last = self.sample(record)?;
         last.snapshot.stance.still = true;
         let entity = &mut self.store.entities[index];
         entity.history.rested_until(last.tick - 1);
         entity.history.restart(last);
-        entity.despawned = true;
-        self.cue(CueKind::Despawn { drawn: false }, owner, record.id, record.tick);
-        Ok(())
+        Ok(entity)
+    }
+
+    /// Describes the own objects that another peer will adopt, as they are now.
+    pub(crate) fn heirlooms(&self) -> Vec<ObjectRecord> {
+        let heirlooms = self.all_own().filter(|it| it.orphan == Orphan::Adopt && !it.despawned);
+        heirlooms.map(|entity| Self::record(entity, self.store.open_tick())).collect()
     }
 
     /// Stops simulating an object, and describes it for its next owner.

@@ -21,14 +21,23 @@ pub(crate) enum JournalEvent<D> {
     Verdict(Verdict<D>),
     Spawn(ObjectRecord),
     Despawn(ObjectRecord),
-    Landing { upper: ObjectId, by: PeerId, lower: ObjectId, life: u32 },
+    Landing {
+        upper: ObjectId,
+        by: PeerId,
+        lower: ObjectId,
+        life: u32,
+    },
     Ruling(Ruling),
+    /// An object as its owner leaves it in a pause, in which no state can be sent.
+    LastState(ObjectRecord),
 }
 
 /// What the game must be told of an entry that has taken effect.
 pub(crate) enum Applied<D> {
     /// A spawn or a despawn, which is reported when the picture reaches it.
     Cued,
+    /// A change of which the game is not told.
+    Revised,
     Hit(Hit<D>),
     Ruled(Option<Ruled>),
     Landed {
@@ -56,6 +65,10 @@ pub(crate) fn apply<D: Data>(
         JournalEvent::Despawn(record) => {
             objects.despawn(origin, &record)?;
             Ok(Applied::Cued)
+        }
+        JournalEvent::LastState(record) => {
+            objects.leave_as(origin, &record)?;
+            Ok(Applied::Revised)
         }
         JournalEvent::Landing { upper, by, lower, life } => {
             Ok(Applied::Landed { upper, by, lower, life })

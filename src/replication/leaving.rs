@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::clock::Clock;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::roster::Roster;
@@ -27,13 +28,14 @@ impl Leaving {
     /// All that was accepted before leaving must have arrived, however long that takes.
     pub(crate) fn is_done(
         &self,
-        now: Duration,
+        clock: &Clock,
         mesh: &Mesh,
         roster: &Roster,
         objects: &Objects,
     ) -> bool {
-        let has_states_to_send = roster.linked_peers().any(|peer| objects.has_news(peer));
+        let has_states_to_send =
+            !clock.is_standing() && roster.linked_peers().any(|peer| objects.has_news(peer));
         let is_quiet = mesh.is_settled() && !roster.is_announcing() && !has_states_to_send;
-        mesh.delivered_last_words() && (is_quiet || now > self.deadline)
+        mesh.delivered_last_words() && (is_quiet || clock.now() > self.deadline)
     }
 }

@@ -61,6 +61,7 @@ impl Names {
             JournalEvent::Ruling(Ruling::Award { shot, .. }) => names.shots.push(shot),
             JournalEvent::Ruling(Ruling::Take { granted: false, .. })
             | JournalEvent::Spawn(_)
+            | JournalEvent::LastState(_)
             | JournalEvent::Despawn(_) => {}
         }
         names

@@ -84,6 +84,8 @@ impl Door<'_> {
         } else if is_full && !applicant.all_present {
             // It may be a member that has restarted, whose old self is about to time out.
             Admission::Wait
+        } else if is_full && !is_crowded && self.ledger.players().count() < self.ledger.max_peers {
+            Admission::Refuse(Refusal::SeatsHeld)
         } else if is_full {
             Admission::Refuse(Refusal::Full)
         } else if needs_screening && applicant.screening == Screening::Unasked {

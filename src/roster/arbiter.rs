@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::contest::Contests;
-use super::ledger::{Change, Decree};
+use super::ledger::{Change, Decree, Ledger};
 use super::message::Request;
 use super::replica::Replica;
 use crate::clock::Tick;
@@ -136,10 +136,36 @@ impl Arbiter {
     pub(super) fn start_if_ready(&mut self, replica: &mut Replica, moment: Moment) {
         let ledger = &replica.ledger;
         let all_are_ready = ledger.players().all(|player| player.ready);
-        if all_are_ready && ledger.players().count() >= self.config.min_ready {
+        if all_are_ready && self.has_enough_players(ledger) {
             let tick = moment.tick + self.config.rate.whole_ticks(self.config.countdown);
             let seed = self.random.number();
-            replica.decree(Decree::Start(Start { tick, seed }));
+            let replaces = ledger.start.is_some_and(|last| last.tick > moment.tick);
+            replica.decree(Decree::Start { start: Start { tick, seed }, replaces });
+        }
+    }
+
+    fn has_enough_players(&self, ledger: &Ledger) -> bool {
+        ledger.players().count() >= self.config.min_ready.min(ledger.max_peers)
+    }
+
+    /// Stops a countdown that too many players have left, if every member can hear of that in time.
+    pub(super) fn cancel_lonely_start(&mut self, replica: &mut Replica, moment: Moment) {
+        let ledger = &replica.ledger;
+        let notice = if ledger.members.len() == 1 { Duration::ZERO } else { self.notice };
+        let heard = moment.tick + self.config.rate.whole_ticks(notice);
+        if ledger.start.is_some_and(|start| start.tick > heard) && !self.has_enough_players(ledger)
+        {
+            replica.decree(Decree::CancelStart);
+        }
+    }
+
+    /// Ends a pause whose peer has left, once there is no player to end it.
+    pub(super) fn end_abandoned_pause(&mut self, replica: &mut Replica, moment: Moment) {
+        let ledger = &replica.ledger;
+        let is_abandoned = ledger.paused_by.is_some_and(|peer| !ledger.has(peer));
+        if is_abandoned && ledger.players().next().is_none() {
+            let when = moment.wall_tick + self.config.rate.whole_ticks(self.notice);
+            replica.decree(Decree::Pause { by: replica.me, pauses: ledger.pauses.resumed(when) });
         }
     }
 }

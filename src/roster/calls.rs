@@ -33,6 +33,11 @@ impl Roster {
 
     /// Asks for a change, unless it is in force or was the last of its kind to be asked for.
     pub(crate) fn change(&mut self, change: Change) -> Result<(), Error> {
+        if let Change::Ready(ready) = change
+            && !self.replica.readiness.say(ready)
+        {
+            return Ok(());
+        }
         let ledger = self.ledger();
         let in_force = match change {
             Change::Ready(_) => Change::Ready(ledger.is_ready(self.me())),
@@ -102,7 +107,7 @@ impl Roster {
         Ok(())
     }
 
-    /// Kicks a member, which is at `address` if its link is not cut yet, and keeps it out.
+    /// Kicks a member, which is at `address` if its link is not over yet, and keeps it out.
     pub(crate) fn ban(
         &mut self,
         peer: PeerId,
@@ -112,7 +117,7 @@ impl Roster {
         Limit::ReasonSize.check(reason.len())?;
         Limit::Bans.check(self.ledger().seats.bans.len() + 1)?;
         let member = self.ledger().members.get(&peer).ok_or(Error::UnknownPeer(peer))?;
-        let host = address.map(|address| address.host());
+        let host = Some(address.as_ref().unwrap_or(&member.address).host());
         let ban = Some(Ban { peer, player: member.profile.player, host });
         self.replica.decree(Decree::Kick { peer, reason: reason.into(), ban });
         Ok(())

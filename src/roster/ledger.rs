@@ -52,8 +52,12 @@ pub(crate) struct Ledger {
     pub(crate) open: bool,
     pub(crate) settings: Settings,
     pub(crate) start: Option<Start>,
+    /// The latest start that has happened before `start`, which stands again if that is cancelled.
+    pub(super) start_before: Option<Start>,
     pub(crate) seats: Seats,
     pub(crate) pauses: Pauses,
+    /// Who has asked for the pause, while there is one.
+    pub(super) paused_by: Option<PeerId>,
     /// Each item's latest round that has been granted, and its winner.
     pub(super) granted: BTreeMap<u16, (u32, PeerId)>,
 }
@@ -81,18 +85,50 @@ pub(crate) enum Change {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Decree {
     Join(Member),
-    Leave { peers: BTreeMap<PeerId, Departure>, tail: Vec<LogEntry>, seats_held_until: Tick },
-    Transfer { from: PeerId, to: PeerId, object: ObjectRecord, tail: Vec<LogEntry> },
-    Grant { prize: Prize, winner: PeerId },
-    Change { by: PeerId, change: Change },
-    Start(Start),
+    Leave {
+        peers: BTreeMap<PeerId, Departure>,
+        tail: Vec<LogEntry>,
+        seats_held_until: Tick,
+    },
+    Transfer {
+        from: PeerId,
+        to: PeerId,
+        object: ObjectRecord,
+        tail: Vec<LogEntry>,
+    },
+    Grant {
+        prize: Prize,
+        winner: PeerId,
+    },
+    Change {
+        by: PeerId,
+        change: Change,
+    },
+    /// It `replaces` a countdown that is still running, or else follows the last start.
+    Start {
+        start: Start,
+        replaces: bool,
+    },
     Open(bool),
-    Kick { peer: PeerId, reason: String, ban: Option<Ban> },
+    Kick {
+        peer: PeerId,
+        reason: String,
+        ban: Option<Ban>,
+    },
     Unban(PeerId),
-    Pause { by: PeerId, pauses: Pauses },
-    Announce { by: PeerId, tick: Tick, message: Bytes, tail: Vec<LogEntry> },
+    Pause {
+        by: PeerId,
+        pauses: Pauses,
+    },
+    Announce {
+        by: PeerId,
+        tick: Tick,
+        message: Bytes,
+        tail: Vec<LogEntry>,
+    },
     ReleaseSeat(PeerId),
     Load(Bytes),
+    CancelStart,
 }
 
 impl Ledger {

@@ -20,6 +20,7 @@ pub(crate) mod ledger;
 pub(crate) mod log;
 pub(crate) mod message;
 pub(crate) mod output;
+mod readiness;
 mod replica;
 mod requests;
 mod seats;
@@ -71,8 +72,10 @@ impl Roster {
             open: true,
             settings: config.settings,
             start: None,
+            start_before: None,
             seats: Default::default(),
             pauses: Default::default(),
+            paused_by: None,
             granted: BTreeMap::new(),
         };
         let snapshot = RosterSnapshot {
@@ -258,6 +261,9 @@ impl Roster {
     }
 
     pub(crate) fn set_time(&mut self, clock: &Clock) {
+        if clock.tick() != self.moment.tick {
+            self.replica.readiness.tick();
+        }
         self.moment =
             Moment { now: clock.now(), tick: clock.tick(), wall_tick: clock.wall_time().tick() };
     }
@@ -279,6 +285,8 @@ impl Roster {
         if self.is_arbiter() {
             self.arbiter.close_contests(&mut self.replica, self.moment);
             self.arbiter.start_if_ready(&mut self.replica, self.moment);
+            self.arbiter.cancel_lonely_start(&mut self.replica, self.moment);
+            self.arbiter.end_abandoned_pause(&mut self.replica, self.moment);
         }
         if self.moment.now >= self.next_report {
             self.next_report = self.moment.now + REPORT_INTERVAL;

@@ -37,6 +37,7 @@ pub(crate) enum RosterOutput {
     Denied(Prize),
     Changed(PeerId, Change),
     Starting(Start),
+    StartCancelled,
     Opened(PeerId, bool),
     Paused {
         pauses: Pauses,

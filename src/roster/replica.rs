@@ -8,6 +8,7 @@ use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member};
 use super::log::{Progress, RetainedLog};
 use super::message::{Queued, Request, RosterSnapshot, Urgent};
 use super::output::{Announcement, RosterOutput};
+use super::readiness::Readiness;
 use super::requests::PendingRequests;
 use super::seats::Ban;
 use crate::clock::Tick;
@@ -20,6 +21,7 @@ pub(super) struct Replica {
     pub(super) log: RetainedLog,
     pub(super) departures: Departures,
     pub(super) pending: PendingRequests,
+    pub(super) readiness: Readiness,
     pub(super) outputs: VecDeque<RosterOutput>,
 }
 
@@ -35,6 +37,7 @@ impl Replica {
             log: RetainedLog { applied, entries, progress, ..RetainedLog::default() },
             departures: Departures::new(me, members.collect(), ledger.next_peer, patience),
             pending: PendingRequests::new(ledger.arbiter()),
+            readiness: Readiness::default(),
             outputs: VecDeque::new(),
             ledger,
         }
@@ -132,8 +135,18 @@ impl Replica {
             }
             &Decree::Grant { prize, winner } => self.grant(prize, winner),
             &Decree::Change { by, change } => self.change(by, change)?,
-            &Decree::Start(start) => {
+            Decree::CancelStart => {
+                self.ledger.start = self.ledger.start_before;
+                self.outputs.push_back(RosterOutput::StartCancelled);
+            }
+            &Decree::Start { start, replaces } => {
+                if !replaces {
+                    self.ledger.start_before = self.ledger.start;
+                }
                 self.ledger.start = Some(start);
+                if self.ledger.is_ready(self.me) {
+                    self.readiness.spend();
+                }
                 for member in self.ledger.members.values_mut() {
                     member.ready = false;
                 }
@@ -152,6 +165,9 @@ impl Replica {
                 });
                 let is_toggled = pauses.stop() != self.ledger.pauses.stop();
                 self.ledger.pauses = pauses;
+                if is_toggled {
+                    self.ledger.paused_by = pauses.stop().map(|_| by);
+                }
                 let toggled_by = is_toggled.then_some(by);
                 self.outputs.push_back(RosterOutput::Paused { pauses, toggled_by });
             }

@@ -115,9 +115,11 @@ pub enum Event<G: Game> {
         ready: bool,
     },
     /// Everyone was ready, and the countdown has begun. All are unready again, for a rematch. It
-    /// replaces any countdown that is still running, and nothing else stops one: neither a peer that
-    /// is unready again nor one that leaves. A joiner gets this for the latest start, however old.
+    /// replaces any countdown that is still running. A joiner gets this for the latest start, however old.
     Starting(Start),
+    /// Fewer than [`min_peers`](crate::Config::min_peers) players are left, so the countdown has
+    /// stopped, and no `Started` follows.
+    StartCancelled,
     /// The start's tick has come, and the shots from before it are gone. A joiner gets this for the
     /// latest start too.
     Started(Start),

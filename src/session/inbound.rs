@@ -107,6 +107,9 @@ impl<G: Game> Inbound<'_, G> {
         if !is_filed && !self.read_states(peer, received)? {
             self.parts.objects.note_dropped(peer);
         }
+        for message in &received.unreliable {
+            messages::read_unreliable(self.parts, peer, message)?;
+        }
 
         let Parts { clock, objects, .. } = &mut *self.parts;
         let shows_delay = received.timely && clock.is_transit(received.tick, received.round_trip);

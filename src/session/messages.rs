@@ -30,6 +30,29 @@ pub(super) fn send_to<G: Game>(
     deliver(parts, &[peer], &[], message)
 }
 
+pub(super) fn broadcast_unreliable<G: Game>(
+    parts: &mut Parts<G>,
+    message: &G::Message,
+) -> Result<(), Error> {
+    check_is_no_fact(parts, message)?;
+    let bytes = encode_checked(message, Limit::UnreliableSize)?;
+    for peer in parts.holdback.peers() {
+        parts.mesh.post_unreliable(peer, &bytes);
+    }
+    Ok(())
+}
+
+pub(super) fn send_unreliable_to<G: Game>(
+    parts: &mut Parts<G>,
+    peer: PeerId,
+    message: &G::Message,
+) -> Result<(), Error> {
+    if !parts.has_left(peer)? {
+        parts.mesh.post_unreliable(peer, &encode_checked(message, Limit::UnreliableSize)?);
+    }
+    Ok(())
+}
+
 pub(super) fn announce<G: Game>(parts: &mut Parts<G>, message: &G::Message) -> Result<(), Error> {
     let message = encode_checked(message, Limit::AnnouncementSize)?.into();
     let tick = parts.clock.tick();
@@ -82,6 +105,21 @@ pub(super) fn read<G: Game>(parts: &mut Parts<G>, from: PeerId) -> Result<(), De
             && envelope.about.iter().all(|&object| parts.has_heard_of(object))
     };
     read_while(parts, from, is_due)
+}
+
+pub(super) fn read_unreliable<G: Game>(
+    parts: &mut Parts<G>,
+    from: PeerId,
+    bytes: &[u8],
+) -> Result<(), Departure> {
+    if bytes.len() > Limit::UnreliableSize.max() {
+        return Err(Departure::OverLimit(Limit::UnreliableSize));
+    }
+    // The same datagram may have ended the sender's part in the match.
+    if parts.holdback.has_peer(from) {
+        parts.events.push_sized(Event::Message { from, message: decode(bytes)? }, bytes.len());
+    }
+    Ok(())
 }
 
 /// Hands the game all that has arrived from a member whose link is ending.

@@ -8,6 +8,7 @@ use crate::game::Game;
 use crate::link::chunk::Stream;
 use crate::object::lifecycle::AllObjects;
 use crate::replication::holdback::Holdback;
+use crate::replication::journal::JournalEvent;
 use crate::replication::leaving::Leaving;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
@@ -160,7 +161,7 @@ impl Presence {
     pub(super) fn leave<G: Game>(&mut self, parts: &mut Parts<G>) {
         match self {
             Self::Joining => parts.mesh.close(),
-            Self::Joined => parts.route(|parts| parts.combat.wind_up(&parts.objects)),
+            Self::Joined => parts.route(wind_up),
             Self::Leaving(_) | Self::Closed => return,
         }
         let timeout = parts.config.timeout;
@@ -173,7 +174,7 @@ impl Presence {
     pub(super) fn go_on_leaving<G: Game>(&mut self, parts: &mut Parts<G>) {
         let Self::Leaving(leaving) = self else { return };
         if let Some(roster) = &parts.roster
-            && leaving.is_done(parts.clock.now(), &parts.mesh, roster, &parts.objects)
+            && leaving.is_done(&parts.clock, &parts.mesh, roster, &parts.objects)
         {
             say_goodbye(parts);
         }
@@ -202,6 +203,17 @@ impl Presence {
         parts.reporter().all_cues();
         say_goodbye(parts);
         parts.events.close(last);
+    }
+}
+
+/// Queues what a peer that leaves owes the others.
+fn wind_up<G: Game>(parts: &mut Parts<G>) {
+    parts.combat.wind_up(&parts.objects);
+    // States travel with ticks, and in a pause none comes.
+    if parts.ledger().is_some_and(|ledger| ledger.pauses.stop().is_some()) {
+        for record in parts.objects.heirlooms() {
+            parts.publish(&JournalEvent::LastState(record));
+        }
     }
 }
 

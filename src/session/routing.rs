@@ -7,7 +7,7 @@ use crate::combat::message::{Ruled, Take};
 use crate::combat::outbox::CombatOutput;
 use crate::config::Setting;
 use crate::contact::landing::LandingOutput;
-use crate::game::Game;
+use crate::game::{Fact, Game};
 use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::{self, Applied, JournalEvent};
 use crate::replication::message::EventMessage;
@@ -139,6 +139,11 @@ impl<G: Game> Parts<G> {
                 self.countdown = Some(start);
                 self.events.push(Event::Starting(start));
             }
+            RosterOutput::StartCancelled => {
+                self.state.apply(Fact::StartCancelled);
+                self.countdown = None;
+                self.events.push(Event::StartCancelled);
+            }
         }
     }
 
@@ -198,6 +203,7 @@ impl<G: Game> Parts<G> {
     fn report_entry(&mut self, applied: Applied<G::Shot>, size: usize) {
         let event = match applied {
             Applied::Cued => return self.reporter().cues(),
+            Applied::Revised => return,
             Applied::Landed { upper, by, lower, life } => Event::Landed { upper, by, lower, life },
             Applied::Hit(hit) => Event::Hit(hit),
             Applied::Ruled(Some(Ruled::Clash(shots, shooters, point))) => {

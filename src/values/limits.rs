@@ -51,6 +51,8 @@ pub enum Limit {
     Bans,
     /// Players that have left and that the match would know again.
     FormerPlayers,
+    /// Bytes in an [unreliable message](crate::Session::broadcast_unreliable).
+    UnreliableSize,
 }
 
 impl Limit {
@@ -69,7 +71,7 @@ impl Limit {
             Self::Events => 65_536,
             Self::AddressSize => 255,
             Self::Nesting => 128,
-            Self::JoinData | Self::ReasonSize | Self::Bans => 256,
+            Self::JoinData | Self::ReasonSize | Self::Bans | Self::UnreliableSize => 256,
             Self::FormerPlayers => 64,
             Self::Elements => 4096,
         }
@@ -86,6 +88,7 @@ impl fmt::Display for Limit {
             Self::ShotSize => "bytes in a shot's data",
             Self::MessageSize => "bytes in a message",
             Self::AnnouncementSize => "bytes in an announcement",
+            Self::UnreliableSize => "bytes in an unreliable message",
             Self::MatchSize => "bytes in the match state",
             Self::QueuedBytes => "bytes queued for a peer",
             Self::Handshakes => "joiners waiting",

@@ -92,6 +92,9 @@ pub enum Refusal {
     /// The builds have the same name, but one of the game's types has other fields or variants.
     #[error("the game's `{0:?}` type differs between the builds, though their names are the same")]
     Types(GameType),
+    /// The match's last seats are [held](crate::Config::seat_hold) for players who have dropped out.
+    #[error("the match's last seats are held for players who may come back; try again later")]
+    SeatsHeld,
 }
 
 /// One of the four types that a [`Game`](crate::Game) names.

@@ -134,6 +134,6 @@ fn kick<G: Game>(parts: &mut Parts<G>, peer: PeerId, reason: &str) -> Result<(),
 fn ban<G: Game>(parts: &mut Parts<G>, peer: PeerId, reason: &str) -> Result<(), Error> {
     parts.arbitrating()?;
     parts.check_peer(peer)?;
-    let address = parts.mesh.address(peer).cloned();
+    let address = parts.mesh.last_address(peer).cloned();
     parts.arbitrating()?.ban(peer, reason, address)
 }

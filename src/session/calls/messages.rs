@@ -43,6 +43,29 @@ impl<G: Game> Session<G> {
         self.say(|parts| messages::send_to(parts, peer, message))
     }
 
+    /// Sends a small message to every other peer once, for what is soon out of date: a ping, a cursor
+    /// or voice. It comes as [`Event::Message`](crate::Event::Message), at most once and in no
+    /// particular order, and never waits behind another kind of message. If the line has no room for
+    /// it within 120 ms, it is dropped and [counted](crate::PeerStats::unreliable_dropped).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if it has over 256 bytes. [`Error::Encoding`] and [`Error::NeedsAnnounce`] are
+    /// as for [`broadcast`](Self::broadcast).
+    pub fn broadcast_unreliable(&mut self, message: &G::Message) -> Result<(), Error> {
+        self.say(|parts| messages::broadcast_unreliable(parts, message))
+    }
+
+    /// The same as [`broadcast_unreliable`](Self::broadcast_unreliable), for one peer.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownPeer`] for this peer itself, or an id that the match has not given out.
+    /// [`Error::Limit`] if it has over 256 bytes, and [`Error::Encoding`] if postcard cannot carry it.
+    pub fn send_unreliable_to(&mut self, peer: PeerId, message: &G::Message) -> Result<(), Error> {
+        self.say(|parts| messages::send_unreliable_to(parts, peer, message))
+    }
+
     /// Tells the whole match of something that changes the [match state](Self::match_state), such as
     /// a knockout.
     ///

@@ -33,7 +33,10 @@ impl<G: Game> Session<G> {
     }
 
     /// Says whether this peer is ready. Once all players are, the countdown begins. Being
-    /// unready again does not stop it, and nor does a peer that leaves.
+    /// unready again does not stop it.
+    ///
+    /// A start makes everyone unready. A game may call this in every frame: a `true` that it has kept
+    /// saying since before a start does not count for the next one.
     ///
     /// # Errors
     ///

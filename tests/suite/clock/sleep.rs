@@ -45,3 +45,20 @@ fn clocks_agree_within_two_seconds_of_any_sleep_or_jump_and_never_go_back() {
         }
     }
 }
+
+#[test]
+fn a_timer_that_jumps_by_over_a_day_leaves_every_peer_in_step() {
+    for jumper in 0..2 {
+        let (mut game, seats) = Match::standing(1, rough(80), [0.0, 100.0, 200.0]);
+        game.sim.jump_timer(seats[jumper], ms(25 * 3_600_000)).unwrap();
+        game.wait(3000);
+        game.fighter(seats[jumper]).at[0] = -500.0;
+        game.wait(2000);
+        let id = game.fighter(seats[jumper]).id;
+        for seat in seats {
+            let net = &game.sim[seat];
+            assert!((net.current_tick() - game.sim[seats[2]].current_tick()).abs() <= 2);
+            assert_eq!((net.peers().count(), net.object(id).unwrap().position()[0]), (3, -500.0));
+        }
+    }
+}

@@ -11,3 +11,4 @@ mod routers;
 mod slow_progress;
 mod sockets;
 mod traffic;
+mod unreliable;

@@ -4,6 +4,7 @@ mod admission;
 mod announcements;
 mod departures;
 mod joining;
+mod lobby;
 mod prizes;
 mod profiles;
 mod restarts;

@@ -45,7 +45,7 @@ fn a_seat_is_held_against_others_until_it_expires_or_is_given_up() {
         game.sim.crash(player).unwrap();
         game.wait(3000);
         assert!(game.sim[guest].held_seats().map(|(peer, _)| peer).eq([old]));
-        assert_eq!(game.try_join(known_as(2, &config)), Err(Refusal::Full));
+        assert_eq!(game.try_join(known_as(2, &config)), Err(Refusal::SeatsHeld));
         if given_up {
             game.sim[host].release_seat(old).unwrap()
         } else {

@@ -147,6 +147,7 @@ impl Everything {
                 let round = net.last_grant(0).map_or(0, |(prize, _)| prize.round() + 1);
                 net.claim(Prize::new(0, round)).unwrap();
             }
+            17..27 => net.broadcast_unreliable(&Note::Blob(vec![0; 80])).unwrap(),
             16 => net.set_ready(true).unwrap(),
             _ => {}
         }
