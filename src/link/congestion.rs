@@ -94,6 +94,8 @@ pub(crate) struct ByteBudget {
     /// When the budget was last used up.
     exhausted_at: Option<Duration>,
     throttled_until: Duration,
+    /// Whether the queue was over `SEVERE_DELAY` at the last refill.
+    is_flooded: bool,
 }
 
 impl ByteBudget {
@@ -116,6 +118,7 @@ impl ByteBudget {
             self.exhausted_at = Some(now);
         }
         let is_severe = delay > SEVERE_DELAY;
+        self.is_flooded = is_severe;
         if is_severe || (self.is_throttled() && self.balance < 0.0) {
             self.throttled_until = now + THROTTLE_TIME;
         }
@@ -233,6 +236,11 @@ impl ByteBudget {
     /// Whether live traffic should wait, if it may owe `credit`'s worth of the budget.
     pub(crate) fn is_overdrawn(&self, credit: Duration) -> bool {
         self.is_throttled() && self.balance < -self.rate * credit.as_secs_f32()
+    }
+
+    /// Whether the queue is so long that a datagram saved gains more time than its events lose by waiting.
+    pub(crate) fn is_flooded(&self) -> bool {
+        self.is_flooded
     }
 
     pub(crate) fn suspect_policer(&mut self) {

@@ -239,8 +239,10 @@ impl Scheduler {
             || !connection.forwarded.is_empty()
             || !connection.unreliable.is_empty();
         // A policer that is kept empty passes only the smallest datagrams, so events must wait longer.
-        let is_policed = self.uplink.is_policed() || connection.budget.is_policed();
-        let event_interval = self.interval_for(if is_policed { LEAST_RATE } else { IN_RANGE_RATE });
+        // So must they on a line that their own datagrams would keep flooded.
+        let budgets = [&self.uplink, &connection.budget];
+        let is_narrow = budgets.iter().any(|budget| budget.is_policed() || budget.is_flooded());
+        let event_interval = self.interval_for(if is_narrow { LEAST_RATE } else { IN_RANGE_RATE });
         let may_send_events = !grant.overdrawn || ticks >= event_interval.into();
         if (has_events && may_send_events) || grant.bulk > 0 || now >= last.time + KEEPALIVE {
             return true;

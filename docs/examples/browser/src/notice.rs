@@ -76,7 +76,9 @@ impl Notice {
             (Refusal::WrongKey, _) => {
                 ("The link has the wrong key", "Ask a player in the match for a new link.")
             }
-            (Refusal::Full | Refusal::SeatsHeld, _) => ("The match is full", "Try again when someone has left."),
+            (Refusal::Full | Refusal::SeatsHeld, _) => {
+                ("The match is full", "Try again when someone has left.")
+            }
             (Refusal::Build | Refusal::Weapons | Refusal::WireVersion { .. }, _) => {
                 ("The host has another build", "Both of you should reload, and use a new link.")
             }
