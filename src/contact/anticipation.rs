@@ -27,6 +27,10 @@ const LEAD_IN: f32 = 5.0;
 /// The furthest that a body is held back from where its states put it, in both bodies' widths.
 /// Half of this lets more bodies through each other in a crowded brawl.
 const LONGEST_HOLD: f32 = 2.0;
+/// A reaction can leave behind a lead that would take many seconds to close at a walk. What it has
+/// beyond this, in default pixels, counts as a speed of that much in `HURRY_TIME` seconds.
+const LONG_LEAD: f32 = 128.0;
+const HURRY_TIME: f32 = 0.1;
 /// A rider this many position steps deep in its platform is still on top, as both are rounded.
 const SEAT_ROUNDING: f32 = 4.0;
 
@@ -184,7 +188,8 @@ fn lead(
         .map(|snapshot| ground.stride(other, snapshot, config).x.abs());
     // A game that gives no velocity must not leave the picture behind, nor a body at rest.
     let least = (step.abs() / (1.0 + CATCH_UP / 2.0)).max(config.push_per_second() * dt);
-    let speed = speeds[0].max(speeds[1]).max(least);
+    let hurry = (was.abs() - config.step.pixels(LONG_LEAD)) * dt / HURRY_TIME;
+    let speed = speeds[0].max(speeds[1]).max(least).max(hurry);
     let ease = CATCH_UP * speed;
     let fastest =
         ((1.0 + CATCH_UP) * speed).min(seen.longest_step(config).x + ground.step().x.abs());

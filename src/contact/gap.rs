@@ -40,9 +40,9 @@ impl<'a> Ruler<'a> {
         self.outwards * self.config.wrap.shortest(centre - self.origin).x - self.touching
     }
 
-    /// Whether a centre is on the far side of the own body's.
+    /// Whether a centre is on the far side of the own body's, or on it, as when one wall stops both.
     pub(super) fn is_past(&self, centre: Vec2) -> bool {
-        self.gap(centre) < -self.touching
+        self.gap(centre) <= -self.touching
     }
 }
 

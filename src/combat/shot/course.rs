@@ -122,7 +122,12 @@ impl<D: Data> TrackedShot<D> {
         let speed = last.velocity().length() + Vec2::from(self.weapon.gravity).length() * time;
         // Each leg may be moved a step out of a surface, and is rounded to floats.
         let rounding = config.step.0 + position.abs().max_element() * f32::EPSILON;
-        let reach = speed * time * SPEED_ROUNDING + rounding * (2.0 + legs);
+        // A muzzle that is yet to be checked may be pulled out of a wall, as far as its shooter.
+        let centre = self.extras.as_ref().and_then(|extras| extras.centre);
+        let pull = centre.map_or(0.0, |centre| {
+            config.wrap.shortest(config.step.float(centre) - self.origin()).length()
+        });
+        let reach = speed * time * SPEED_ROUNDING + rounding * (2.0 + legs) + pull;
         let flown = config.wrap.shortest(position - last.position()).length();
         (age <= self.last_age && flown <= reach).then_some(speed)
     }

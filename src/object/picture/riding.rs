@@ -48,8 +48,6 @@ pub(super) struct Riding {
     is_known: bool,
     /// Whether no player has seen it in the tick before.
     may_jump: bool,
-    /// A body that has teleported from under it. Its owner has yet to see that.
-    left_behind_by: Option<ObjectId>,
     /// Whether a teleport of its platform lies between its two places, so that it cannot glide.
     is_apart: bool,
 }
@@ -58,12 +56,11 @@ impl Riding {
     /// Begins a tick in which `seen` has just been placed in the world.
     pub(super) fn begin(&mut self, seen: &mut Seen, perch: Option<Perch>, was_in_sight: bool) {
         let platform = perch.map(|perch| perch.platform);
-        self.left_behind_by.take_if(|left| seen.teleported || Some(*left) != platform);
         let was_known = std::mem::replace(&mut self.is_known, true);
         self.may_jump = !(was_known && was_in_sight);
         self.last_platform =
             if was_known { self.perch.map(|perch| perch.platform) } else { platform };
-        self.perch = if self.left_behind_by.is_none() { perch } else { None };
+        self.perch = perch;
         self.in_world = seen.before_lead;
         seen.rides = self.perch.is_some() || self.off != Vec2::ZERO;
         if !seen.rides {
@@ -100,7 +97,7 @@ impl Riding {
         let stands =
             |on: &Seen| seen.drawn.snapshot.shape.stacks_on(&on.drawn.snapshot.shape).is_some();
         if self.perch.is_some() && platform.is_some_and(|on| on.teleported && stands(on)) {
-            self.left_behind_by = self.perch.take().map(|perch| perch.platform);
+            self.perch = None;
             self.glide = Glide::new(self.off, config);
         }
         let mut place = self.in_world;

@@ -215,6 +215,26 @@ fn every_promise_holds_when_every_feature_is_used_at_once() {
 }
 
 #[test]
+fn a_body_on_top_of_a_stack_on_a_lift_is_drawn_in_its_place() {
+    party(184, &mut Tally::new());
+}
+
+#[test]
+fn a_shot_that_starts_in_a_wall_and_is_steered_at_once_is_not_rejected() {
+    party(267, &mut Tally::new());
+}
+
+#[test]
+fn two_bodies_that_one_wall_has_stopped_in_one_place_are_drawn_there() {
+    party(270, &mut Tally::new());
+}
+
+#[test]
+fn a_body_that_is_drawn_far_from_its_place_and_stands_still_gets_there() {
+    party(466, &mut Tally::new());
+}
+
+#[test]
 #[ignore = "long"]
 fn five_hundred_matches_of_everything() {
     run(500);
