@@ -142,3 +142,25 @@ fn a_killed_player_is_back_within_two_seconds_and_its_old_self_is_gone() {
     let report = Process::start(&format!("{join} --seconds 3")).report();
     assert_eq!(report["roster"], json!([0, 2]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_host_that_is_stopped_for_twenty_seconds_is_back_within_three() {
+    let started = Instant::now();
+    // The roster is read a second before the end, which is 3 s after the host wakes.
+    let (stop_at, wake_at, seconds) = (6, 26, 30);
+    let flags = format!("{BOT} --rtt 150");
+    let (host, door) = Process::host(&format!("{flags} --seconds {seconds}"));
+    let join = format!("join {} {flags} --seconds {seconds}", door.address);
+    let guests = [(); 2].map(|()| Process::start(&join));
+    for (at, signal) in [(stop_at, "-STOP"), (wake_at, "-CONT")] {
+        sleep(Duration::from_secs(at).saturating_sub(started.elapsed()));
+        let id = host.0.id().to_string();
+        assert!(std::process::Command::new("kill").args([signal, &id]).status().unwrap().success());
+    }
+    let host = host.report();
+    assert_eq!((&host["peer"], &host["roster"]), (&json!(3), &json!([1, 2, 3])), "{host}");
+    for guest in guests.map(Process::report) {
+        assert_eq!((&guest["roster"], &guest["scores"]), (&host["roster"], &host["scores"]));
+    }
+}

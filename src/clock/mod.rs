@@ -114,6 +114,11 @@ impl Clock {
         }
     }
 
+    /// A clock on the same timer that has heard of no match.
+    pub(crate) fn unsynchronised(&self) -> Self {
+        Self { origin: self.origin, now: self.now, local: self.local, ..Self::new(self.rate) }
+    }
+
     /// Moves to the game's time. A time that goes back a little counts as standing still.
     pub(crate) fn advance(&mut self, now: Duration) -> Result<(), Error> {
         let origin = *self.origin.get_or_insert(now);

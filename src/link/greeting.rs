@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::digest::ConfigDigest;
+use super::seeking::{Proof, Standing};
 use crate::codec::{Malformed, encode, take};
 use crate::identity::PlayerId;
 use crate::transport::address::Address;
@@ -14,6 +15,7 @@ pub(super) const MAGIC: [u8; 6] = *b"jostle";
 /// Requests are padded to the size of their largest answer, so that answers never amplify.
 const KNOCK_SIZE: usize = 32;
 const HELLO_SIZE: usize = 288;
+const SEEK_SIZE: usize = 88;
 
 /// Tells a receiver which of its links a datagram is for, whatever address it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +64,17 @@ pub(crate) enum Greeting<'a> {
     Wait {
         dial: Token,
     },
+    /// The sender has dropped the receiver for its silence, and would like to know where it plays.
+    Seek {
+        dial: Token,
+        proof: Proof,
+    },
+    /// The answer to that.
+    Found {
+        dial: Token,
+        standing: Standing,
+        proof: Proof,
+    },
 }
 
 impl<'a> Greeting<'a> {
@@ -88,7 +101,9 @@ impl<'a> Greeting<'a> {
         | Self::Accept { dial, .. }
         | Self::Refuse { dial, .. }
         | Self::Redirect { dial, .. }
-        | Self::Wait { dial }) = self;
+        | Self::Wait { dial }
+        | Self::Seek { dial, .. }
+        | Self::Found { dial, .. }) = self;
         *dial
     }
 
@@ -96,6 +111,7 @@ impl<'a> Greeting<'a> {
         match self {
             Self::Knock { .. } => KNOCK_SIZE,
             Self::Hello { .. } => HELLO_SIZE,
+            Self::Seek { .. } => SEEK_SIZE,
             _ => 0,
         }
     }

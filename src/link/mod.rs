@@ -15,6 +15,7 @@ pub(crate) mod order;
 mod replay;
 mod rtt;
 mod seal;
+pub(crate) mod seeking;
 pub(crate) mod send_stream;
 pub(crate) mod streams;
 

@@ -97,6 +97,12 @@ impl Mesh {
             Greeting::Knock { .. } | Greeting::Hello { .. } => {
                 self.reception.greet(&mut self.links, &mut self.credentials, source, &greeting)
             }
+            Greeting::Seek { dial, proof } => {
+                self.seeker.hear_seek(&mut self.links, &self.credentials, source, dial, proof)
+            }
+            Greeting::Found { dial, standing, proof } => {
+                self.seeker.hear_answer(&mut self.links, &self.credentials, dial, standing, proof)
+            }
             reply => self.caller.hear(&mut self.links, &self.credentials, source, reply),
         }
     }

@@ -6,6 +6,7 @@
 //! | [`Caller`] | Dials, and finds a joiner's way to the arbiter |
 //! | [`Reception`] | Answers callers: accepts, redirects, forwards or refuses them |
 //! | [`Watchdog`] | Judges silences: stalls, timeouts, and who is to blame |
+//! | [`Seeker`] | Looks for members that have timed out, and for a match to go back to |
 //! | [`Sender`] | Sends each open link the datagram that it is due |
 //!
 //! [`Mesh`] hands each call to the right one of them, and in `inbound.rs` each datagram.
@@ -26,6 +27,7 @@ mod reception;
 mod routing;
 mod scheduler;
 pub(crate) mod section;
+mod seeker;
 mod socket;
 pub(crate) mod stats;
 mod unreliable;
@@ -58,6 +60,7 @@ use outbound::Sender;
 use packer::StatePayload;
 use reception::Reception;
 use section::Farewell;
+use seeker::Seeker;
 use stats::{PeerStats, Stats};
 use watchdog::Watchdog;
 
@@ -70,6 +73,7 @@ pub(crate) struct Mesh {
     caller: Caller,
     reception: Reception,
     watchdog: Watchdog,
+    seeker: Seeker,
     sender: Sender,
     reorderer: Reorderer,
     /// Datagrams that arrived inside others, and are read next.
@@ -92,6 +96,7 @@ impl Mesh {
             caller: Caller::default(),
             reception: Reception::default(),
             watchdog: Watchdog::new(&config),
+            seeker: Seeker::default(),
             sender: Sender::new(config),
             reorderer: Reorderer::default(),
             unwrapped: VecDeque::new(),
@@ -179,6 +184,9 @@ impl Mesh {
     /// all that was sent to it.
     pub(crate) fn part(&mut self, peer: PeerId, reason: Departure) {
         let Some(connection) = self.links.connections.member_mut(peer) else { return };
+        if reason == Departure::TimedOut {
+            self.seeker.miss(connection, self.credentials.token, self.links.now);
+        }
         if reason == Departure::Kicked && self.links.membership.is_some_and(Membership::is_arbiter)
         {
             connection.relation = Relation::Draining(peer);
@@ -190,6 +198,7 @@ impl Mesh {
 
     /// Says goodbye to everyone, and answers no more greetings.
     pub(crate) fn close(&mut self) {
+        self.stop_seeking();
         self.links.membership = None;
         for connection in self.links.connections.iter_mut() {
             if !matches!(connection.relation, Relation::Parting { .. }) {
@@ -206,11 +215,42 @@ impl Mesh {
     }
 }
 
+/// Healing a split.
+impl Mesh {
+    pub(crate) fn is_seeking(&self) -> bool {
+        !self.seeker.is_idle()
+    }
+
+    /// Stops seeking the members that the match does not expect back.
+    pub(crate) fn seek_only(&mut self, is_expected: impl Fn(PeerId) -> bool) {
+        self.seeker.keep(is_expected);
+    }
+
+    pub(crate) fn stop_seeking(&mut self) {
+        self.seeker = Seeker::default();
+    }
+
+    /// Gives up the match, whose members are sought for `time` from now on.
+    pub(crate) fn give_up_match(&mut self, time: Duration) {
+        self.seeker.give_up_match(&self.links, self.credentials.token, self.links.now + time);
+        self.links.membership = None;
+        self.hang_up();
+    }
+
+    /// Ends all links without a word, for a new start under a new token.
+    pub(crate) fn hang_up(&mut self) {
+        self.links.connections.clear();
+        self.links.notices.retain(|notice| matches!(notice, Notice::FoundMatch(_)));
+        self.credentials.renew_token();
+    }
+}
+
 /// The calls of each frame, besides [`Self::read`].
 impl Mesh {
     /// Starts a round of reading.
     pub(crate) fn advance(&mut self, now: Duration) {
         self.watchdog.advance(&mut self.links, now);
+        self.seeker.doubt(self.watchdog.resumed);
         self.links.socket.advance(now);
     }
 
@@ -225,6 +265,7 @@ impl Mesh {
         self.reception.proxy.forget_idle(now.saturating_sub(timeout));
         self.watchdog.judge(&mut self.links);
         self.links.connections.reroute(now);
+        self.seeker.seek(&mut self.links, &self.credentials);
     }
 
     /// Sets each peer's rate of states by `distance`: how far its objects are from ours.

@@ -24,6 +24,8 @@ pub(crate) enum Notice {
     Declined(Option<String>),
     /// This peer turned a joiner away.
     TurnedAway(Address, Refusal, Option<WeaponId>),
+    /// A match that this peer should go back to has a member at this address.
+    FoundMatch(Address),
     Stalled(PeerId),
     Resumed(PeerId),
 }

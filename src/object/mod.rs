@@ -283,6 +283,12 @@ impl Objects {
         self.picture.set_view(&mut self.store, view);
     }
 
+    /// Takes over the view and the predictor that the game chose for another match's objects.
+    pub(crate) fn draw_like(&mut self, former: Self) {
+        self.set_view(former.picture.view());
+        self.picture.predictor = former.picture.predictor;
+    }
+
     pub(crate) fn set_predictor<S: Data>(
         &mut self,
         step: impl Fn(Motion, &S) -> Motion + Send + Sync + 'static,

@@ -107,7 +107,7 @@ impl Roster {
         Ok(())
     }
 
-    /// Kicks a member, which is at `address` if its link is not over yet, and keeps it out.
+    /// Kicks a member or a former one, which is at `address` if its link is not over yet, and keeps it out.
     pub(crate) fn ban(
         &mut self,
         peer: PeerId,
@@ -116,9 +116,10 @@ impl Roster {
     ) -> Result<(), Error> {
         Limit::ReasonSize.check(reason.len())?;
         Limit::Bans.check(self.ledger().seats.bans.len() + 1)?;
-        let member = self.ledger().members.get(&peer).ok_or(Error::UnknownPeer(peer))?;
-        let host = Some(address.as_ref().unwrap_or(&member.address).host());
-        let ban = Some(Ban { peer, player: member.profile.player, host });
+        let member = self.ledger().members.get(&peer);
+        let player = member.map(|it| it.profile.player).or(self.ledger().seats.player_of(peer));
+        let host = address.as_ref().or(member.map(|it| &it.address)).map(Address::host);
+        let ban = Some(Ban { peer, player: player.ok_or(Error::UnknownPeer(peer))?, host });
         self.replica.decree(Decree::Kick { peer, reason: reason.into(), ban });
         Ok(())
     }

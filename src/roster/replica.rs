@@ -236,8 +236,7 @@ impl Replica {
             };
             // A kick stands, even if its arbiter was lost before it could finish it.
             let reason = if kicked.is_some() { Departure::Kicked } else { reason };
-            let is_expected_back =
-                !profile.spectator && matches!(reason, Departure::TimedOut | Departure::Restarted);
+            let is_expected_back = matches!(reason, Departure::TimedOut | Departure::Restarted);
             self.ledger.seats.remember(
                 &profile,
                 peer,
@@ -284,8 +283,12 @@ impl Replica {
         if reason.len() > Limit::ReasonSize.max() || has_too_many_bans {
             return Err(Malformed);
         }
-        self.ledger.members.get_mut(&peer).ok_or(Malformed)?.kicked = Some(reason.into());
         bans.extend(ban.cloned());
+        if self.ledger.has_left(peer) {
+            self.ledger.seats.release(peer);
+            return Ok(());
+        }
+        self.ledger.members.get_mut(&peer).ok_or(Malformed)?.kicked = Some(reason.into());
         self.lose(peer, Departure::Kicked);
         Ok(())
     }

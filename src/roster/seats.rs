@@ -13,8 +13,9 @@ use crate::values::{Limit, PeerId};
 struct FormerPlayer {
     player: PlayerId,
     peer: PeerId,
-    /// Until when it is expected back, and so gets into a closed match without screening.
+    /// Until when it is expected back. A player then gets into a closed match without screening.
     expected_until: Option<Tick>,
+    spectator: bool,
     /// Whether its seat is kept from others for that long. A player whose key was not stored is
     /// likely to come back with another, and would find the match full of its own seat.
     holds_seat: bool,
@@ -52,7 +53,8 @@ impl Seats {
             player: profile.player,
             peer,
             expected_until,
-            holds_seat: profile.key_is_stored && expected_until.is_some(),
+            spectator: profile.spectator,
+            holds_seat: profile.key_is_stored && !profile.spectator && expected_until.is_some(),
         });
     }
 
@@ -60,6 +62,10 @@ impl Seats {
     pub(super) fn recall(&mut self, player: PlayerId) -> Option<PeerId> {
         let index = self.former.iter().position(|former| former.player == player)?;
         self.former.remove(index).map(|former| former.peer)
+    }
+
+    pub(super) fn player_of(&self, peer: PeerId) -> Option<PlayerId> {
+        self.former.iter().find(|former| former.peer == peer).map(|former| former.player)
     }
 
     pub(super) fn knows(&self, player: PlayerId) -> bool {
@@ -74,8 +80,13 @@ impl Seats {
     }
 
     pub(super) fn expects(&self, player: PlayerId, tick: Tick) -> bool {
-        (self.former.iter())
+        (self.former.iter().filter(|former| !former.spectator))
             .any(|former| former.player == player && former.expected_until > Some(tick))
+    }
+
+    /// Whether the player that was `peer` is still expected back.
+    pub(crate) fn awaits(&self, peer: PeerId, tick: Tick) -> bool {
+        self.former.iter().any(|former| former.peer == peer && former.expected_until > Some(tick))
     }
 
     /// The former peers that are banned, oldest first, and who they are.

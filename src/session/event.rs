@@ -20,7 +20,8 @@ pub enum Event<G: Game> {
     /// [`Session::frame`](crate::Session::frame) gives this, and only while the peer is in the match.
     Tick,
     /// This peer is in the match. It is the first event, for the host too: spawn the player now.
-    /// The peers, objects and projectiles that were there before follow as events.
+    /// The peers, objects and projectiles that were there before follow as events. It comes again
+    /// after [`Event::Reconnecting`].
     #[non_exhaustive]
     Joined {
         /// This peer's id.
@@ -29,7 +30,12 @@ pub enum Event<G: Game> {
         /// [key](crate::Config::player_key).
         was: Option<PeerId>,
     },
-    /// This peer could not join, and the session is closed.
+    /// This peer was cut off, and has found the match that went on without it. What has happened
+    /// on its own side since does not count. Once the match has arrived, every object and peer that
+    /// the game knows gets its [`Event::Despawned`] or [`Event::PeerLeft`], and [`Event::Joined`]
+    /// follows with a new id.
+    Reconnecting,
+    /// This peer could not join or come back, and the session is closed.
     #[non_exhaustive]
     JoinFailed {
         /// Why not.
@@ -94,7 +100,8 @@ pub enum Event<G: Game> {
         peer: PeerId,
     },
     /// The peers that remain go on as a match of their own. A crash and a partition look the same
-    /// from here, so those that were lost may be playing on too. The two never mix again.
+    /// from here, so those that were lost may be playing on too. The session looks for them while
+    /// their seats are held, and the smaller side then gets [`Event::Reconnecting`].
     #[non_exhaustive]
     Split {
         /// The peers that timed out. Each has had its [`Event::PeerLeft`].

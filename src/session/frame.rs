@@ -7,7 +7,7 @@ use super::event::Event;
 use super::inbound::Inbound;
 use super::parts::Parts;
 use super::payload::States;
-use super::presence::Status;
+use super::presence::{Presence, Status};
 use super::{Session, reading};
 use crate::clock::Tick;
 use crate::combat::scene::Scene;
@@ -77,6 +77,9 @@ impl<G: Game> Session<G> {
         let parts = &mut self.parts;
         let skipped = parts.clock.skipped();
         parts.clock.advance(now)?;
+        if let Presence::Returning(returning) = &mut self.presence {
+            returning.clock.advance(now)?;
+        }
         self.cadence.ticks_skipped(parts.clock.skipped() - skipped);
         parts.state.begin_frame();
         parts.objects.departed.end_frame();
@@ -166,6 +169,7 @@ impl<G: Game> Session<G> {
     /// Asking for an event tells the session that the game has acted on the one before. Only then
     /// is the next hit on this peer confirmed, which is why one death is one knockout.
     pub fn next_event(&mut self) -> Option<Event<G>> {
+        self.presence.go_on_returning(&mut self.parts);
         reading::next_event(&mut self.parts, self.presence.status())
     }
 

@@ -36,6 +36,8 @@ impl<G: Game> Inbound<'_, G> {
         if let Some(roster) = &mut parts.roster {
             roster.set_time(&parts.clock);
             parts.combat.accept_read(parts.clock.tick());
+            let (ledger, tick) = (roster.ledger(), parts.clock.tick());
+            parts.mesh.seek_only(|peer| ledger.has(peer) || ledger.seats.awaits(peer, tick));
         }
         if self.presence.status() == Status::Joined {
             admitting::answer_applicants(parts);
@@ -83,6 +85,12 @@ impl<G: Game> Inbound<'_, G> {
     }
 
     fn unpack(&mut self, peer: PeerId, received: &ReceivedDatagram) -> Result<(), Departure> {
+        if let Presence::Returning(returning) = self.presence {
+            if let Some(reading) = received.clock {
+                returning.clock.hear(peer, reading, Timekeeper::Unknown);
+            }
+            return Ok(());
+        }
         if let Some(reading) = received.clock {
             let keeper = self.parts.roster.as_ref().map_or(Timekeeper::Unknown, Roster::timekeeper);
             self.parts.clock.hear(peer, reading, keeper);
@@ -226,6 +234,7 @@ impl<G: Game> Inbound<'_, G> {
                 presence.fail_to_join(parts, Refusal::CannotSend.into(), Some(error));
             }
             Notice::Declined(note) => presence.fail_to_join(parts, Refusal::Declined.into(), note),
+            Notice::FoundMatch(entry) => presence.go_back(parts, entry),
             Notice::TurnedAway(address, reason, weapon)
                 if parts.events.has_room_for_strangers() =>
             {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`Parts`] | Holds the parts, and carries out what they decide |
 //! | [`Presence`] | Takes the parts into a match and out of it |
+//! | [`Returning`](returning::Returning) | Swaps a match that was given up for the one that went on |
 //! | [`Inbound`](inbound::Inbound) | Hands what arrives to the right part |
 //! | [`Reporter`](reporter::Reporter) | Queues the game's events in an order that it can follow |
 //! | [`Cadence`] | Notices a game loop that leaves a call out |
@@ -23,6 +24,7 @@ pub(crate) mod presence;
 mod queue;
 mod reading;
 mod reporter;
+mod returning;
 mod routing;
 
 use std::fmt;
@@ -65,7 +67,7 @@ use presence::{Presence, Status};
 /// # Before and after the match
 ///
 /// A call that needs a match fails with [`Error::NotInMatch`] while the session is joining. A kick can
-/// end the match at any moment, so once the session is leaving or closed such a call succeeds, does
+/// end the match at any moment, so once the session is reconnecting, leaving or closed such a call succeeds, does
 /// nothing, and is counted in [`Stats::calls_ignored`](crate::Stats::calls_ignored). The same holds
 /// for a call that names a peer that has left.
 ///
@@ -147,6 +149,13 @@ impl<G: Game> Session<G> {
         self.presence.status()
     }
 
+    /// Whether to tell the player that the game is reconnecting: this peer has lost all the others
+    /// and is looking for them, or is on its way [back into their match](Status::Reconnecting).
+    pub fn is_reconnecting(&self) -> bool {
+        let is_alone = self.parts.holdback.peers().is_empty();
+        self.parts.mesh.is_seeking() && is_alone
+    }
+
     /// Leaves the match. Keep calling `receive` and `send` until
     /// [`Event::Closed`](crate::Event::Closed): the session
     /// first delivers everything that it has accepted and its objects' last states, then says
@@ -162,7 +171,7 @@ impl<G: Game> Session<G> {
     /// How much of the match has arrived, from 0 to 1, for a loading bar. There is none until the
     /// arbiter has begun to send it, and none once the session has joined.
     pub fn join_progress(&self) -> Option<f32> {
-        if self.status() == Status::Joining { self.parts.mesh.welcome_share() } else { None }
+        if self.presence.is_calling() { self.parts.mesh.welcome_share() } else { None }
     }
 
     /// The config that the session was made with. What has been changed since, such as the

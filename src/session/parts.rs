@@ -69,6 +69,21 @@ impl<G: Game> Parts<G> {
         }
     }
 
+    /// Empties all that belongs to one match, for another that runs by `clock`.
+    pub(super) fn forget_match(&mut self, clock: Clock) {
+        self.clock = clock;
+        let objects = Objects::new::<G::State>(self.config.clone());
+        let former = std::mem::replace(&mut self.objects, objects);
+        self.objects.draw_like(former);
+        let anticipates = self.contacts.anticipation.on;
+        self.contacts = Contacts::new(self.config.clone());
+        self.contacts.anticipation.on = anticipates;
+        self.combat = Combat::new(self.config.clone());
+        self.requests = OpenRequests::default();
+        self.profiles = Profiles::default();
+        self.countdown = None;
+    }
+
     pub(super) fn reporter(&mut self) -> Reporter<'_, G> {
         Reporter {
             events: &mut self.events,

@@ -3,6 +3,7 @@
 use super::event::Event;
 use super::messages;
 use super::parts::Parts;
+use super::returning::Returning;
 use crate::codec::{Malformed, decode};
 use crate::game::Game;
 use crate::link::chunk::Stream;
@@ -12,6 +13,7 @@ use crate::replication::journal::JournalEvent;
 use crate::replication::leaving::Leaving;
 use crate::replication::message::EventMessage;
 use crate::roster::Roster;
+use crate::transport::address::Address;
 use crate::values::{Departure, Error, PeerId, Refusal, Rejection};
 
 /// Where a session is in its life.
@@ -22,6 +24,8 @@ pub enum Status {
     Joining,
     /// It is in a match.
     Joined,
+    /// It was cut off, and is joining the match that went on without it. It gets no ticks meanwhile.
+    Reconnecting,
     /// It is delivering what it has accepted, and saying goodbye.
     Leaving,
     /// It has left, was dropped, or could not join.
@@ -31,6 +35,7 @@ pub enum Status {
 pub(super) enum Presence {
     Joining,
     Joined,
+    Returning(Box<Returning>),
     Leaving(Leaving),
     Closed,
 }
@@ -40,9 +45,15 @@ impl Presence {
         match self {
             Self::Joining => Status::Joining,
             Self::Joined => Status::Joined,
+            Self::Returning(_) => Status::Reconnecting,
             Self::Leaving(_) => Status::Leaving,
             Self::Closed => Status::Closed,
         }
+    }
+
+    /// Whether this peer waits for a welcome.
+    pub(super) fn is_calling(&self) -> bool {
+        matches!(self, Self::Joining | Self::Returning(_))
     }
 
     /// Whether the match is over for this peer, so that the call that asks must do nothing.
@@ -50,7 +61,7 @@ impl Presence {
         match self {
             Self::Joining => Err(Error::NotInMatch),
             Self::Joined => parts.events.check_room().map(|()| false),
-            Self::Leaving(_) | Self::Closed => {
+            Self::Returning(_) | Self::Leaving(_) | Self::Closed => {
                 parts.calls_ignored += 1;
                 Ok(true)
             }
@@ -129,16 +140,50 @@ impl Presence {
         Ok(())
     }
 
+    /// Gives up this peer's match, or its last attempt, for the match that has a member at `entry`.
+    pub(super) fn go_back<G: Game>(&mut self, parts: &mut Parts<G>, entry: Address) {
+        match self {
+            Self::Joined => {
+                *self = Self::Returning(Box::new(Returning::begin(parts)));
+                parts.reporter().all_cues();
+                end_match(parts);
+                parts.mesh.give_up_match(parts.config.admission.seat_hold);
+                parts.events.push(Event::Reconnecting);
+            }
+            Self::Returning(returning) => {
+                returning.clock = returning.clock.unsynchronised();
+                parts.mesh.hang_up();
+            }
+            Self::Joining | Self::Leaving(_) | Self::Closed => return,
+        }
+        parts.mesh.call(entry);
+    }
+
+    /// Enters the match that this peer is going back to, once the game is ready for that.
+    pub(super) fn go_on_returning<G: Game>(&mut self, parts: &mut Parts<G>) {
+        let Self::Returning(returning) = self else { return };
+        if !parts.events.is_empty() {
+            return;
+        }
+        if let Some(arbiter) = returning.step(parts) {
+            if self.take_welcome(parts, arbiter).is_err() {
+                self.lose(parts, arbiter, Departure::Malformed);
+            }
+        } else if !parts.mesh.is_seeking() && parts.mesh.is_empty() {
+            self.fail_to_join(parts, Refusal::NoAnswer.into(), None);
+        }
+    }
+
     /// Ends the link to a member, or gives up joining through it.
     pub(super) fn lose<G: Game>(&mut self, parts: &mut Parts<G>, peer: PeerId, reason: Departure) {
-        if !matches!(self, Self::Joining) {
+        if !self.is_calling() {
             parts.route_roster(|roster| roster.lose(peer, reason));
             return;
         }
         let refusal = match reason {
             Departure::Malformed | Departure::OverLimit(_) => Refusal::Malformed,
             _ if parts.mesh.call_again() => return,
-            Departure::Left => Refusal::Closed,
+            Departure::Left if self.status() == Status::Joining => Refusal::Closed,
             _ => Refusal::NoAnswer,
         };
         self.fail_to_join(parts, refusal.into(), None);
@@ -151,7 +196,10 @@ impl Presence {
         rejection: Rejection,
         note: Option<String>,
     ) {
-        if matches!(self, Self::Joining) {
+        let may_pass = matches!(rejection.reason, Refusal::NoAnswer | Refusal::CannotSend);
+        if self.status() == Status::Reconnecting && may_pass && parts.mesh.is_seeking() {
+            parts.mesh.hang_up();
+        } else if self.is_calling() {
             let Rejection { reason, weapon, .. } = rejection;
             let host_build = rejection.host_build();
             self.close(parts, Event::JoinFailed { reason, weapon, host_build, note });
@@ -160,10 +208,11 @@ impl Presence {
 
     pub(super) fn leave<G: Game>(&mut self, parts: &mut Parts<G>) {
         match self {
-            Self::Joining => parts.mesh.close(),
+            Self::Joining | Self::Returning(_) => parts.mesh.close(),
             Self::Joined => parts.route(wind_up),
             Self::Leaving(_) | Self::Closed => return,
         }
+        parts.mesh.stop_seeking();
         let timeout = parts.config.timeout;
         let leaving =
             Leaving::begin(parts.clock.now(), timeout, &mut parts.mesh, &mut parts.objects);
@@ -218,9 +267,13 @@ fn wind_up<G: Game>(parts: &mut Parts<G>) {
 }
 
 fn say_goodbye<G: Game>(parts: &mut Parts<G>) {
+    end_match(parts);
+    parts.mesh.close();
+}
+
+fn end_match<G: Game>(parts: &mut Parts<G>) {
     parts.roster = None;
     parts.holdback = Holdback::new();
     parts.contacts.end_all();
     parts.reporter().contacts();
-    parts.mesh.close();
 }

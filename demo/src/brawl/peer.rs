@@ -181,7 +181,10 @@ impl Peer {
 
     fn enter(&mut self, net: &mut Net, me: PeerId) -> Result<(), Error> {
         set_predictor(net);
-        change_match(net, self.options.for_match)?;
+        change_match(net, std::mem::take(&mut self.options.for_match))?;
+        // A peer that has been cut off enters again, and nothing that it ran before is left.
+        self.fighters.clear();
+        (self.creep, self.ball, self.reactions) = Default::default();
         for &player in self.options.players() {
             let fighter = Fighter::spawn(net, player, player.slot(me))?;
             let stream = 2 * u64::from(me.number()) + player as u64;

@@ -37,6 +37,7 @@ fn apply(map: &mut TileMap, change: &Change) -> Result<(), Error> {
 }
 
 struct Builder {
+    unchanged: TileMap,
     map: TileMap,
 }
 
@@ -45,6 +46,7 @@ impl Builder {
         match event {
             Event::Announced { message, .. } => apply(&mut self.map, message)?,
             Event::Joined { .. } => {
+                self.map = self.unchanged.clone();
                 net.match_state().iter().try_for_each(|change| apply(&mut self.map, change))?;
             }
             _ => {}
@@ -92,7 +94,8 @@ pub fn check() -> Result<(), Error> {
     let map = load(&["   --  #  ", "       #  ", "       #  ", "##########"])?;
     let with_gun = config().weapon(GUN, Weapon::projectile(900.0, ms(1000)));
     let mut stage = Stage::new(with_gun.clone(), [150.0, 0.0])?;
-    let [mut left, mut right] = [(); 2].map(|()| Builder { map: map.clone() });
+    let [mut left, mut right] =
+        [(); 2].map(|()| Builder { unchanged: map.clone(), map: map.clone() });
     for hits in [0, 1] {
         stage.fire(0, GUN, [1.0, 0.0])?;
         stage.play(1500, [&mut left, &mut right])?;
@@ -107,7 +110,7 @@ pub fn check() -> Result<(), Error> {
     stage.play(200, [&mut left, &mut right])?;
     assert!(left.is_wall(stage.net(0), DOOR) && right.is_wall(stage.net(1), DOOR));
     let seat = stage.sim.join(stage.seats[0], with_gun)?;
-    let mut late = Builder { map: map.clone() };
+    let mut late = Builder { unchanged: map.clone(), map: map.clone() };
     stage.sim.run(ms(2000), |at, net| {
         (0..net.ticks_due()).for_each(|_| _ = net.tick());
         while let Some(event) = net.next_event() {

@@ -35,20 +35,23 @@ impl<G: Game> Session<G> {
     }
 
     /// Lets in the joiner of an [`Event::JoinRequested`](crate::Event::JoinRequested), if it still
-    /// waits and there still is a place. Only the arbiter may.
+    /// waits and there still is a place.
     ///
     /// # Errors
     ///
-    /// [`Error::NotArbiter`] on any other peer.
+    /// Only those of [any call](Self#before-and-after-the-match).
     pub fn accept_joiner(&mut self, request: JoinRequest) -> Result<(), Error> {
-        self.act(|parts| accept(parts, request))
+        self.act(|parts| {
+            parts.mesh.screen(request.0, Screening::Accepted);
+            Ok(())
+        })
     }
 
-    /// Turns that joiner away, and tells it why in up to 256 bytes. Only the arbiter may.
+    /// Turns that joiner away, and tells it why in up to 256 bytes.
     ///
     /// # Errors
     ///
-    /// [`Error::NotArbiter`] on any other peer. [`Error::Limit`] if the reason is too long.
+    /// [`Error::Limit`] if the reason is too long.
     pub fn decline_joiner(&mut self, request: JoinRequest, reason: &str) -> Result<(), Error> {
         self.act(|parts| decline(parts, request, reason))
     }
@@ -71,8 +74,8 @@ impl<G: Game> Session<G> {
     /// # Errors
     ///
     /// [`Error::NotArbiter`] on any other peer. [`Error::UnknownPeer`] for this peer itself, or an
-    /// id that the match has not given out. [`Error::Limit`] if the reason is too long, or the
-    /// match has 256 bans.
+    /// id that is neither a member's nor a former player's latest. [`Error::Limit`] if the reason is
+    /// too long, or the match has 256 bans.
     pub fn ban(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
         self.act(|parts| ban(parts, peer, reason))
     }
@@ -110,14 +113,7 @@ impl<G: Game> Session<G> {
     }
 }
 
-fn accept<G: Game>(parts: &mut Parts<G>, request: JoinRequest) -> Result<(), Error> {
-    parts.arbitrating()?;
-    parts.mesh.screen(request.0, Screening::Accepted);
-    Ok(())
-}
-
 fn decline<G: Game>(parts: &mut Parts<G>, request: JoinRequest, reason: &str) -> Result<(), Error> {
-    parts.arbitrating()?;
     Limit::ReasonSize.check(reason.len())?;
     parts.mesh.turn_away(request.0, Refusal::Declined, Some(reason));
     Ok(())
@@ -125,7 +121,9 @@ fn decline<G: Game>(parts: &mut Parts<G>, request: JoinRequest, reason: &str) ->
 
 fn kick<G: Game>(parts: &mut Parts<G>, peer: PeerId, reason: &str) -> Result<(), Error> {
     parts.arbitrating()?;
-    if parts.has_left(peer)? {
+    let tick = parts.clock.tick();
+    let may_return = parts.ledger().is_some_and(|ledger| ledger.seats.awaits(peer, tick));
+    if !may_return && parts.has_left(peer)? {
         return Ok(());
     }
     parts.arbitrating()?.kick(peer, reason)
@@ -133,7 +131,9 @@ fn kick<G: Game>(parts: &mut Parts<G>, peer: PeerId, reason: &str) -> Result<(),
 
 fn ban<G: Game>(parts: &mut Parts<G>, peer: PeerId, reason: &str) -> Result<(), Error> {
     parts.arbitrating()?;
-    parts.check_peer(peer)?;
+    if peer == parts.objects.me() {
+        return Err(Error::UnknownPeer(peer));
+    }
     let address = parts.mesh.last_address(peer).cloned();
     parts.arbitrating()?.ban(peer, reason, address)
 }

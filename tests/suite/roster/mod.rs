@@ -3,6 +3,7 @@
 mod admission;
 mod announcements;
 mod departures;
+mod healing;
 mod joining;
 mod lobby;
 mod prizes;

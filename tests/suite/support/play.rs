@@ -159,7 +159,7 @@ impl Match {
     }
 
     pub fn peer(&self, seat: Seat) -> PeerId {
-        seen!(self[seat], Event::Joined { me, .. } => *me)[0]
+        seen!(self[seat], Event::Joined { me, .. } => *me).pop().expect("it has joined")
     }
 
     pub fn roster(&self, seat: Seat) -> Vec<u32> {

@@ -30,6 +30,17 @@ struct Tally {
 struct Post {
     sent: u32,
     first_for: BTreeMap<jostle::PeerId, u32>,
+    /// How often it has joined. After a return, an id may mean another peer.
+    entries: usize,
+}
+
+impl Post {
+    fn note_returns(&mut self, player: &Player) {
+        let entries = seen!(player, Event::Joined { .. } => ()).len();
+        if std::mem::replace(&mut self.entries, entries) != entries {
+            self.first_for.clear();
+        }
+    }
 }
 
 fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
@@ -44,6 +55,7 @@ fn act(Turn { net, player, .. }: Turn<'_>, post: &mut Post, dice: &mut Dice) {
     let creeps = Vec::from_iter(own.into_iter().filter(|own| own.0 != player.fighters[0].id));
     match dice.below(120) {
         0..12 => {
+            post.note_returns(player);
             peers.iter().for_each(|&peer| _ = post.first_for.entry(peer).or_insert(post.sent));
             net.broadcast(&Note::Number(post.sent)).unwrap();
             post.sent += 1;
@@ -168,8 +180,17 @@ fn chaos(seed: u64, tally: &mut Tally) {
             assert_eq!(stopped[&seat], stopped[&mate], "{seat:?}, {mate:?}, seed {seed}");
             let sender = game.peer(mate);
             let post = posts.entry(mate).or_default();
-            let heard = seen!(game[seat],
-                Event::Message { from, message: Note::Number(n), .. } if *from == sender => *n);
+            post.note_returns(&game[mate]);
+            let mut heard = Vec::new();
+            for event in &game[seat].events {
+                match *event {
+                    Event::Joined { .. } => heard.clear(),
+                    Event::Message { from, message: Note::Number(n), .. } if from == sender => {
+                        heard.push(n)
+                    }
+                    _ => {}
+                }
+            }
             let first = post.first_for.get(&game.peer(seat)).copied().unwrap_or(post.sent);
             assert_eq!(
                 heard,
@@ -214,6 +235,11 @@ fn run(seeds: u64) {
 #[test]
 fn peers_that_stay_connected_agree_and_lose_no_message() {
     run(40);
+}
+
+#[test]
+fn the_seeds_that_have_found_faults_pass() {
+    [779, 3881].into_iter().for_each(|seed| chaos(seed, &mut Tally::default()));
 }
 
 #[test]

@@ -131,12 +131,17 @@ impl Disturbances {
         let seat = game.dial_with(through, known_as(key, &self.config).join_data(ticket));
         self.removed
             .extend(self.players.iter().filter(|(_, theirs)| **theirs == key).map(|(&old, _)| old));
-        // Of two that apply with one key, either may be admitted last.
-        if self
-            .players
-            .iter()
-            .any(|(&old, &theirs)| theirs == key && game.sim[old].status() == Status::Joining)
-        {
+        // Of two that apply with one key, either may be admitted last, also as a split heals.
+        let may_apply = |old: Seat| {
+            let net = &game.sim[old];
+            let is_apart =
+                net.player_id(game.peer(through)) != Some(game.sim[through].player_key().id());
+            matches!(net.status(), Status::Joining | Status::Reconnecting)
+                || is_apart
+                || self.since.contains_key(&old)
+                || self.unreachable.contains(&old)
+        };
+        if self.players.iter().any(|(&old, &theirs)| theirs == key && may_apply(old)) {
             self.removed.insert(seat);
         }
         self.players.insert(seat, key);

@@ -4,7 +4,7 @@ use jostle::Status;
 
 use crate::support::*;
 
-/// Says whether the peer that was away is still in the match.
+/// Says whether the peer that was away has stayed in the match, and not had to come back.
 fn outage(seed: u64) -> bool {
     let mut dice = Dice::new(seed);
     let peers = dice.pick(&[3, 3, 4, 5, 5, 6, 8, 11, 16]);
@@ -34,6 +34,7 @@ fn outage(seed: u64) -> bool {
         game.wait(millis);
     }
     let roster = game.roster(others[0]);
+    assert_eq!(roster.len(), peers, "seed {seed}");
     for &seat in &others {
         let what = format!(
             "{seat:?}, seed {seed}: {away:?} of {peers} was away for {length} of {timeout} ms"
@@ -43,8 +44,9 @@ fn outage(seed: u64) -> bool {
             (Status::Joined, roster.clone()),
             "{what}"
         );
+        assert_eq!(game.peer(seat).number() as usize, seat.index(), "{what}");
     }
-    roster.len() == peers
+    game.peer(away).number() as usize == away.index()
 }
 
 fn run(seeds: u64) {
@@ -71,10 +73,8 @@ fn a_peer_that_was_away_is_still_the_one_to_go_when_the_arbiter_has_crashed_mean
         game.wait(1350 + 20 * seed);
         game.sim.set_paused(away, false).unwrap();
         game.wait(25_000);
-        assert!(
-            game.roster(a).ends_with(&[2, 3]) && game.roster(a) == game.roster(b),
-            "seed {seed}"
-        );
+        assert_eq!([a, b].map(|seat| game.peer(seat).number()), [2, 3], "seed {seed}");
+        assert_eq!((game.roster(a).len(), game.roster(a)), (3, game.roster(b)), "seed {seed}");
     }
 }
 

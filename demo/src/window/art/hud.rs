@@ -25,6 +25,7 @@ pub fn draw(sketch: &mut Sketch, snapshot: &Snapshot) {
                 progress.map_or("Joining...".into(), |it| format!("Joining: {:.0}%", it * 100.0));
             banner(sketch, &text, SIZE.y / 2.0);
         }
+        Phase::Reconnecting => banner(sketch, "Reconnecting...", SIZE.y / 2.0),
         _ if snapshot.is_paused => {
             shout(sketch, "PAUSED");
             banner(sketch, "P plays on", FLOOR - 128.0);

@@ -25,6 +25,7 @@ pub enum Phase {
     Joining {
         progress: Option<f32>,
     },
+    Reconnecting,
     WarmUp {
         ready: usize,
         peers: usize,
@@ -46,6 +47,7 @@ impl Phase {
             (players().filter(|&peer| net.is_ready(peer)).count(), players().count());
         match net.start().map(|start| (net.current_tick() - start.tick) as f32 * DT) {
             _ if net.status() == Status::Joining => Self::Joining { progress: net.join_progress() },
+            _ if net.is_reconnecting() => Self::Reconnecting,
             None => Self::WarmUp { ready, peers },
             Some(since @ ..0.0) => Self::Countdown { left: -since },
             Some(since) => Self::Fight { since, ready, peers },

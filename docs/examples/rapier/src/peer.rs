@@ -43,6 +43,8 @@ impl Peer {
     fn hear(&mut self, net: &mut Net, event: Event<Kickabout>) -> Result<(), Error> {
         match event {
             Event::Joined { .. } => {
+                // A peer that was cut off joins again, and then starts afresh.
+                *self = Self::new(self.start);
                 net.set_predictor(ball::predict);
                 self.player = Some(Player::spawn(net, self.start)?);
                 if net.is_arbiter() {
