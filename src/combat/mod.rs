@@ -354,11 +354,10 @@ impl<D: Data> Combat<D> {
     /// Acts on a verdict from the journal.
     pub(crate) fn confirmed(
         &mut self,
-        from: PeerId,
         verdict: Verdict<D>,
         objects: &Objects,
     ) -> Result<(), Malformed> {
-        self.verdicts.confirmed(from, verdict, objects, &mut self.shots, &mut self.out)
+        self.verdicts.confirmed(verdict, objects, &mut self.shots, &mut self.out)
     }
 
     /// Lets a departed peer's shots fly on. `heir` referees in its place.

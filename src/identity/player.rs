@@ -99,7 +99,7 @@ impl fmt::Display for PlayerId {
 pub(crate) struct HandshakeHash(pub(crate) [u8; 32]);
 
 /// What a peer says of itself as it joins.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) data: Bytes,
     pub(crate) player: PlayerId,

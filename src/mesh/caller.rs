@@ -53,6 +53,15 @@ impl Caller {
         true
     }
 
+    /// Starts again at the entry, or else at the former arbiter, which names its successor.
+    pub(super) fn call_successor(&mut self, links: &mut Links, credentials: &mut Credentials) {
+        let Some(former) = links.connections.first().filter(|it| it.member().is_some()) else {
+            return;
+        };
+        self.entry.get_or_insert_with(|| former.address.clone());
+        self.call_again(links, credentials);
+    }
+
     /// Acts on a join that gets no answer, before it times out.
     pub(super) fn watch(
         &self,

@@ -199,6 +199,12 @@ impl Connection {
         self.candidacy = Candidacy::None;
     }
 
+    /// Whether it is parting, and has not said so yet.
+    pub(super) fn owes_goodbye(&self) -> bool {
+        let Relation::Parting { since, .. } = self.relation else { return false };
+        self.last_sent.is_none_or(|last| last.time < since)
+    }
+
     pub(super) fn round_trip(&self) -> Duration {
         self.confirmed().map(Link::round_trip).unwrap_or_default()
     }

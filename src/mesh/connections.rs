@@ -38,6 +38,11 @@ impl Connections {
         self.iter_mut().find(|connection| connection.member() == Some(peer))
     }
 
+    /// A member's connection, also while it is being told goodbye.
+    pub(super) fn peer(&self, peer: PeerId) -> Option<&Connection> {
+        self.iter().find(|connection| connection.peer() == Some(peer))
+    }
+
     pub(super) fn applicant_mut(&mut self, token: Token) -> Option<&mut Connection> {
         self.iter_mut().find(|connection| connection.is_applicant(token))
     }

@@ -201,7 +201,10 @@ impl Mesh {
                         Farewell::Refused(refusal) if self.links.membership.is_none() => {
                             Notice::Refused(refusal.into())
                         }
-                        Farewell::Refused(_) => Notice::Lost(peer, Departure::Malformed),
+                        Farewell::CallAgain if self.links.membership.is_none() => Notice::SentOn,
+                        Farewell::Refused(_) | Farewell::CallAgain => {
+                            Notice::Lost(peer, Departure::Malformed)
+                        }
                     })
                 }
                 (Section::Application(application), _) => {
@@ -215,7 +218,9 @@ impl Mesh {
                 }
                 (Section::Farewell(_), None) => {
                     // A joiner has given up, or a former member has answered this peer's goodbye.
-                    self.links.connections.remove(index);
+                    if !connection.owes_goodbye() {
+                        self.links.connections.remove(index);
+                    }
                     break;
                 }
                 (forwarded, Some(peer)) => {

@@ -135,6 +135,19 @@ impl Mesh {
         self.caller.call_again(&mut self.links, &mut self.credentials)
     }
 
+    /// Starts the join again, because the arbiter that had answered has been passed over.
+    pub(crate) fn call_successor(&mut self) {
+        self.caller.call_successor(&mut self.links, &mut self.credentials);
+    }
+
+    /// Tells the joiners that wait here to start again.
+    pub(crate) fn send_applicants_on(&mut self) {
+        let waiting = self.links.connections.iter_mut();
+        for applicant in waiting.filter(|it| it.relation == Relation::Applicant) {
+            applicant.part(Farewell::CallAgain, self.links.now);
+        }
+    }
+
     pub(crate) fn applicants(&self) -> impl Iterator<Item = Applicant> {
         self.links.applicants()
     }
@@ -254,8 +267,8 @@ impl Mesh {
         self.links.socket.advance(now);
     }
 
-    /// Ends a round of reading by acting on who has been silent.
-    pub(crate) fn watch(&mut self) {
+    /// Ends a round of reading by acting on who has been silent. `coordinator` leads the match.
+    pub(crate) fn watch(&mut self, coordinator: Option<PeerId>) {
         let now = self.links.now;
         if !self.watchdog.is_due(now) {
             return;
@@ -263,7 +276,7 @@ impl Mesh {
         let timeout = self.watchdog.timeout;
         self.caller.watch(&mut self.links, &mut self.credentials, timeout);
         self.reception.proxy.forget_idle(now.saturating_sub(timeout));
-        self.watchdog.judge(&mut self.links);
+        self.watchdog.judge(&mut self.links, coordinator);
         self.links.connections.reroute(now);
         self.seeker.seek(&mut self.links, &self.credentials);
     }
@@ -407,9 +420,24 @@ impl Mesh {
         self.links.connections.member(peer).map(Connection::round_trip).unwrap_or_default()
     }
 
+    /// The round trips to the members that are heard.
+    pub(crate) fn live_round_trips(&self) -> impl Iterator<Item = Duration> {
+        let members = self.links.connections.members().map(|(_, connection)| connection);
+        members.filter(|it| it.is_established() && !it.stalled).map(Connection::round_trip)
+    }
+
     pub(crate) fn worst_round_trip(&self) -> Duration {
-        let live = self.links.connections.members().filter(|(_, connection)| !connection.stalled);
-        live.map(|(_, connection)| connection.round_trip()).max().unwrap_or_default()
+        self.live_round_trips().max().unwrap_or_default()
+    }
+
+    /// Whether a member is silent here, while all others are heard and cannot reach it either.
+    pub(crate) fn is_lost_to_all(&self, peer: PeerId) -> bool {
+        let is_witness = |other: &Connection| {
+            other.is_established() && !other.stalled && other.routing.unreachable.contains(&peer)
+        };
+        self.links.connections.members().all(|(member, connection)| {
+            if member == peer { connection.stalled } else { is_witness(connection) }
+        })
     }
 
     pub(crate) fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
@@ -427,7 +455,7 @@ impl Mesh {
 
     /// The same, also for a peer that is being told goodbye.
     pub(crate) fn last_address(&self, peer: PeerId) -> Option<&Address> {
-        self.links.connections.iter().find(|it| it.peer() == Some(peer)).map(|it| &it.address)
+        self.links.connections.peer(peer).map(|connection| &connection.address)
     }
 
     pub(crate) fn stats(&self) -> Stats {

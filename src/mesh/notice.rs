@@ -22,6 +22,8 @@ pub(crate) enum Notice {
     CannotSend(String),
     /// The join failed by the choice of the arbiter's game, with its reason.
     Declined(Option<String>),
+    /// The arbiter that this peer has applied to has been passed over.
+    SentOn,
     /// This peer turned a joiner away.
     TurnedAway(Address, Refusal, Option<WeaponId>),
     /// A match that this peer should go back to has a member at this address.

@@ -49,4 +49,6 @@ pub(crate) enum Farewell {
     Dropped(Departure),
     /// The receiver may not join.
     Refused(Refusal),
+    /// The sender is no longer the arbiter, so the receiver must start its join again.
+    CallAgain,
 }

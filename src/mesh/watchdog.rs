@@ -111,16 +111,14 @@ impl Watchdog {
     }
 
     /// Reports the members that have stalled, resumed or timed out, and forgets finished links.
-    pub(super) fn judge(&mut self, links: &mut Links) {
+    pub(super) fn judge(&mut self, links: &mut Links, coordinator: Option<PeerId>) {
         let now = links.now;
         self.next_watch = now + WATCH_INTERVAL;
-        let openings = match links.membership {
-            Some(place) if !place.is_arbiter() && links.connections.is_stalled(place.arbiter) => {
-                let members = links.connections.members().map(|(peer, _)| peer);
-                Openings::SuccessorsOnly {
-                    me: place.me,
-                    successor: members.fold(place.me, Ord::min),
-                }
+        let openings = match links.membership.zip(coordinator) {
+            Some((place, successor))
+                if !place.is_arbiter() && links.connections.is_stalled(place.arbiter) =>
+            {
+                Openings::SuccessorsOnly { me: place.me, successor }
             }
             _ => Openings::All,
         };

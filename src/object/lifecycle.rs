@@ -151,6 +151,30 @@ impl Objects {
             .filter(|&i| self.store.entities[i].owner == owner && !self.store.entities[i].despawned)
     }
 
+    /// Whether an object is gone, or only waits for the picture to show its end.
+    pub(crate) fn is_over(&self, id: ObjectId) -> bool {
+        self.get(id).is_none_or(|entity| entity.despawned)
+    }
+
+    /// Whether an object has changed hands since `record` was written.
+    pub(crate) fn is_outdated(&self, record: &ObjectRecord) -> bool {
+        self.get(record.id).is_some_and(|entity| entity.generation != record.generation)
+    }
+
+    /// Ends an object where it is, without its owner's word.
+    pub(crate) fn remove(&mut self, id: ObjectId) {
+        let Some(index) = self.store.index(id) else { return };
+        let entity = &mut self.store.entities[index];
+        entity.despawned = true;
+        if entity.own.take().is_some() {
+            self.store.seized.insert(id);
+        }
+        let kind = CueKind::Despawn { drawn: true };
+        self.cues.push(Cue { kind, object: id, owner: entity.owner, tick: self.store.tick });
+        self.cues.release(|cue| cue.object == id);
+        self.reindex();
+    }
+
     /// Ends an object in the state that `record` gives, if `owner` owns it.
     pub(crate) fn despawn(
         &mut self,
@@ -183,6 +207,28 @@ impl Objects {
         heirlooms.map(|entity| Self::record(entity, self.store.open_tick())).collect()
     }
 
+    /// The objects of a member that another would adopt.
+    pub(crate) fn heirlooms_of(&self, owner: PeerId) -> Vec<ObjectId> {
+        let owned = self.all().filter(|it| it.owner == owner && !it.despawned);
+        owned.filter(|it| it.orphan == Orphan::Adopt).map(|it| it.id).collect()
+    }
+
+    /// Takes an object from a silent member as it was last heard of, and says whether that had it.
+    pub(crate) fn seize(&mut self, id: ObjectId, from: PeerId, to: PeerId) -> bool {
+        let Some(index) = self.held_by(from, id) else { return false };
+        if from == self.store.me {
+            self.store.seized.insert(id);
+        }
+        let last = self.store.entities[index].history.newest().clone();
+        self.hand_over(index, to, last);
+        true
+    }
+
+    /// Whether this peer has lost an object without giving it away, so that its game may not know.
+    pub(crate) fn was_seized(&self, id: ObjectId) -> bool {
+        self.store.seized.contains(&id)
+    }
+
     /// Stops simulating an object, and describes it for its next owner.
     pub(crate) fn release(&mut self, id: ObjectId) -> Result<ObjectRecord, Error> {
         let index = self.store.own_index(id)?;
@@ -207,6 +253,19 @@ impl Objects {
         true
     }
 
+    /// Takes back a handover, so that the object rests with its giver again. Says whether it exists.
+    pub(crate) fn undo_transfer(&mut self, giver: PeerId, record: &ObjectRecord) -> bool {
+        let index = self.store.index(record.id).filter(|_| !self.is_over(record.id));
+        let (Some(index), Ok(sample)) = (index, self.sample(record)) else { return false };
+        self.hand_over(index, giver, sample);
+        self.store.seized.insert(record.id);
+        let entity = &mut self.store.entities[index];
+        entity.generation = record.generation;
+        entity.own = None;
+        self.reindex();
+        true
+    }
+
     fn hand_over(&mut self, index: usize, to: PeerId, mut sample: Sample) {
         let mine = to == self.store.me;
         let open_tick = self.store.open_tick();
@@ -227,6 +286,7 @@ impl Objects {
         entity.is_dislodged = false;
         entity.replica = self.snapshots.replica(mine);
         if mine {
+            self.store.seized.remove(&entity.id);
             entity.history.restart(Sample { tick: open_tick, ..sample });
         }
         self.picture.change_owner(entity);

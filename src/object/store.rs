@@ -29,6 +29,8 @@ pub(super) struct Store {
     pub(super) own: Indices,
     /// Those of them that ride a platform, or did earlier in this tick.
     pub(super) own_riders: BTreeSet<ObjectId>,
+    /// The objects that have been taken from this peer, and that it has not got back.
+    pub(super) seized: BTreeSet<ObjectId>,
     /// How many objects each member has ever spawned.
     pub(super) spawned: BTreeMap<PeerId, u32>,
     /// Where the game's state is encoded, to spare an allocation in each update.
@@ -47,6 +49,7 @@ impl Store {
             entities: Vec::new(),
             own: Indices::new(),
             own_riders: BTreeSet::new(),
+            seized: BTreeSet::new(),
             spawned: BTreeMap::new(),
             scratch: Vec::new(),
         }

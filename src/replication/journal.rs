@@ -48,9 +48,18 @@ pub(crate) enum Applied<D> {
     },
 }
 
-/// Applies an entry. One that fails does so on every peer, which all drop its origin.
+/// The member whose entry it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Author {
+    pub(crate) peer: PeerId,
+    /// It may then speak of objects that were taken from it while it was silent. Its own game has
+    /// seen those hits and despawns, so they count for everyone.
+    pub(crate) was_passed_over: bool,
+}
+
+/// Applies an entry. One that fails does so on every peer, which all drop its author.
 pub(crate) fn apply<D: Data>(
-    origin: PeerId,
+    Author { peer: origin, was_passed_over }: Author,
     body: &[u8],
     tick: Tick,
     config: &Config,
@@ -61,6 +70,19 @@ pub(crate) fn apply<D: Data>(
         JournalEvent::Spawn(record) => {
             objects.spawn(origin, &record)?;
             Ok(Applied::Cued)
+        }
+        // Its former owner and its new one may both have ended it.
+        JournalEvent::Despawn(record) | JournalEvent::LastState(record)
+            if objects.is_over(record.id) =>
+        {
+            Ok(Applied::Revised)
+        }
+        JournalEvent::Despawn(record) if was_passed_over && objects.is_outdated(&record) => {
+            objects.remove(record.id);
+            Ok(Applied::Cued)
+        }
+        JournalEvent::LastState(record) if was_passed_over && objects.is_outdated(&record) => {
+            Ok(Applied::Revised)
         }
         JournalEvent::Despawn(record) => {
             objects.despawn(origin, &record)?;
@@ -74,8 +96,12 @@ pub(crate) fn apply<D: Data>(
             Ok(Applied::Landed { upper, by, lower, life })
         }
         JournalEvent::Verdict(verdict) => {
+            let is_anothers = objects.get(verdict.target).is_some_and(|it| it.owner != origin);
+            if is_anothers && !was_passed_over {
+                return Err(Departure::Malformed);
+            }
             let hit = verdict.hit(origin, tick, config);
-            combat.confirmed(origin, verdict, objects)?;
+            combat.confirmed(verdict, objects)?;
             Ok(Applied::Hit(hit))
         }
         JournalEvent::Ruling(ruling) => {

@@ -9,6 +9,8 @@ use crate::values::{Departure, Limit, PeerId, Refusal};
 /// What to do with a joiner.
 pub(crate) enum Admission {
     Wait,
+    /// This peer has been passed over, so the joiner must call its successor.
+    SendOn,
     AskGame,
     Refuse(Refusal),
     Admit,

@@ -2,11 +2,10 @@
 
 use super::Roster;
 use super::admission::{Admission, Door, Leaving, Ruling};
-use super::ledger::{Change, Decree, Member};
+use super::ledger::{Change, Decree, Member, Order};
 use super::message::Request;
 use super::output::RosterOutput;
 use super::seats::Ban;
-use crate::codec::Bytes;
 use crate::mesh::Mesh;
 use crate::mesh::notice::Applicant;
 use crate::transport::address::Address;
@@ -72,6 +71,11 @@ impl Roster {
     /// Decides what to do with a joiner, and starts to drop the members that must make room for it.
     pub(crate) fn judge_applicant(&mut self, applicant: &Applicant, mesh: &Mesh) -> Admission {
         let departures = &self.replica.departures;
+        if !departures.is_in_office() {
+            return Admission::SendOn;
+        } else if !self.replica.proposals.is_settled() {
+            return Admission::Wait;
+        }
         let leaving = if !departures.has_cuts() {
             Leaving::Nobody
         } else if departures.awaited().any(|peer| mesh.is_stalled(peer)) {
@@ -103,8 +107,7 @@ impl Roster {
 
     pub(crate) fn kick(&mut self, peer: PeerId, reason: &str) -> Result<(), Error> {
         Limit::ReasonSize.check(reason.len())?;
-        self.replica.decree(Decree::Kick { peer, reason: reason.into(), ban: None });
-        Ok(())
+        self.order(Order::Kick { peer, reason: reason.into(), ban: None })
     }
 
     /// Kicks a member or a former one, which is at `address` if its link is not over yet, and keeps it out.
@@ -115,31 +118,31 @@ impl Roster {
         address: Option<Address>,
     ) -> Result<(), Error> {
         Limit::ReasonSize.check(reason.len())?;
-        Limit::Bans.check(self.ledger().seats.bans.len() + 1)?;
+        let ordered = self.replica.pending.orders().filter(|order| order.is_ban()).count();
+        Limit::Bans.check(self.ledger().seats.bans.len() + ordered + 1)?;
         let member = self.ledger().members.get(&peer);
         let player = member.map(|it| it.profile.player).or(self.ledger().seats.player_of(peer));
         let host = address.as_ref().or(member.map(|it| &it.address)).map(Address::host);
         let ban = Some(Ban { peer, player: player.ok_or(Error::UnknownPeer(peer))?, host });
-        self.replica.decree(Decree::Kick { peer, reason: reason.into(), ban });
-        Ok(())
+        self.order(Order::Kick { peer, reason: reason.into(), ban })
     }
 
-    pub(crate) fn unban(&mut self, peer: PeerId) {
-        self.replica.decree(Decree::Unban(peer));
-    }
-
-    pub(crate) fn release_seat(&mut self, peer: PeerId) {
-        self.replica.decree(Decree::ReleaseSeat(peer));
-    }
-
-    pub(crate) fn set_open(&mut self, open: bool) {
-        if open != self.ledger().open {
-            self.replica.decree(Decree::Open(open));
+    pub(crate) fn set_open(&mut self, open: bool) -> Result<(), Error> {
+        let ordered = self.replica.pending.orders().rev().find_map(|order| match order {
+            Order::Open(open) => Some(*open),
+            _ => None,
+        });
+        if ordered.unwrap_or(self.ledger().open) == open {
+            return Ok(());
         }
+        self.order(Order::Open(open))
     }
 
-    /// Replaces every peer's match state.
-    pub(crate) fn load(&mut self, save: Bytes) {
-        self.replica.decree(Decree::Load(save));
+    /// A game may repeat a kick in every frame until it takes effect.
+    pub(crate) fn order(&mut self, order: Order) -> Result<(), Error> {
+        let is_kick = |it: &&Order| matches!(it, Order::Kick { .. });
+        let is_repeated =
+            self.replica.pending.orders().rev().take_while(is_kick).any(|it| *it == order);
+        if is_repeated { Ok(()) } else { self.request(Request::Order(order)) }
     }
 }

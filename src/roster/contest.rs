@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use crate::clock::Tick;
 use crate::values::{Departure, Limit, PeerId, Prize};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entrant {
     tick: Tick,
     /// Breaks a tie by chance, so that no peer always wins it.
     lot: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Contests {
     open: BTreeMap<Prize, BTreeMap<PeerId, Entrant>>,
     entries: BTreeMap<PeerId, usize>,

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::seats::{Ban, Seats};
 use crate::clock::{Pauses, Tick};
 use crate::codec::Bytes;
-use crate::config::{Rule, Settings};
+use crate::config::{Config, Rule, Settings};
 use crate::game::Start;
 use crate::identity::Profile;
 use crate::object::lifecycle::ObjectRecord;
 use crate::transport::address::Address;
-use crate::values::{Departure, PeerId, Prize, Token};
+use crate::values::{Departure, ObjectId, PeerId, Prize, Token};
 
 /// Counts the decrees of a match, whichever arbiter made them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,7 +24,20 @@ impl Epoch {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A place in the line of succession, in which the lowest is the arbiter's. A joiner gets the next
+/// one, and so does an arbiter that has been passed over.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub(crate) struct Rank(pub(super) u32);
+
+impl Rank {
+    pub(super) fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub(crate) token: Token,
     /// Where the arbiter first heard from it.
@@ -35,11 +48,24 @@ pub(crate) struct Member {
     pub(crate) was: Option<PeerId>,
     /// The reason that it was given, once it has been kicked.
     pub(crate) kicked: Option<String>,
+    pub(super) rank: Rank,
+    /// Whether it has been passed over as the arbiter. What it did before it heard of that may
+    /// arrive at any time after.
+    was_passed_over: bool,
 }
 
 impl Member {
     pub(super) fn new(token: Token, address: Address, profile: Profile) -> Self {
-        Self { token, address, ready: false, profile, was: None, kicked: None }
+        Self {
+            token,
+            address,
+            ready: false,
+            profile,
+            was: None,
+            kicked: None,
+            rank: Rank::default(),
+            was_passed_over: false,
+        }
     }
 }
 
@@ -48,6 +74,7 @@ pub(crate) struct Ledger {
     pub(crate) epoch: Epoch,
     pub(crate) members: BTreeMap<PeerId, Member>,
     pub(super) next_peer: PeerId,
+    pub(super) next_rank: Rank,
     pub(crate) max_peers: usize,
     pub(crate) open: bool,
     pub(crate) settings: Settings,
@@ -63,7 +90,7 @@ pub(crate) struct Ledger {
 }
 
 /// One of a peer's journal events, with the number that its origin gave it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LogEntry {
     pub(super) origin: PeerId,
     pub(super) number: u64,
@@ -79,10 +106,26 @@ pub(crate) enum Change {
     Paused(bool),
 }
 
+/// What only the arbiter's game may ask for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Open(bool),
+    Kick { peer: PeerId, reason: String, ban: Option<Ban> },
+    Unban(PeerId),
+    ReleaseSeat(PeerId),
+    Load(Bytes),
+}
+
+impl Order {
+    pub(super) fn is_ban(&self) -> bool {
+        matches!(self, Self::Kick { ban: Some(_), .. })
+    }
+}
+
 /// A decree that ends a peer's authority over something carries a `tail`: the journal entries that some
 /// member may lack. Everyone applies those first, so all see them on the same side of the decree.
 /// An announcement carries its sender's, so that it follows the spawns and hits that it may name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Decree {
     Join(Member),
     Leave {
@@ -109,13 +152,10 @@ pub(crate) enum Decree {
         start: Start,
         replaces: bool,
     },
-    Open(bool),
-    Kick {
-        peer: PeerId,
-        reason: String,
-        ban: Option<Ban>,
+    Order {
+        by: PeerId,
+        order: Order,
     },
-    Unban(PeerId),
     Pause {
         by: PeerId,
         pauses: Pauses,
@@ -126,15 +166,71 @@ pub(crate) enum Decree {
         message: Bytes,
         tail: Vec<LogEntry>,
     },
-    ReleaseSeat(PeerId),
-    Load(Bytes),
     CancelStart,
+    /// A silent arbiter goes to the back of the line, and `heir` adopts these objects of its.
+    Succession {
+        former: PeerId,
+        heir: PeerId,
+        objects: Vec<ObjectId>,
+        tail: Vec<LogEntry>,
+    },
+}
+
+/// An arbiter, for as long as it keeps its rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Office {
+    pub(super) rank: Rank,
+    pub(super) holder: PeerId,
 }
 
 impl Ledger {
-    /// The longest-standing member.
+    /// The ledger of a match that has just been opened.
+    pub(super) fn new(host: Member, config: &Config) -> Self {
+        Self {
+            epoch: Epoch::default(),
+            next_peer: PeerId(1),
+            next_rank: host.rank.next(),
+            members: BTreeMap::from([(PeerId::HOST, host)]),
+            max_peers: config.max_peers,
+            open: true,
+            settings: config.settings,
+            start: None,
+            start_before: None,
+            seats: Seats::default(),
+            pauses: Pauses::default(),
+            paused_by: None,
+            granted: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn office(&self) -> Office {
+        let line = self.members.iter().map(|(&holder, it)| Office { rank: it.rank, holder });
+        line.min().unwrap_or(Office { rank: Rank::default(), holder: PeerId::HOST })
+    }
+
+    /// The first in the line of succession.
     pub(crate) fn arbiter(&self) -> PeerId {
-        self.members.keys().next().copied().unwrap_or(PeerId::HOST)
+        self.office().holder
+    }
+
+    /// The place at the back of the line.
+    pub(super) fn take_rank(&mut self) -> Rank {
+        let rank = self.next_rank;
+        self.next_rank = rank.next();
+        rank
+    }
+
+    /// Sends a member to the back of the line, and gives its new rank.
+    pub(super) fn pass_over(&mut self, peer: PeerId) -> Option<Rank> {
+        let rank = self.take_rank();
+        let member = self.members.get_mut(&peer)?;
+        member.rank = rank;
+        member.was_passed_over = true;
+        Some(rank)
+    }
+
+    pub(crate) fn was_passed_over(&self, peer: PeerId) -> bool {
+        self.members.get(&peer).is_some_and(|member| member.was_passed_over)
     }
 
     pub(super) fn players(&self) -> impl Iterator<Item = &Member> {

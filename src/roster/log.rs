@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Decree, Epoch, LogEntry};
+use super::ledger::{Decree, Epoch, LogEntry, Order};
 use crate::codec::Malformed;
 use crate::values::PeerId;
 
@@ -30,9 +30,11 @@ impl Progress {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct RetainedLog {
     pub(super) applied: Counts,
+    /// How many of each member's entries this peer's own decrees have carried to everyone.
+    pub(super) carried: Counts,
     /// In the order in which they were applied, which puts causes before effects.
     pub(super) entries: VecDeque<LogEntry>,
     pub(super) decrees: VecDeque<(Epoch, Decree)>,
@@ -49,13 +51,13 @@ fn weight(entry: &LogEntry) -> usize {
 fn decree_weight(decree: &Decree) -> usize {
     OVERHEAD
         + match decree {
-            Decree::Leave { tail, .. } | Decree::Transfer { tail, .. } => {
-                tail.iter().map(weight).sum()
-            }
+            Decree::Leave { tail, .. }
+            | Decree::Transfer { tail, .. }
+            | Decree::Succession { tail, .. } => tail.iter().map(weight).sum(),
             Decree::Announce { message, tail, .. } => {
                 message.len() + tail.iter().map(weight).sum::<usize>()
             }
-            Decree::Load(save) => save.len(),
+            Decree::Order { order: Order::Load(save), .. } => save.len(),
             _ => 0,
         }
 }
@@ -84,16 +86,22 @@ impl RetainedLog {
         }
     }
 
-    /// Takes out one member's entries, for a decree that carries them to everyone from now on.
-    pub(super) fn take_entries_of(&mut self, origin: PeerId) -> Vec<LogEntry> {
-        let (taken, kept): (Vec<_>, Vec<_>) =
-            self.entries.drain(..).partition(|entry| entry.origin == origin);
-        self.entries = kept.into();
-        taken
+    /// The entries of the `wanted` members for a decree to carry, but for those that an earlier one has.
+    pub(super) fn tail(&mut self, wanted: impl Fn(PeerId) -> bool) -> Vec<LogEntry> {
+        let mut tail = Vec::new();
+        for entry in self.entries.iter().filter(|entry| wanted(entry.origin)) {
+            let carried = self.carried.entry(entry.origin).or_default();
+            if entry.number > *carried {
+                *carried = entry.number;
+                tail.push(entry.clone());
+            }
+        }
+        tail
     }
 
     pub(super) fn forget(&mut self, peer: PeerId) {
         self.applied.remove(&peer);
+        self.carried.remove(&peer);
         self.progress.remove(&peer);
         self.entries.retain(|entry| entry.origin != peer);
     }

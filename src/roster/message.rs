@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry};
+use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry, Order, Rank};
 use super::log::{Counts, Progress};
 use crate::clock::{ShortTick, Tick};
 use crate::codec::Bytes;
@@ -14,14 +14,19 @@ use crate::values::{Departure, PeerId, Prize};
 /// A message that is acted on in its turn, once all that it depends on has arrived.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Queued {
-    Entry { number: u64, body: Bytes },
-    Request(Request),
+    Entry {
+        number: u64,
+        body: Bytes,
+    },
+    /// It is for the arbiter of this rank only, since its successor is asked anew.
+    Request(Rank, Request),
 }
 
 /// A message that is acted on at once, since queued ones may be waiting for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Urgent {
-    Decree(Epoch, Decree),
+    /// The rank is that with which its sender leads.
+    Decree(Rank, Epoch, Decree),
     Progress(Progress),
     /// The sender's link to `peer` is over.
     Lost {
@@ -30,6 +35,7 @@ pub(crate) enum Urgent {
     },
     /// The sender is about to decree these departures: cut those links, and say what you have.
     Flush {
+        rank: Rank,
         round: u32,
         cut: BTreeMap<PeerId, Departure>,
     },
@@ -38,6 +44,16 @@ pub(crate) enum Urgent {
         decrees: Vec<(Epoch, Decree)>,
         entries: Vec<LogEntry>,
     },
+    /// The sender has applied the arbiter's decrees up to this one.
+    Applied(Epoch),
+    /// Nobody leads with a rank below this one any more.
+    Floor(Rank),
+}
+
+impl Urgent {
+    pub(crate) fn is_save(&self) -> bool {
+        matches!(self, Self::Decree(.., Decree::Order { order: Order::Load(_), .. }))
+    }
 }
 
 /// Something for the arbiter to decree. It is asked again of each new arbiter until it has been.
@@ -58,6 +74,7 @@ pub(crate) enum Request {
     },
     /// The sender heard of a pause late and ran on to this tick, from which it cannot go back.
     SkipTo(Tick),
+    Order(Order),
 }
 
 /// The roster's share of a welcome.
@@ -68,4 +85,5 @@ pub(crate) struct RosterSnapshot {
     pub(super) applied: Counts,
     /// Applied entries that some member may lack. The joiner may be the only one left to have them.
     pub(super) kept: VecDeque<LogEntry>,
+    pub(super) floor: Rank,
 }

@@ -5,8 +5,9 @@
 //! | [`Replica`] | Applies decrees and journal entries to this peer's copy of the ledger |
 //! | [`PendingRequests`](requests::PendingRequests) | Keeps this peer's requests until they are decreed |
 //! | [`Arbiter`] | Answers requests with decrees, while this peer is the arbiter |
+//! | [`Proposals`](proposals::Proposals) | Keeps those decrees from this peer's game until another member has them |
 //! | [`Door`](admission::Door) | Decides who may join |
-//! | [`Departures`](departures::Departures) | Decides who is dropped |
+//! | [`Departures`](departures::Departures) | Decides who is dropped, and who leads |
 //!
 //! [`Roster`] hands each message and call to the right one of them.
 
@@ -15,17 +16,20 @@ mod arbiter;
 mod calls;
 mod contest;
 mod departures;
+#[cfg(test)]
+mod explore;
 mod flush;
 pub(crate) mod ledger;
 pub(crate) mod log;
 pub(crate) mod message;
 pub(crate) mod output;
+mod proposals;
 mod readiness;
 mod replica;
 mod requests;
 mod seats;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,11 +37,12 @@ use crate::clock::{Clock, Pauses, Timekeeper};
 use crate::codec::{Bytes, Malformed};
 use crate::config::Config;
 use crate::mesh::Mesh;
+use crate::object::Objects;
 use crate::transport::address::Address;
-use crate::values::{Departure, Error, Limit, PeerId, Random, plain_text};
-use arbiter::{Arbiter, Moment};
-use departures::Flush;
-use ledger::{Decree, Epoch, Ledger, LogEntry, Member};
+use crate::values::{Departure, Error, Limit, ObjectId, PeerId, Random, plain_text};
+use arbiter::{Arbiter, Moment, RoundTrips};
+use departures::{Evidence, FEWEST_FOR_TAKEOVER, Flush};
+use ledger::{Decree, Epoch, Ledger, LogEntry, Member, Office, Rank};
 use log::{Counts, Progress};
 use message::{Queued, Request, RosterSnapshot, Urgent};
 use output::RosterOutput;
@@ -50,6 +55,15 @@ const MAX_UNREPORTED: usize = 4 * Limit::QueuedBytes.max();
 /// A peer that ran past a pause by less than this waits for the others, which is hardly noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
+/// What the roster goes by in the other parts.
+struct Surroundings<'a> {
+    evidence: Evidence<'a>,
+    round_trips: RoundTrips,
+    /// The objects of a member that outlive it.
+    heirlooms: &'a dyn Fn(PeerId) -> Vec<ObjectId>,
+}
+
+#[derive(Clone)]
 pub(crate) struct Roster {
     config: Arc<Config>,
     replica: Replica,
@@ -58,31 +72,22 @@ pub(crate) struct Roster {
     /// What this peer last told the others that it has applied.
     reported: Progress,
     next_report: Duration,
+    /// The latest decree that this peer has confirmed to an arbiter.
+    confirmed: Epoch,
+    /// Since when this peer could take over from an arbiter that no member hears.
+    vacant_since: Option<Duration>,
 }
 
 impl Roster {
     pub(crate) fn host(config: Arc<Config>, mesh: &Mesh, random: Random) -> Self {
         // Joiners already have a link to the host, so its address is never needed.
         let host = Member::new(mesh.token(), Address::none(), mesh.identity().profile.clone());
-        let ledger = Ledger {
-            epoch: Epoch::default(),
-            members: BTreeMap::from([(PeerId::HOST, host)]),
-            next_peer: PeerId(1),
-            max_peers: config.max_peers,
-            open: true,
-            settings: config.settings,
-            start: None,
-            start_before: None,
-            seats: Default::default(),
-            pauses: Default::default(),
-            paused_by: None,
-            granted: BTreeMap::new(),
-        };
         let snapshot = RosterSnapshot {
             you: PeerId::HOST,
-            ledger,
+            ledger: Ledger::new(host, &config),
             applied: Counts::new(),
             kept: VecDeque::new(),
+            floor: Rank::default(),
         };
         Self::new(config, snapshot, random)
     }
@@ -93,8 +98,9 @@ impl Roster {
         snapshot: RosterSnapshot,
         random: Random,
     ) -> Result<Self, Malformed> {
-        let RosterSnapshot { you, ledger, kept, .. } = &snapshot;
+        let RosterSnapshot { you, ledger, kept, floor, .. } = &snapshot;
         let sound = ledger.arbiter() == host
+            && *floor <= ledger.office().rank
             && *you != host
             && ledger.has(*you)
             && kept.iter().all(|entry| entry.origin != *you && ledger.has(entry.origin))
@@ -107,6 +113,8 @@ impl Roster {
         // A member that has really gone silent has stalled well within this time.
         let patience = config.stall_after.saturating_mul(2);
         Self {
+            confirmed: snapshot.ledger.epoch,
+            vacant_since: None,
             replica: Replica::new(snapshot, patience),
             arbiter: Arbiter::new(config.clone(), random),
             config,
@@ -155,7 +163,18 @@ impl Roster {
         self.replica.departures.survivors()
     }
 
+    /// The member whose decrees count, which is the arbiter unless that is being replaced.
+    pub(crate) fn coordinator(&self) -> PeerId {
+        self.replica.departures.coordinator()
+    }
+
+    /// This peer's own decrees are applied one by one, so that a welcome shows no later one.
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
+        while self.replica.outputs.is_empty() {
+            let (epoch, decree) = self.replica.proposals.next_confirmed()?;
+            // It fails only once every peer id has been used, and then nobody is admitted.
+            let _ = self.apply_decree(epoch, decree);
+        }
         self.replica.outputs.pop_front()
     }
 
@@ -182,9 +201,18 @@ impl Roster {
             Queued::Entry { number, body } => {
                 Ok(self.replica.apply_entry(LogEntry { origin: from, number, body })?)
             }
-            Queued::Request(request) => {
-                self.arbiter.answer(&mut self.replica, from, request, self.moment)
-            }
+            Queued::Request(rank, request) => self.answer(from, rank, request),
+        }
+    }
+
+    /// Answers a request to the arbiter of this rank, unless this peer has been passed over since.
+    fn answer(&mut self, from: PeerId, rank: Rank, request: Request) -> Result<(), Departure> {
+        if rank < self.replica.departures.floor() {
+            Ok(())
+        } else if self.ledger().office() == (Office { rank, holder: self.me() }) {
+            self.arbiter.answer(&mut self.replica, from, request, self.moment)
+        } else {
+            Err(Departure::Malformed)
         }
     }
 
@@ -198,8 +226,19 @@ impl Roster {
             return Ok(());
         }
         match message {
+            // Its sender had not heard yet that it has been passed over.
+            Urgent::Decree(rank, ..) if rank < departures.floor() => {}
             Urgent::Decree(..) if from != departures.coordinator() => return Err(Malformed),
-            Urgent::Decree(epoch, decree) => self.apply_decree(epoch, decree)?,
+            Urgent::Decree(_, epoch, decree) => self.apply_decree(epoch, decree)?,
+            Urgent::Applied(epoch) => self.replica.proposals.confirm(epoch),
+            Urgent::Floor(floor) => {
+                // This peer may have missed some joins, but not more than fill a match.
+                let lead = floor.0.saturating_sub(self.replica.ledger.next_rank.0);
+                if lead as usize > Limit::Peers.max() {
+                    return Err(Malformed);
+                }
+                self.replica.raise_floor(floor);
+            }
             Urgent::Progress(progress) if progress.applied.len() > 2 * Limit::Peers.max() => {
                 return Err(Malformed);
             }
@@ -209,7 +248,9 @@ impl Roster {
             Urgent::Lost { peer, reason } => {
                 departures.hear_report(from, peer, reason, self.moment.now);
             }
-            Urgent::Flush { round, cut } => departures.hear_flush(from, Flush { round, cut })?,
+            Urgent::Flush { rank, round, cut } => {
+                departures.hear_flush(from, Flush { rank, round, cut })?;
+            }
             Urgent::Flushed { round, decrees, entries } => {
                 self.merge_answer(from, round, decrees, &entries)?;
             }
@@ -217,7 +258,6 @@ impl Roster {
         Ok(())
     }
 
-    /// Applies a decree that another peer has made.
     fn apply_decree(&mut self, epoch: Epoch, decree: Decree) -> Result<(), Malformed> {
         self.replica.apply(epoch, decree)?;
         self.follow_succession();
@@ -226,8 +266,8 @@ impl Roster {
 
     /// If the arbiter has changed, asks the new one for all that the old one did not decree.
     fn follow_succession(&mut self) {
-        let arbiter = self.ledger().arbiter();
-        if let Some(unanswered) = self.replica.pending.redirect(arbiter) {
+        let office = self.ledger().office();
+        if let Some(unanswered) = self.replica.pending.redirect(office) {
             self.arbiter.note_succession(self.moment.now);
             for request in unanswered {
                 self.ask(request);
@@ -237,13 +277,13 @@ impl Roster {
 
     /// Puts a request to the arbiter, which may be this peer.
     fn ask(&mut self, request: Request) {
-        let me = self.me();
-        let arbiter = self.ledger().arbiter();
-        if arbiter == me {
+        let Office { rank, holder } = self.ledger().office();
+        if holder == self.me() {
             // This peer's own requests are within the limits already.
-            let _ = self.arbiter.answer(&mut self.replica, me, request, self.moment);
+            let _ = self.answer(holder, rank, request);
         } else {
-            self.replica.outputs.push_back(RosterOutput::Queued(arbiter, Queued::Request(request)));
+            let request = Queued::Request(rank, request);
+            self.replica.outputs.push_back(RosterOutput::Queued(holder, request));
         }
     }
 
@@ -257,7 +297,14 @@ impl Roster {
                 .map_or_else(Address::none, |address| address.exported(mesh.address(you)));
         }
         let log = &self.replica.log;
-        RosterSnapshot { you, ledger, applied: log.applied.clone(), kept: log.entries.clone() }
+        let floor = self.replica.departures.floor();
+        RosterSnapshot {
+            you,
+            ledger,
+            applied: log.applied.clone(),
+            kept: log.entries.clone(),
+            floor,
+        }
     }
 
     pub(crate) fn set_time(&mut self, clock: &Clock) {
@@ -278,19 +325,59 @@ impl Roster {
     }
 
     /// Does what has become due with time, or with what has arrived.
-    pub(crate) fn advance(&mut self, mesh: &Mesh) {
-        self.arbiter.set_round_trip(mesh.worst_round_trip());
-        self.settle_departures(mesh);
-        self.make_up_for_missed_pause();
-        if self.is_arbiter() {
-            self.arbiter.close_contests(&mut self.replica, self.moment);
-            self.arbiter.start_if_ready(&mut self.replica, self.moment);
-            self.arbiter.cancel_lonely_start(&mut self.replica, self.moment);
-            self.arbiter.end_abandoned_pause(&mut self.replica, self.moment);
-        }
+    pub(crate) fn advance(&mut self, mesh: &Mesh, objects: &Objects) {
+        self.watch_arbiter(mesh);
+        self.act(&Surroundings {
+            evidence: Evidence {
+                is_stalled: &|peer| mesh.is_stalled(peer),
+                is_to_blame: &|peer, other| mesh.is_to_blame(peer, other),
+            },
+            round_trips: RoundTrips {
+                best: mesh.live_round_trips().min().unwrap_or_default(),
+                worst: mesh.worst_round_trip(),
+            },
+            heirlooms: &|peer| objects.heirlooms_of(peer),
+        });
         if self.moment.now >= self.next_report {
             self.next_report = self.moment.now + REPORT_INTERVAL;
             self.report_progress();
+        }
+    }
+
+    /// Passes over an arbiter that has been stalled, and out of every member's reach, for as long again.
+    fn watch_arbiter(&mut self, mesh: &Mesh) {
+        let now = self.moment.now;
+        let is_vacant =
+            mesh.is_lost_to_all(self.ledger().arbiter()) && self.replica.departures.may_take_over();
+        self.vacant_since = is_vacant.then(|| self.vacant_since.unwrap_or(now));
+        if self.vacant_since.is_some_and(|since| now - since >= self.config.stall_after) {
+            self.pass_over_arbiter();
+        }
+    }
+
+    fn pass_over_arbiter(&mut self) {
+        self.replica.raise_floor(self.ledger().office().rank.next());
+    }
+
+    fn act(&mut self, around: &Surroundings<'_>) {
+        self.arbiter.set_round_trips(around.round_trips, self.ledger().members.len());
+        self.confirm_decrees();
+        self.settle_departures(around);
+        self.make_up_for_missed_pause();
+        if self.replica.departures.is_in_office() {
+            self.arbiter.close_contests(&mut self.replica, self.moment);
+            self.arbiter.mind_lobby(&mut self.replica, self.moment);
+        }
+    }
+
+    /// Tells the arbiter which of its decrees this peer has, if that waits for word of it.
+    fn confirm_decrees(&mut self) {
+        let epoch = self.ledger().epoch;
+        if std::mem::replace(&mut self.confirmed, epoch) < epoch
+            && self.ledger().members.len() >= FEWEST_FOR_TAKEOVER
+            && !self.is_arbiter()
+        {
+            self.replica.send(self.ledger().arbiter(), Urgent::Applied(epoch));
         }
     }
 

@@ -6,10 +6,10 @@ use crate::clock::{Pauses, Tick};
 use crate::codec::Bytes;
 use crate::game::Start;
 use crate::object::lifecycle::ObjectRecord;
-use crate::values::{Departure, PeerId, Prize};
+use crate::values::{Departure, ObjectId, PeerId, Prize};
 
 /// Something for the session to send or to carry out, in order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum RosterOutput {
     Queued(PeerId, Queued),
     Urgent(PeerId, Urgent),
@@ -25,10 +25,26 @@ pub(crate) enum RosterOutput {
     Left {
         /// Each with the reason that it was given, if it was kicked.
         peers: Vec<(PeerId, Departure, Option<String>)>,
-        arbiter: PeerId,
-        new_arbiter: bool,
+        /// It adopts their objects.
+        heir: PeerId,
     },
+    /// A silent arbiter is still a member, but these objects of its have a new owner.
+    Seized {
+        from: PeerId,
+        to: PeerId,
+        objects: Vec<ObjectId>,
+    },
+    NewArbiter(PeerId),
+    /// This peer has been passed over, and admits nobody any more.
+    SteppedDown,
     Transfer {
+        from: PeerId,
+        to: PeerId,
+        object: ObjectRecord,
+    },
+    /// This peer has proposed a transfer. It is carried out here at once, since an object would
+    /// otherwise stand still for a round trip, and undone if this peer [steps down](Self::SteppedDown).
+    EarlyTransfer {
         from: PeerId,
         to: PeerId,
         object: ObjectRecord,
@@ -44,12 +60,12 @@ pub(crate) enum RosterOutput {
         toggled_by: Option<PeerId>,
     },
     Announced(Announcement),
-    /// The arbiter has replaced the match state with this save.
+    /// The match state is replaced with this peer's save.
     Loaded(PeerId, Bytes),
 }
 
 /// A message of the game's, in the order that all peers share.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Announcement {
     pub(crate) from: PeerId,
     pub(crate) message: Bytes,

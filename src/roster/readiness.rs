@@ -6,7 +6,7 @@
 /// A game that has not said so for this many ticks has let go. Skipped ticks count as one.
 const LONGEST_GAP: u32 = 30;
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Readiness {
     /// The ticks since the game last said that it is ready, if that is what it said last.
     since_said: Option<u32>,

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::departures::{Departures, LostPeers};
-use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member};
+use super::departures::{Departures, FEWEST_FOR_TAKEOVER, LostPeers};
+use super::ledger::{Change, Decree, Epoch, Ledger, LogEntry, Member, Order, Rank};
 use super::log::{Progress, RetainedLog};
 use super::message::{Queued, Request, RosterSnapshot, Urgent};
 use super::output::{Announcement, RosterOutput};
+use super::proposals::Proposals;
 use super::readiness::Readiness;
 use super::requests::PendingRequests;
 use super::seats::Ban;
@@ -15,12 +16,14 @@ use crate::clock::Tick;
 use crate::codec::{Bytes, Malformed};
 use crate::values::{Departure, Limit, PeerId, Prize, plain_text};
 
+#[derive(Clone, Debug)]
 pub(super) struct Replica {
     pub(super) me: PeerId,
     pub(super) ledger: Ledger,
     pub(super) log: RetainedLog,
     pub(super) departures: Departures,
     pub(super) pending: PendingRequests,
+    pub(super) proposals: Proposals,
     pub(super) readiness: Readiness,
     pub(super) outputs: VecDeque<RosterOutput>,
 }
@@ -28,15 +31,16 @@ pub(super) struct Replica {
 impl Replica {
     /// `patience` is how long the arbiter waits before it settles a broken link without evidence.
     pub(super) fn new(snapshot: RosterSnapshot, patience: Duration) -> Self {
-        let RosterSnapshot { you: me, ledger, applied, kept: entries } = snapshot;
-        let members = ledger.members.keys().copied();
-        let others = members.clone().filter(|&peer| peer != me);
+        let RosterSnapshot { you: me, ledger, applied, kept: entries, floor } = snapshot;
+        let ranks = ledger.members.iter().map(|(&peer, member)| (peer, member.rank));
+        let others = ledger.members.keys().copied().filter(|&peer| peer != me);
         let progress = others.map(|peer| (peer, Progress::default())).collect();
         Self {
             me,
             log: RetainedLog { applied, entries, progress, ..RetainedLog::default() },
-            departures: Departures::new(me, members.collect(), ledger.next_peer, patience),
-            pending: PendingRequests::new(ledger.arbiter()),
+            departures: Departures::new(me, ranks.collect(), ledger.next_peer, floor, patience),
+            pending: PendingRequests::new(ledger.office()),
+            proposals: Proposals::default(),
             readiness: Readiness::default(),
             outputs: VecDeque::new(),
             ledger,
@@ -99,12 +103,32 @@ impl Replica {
         Ok(())
     }
 
-    /// Makes a decree as the arbiter: sends it to everyone, and applies it here.
-    pub(super) fn decree(&mut self, decree: Decree) {
-        let epoch = self.ledger.epoch.next();
-        self.send_to_all(&Urgent::Decree(epoch, decree.clone()));
-        // It fails only once every peer id has been used, and then nobody is admitted.
-        let _ = self.apply(epoch, decree);
+    /// Makes a decree as the arbiter, and gives its epoch. It is applied here once it is confirmed.
+    pub(super) fn decree(&mut self, decree: Decree) -> Epoch {
+        let epoch = self.proposals.add(self.ledger.epoch, decree.clone());
+        self.send_to_all(&Urgent::Decree(self.departures.leading_rank(), epoch, decree));
+        if self.ledger.members.len() < FEWEST_FOR_TAKEOVER {
+            self.proposals.confirm(epoch);
+        }
+        epoch
+    }
+
+    /// Whether a prize has a winner, or is about to.
+    pub(super) fn is_decided(&self, prize: Prize) -> bool {
+        self.ledger.is_decided(prize) || self.proposals.decide(prize)
+    }
+
+    /// Follows nobody whose rank is below `floor` any more, and tells the others if that is news.
+    pub(super) fn raise_floor(&mut self, floor: Rank) {
+        let was_in_office = self.departures.is_in_office();
+        if self.departures.raise_floor(floor) {
+            self.send_to_all(&Urgent::Floor(floor));
+        }
+        if was_in_office && !self.departures.is_in_office() {
+            self.proposals = Proposals::default();
+            self.log.carried.clear();
+            self.outputs.push_back(RosterOutput::SteppedDown);
+        }
     }
 
     /// Applies the next decree. One that has been applied already is ignored.
@@ -114,6 +138,7 @@ impl Replica {
         } else if epoch != self.ledger.epoch.next() {
             return Err(Malformed);
         }
+        let arbiter = self.ledger.arbiter();
         match &decree {
             Decree::Join(member) => self.add_member(member, epoch)?,
             Decree::Leave { peers, tail, seats_held_until } => {
@@ -152,13 +177,7 @@ impl Replica {
                 }
                 self.outputs.push_back(RosterOutput::Starting(start));
             }
-            &Decree::Open(open) => {
-                self.ledger.open = open;
-                self.outputs.push_back(RosterOutput::Opened(self.ledger.arbiter(), open));
-            }
-            Decree::Kick { peer, reason, ban } => self.kick(*peer, reason, ban.as_ref())?,
-            &Decree::Unban(peer) => self.ledger.seats.bans.retain(|ban| ban.peer != peer),
-            &Decree::ReleaseSeat(peer) => self.ledger.seats.release(peer),
+            &Decree::Order { by, ref order } => self.obey(by, order)?,
             &Decree::Pause { by, pauses } => {
                 self.answered(by, |request| {
                     matches!(request, Request::Change(Change::Paused(_)) | Request::SkipTo(_))
@@ -184,10 +203,18 @@ impl Replica {
                     before_start: self.ledger.start.is_some_and(|start| tick < start.tick),
                 }));
             }
-            Decree::Load(save) if save.len() > Limit::MatchSize.max() => return Err(Malformed),
-            Decree::Load(save) => {
-                self.outputs.push_back(RosterOutput::Loaded(self.ledger.arbiter(), save.clone()));
+            &Decree::Succession { former, heir, ref objects, ref tail } => {
+                if !self.ledger.has(heir) {
+                    return Err(Malformed);
+                }
+                self.apply_tail(tail)?;
+                self.departures.moved(former, self.ledger.pass_over(former).ok_or(Malformed)?);
+                let objects = objects.clone();
+                self.outputs.push_back(RosterOutput::Seized { from: former, to: heir, objects });
             }
+        }
+        if self.ledger.arbiter() != arbiter {
+            self.outputs.push_back(RosterOutput::NewArbiter(self.ledger.arbiter()));
         }
         self.ledger.epoch = epoch;
         self.log.keep_decree(epoch, decree);
@@ -208,13 +235,23 @@ impl Replica {
         let peer = self.ledger.next_peer;
         self.ledger.next_peer = PeerId(peer.0.checked_add(1).ok_or(Malformed)?);
         let was = self.ledger.seats.recall(member.profile.player);
-        let member = Member { was, ..member.clone() };
+        let mut member = member.clone();
+        member.was = was;
+        member.rank = self.ledger.take_rank();
+        let rank = member.rank;
         self.ledger.members.insert(peer, member.clone());
         self.log.progress.insert(peer, Progress { epoch, ..Progress::default() });
-        let admitted_here = self.is_arbiter();
+        let admitted_here = self.departures.is_in_office();
         self.outputs.push_back(RosterOutput::Joined { peer, member, admitted_here });
-        if let Some(reason) = self.departures.joined(peer) {
+        if let Some(reason) = self.departures.joined(peer, rank) {
             self.end_link(peer, reason);
+        }
+        if self.departures.is_succession_due() {
+            self.send(peer, Urgent::Floor(self.departures.floor()));
+        }
+        for (epoch, decree) in self.proposals.iter().cloned() {
+            let decree = Urgent::Decree(self.departures.leading_rank(), epoch, decree);
+            self.outputs.push_back(RosterOutput::Urgent(peer, decree));
         }
 
         // The arbiter may have written the welcome before it had this peer's latest entries.
@@ -226,7 +263,6 @@ impl Replica {
     }
 
     fn remove_members(&mut self, peers: &LostPeers, seats_held_until: Tick) {
-        let old_arbiter = self.ledger.arbiter();
         let mut left = Vec::new();
         for (&peer, &reason) in peers {
             self.lose(peer, reason);
@@ -245,9 +281,7 @@ impl Replica {
             self.log.forget(peer);
             left.push((peer, reason, kicked.as_deref().and_then(plain_text)));
         }
-        let arbiter = self.ledger.arbiter();
-        let new_arbiter = arbiter != old_arbiter;
-        self.outputs.push_back(RosterOutput::Left { peers: left, arbiter, new_arbiter });
+        self.outputs.push_back(RosterOutput::Left { peers: left, heir: self.ledger.arbiter() });
     }
 
     fn grant(&mut self, prize: Prize, winner: PeerId) {
@@ -274,6 +308,22 @@ impl Replica {
         }
         self.answered(by, |request| *request == Request::Change(change));
         self.outputs.push_back(RosterOutput::Changed(by, change));
+        Ok(())
+    }
+
+    fn obey(&mut self, by: PeerId, order: &Order) -> Result<(), Malformed> {
+        match order {
+            &Order::Open(open) => {
+                self.ledger.open = open;
+                self.outputs.push_back(RosterOutput::Opened(by, open));
+            }
+            Order::Kick { peer, reason, ban } => self.kick(*peer, reason, ban.as_ref())?,
+            &Order::Unban(peer) => self.ledger.seats.bans.retain(|ban| ban.peer != peer),
+            &Order::ReleaseSeat(peer) => self.ledger.seats.release(peer),
+            Order::Load(save) if save.len() > Limit::MatchSize.max() => return Err(Malformed),
+            Order::Load(save) => self.outputs.push_back(RosterOutput::Loaded(by, save.clone())),
+        }
+        self.answered(by, |request| matches!(request, Request::Order(_)));
         Ok(())
     }
 

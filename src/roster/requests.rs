@@ -2,20 +2,21 @@
 
 use std::collections::VecDeque;
 
-use super::ledger::{Change, Ledger};
+use super::ledger::{Change, Ledger, Office, Order};
 use super::message::Request;
-use crate::values::{Error, Limit, PeerId, Prize};
+use crate::values::{Error, Limit, Prize};
 
+#[derive(Clone, Debug)]
 pub(super) struct PendingRequests {
     /// Oldest first.
     requests: VecDeque<Request>,
     /// The arbiter that they were last sent to.
-    arbiter: PeerId,
+    office: Office,
 }
 
 impl PendingRequests {
-    pub(super) fn new(arbiter: PeerId) -> Self {
-        Self { requests: VecDeque::new(), arbiter }
+    pub(super) fn new(office: Office) -> Self {
+        Self { requests: VecDeque::new(), office }
     }
 
     pub(super) fn check_room(&self) -> Result<(), Error> {
@@ -41,13 +42,16 @@ impl PendingRequests {
         })
     }
 
-    /// If `arbiter` is a new one, returns all that the old one did not decree, to be asked again.
-    pub(super) fn redirect(&mut self, arbiter: PeerId) -> Option<VecDeque<Request>> {
-        if arbiter == self.arbiter {
-            return None;
-        }
-        self.arbiter = arbiter;
-        Some(self.requests.clone())
+    pub(super) fn orders(&self) -> impl DoubleEndedIterator<Item = &Order> {
+        self.requests.iter().filter_map(|request| match request {
+            Request::Order(order) => Some(order),
+            _ => None,
+        })
+    }
+
+    /// If `office` is a new one, returns all that the old one did not decree, to be asked again.
+    pub(super) fn redirect(&mut self, office: Office) -> Option<VecDeque<Request>> {
+        (std::mem::replace(&mut self.office, office) != office).then(|| self.requests.clone())
     }
 
     /// Closes the oldest request that a decree answers.

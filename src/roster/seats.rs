@@ -21,8 +21,14 @@ struct FormerPlayer {
     holds_seat: bool,
 }
 
+impl FormerPlayer {
+    fn is_expected(&self, tick: Tick) -> bool {
+        self.expected_until > Some(tick)
+    }
+}
+
 /// A key is easily replaced, so a ban names the machine as well.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Ban {
     pub(crate) peer: PeerId,
     pub(crate) player: PlayerId,
@@ -75,18 +81,18 @@ impl Seats {
     /// The players whose seats are held in this tick, with the ids that they had.
     pub(crate) fn held(&self, tick: Tick) -> impl Iterator<Item = (PeerId, PlayerId)> {
         (self.former.iter())
-            .filter(move |former| former.holds_seat && former.expected_until > Some(tick))
+            .filter(move |former| former.holds_seat && former.is_expected(tick))
             .map(|former| (former.peer, former.player))
     }
 
     pub(super) fn expects(&self, player: PlayerId, tick: Tick) -> bool {
         (self.former.iter().filter(|former| !former.spectator))
-            .any(|former| former.player == player && former.expected_until > Some(tick))
+            .any(|former| former.player == player && former.is_expected(tick))
     }
 
     /// Whether the player that was `peer` is still expected back.
     pub(crate) fn awaits(&self, peer: PeerId, tick: Tick) -> bool {
-        self.former.iter().any(|former| former.peer == peer && former.expected_until > Some(tick))
+        self.former.iter().any(|former| former.peer == peer && former.is_expected(tick))
     }
 
     /// The former peers that are banned, oldest first, and who they are.

@@ -19,6 +19,7 @@ fn answer<G: Game>(parts: &mut Parts<G>, applicant: Applicant) {
     let Some(roster) = &mut parts.roster else { return };
     match roster.judge_applicant(&applicant, &parts.mesh) {
         Admission::Wait => {}
+        Admission::SendOn => parts.mesh.send_applicants_on(),
         Admission::AskGame => {
             let Applicant { token, address, profile, .. } = applicant;
             let Profile { data, player, spectator, .. } = profile;

@@ -107,7 +107,8 @@ pub enum Event<G: Game> {
         /// The peers that timed out. Each has had its [`Event::PeerLeft`].
         lost: Vec<PeerId>,
     },
-    /// The arbiter has left, and the longest-standing peer has taken over.
+    /// The arbiter has left or has fallen silent, and the next peer in line has taken over. One that
+    /// was silent is still a member, and gets this too when it is back.
     #[non_exhaustive]
     ArbiterChanged {
         /// The new arbiter.

@@ -50,7 +50,7 @@ impl<G: Game> Inbound<'_, G> {
         {
             self.presence.lose(self.parts, arbiter, Departure::Malformed);
         }
-        self.parts.mesh.watch();
+        self.parts.mesh.watch(self.parts.roster.as_ref().map(Roster::coordinator));
         self.route_notices();
         self.resume_waiting();
         outcome
@@ -72,7 +72,7 @@ impl<G: Game> Inbound<'_, G> {
     /// Goes on with whatever has waited for time to pass, or for something else to arrive.
     fn resume_waiting(&mut self) {
         let Some(roster) = &mut self.parts.roster else { return };
-        roster.advance(&self.parts.mesh);
+        roster.advance(&self.parts.mesh, &self.parts.objects);
         self.parts.carry_out();
         self.release_held();
         self.renew_requests();
@@ -234,6 +234,7 @@ impl<G: Game> Inbound<'_, G> {
                 presence.fail_to_join(parts, Refusal::CannotSend.into(), Some(error));
             }
             Notice::Declined(note) => presence.fail_to_join(parts, Refusal::Declined.into(), note),
+            Notice::SentOn if presence.is_calling() => parts.mesh.call_successor(),
             Notice::FoundMatch(entry) => presence.go_back(parts, entry),
             Notice::TurnedAway(address, reason, weapon)
                 if parts.events.has_room_for_strangers() =>
@@ -249,7 +250,7 @@ impl<G: Game> Inbound<'_, G> {
                 parts.objects.set_stalled(peer, false);
                 parts.events.push(Event::Resumed { peer });
             }
-            Notice::TurnedAway(..) | Notice::Stalled(_) | Notice::Resumed(_) => {}
+            Notice::SentOn | Notice::TurnedAway(..) | Notice::Stalled(_) | Notice::Resumed(_) => {}
         }
     }
 }

@@ -18,6 +18,7 @@ mod frame;
 pub mod fuzz;
 mod inbound;
 mod messages;
+mod owners;
 mod parts;
 mod payload;
 pub(crate) mod presence;
@@ -69,7 +70,8 @@ use presence::{Presence, Status};
 /// A call that needs a match fails with [`Error::NotInMatch`] while the session is joining. A kick can
 /// end the match at any moment, so once the session is reconnecting, leaving or closed such a call succeeds, does
 /// nothing, and is counted in [`Stats::calls_ignored`](crate::Stats::calls_ignored). The same holds
-/// for a call that names a peer that has left.
+/// for a call that names a peer that has left, or an object that was
+/// [adopted](crate::Orphan::Adopt) while this peer was silent.
 ///
 /// Any call that changes the match can also fail with [`Error::Limit`], if the game has left 65,536
 /// events unread or another peer has megabytes to catch up on. Each call lists its other errors.
@@ -153,7 +155,7 @@ impl<G: Game> Session<G> {
     /// and is looking for them, or is on its way [back into their match](Status::Reconnecting).
     pub fn is_reconnecting(&self) -> bool {
         let is_alone = self.parts.holdback.peers().is_empty();
-        self.parts.mesh.is_seeking() && is_alone
+        self.status() == Status::Reconnecting || (self.parts.mesh.is_seeking() && is_alone)
     }
 
     /// Leaves the match. Keep calling `receive` and `send` until
@@ -184,7 +186,8 @@ impl<G: Game> Session<G> {
 /// What all of the game's calls go through.
 impl<G: Game> Session<G> {
     /// Runs a call that changes the match, and carries out what follows from it. Once the match is
-    /// over for this peer, it gives `ignored` in place of that.
+    /// over for this peer, it gives `ignored` in place of that, and so it does for an object that
+    /// has been taken from this peer.
     fn act_or<T>(
         &mut self,
         ignored: T,
@@ -193,7 +196,15 @@ impl<G: Game> Session<G> {
         if self.presence.is_out(&mut self.parts)? {
             return Ok(ignored);
         }
-        self.parts.route(call)
+        match self.parts.route(call) {
+            Err(Error::NotOwner(object) | Error::UnknownObject(object))
+                if self.parts.objects.was_seized(object) =>
+            {
+                self.parts.calls_ignored += 1;
+                Ok(ignored)
+            }
+            outcome => outcome,
+        }
     }
 
     /// The same for a call that gives nothing back.

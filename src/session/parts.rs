@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::event::Event;
+use super::owners::EarlyTransfer;
 use super::queue::EventQueue;
 use super::reporter::Reporter;
 use crate::clock::Clock;
@@ -37,6 +38,7 @@ pub(super) struct Parts<G: Game> {
     pub(super) state: MatchState<G>,
     pub(super) holdback: Holdback<G::Shot>,
     pub(super) requests: OpenRequests,
+    pub(super) early_transfers: Vec<EarlyTransfer>,
     pub(super) profiles: Profiles,
     pub(super) survey: Survey,
     pub(super) events: EventQueue<G>,
@@ -59,6 +61,7 @@ impl<G: Game> Parts<G> {
             state: MatchState::new(),
             holdback: Holdback::new(),
             requests: OpenRequests::default(),
+            early_transfers: Vec::new(),
             profiles: Profiles::default(),
             survey: Survey::new(&config),
             events: EventQueue::new(),
@@ -81,6 +84,7 @@ impl<G: Game> Parts<G> {
         self.combat = Combat::new(self.config.clone());
         self.requests = OpenRequests::default();
         self.profiles = Profiles::default();
+        self.early_transfers.clear();
         self.countdown = None;
     }
 
@@ -212,10 +216,5 @@ impl<G: Game> Parts<G> {
         for object in adopted {
             self.report_owner(object, heir);
         }
-    }
-
-    pub(super) fn report_owner(&mut self, object: ObjectId, owner: PeerId) {
-        let step = self.config.step;
-        self.reporter().owner(object, owner, step);
     }
 }

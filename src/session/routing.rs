@@ -9,7 +9,7 @@ use crate::config::Setting;
 use crate::contact::landing::LandingOutput;
 use crate::game::{Fact, Game};
 use crate::object::picture::reaction::Reaction;
-use crate::replication::journal::{self, Applied, JournalEvent};
+use crate::replication::journal::{self, Applied, Author, JournalEvent};
 use crate::replication::message::EventMessage;
 use crate::replication::welcome::Welcome;
 use crate::roster::Roster;
@@ -67,11 +67,20 @@ impl<G: Game> Parts<G> {
     fn roster_output(&mut self, output: RosterOutput) {
         match output {
             RosterOutput::Queued(peer, message) => self.post(peer, &EventMessage::Queued(message)),
-            RosterOutput::Urgent(peer, message) => self.post(peer, &EventMessage::Urgent(message)),
+            RosterOutput::Urgent(peer, message) => {
+                let is_save = message.is_save();
+                self.post(peer, &EventMessage::Urgent(message));
+                if is_save {
+                    // It can be as large as a welcome, and must not crowd out the objects' states.
+                    self.mesh.mark_welcome(peer);
+                }
+            }
             RosterOutput::Apply(origin, body) => {
                 let tick = self.clock.tick();
+                let was_passed_over = self.ledger().is_some_and(|it| it.was_passed_over(origin));
+                let author = Author { peer: origin, was_passed_over };
                 let Self { objects, combat, config, .. } = self;
-                match journal::apply(origin, &body, tick, config, objects, combat) {
+                match journal::apply(author, &body, tick, config, objects, combat) {
                     Ok(applied) => self.report_entry(applied, body.len()),
                     Err(reason) => self.blame(origin, reason),
                 }
@@ -88,14 +97,24 @@ impl<G: Game> Parts<G> {
                 messages::read_last(self, peer);
                 self.cut_peer(peer, reason);
             }
-            RosterOutput::Left { peers, arbiter, new_arbiter } => {
-                self.remove_peers(peers, arbiter, new_arbiter)
+            RosterOutput::Left { peers, heir } => self.remove_peers(peers, heir),
+            RosterOutput::Seized { from, to, objects } => {
+                objects.into_iter().for_each(|object| self.seize(object, from, to));
+            }
+            RosterOutput::NewArbiter(arbiter) => {
+                self.mesh.set_place(self.objects.me(), arbiter);
+                self.clock.hold();
+                self.events.push(Event::ArbiterChanged { arbiter });
+            }
+            RosterOutput::SteppedDown => {
+                self.mesh.send_applicants_on();
+                self.undo_early_transfers();
             }
             RosterOutput::Transfer { from, to, object } => {
-                self.requests.handed_over(object.id);
-                if self.objects.transfer(from, to, &object) {
-                    self.report_owner(object.id, to);
-                }
+                self.transfer_as_decreed(from, to, &object)
+            }
+            RosterOutput::EarlyTransfer { from, to, object } => {
+                self.transfer_early(from, to, object)
             }
             RosterOutput::Granted(prize, winner) => {
                 self.facts().granted(prize, winner);
@@ -133,7 +152,7 @@ impl<G: Game> Parts<G> {
                     Err(malformed) => self.blame(from, malformed.into()),
                 }
             }
-            RosterOutput::Loaded(arbiter, save) => self.load(arbiter, &save),
+            RosterOutput::Loaded(by, save) => self.load(by, &save),
             RosterOutput::Starting(start) => {
                 self.facts().starting(start);
                 self.countdown = Some(start);
@@ -163,39 +182,23 @@ impl<G: Game> Parts<G> {
         self.mesh.mark_welcome(peer);
     }
 
-    fn load(&mut self, arbiter: PeerId, save: &[u8]) {
+    fn load(&mut self, by: PeerId, save: &[u8]) {
         if let Err(malformed) = self.state.load(save) {
-            return self.blame(arbiter, malformed.into());
-        }
-        if arbiter == self.objects.me() {
-            // A save can be as large as a welcome, and must not crowd out the objects' states.
-            for peer in self.holdback.peers() {
-                self.mesh.mark_welcome(peer);
-            }
+            return self.blame(by, malformed.into());
         }
         self.events.push(Event::MatchLoaded);
     }
 
-    fn remove_peers(
-        &mut self,
-        peers: Vec<(PeerId, Departure, Option<String>)>,
-        arbiter: PeerId,
-        new_arbiter: bool,
-    ) {
+    fn remove_peers(&mut self, peers: Vec<(PeerId, Departure, Option<String>)>, heir: PeerId) {
         let timed_out = peers.iter().filter(|(_, reason, _)| *reason == Departure::TimedOut);
         let lost: Vec<_> = timed_out.map(|(peer, ..)| *peer).collect();
         for (peer, reason, note) in peers {
-            self.remove_peer(peer, arbiter);
+            self.remove_peer(peer, heir);
             self.facts().left(peer, reason);
             self.events.push(Event::PeerLeft { peer, reason, note });
         }
         if !lost.is_empty() {
             self.events.push(Event::Split { lost });
-        }
-        if new_arbiter {
-            self.mesh.set_place(self.objects.me(), arbiter);
-            self.clock.hold();
-            self.events.push(Event::ArbiterChanged { arbiter });
         }
     }
 

@@ -5,7 +5,7 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use super::error::Error;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Random(ChaCha12Rng);
 
 impl Random {

@@ -69,7 +69,8 @@ pub fn shot(shooter: ObjectId, tick: Tick, origin: [f32; 2], speed: f32) -> Faul
 
 /// The match's decree with this number, which closes it to joiners.
 pub fn closing_decree(epoch: u64) -> Fault {
-    Fault::Event(encode(&([2_u8, 0], epoch, 6_u8, false)))
+    let (rank, by) = (0_u32, 0_u32);
+    Fault::Event(encode(&([2_u8, 0], rank, epoch, 6_u8, by, 0_u8, false)))
 }
 
 /// Says that the sender's first shot flies on from the origin with this velocity.

@@ -71,6 +71,24 @@ fn a_late_joiner_gets_the_score_even_after_the_host_has_crashed() -> Result<(), 
 }
 
 #[test]
+fn a_player_who_has_slept_through_a_round_is_back_in_the_fight() -> Result<(), Error> {
+    for sleeper in 0..3 {
+        let mut party = Party::new(7)?;
+        let seats = [party.host, party.guest, party.sim.join(party.host, config())?];
+        party.play(10, bot)?;
+        party.sim.set_asleep(seats[sleeper], true)?;
+        party.play(40, bot)?;
+        party.sim.set_asleep(seats[sleeper], false)?;
+        party.play(3, idle)?;
+        for seat in seats {
+            assert_eq!(party.sim[seat].objects().count(), 3);
+            assert_eq!(party.sim[seat].match_state(), party.sim[party.host].match_state());
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn two_fighters_that_run_at_each_other_do_not_pass() -> Result<(), Error> {
     let mut party = Party::new(7)?;
     party.play(2, idle)?;

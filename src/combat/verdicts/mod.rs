@@ -276,16 +276,14 @@ impl<D: Data> Verdicts<D> {
         }
     }
 
-    /// Acts on a verdict, which only the target's owner may give.
+    /// Acts on a verdict.
     pub(super) fn confirmed(
         &mut self,
-        from: PeerId,
         verdict: Verdict<D>,
         objects: &Objects,
         shots: &mut ShotStore<D>,
         out: &mut Outbox<D>,
     ) -> Result<(), Malformed> {
-        objects.get(verdict.target).filter(|target| target.owner == from).ok_or(Malformed)?;
         encode_game(&mut Vec::new(), &verdict.data, Limit::ShotSize).map_err(|_| Malformed)?;
         if verdict.splash.is_some() {
             // Splash on a body that the shooter saw hit directly does not confirm that direct hit.

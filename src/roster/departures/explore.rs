@@ -4,14 +4,14 @@
 //! ordered links allow, timeouts fire at every moment, and what a member sent last may be lost with
 //! it. Every state that can be reached is visited, and each in which all has settled is checked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::{Decision, Departures, Evidence, Flush, LostPeers};
+use super::{Decision, Departures, Evidence, Flush, LostPeers, Rank};
 use crate::codec::Malformed;
 use crate::values::{Departure, PeerId};
 
@@ -113,9 +113,9 @@ struct World {
 
 impl World {
     fn new(size: u32) -> Self {
-        let members = BTreeSet::from_iter((0..size).map(PeerId));
-        let running = members.iter().map(|&me| {
-            let departures = Departures::new(me, members.clone(), PeerId(size), PATIENCE);
+        let members = BTreeMap::from_iter((0..size).map(|peer| (PeerId(peer), Rank(peer))));
+        let running = members.keys().map(|&me| {
+            let departures = Departures::new(me, members.clone(), PeerId(size), Rank(0), PATIENCE);
             (me, Rc::new(Member { departures, decrees: Vec::new() }))
         });
         Self { running: running.collect(), in_flight: BTreeMap::new() }
@@ -144,7 +144,8 @@ impl Member {
             return Ok(());
         }
         let departures = &mut self.departures;
-        let can_leave = |peer: &PeerId| *peer != departures.me && departures.members.contains(peer);
+        let can_leave =
+            |peer: &PeerId| *peer != departures.me && departures.members.contains_key(peer);
         if index > self.decrees.len() || !peers.keys().all(can_leave) {
             return Err(Malformed);
         }
@@ -252,13 +253,15 @@ impl Explorer {
                 Decision::Report { to, peer, reason } => {
                     self.send(world, Path { from: me, to }, Message::Report { lost: peer, reason });
                 }
-                Decision::Flush(flush) => self.broadcast(world, me, &Message::Flush(flush)),
+                Decision::Flush { to, flush } => {
+                    self.send(world, Path { from: me, to }, Message::Flush(flush));
+                }
                 Decision::Answer { to, flush } => {
                     let answer = Message::Answer { round: flush.round, decrees };
                     self.send(world, Path { from: me, to }, answer);
                 }
-                Decision::Drop(peers) => {
-                    if !world.running[&me].departures.is_arbiter() {
+                Decision::Conclude { cut: peers, .. } => {
+                    if !world.running[&me].departures.is_in_office() {
                         for (index, peers) in decrees.into_iter().enumerate() {
                             self.broadcast(world, me, &Message::Decree { index, peers });
                         }

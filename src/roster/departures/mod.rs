@@ -1,7 +1,7 @@
-//! Who is dropped from the match: one member's part in agreeing on that.
+//! Who is dropped from the match, and who leads it: one member's part in agreeing on that.
 //!
 //! 1. A member that loses a link *cuts* it for good, and reports that to its *coordinator*: the
-//!    longest-standing member that it has not cut, which is normally the arbiter.
+//!    first in line that it has not cut, which is normally the arbiter.
 //! 2. Whoever gets a report cuts the end of that link that it has seen go silent. If it has seen
 //!    neither, the arbiter waits for twice `stall_after`, and then cuts the end with more broken
 //!    links. A report that a member has left is believed at once, as is one of bad data by the arbiter.
@@ -11,9 +11,13 @@
 //!    long as it still hears an older member that the coordinator would replace.
 //! 5. When all have answered, the coordinator drops the members that it has cut. If it cuts another
 //!    first, it flushes again. If it is lost itself, the next in line starts at rule 3.
+//! 6. The next in line may *pass over* an arbiter that nobody hears. It raises the *floor* above that
+//!    one's rank, and all who hear of it repeat it. A member below the floor counts as the last in
+//!    line. Its successor flushes as in rule 3, and needs its answer only if someone is cut, who might
+//!    have been the only other to have its last decrees.
 //!
 //! [`Departures`] sends nothing and reads no clock. It is told what has happened, and returns
-//! [`Decision`]s. Peer ids count up, so the lowest id is the longest-standing member.
+//! [`Decision`]s.
 
 #[cfg(test)]
 mod explore;
@@ -21,8 +25,12 @@ mod explore;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use super::ledger::Rank;
 use crate::codec::Malformed;
 use crate::values::{Departure, Limit, PeerId};
+
+/// In a smaller match, nobody can tell whether it is the arbiter that is cut off.
+pub(super) const FEWEST_FOR_TAKEOVER: usize = 3;
 
 /// Members that are on their way out, each with the reason.
 pub(super) type LostPeers = BTreeMap<PeerId, Departure>;
@@ -44,17 +52,19 @@ pub(super) enum Decision {
     Cut { peer: PeerId, reason: Departure },
     /// Tell the coordinator that the link to `peer` is cut.
     Report { to: PeerId, peer: PeerId, reason: Departure },
-    /// Send this flush to every survivor.
-    Flush(Flush),
+    /// Send a survivor this flush.
+    Flush { to: PeerId, flush: Flush },
     /// Answer a coordinator's flush, with all that this member has from the peers that it names.
     Answer { to: PeerId, flush: Flush },
-    /// Decree that these members have left. Every survivor has cut them.
-    Drop(LostPeers),
+    /// Decree that some members go to the back of the line, in this order, and that others have left.
+    Conclude { passed_over: Vec<PeerId>, cut: LostPeers },
 }
 
 /// A coordinator's call to cut some members.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Flush {
+    /// The rank with which that coordinator leads.
+    pub(super) rank: Rank,
     /// Counts that coordinator's flushes, so that a late answer is not taken for a current one.
     pub(super) round: u32,
     pub(super) cut: LostPeers,
@@ -84,8 +94,8 @@ struct KnownCut {
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct OwnFlush {
     cut: LostPeers,
-    survivors: BTreeSet<PeerId>,
-    /// The survivors that have not answered yet.
+    asked: BTreeSet<PeerId>,
+    /// Those of them that have not answered yet.
     waiting: BTreeSet<PeerId>,
 }
 
@@ -100,7 +110,9 @@ enum Response {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Departures {
     me: PeerId,
-    members: BTreeSet<PeerId>,
+    members: BTreeMap<PeerId, Rank>,
+    /// The members with a lower rank have been passed over, and wait for a new one.
+    floor: Rank,
     /// The id that the next joiner gets.
     next_peer: PeerId,
     /// How long the arbiter waits for either end of a broken link to go silent.
@@ -120,13 +132,15 @@ pub(super) struct Departures {
 impl Departures {
     pub(super) fn new(
         me: PeerId,
-        members: BTreeSet<PeerId>,
+        members: BTreeMap<PeerId, Rank>,
         next_peer: PeerId,
+        floor: Rank,
         patience: Duration,
     ) -> Self {
         Self {
             me,
             members,
+            floor,
             next_peer,
             patience,
             cut: LostPeers::new(),
@@ -140,10 +154,26 @@ impl Departures {
 
     /// A join has been decreed. If a flush overtook the decree and named the joiner, this returns
     /// the reason for which its link must end at once.
-    pub(super) fn joined(&mut self, peer: PeerId) -> Option<Departure> {
-        self.members.insert(peer);
+    pub(super) fn joined(&mut self, peer: PeerId, rank: Rank) -> Option<Departure> {
+        self.members.insert(peer, rank);
         self.next_peer = PeerId(peer.0.saturating_add(1));
         self.cut.get(&peer).copied()
+    }
+
+    /// A member that was passed over has been given its new rank.
+    pub(super) fn moved(&mut self, peer: PeerId, rank: Rank) {
+        self.members.insert(peer, rank);
+    }
+
+    /// Someone has passed over the members below `floor`. Returns whether that is news.
+    pub(super) fn raise_floor(&mut self, floor: Rank) -> bool {
+        let is_news = floor > self.floor;
+        if is_news {
+            self.floor = floor;
+            self.own_flush = None;
+            self.unanswered.retain(|_, flush| flush.rank >= floor);
+        }
+        is_news
     }
 
     /// A member's departure has been decreed, here or by the coordinator.
@@ -170,7 +200,7 @@ impl Departures {
         reason: Departure,
         now: Duration,
     ) {
-        if lost != self.me && lost != reporter && self.members.contains(&lost) {
+        if lost != self.me && lost != reporter && self.members.contains_key(&lost) {
             let report = Report { reason, received: now };
             self.reports.entry(BrokenLink { reporter, lost }).or_insert(report);
         }
@@ -179,7 +209,12 @@ impl Departures {
     /// A flush has arrived. It is malformed if no coordinator could have sent it to this member.
     pub(super) fn hear_flush(&mut self, from: PeerId, flush: Flush) -> Result<(), Malformed> {
         let names_an_end = flush.cut.contains_key(&self.me) || flush.cut.contains_key(&from);
-        if from > self.me || names_an_end || flush.cut.len() > Limit::Peers.max() {
+        if flush.rank < self.floor {
+            return Ok(());
+        } else if self.place(from) > self.place(self.me)
+            || names_an_end
+            || flush.cut.len() > Limit::Peers.max()
+        {
             return Err(Malformed);
         }
         self.unanswered.insert(from, flush);
@@ -267,7 +302,7 @@ impl Departures {
             // To a member that was cut off itself, it is the others that seem to time out.
             Departure::TimedOut if (evidence.is_to_blame)(reporter, lost) => Some(reporter),
             Departure::Left => Some(lost),
-            Departure::Malformed | Departure::OverLimit(_) if self.is_arbiter() => Some(lost),
+            Departure::Malformed | Departure::OverLimit(_) if self.is_in_office() => Some(lost),
             _ if was_silent => Some(lost),
             _ => None,
         }
@@ -281,7 +316,7 @@ impl Departures {
         };
         let overdue = self.reports.iter().filter(|&report| is_overdue(report));
         let ends: BTreeSet<_> = overdue.flat_map(|(link, _)| [link.reporter, link.lost]).collect();
-        if !self.is_arbiter() || ends.is_empty() {
+        if !self.is_in_office() || ends.is_empty() {
             return;
         }
         let mut unreachable_from = BTreeMap::<PeerId, BTreeSet<PeerId>>::new();
@@ -346,45 +381,94 @@ impl Departures {
         decisions.push(Decision::Answer { to: coordinator, flush });
     }
 
-    /// Rules 3 and 5.
+    /// Rules 3, 5 and 6.
     fn coordinate(&mut self, decisions: &mut Vec<Decision>) {
-        self.cut.retain(|peer, _| self.members.contains(peer));
-        if self.cut.is_empty() {
+        self.cut.retain(|peer, _| self.members.contains_key(peer));
+        let mut passed_over = Vec::from_iter(self.passed_over());
+        if self.cut.is_empty() && passed_over.is_empty() {
             self.own_flush = None;
             return;
         }
-        let survivors = BTreeSet::from_iter(self.survivors());
-        let is_current = |flush: &OwnFlush| flush.cut == self.cut && flush.survivors == survivors;
+        let mut asked = BTreeSet::from_iter(self.survivors());
+        if let [arbiter] = passed_over[..]
+            && self.cut.is_empty()
+            && self.members.len() >= FEWEST_FOR_TAKEOVER
+        {
+            asked.remove(&arbiter);
+        }
+        let is_current = |flush: &OwnFlush| flush.cut == self.cut && flush.asked == asked;
         if !self.own_flush.as_ref().is_some_and(is_current) {
             self.round = self.round.wrapping_add(1);
-            let cut = self.cut.clone();
-            decisions.push(Decision::Flush(Flush { round: self.round, cut: cut.clone() }));
-            self.own_flush = Some(OwnFlush { cut, waiting: survivors.clone(), survivors });
+            let flush =
+                Flush { rank: self.leading_rank(), round: self.round, cut: self.cut.clone() };
+            decisions.extend(asked.iter().map(|&to| Decision::Flush { to, flush: flush.clone() }));
+            self.own_flush = Some(OwnFlush { cut: flush.cut, waiting: asked.clone(), asked });
         }
         if let Some(flush) = self.own_flush.take_if(|flush| flush.waiting.is_empty()) {
-            decisions.push(Decision::Drop(flush.cut));
+            passed_over.sort_by_key(|&peer| self.place(peer));
+            decisions.push(Decision::Conclude { passed_over, cut: flush.cut });
         }
     }
 }
 
 /// How things stand.
 impl Departures {
-    /// The longest-standing member that has not been cut. Only its decrees count.
+    /// Sorts the members into the line of succession.
+    fn place(&self, peer: PeerId) -> impl Ord + use<> {
+        let rank = self.members.get(&peer).copied();
+        (rank < Some(self.floor), rank)
+    }
+
+    /// The first in line that has not been cut. Only its decrees count.
     pub(super) fn coordinator(&self) -> PeerId {
-        self.members.iter().copied().find(|&peer| !self.is_cut(peer)).unwrap_or(self.me)
+        self.survivors().chain([self.me]).min_by_key(|&peer| self.place(peer)).unwrap_or(self.me)
     }
 
     /// The other members that have not been cut.
     pub(super) fn survivors(&self) -> impl Iterator<Item = PeerId> {
-        self.members.iter().copied().filter(|&peer| peer != self.me && !self.is_cut(peer))
+        self.members.keys().copied().filter(|&peer| peer != self.me && !self.is_cut(peer))
     }
 
+    /// The survivors that are ahead of a member in the line.
     fn elders_of(&self, member: PeerId) -> impl Iterator<Item = PeerId> {
-        self.survivors().filter(move |&peer| peer < member)
+        self.survivors().filter(move |&peer| self.place(peer) < self.place(member))
     }
 
-    fn is_arbiter(&self) -> bool {
-        self.members.first() == Some(&self.me)
+    /// The members below the floor, but for those that are cut anyway.
+    fn passed_over(&self) -> impl Iterator<Item = PeerId> {
+        let below = self.members.iter().filter(|(_, rank)| **rank < self.floor);
+        below.map(|(&peer, _)| peer).filter(|&peer| !self.is_cut(peer))
+    }
+
+    /// The arbiter, unless it has been passed over.
+    pub(super) fn in_office(&self) -> Option<PeerId> {
+        let (&first, &rank) = self.members.iter().min_by_key(|&(_, rank)| rank)?;
+        (rank >= self.floor).then_some(first)
+    }
+
+    pub(super) fn is_in_office(&self) -> bool {
+        self.in_office() == Some(self.me)
+    }
+
+    pub(super) fn is_succession_due(&self) -> bool {
+        self.in_office().is_none()
+    }
+
+    pub(super) fn floor(&self) -> Rank {
+        self.floor
+    }
+
+    /// The rank on this member's decrees and flushes. One that has been passed over may still have to
+    /// lead, when all others are cut, and then shows that it knows the floor.
+    pub(super) fn leading_rank(&self) -> Rank {
+        self.members.get(&self.me).map_or(self.floor, |&rank| rank.max(self.floor))
+    }
+
+    /// Whether this member is next in line, and nothing else is being settled.
+    pub(super) fn may_take_over(&self) -> bool {
+        self.members.len() >= FEWEST_FOR_TAKEOVER
+            && !self.is_under_way()
+            && self.elders_of(self.me).count() == 1
     }
 
     pub(super) fn is_cut(&self, peer: PeerId) -> bool {
@@ -393,7 +477,7 @@ impl Departures {
 
     /// Whether a peer is a member that has not been cut.
     pub(super) fn is_present(&self, peer: PeerId) -> bool {
-        self.members.contains(&peer) && !self.is_cut(peer)
+        self.members.contains_key(&peer) && !self.is_cut(peer)
     }
 
     /// Whether anyone has been cut, and not dropped yet.
@@ -401,9 +485,12 @@ impl Departures {
         !self.cut.is_empty()
     }
 
-    /// Whether anyone is lost, or said to be.
+    /// Whether anyone is passed over, lost, or said to be lost.
     pub(super) fn is_under_way(&self) -> bool {
-        self.has_cuts() || !self.reports.is_empty() || !self.unanswered.is_empty()
+        self.has_cuts()
+            || !self.reports.is_empty()
+            || !self.unanswered.is_empty()
+            || self.is_succession_due()
     }
 
     /// The survivors whose answer this member's flush waits for.
@@ -419,8 +506,8 @@ mod tests {
     #[test]
     fn an_overdue_report_does_not_cut_short_the_wait_for_another() {
         let seconds = Duration::from_secs;
-        let members = (0..5).map(PeerId).collect();
-        let mut arbiter = Departures::new(PeerId(0), members, PeerId(5), seconds(2));
+        let members = (0..5).map(|peer| (PeerId(peer), Rank(peer))).collect();
+        let mut arbiter = Departures::new(PeerId(0), members, PeerId(5), Rank(0), seconds(2));
         arbiter.hear_report(PeerId(1), PeerId(2), Departure::TimedOut, seconds(0));
         arbiter.hear_report(PeerId(3), PeerId(4), Departure::TimedOut, seconds(2));
         let all_seem_well = Evidence { is_stalled: &|_| false, is_to_blame: &|_, _| false };

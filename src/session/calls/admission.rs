@@ -3,6 +3,7 @@
 use crate::game::Game;
 use crate::identity::{JoinRequest, PlayerId, PlayerKey};
 use crate::mesh::application::Screening;
+use crate::roster::ledger::Order;
 use crate::session::Session;
 use crate::session::parts::Parts;
 use crate::values::{Error, Limit, PeerId, Refusal};
@@ -99,7 +100,7 @@ impl<G: Game> Session<G> {
     ///
     /// [`Error::NotArbiter`] on any other peer.
     pub fn unban(&mut self, peer: PeerId) -> Result<(), Error> {
-        self.act(|parts| parts.decreeing().map(|roster| roster.unban(peer)))
+        self.act(|parts| parts.decreeing()?.order(Order::Unban(peer)))
     }
 
     /// Gives up the seat that is held for a former peer, if there is one. Its player is still known
@@ -109,7 +110,7 @@ impl<G: Game> Session<G> {
     ///
     /// [`Error::NotArbiter`] on any other peer.
     pub fn release_seat(&mut self, peer: PeerId) -> Result<(), Error> {
-        self.act(|parts| parts.decreeing().map(|roster| roster.release_seat(peer)))
+        self.act(|parts| parts.decreeing()?.order(Order::ReleaseSeat(peer)))
     }
 }
 

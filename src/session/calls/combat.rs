@@ -182,7 +182,7 @@ fn cooldown_left<G: Game>(
     shooter: ObjectId,
     weapon: WeaponId,
 ) -> Result<Duration, Error> {
-    if status == Status::Joined {
+    if status == Status::Joined && !parts.objects.was_seized(shooter) {
         parts.objects.get_own(shooter)?;
     }
     parts.config.weapons.get(&weapon).ok_or(Error::UnknownWeapon(weapon))?;

@@ -2,6 +2,7 @@
 
 use crate::game::Game;
 use crate::replication::state::MatchState;
+use crate::roster::ledger::Order;
 use crate::session::parts::Parts;
 use crate::session::{Session, messages};
 use crate::values::{Error, ObjectId, PeerId};
@@ -72,7 +73,7 @@ impl<G: Game> Session<G> {
     /// Every peer, this one too, passes it to [`Game::apply`] and then gets
     /// [`Event::Announced`](crate::Event::Announced). All announcements have one order everywhere, so
     /// "the first to five" is the same player on every peer. They go through the arbiter for that, so
-    /// they take a round trip to come back, and wait while it is silent.
+    /// they take a round trip to come back.
     ///
     /// It comes after this peer's earlier spawns and hits. If this peer crashes, it reaches all
     /// survivors or none.
@@ -106,6 +107,5 @@ impl<G: Game> Session<G> {
 
 fn load_match<G: Game>(parts: &mut Parts<G>, state: &G::Match) -> Result<(), Error> {
     let roster = parts.decreeing()?;
-    roster.load(MatchState::<G>::encode(state)?.into());
-    Ok(())
+    roster.order(Order::Load(MatchState::<G>::encode(state)?.into()))
 }

@@ -22,7 +22,8 @@ impl<G: Game> Session<G> {
         self.parts.ledger().into_iter().flat_map(|ledger| ledger.members.keys().copied())
     }
 
-    /// The peer that keeps the clock and the roster: the host, then the longest-standing peer.
+    /// The peer that keeps the clock and the roster: the host, until it leaves or falls silent, and
+    /// then the next peer in order of joining.
     pub fn arbiter(&self) -> Option<PeerId> {
         self.parts.ledger().map(Ledger::arbiter)
     }
@@ -67,7 +68,7 @@ impl<G: Game> Session<G> {
     ///
     /// [`Error::NotArbiter`] on any other peer.
     pub fn set_open(&mut self, open: bool) -> Result<(), Error> {
-        self.act(|parts| parts.decreeing().map(|roster| roster.set_open(open)))
+        self.act(|parts| parts.decreeing()?.set_open(open))
     }
 
     /// Claims a prize in this tick. The arbiter waits about as long as the slowest peer's claim

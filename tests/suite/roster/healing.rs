@@ -15,16 +15,6 @@ fn set_cut(game: &mut Match, group: &[Seat], is_cut: bool) {
     }
 }
 
-fn is_one_match(game: &Match) -> bool {
-    let first = game.seats[0];
-    game.seats.iter().all(|&seat| {
-        game.sim[seat].status() == Status::Joined
-            && game.roster(seat).len() == game.seats.len()
-            && game.roster(seat) == game.roster(first)
-            && game.sim[seat].match_state() == game.sim[first].match_state()
-    })
-}
-
 fn times_yielded(game: &Match, seat: Seat) -> usize {
     seen!(game[seat], Event::Reconnecting => ()).len()
 }
@@ -60,9 +50,9 @@ fn outage(seed: u64, longest: usize) -> u64 {
     let mut healed_after = 0;
     for waited in (50..=20_000).step_by(50) {
         game.wait(50);
-        healed_after = if is_one_match(&game) { healed_after } else { waited + 50 };
+        healed_after = if game.is_one() { healed_after } else { waited + 50 };
     }
-    assert!(is_one_match(&game), "seed {seed}: kind {kind}, {group:?} of {peers} for {length} ms");
+    assert!(game.is_one(), "seed {seed}: kind {kind}, {group:?} of {peers} for {length} ms");
     for (&seat, player) in seats.iter().zip(players) {
         assert_eq!(game.sim[seats[0]].player_id(game.peer(seat)), player, "seed {seed}");
     }
@@ -111,7 +101,7 @@ fn the_smaller_side_yields_and_its_last_facts_do_not_count() {
         set_cut(&mut game, &[seats[out]], false);
         game.wait(3000);
 
-        assert!(is_one_match(&game));
+        assert!(game.is_one());
         assert_eq!(game.sim[seats[yielder]].match_state().ranked, kept);
         assert_eq!(kept.len(), peers - 1);
         for &seat in &seats {
@@ -141,7 +131,7 @@ fn the_events_of_a_return_leave_the_game_with_the_objects_and_peers_that_there_a
     game.wait(6000);
 
     // One that joined the smaller side meanwhile has followed it.
-    assert!(is_one_match(&game));
+    assert!(game.is_one());
     assert_eq!([third, late, extra[0]].map(|seat| times_yielded(&game, seat)), [1, 1, 0]);
     assert_eq!(game.sim[third].view(), View::Predicted);
     let (mut objects, mut peers) = (BTreeSet::new(), BTreeSet::from([game.peer(third)]));
@@ -216,6 +206,6 @@ fn a_spectator_comes_back_too_and_a_pause_is_still_on() {
     game.wait(15_000);
     game.sim.set_paused(watcher, false).unwrap();
     game.wait(3000);
-    assert!(is_one_match(&game) && game.sim[watcher].is_paused());
+    assert!(game.is_one() && game.sim[watcher].is_paused());
     assert!(game.sim[watcher].is_spectator(game.peer(watcher)));
 }

@@ -93,7 +93,15 @@ fn a_pause_ends_when_its_player_has_left_and_no_other_is_there() {
 
 #[test]
 fn a_peer_that_leaves_in_a_pause_is_out_at_once_and_its_objects_are_adopted_as_it_left_them() {
-    let mut game = Match::new(1, 3, rough(100));
+    let mut times = Vec::from_iter((0..9).map(leave_in_a_pause));
+    times.sort_unstable();
+    // A goodbye whose answer is lost is repeated for a second.
+    assert!(times[6] < 1000 && times[8] < 2000, "{times:?}");
+}
+
+/// Gives the milliseconds that leaving takes.
+fn leave_in_a_pause(seed: u64) -> u64 {
+    let mut game = Match::new(seed, 3, rough(100));
     let [host, leaver, other] = game.first();
     let body = Body::new([0.0, STANDING], SIZE).orphan(Orphan::Adopt);
     let id = game.sim[leaver].spawn(body, &vec![]).unwrap();
@@ -104,7 +112,6 @@ fn a_peer_that_leaves_in_a_pause_is_out_at_once_and_its_objects_are_adopted_as_i
     game.sim[leaver].respawn(id, [500.0, STANDING]).unwrap();
     game.sim[leaver].leave();
     let took = game.until("the goodbye", |game| game.sim[leaver].status() == Status::Closed);
-    assert!(took < 1000, "{took} ms");
     game.sim[host].unpause().unwrap();
     game.wait(2000);
     for seat in [host, other] {
@@ -112,6 +119,7 @@ fn a_peer_that_leaves_in_a_pause_is_out_at_once_and_its_objects_are_adopted_as_i
         assert_eq!(body.owner(), game.peer(host));
         assert_eq!((body.position(), body.team()), ([500.0, STANDING], Some(Team::new(2))));
     }
+    took
 }
 
 #[test]

@@ -11,3 +11,4 @@ mod profiles;
 mod restarts;
 mod returning;
 mod rooms;
+mod succession;

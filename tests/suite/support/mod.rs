@@ -1,5 +1,6 @@
 //! A small game, and a match of it that tests can script.
 
+mod chatter;
 mod fighter;
 mod game;
 mod ground;
@@ -9,6 +10,7 @@ mod skirmish;
 
 use std::time::Duration;
 
+pub use chatter::Chatter;
 pub use fighter::{Fighter, SIZE, STANDING};
 pub use game::*;
 pub use ground::{Condition, Ground, PLATFORM_SPEED, Platform};

@@ -166,6 +166,17 @@ impl Match {
         self.sim[seat].peers().map(PeerId::number).collect()
     }
 
+    /// Whether all machines play in one match, with one match state.
+    pub fn is_one(&self) -> bool {
+        let first = self.seats[0];
+        self.seats.iter().all(|&seat| {
+            self.sim[seat].status() == Status::Joined
+                && self.roster(seat).len() == self.seats.len()
+                && self.roster(seat) == self.roster(first)
+                && self.sim[seat].match_state() == self.sim[first].match_state()
+        })
+    }
+
     pub fn spawn(&mut self, seat: Seat, x: f32) -> ObjectId {
         self.spawn_as(seat, [x, STANDING], SIZE, |body| body)
     }

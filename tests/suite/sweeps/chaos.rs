@@ -1,6 +1,7 @@
 //! Joins, returns, bans, pauses, crashes, sleeps, slow lines, routers and outages, at 20% loss.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jostle::sim::Seat;
 use jostle::{Body, Departure, Event, Orphan, Prize, Refusal, Shot};
@@ -220,7 +221,8 @@ fn chaos(seed: u64, tally: &mut Tally) {
 fn run(seeds: u64) {
     let mut tally = Tally::default();
     let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
-    (first..first + seeds).for_each(|seed| chaos(seed, &mut tally));
+    let fails = |&seed: &u64| catch_unwind(AssertUnwindSafe(|| chaos(seed, &mut tally))).is_err();
+    assert_eq!(Vec::from_iter((first..first + seeds).filter(fails)), [0; 0], "these seeds fail");
     println!("{seeds} seeds, as the survivors counted: {tally:?}");
     let counts = [tally.arbiter_changes, tally.grants, tally.handovers, tally.messages];
     assert!(counts.iter().all(|&count| count as u64 > seeds));
@@ -244,6 +246,6 @@ fn the_seeds_that_have_found_faults_pass() {
 
 #[test]
 #[ignore = "long"]
-fn a_thousand_seeds_of_chaos() {
-    run(1000);
+fn five_thousand_seeds_of_chaos() {
+    run(5000);
 }

@@ -10,6 +10,7 @@ mod everything;
 mod fates;
 mod meddler;
 mod outages;
+mod partitions;
 mod promises;
 mod stacks;
 mod verdicts;
