@@ -87,7 +87,7 @@ impl Arbiter {
         moment: Moment,
     ) -> Result<(), Departure> {
         // One that has been passed over asks its successor for what its game had ordered.
-        let may_give_orders = from == replica.me || replica.ledger.was_passed_over(from);
+        let may_give_orders = from == replica.me || replica.was_passed_over(from);
         let pauses = replica.proposals.pauses().unwrap_or(replica.ledger.pauses);
         let decree = match request {
             Request::Change(Change::Paused(paused)) => {

@@ -51,7 +51,7 @@ pub(crate) struct Member {
     pub(super) rank: Rank,
     /// Whether it has been passed over as the arbiter. What it did before it heard of that may
     /// arrive at any time after.
-    was_passed_over: bool,
+    pub(super) was_passed_over: bool,
 }
 
 impl Member {
@@ -227,10 +227,6 @@ impl Ledger {
         member.rank = rank;
         member.was_passed_over = true;
         Some(rank)
-    }
-
-    pub(crate) fn was_passed_over(&self, peer: PeerId) -> bool {
-        self.members.get(&peer).is_some_and(|member| member.was_passed_over)
     }
 
     pub(super) fn players(&self) -> impl Iterator<Item = &Member> {

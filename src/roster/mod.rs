@@ -36,6 +36,7 @@ use std::time::Duration;
 use crate::clock::{Clock, Pauses, Timekeeper};
 use crate::codec::{Bytes, Malformed};
 use crate::config::Config;
+use crate::link::query::Occupancy;
 use crate::mesh::Mesh;
 use crate::object::Objects;
 use crate::transport::address::Address;
@@ -163,6 +164,23 @@ impl Roster {
         self.replica.departures.survivors()
     }
 
+    pub(crate) fn was_passed_over(&self, peer: PeerId) -> bool {
+        self.replica.was_passed_over(peer)
+    }
+
+    /// How many members are ahead of this peer in the line of succession.
+    pub(crate) fn place_in_line(&self) -> usize {
+        self.replica.departures.elders_of(self.me()).count()
+    }
+
+    pub(crate) fn occupancy(&self) -> Occupancy {
+        let ledger = self.ledger();
+        let players = ledger.players().count();
+        let free =
+            ledger.max_peers.saturating_sub(players + ledger.seats.held(self.moment.tick).count());
+        Occupancy { players: players as u8, free_seats: if ledger.open { free as u8 } else { 0 } }
+    }
+
     /// The member whose decrees count, which is the arbiter unless that is being replaced.
     pub(crate) fn coordinator(&self) -> PeerId {
         self.replica.departures.coordinator()
@@ -171,7 +189,7 @@ impl Roster {
     /// This peer's own decrees are applied one by one, so that a welcome shows no later one.
     pub(crate) fn next_output(&mut self) -> Option<RosterOutput> {
         while self.replica.outputs.is_empty() {
-            let (epoch, decree) = self.replica.proposals.next_confirmed()?;
+            let (epoch, decree) = self.replica.next_own_decree()?;
             // It fails only once every peer id has been used, and then nobody is admitted.
             let _ = self.apply_decree(epoch, decree);
         }

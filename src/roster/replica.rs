@@ -107,10 +107,21 @@ impl Replica {
     pub(super) fn decree(&mut self, decree: Decree) -> Epoch {
         let epoch = self.proposals.add(self.ledger.epoch, decree.clone());
         self.send_to_all(&Urgent::Decree(self.departures.leading_rank(), epoch, decree));
-        if self.ledger.members.len() < FEWEST_FOR_TAKEOVER {
-            self.proposals.confirm(epoch);
-        }
         epoch
+    }
+
+    /// This peer's oldest decree that it has not applied, if that can no longer become void.
+    pub(super) fn next_own_decree(&mut self) -> Option<(Epoch, Decree)> {
+        if self.ledger.members.len() < FEWEST_FOR_TAKEOVER {
+            self.proposals.confirm(self.ledger.epoch.next());
+        }
+        self.proposals.next_confirmed()
+    }
+
+    /// Whether a member has been passed over as the arbiter, or is about to be.
+    pub(super) fn was_passed_over(&self, peer: PeerId) -> bool {
+        let floor = self.departures.floor();
+        self.ledger.members.get(&peer).is_some_and(|it| it.was_passed_over || it.rank < floor)
     }
 
     /// Whether a prize has a winner, or is about to.

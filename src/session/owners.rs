@@ -1,16 +1,10 @@
 //! Carries out the changes of owner that the roster has decided.
 
-use super::parts::Parts;
+use super::parts::{EarlyTransfer, Parts};
 use crate::combat::report::Denial;
 use crate::game::Game;
 use crate::object::lifecycle::ObjectRecord;
 use crate::values::{ObjectId, PeerId};
-
-/// A handover that this peer has carried out as the arbiter, and that no member has confirmed yet.
-pub(super) struct EarlyTransfer {
-    from: PeerId,
-    object: ObjectRecord,
-}
 
 impl<G: Game> Parts<G> {
     /// Says whether the handover has taken effect.

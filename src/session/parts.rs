@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::event::Event;
-use super::owners::EarlyTransfer;
 use super::queue::EventQueue;
 use super::reporter::Reporter;
 use crate::clock::Clock;
@@ -14,6 +13,7 @@ use crate::contact::Contacts;
 use crate::game::{Game, Start};
 use crate::mesh::Mesh;
 use crate::object::Objects;
+use crate::object::lifecycle::ObjectRecord;
 use crate::replication::facts::Facts;
 use crate::replication::holdback::{Holdback, has_heard_of};
 use crate::replication::journal::JournalEvent;
@@ -25,6 +25,12 @@ use crate::replication::survey::Survey;
 use crate::roster::Roster;
 use crate::roster::ledger::{Ledger, Member};
 use crate::values::{Departure, Error, Limit, ObjectId, PeerId, Random};
+
+/// A handover that this peer has carried out as the arbiter, and that no member has confirmed yet.
+pub(super) struct EarlyTransfer {
+    pub(super) from: PeerId,
+    pub(super) object: ObjectRecord,
+}
 
 pub(super) struct Parts<G: Game> {
     pub(super) config: Arc<Config>,

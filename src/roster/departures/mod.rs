@@ -311,8 +311,11 @@ impl Departures {
     /// Rule 2, where both ends seem well. Of two with as many broken links, the newer member goes.
     fn break_tie(&mut self, evidence: Evidence<'_>, now: Duration, decisions: &mut Vec<Decision>) {
         let is_overdue = |(link, report): (&BrokenLink, &Report)| {
-            now > report.received.saturating_add(self.patience)
-                && !(evidence.is_stalled)(link.reporter)
+            // Once both ends have spoken, only the reports of other members can still be on their way.
+            let is_mutual =
+                self.reports.contains_key(&BrokenLink { reporter: link.lost, lost: link.reporter });
+            let patience = if is_mutual { self.patience / 4 } else { self.patience };
+            now > report.received.saturating_add(patience) && !(evidence.is_stalled)(link.reporter)
         };
         let overdue = self.reports.iter().filter(|&report| is_overdue(report));
         let ends: BTreeSet<_> = overdue.flat_map(|(link, _)| [link.reporter, link.lost]).collect();
@@ -430,7 +433,7 @@ impl Departures {
     }
 
     /// The survivors that are ahead of a member in the line.
-    fn elders_of(&self, member: PeerId) -> impl Iterator<Item = PeerId> {
+    pub(super) fn elders_of(&self, member: PeerId) -> impl Iterator<Item = PeerId> {
         self.survivors().filter(move |&peer| self.place(peer) < self.place(member))
     }
 

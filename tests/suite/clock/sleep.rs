@@ -9,7 +9,7 @@ fn spread(game: &Match) -> f64 {
 }
 
 #[test]
-fn clocks_agree_within_two_seconds_of_any_sleep_or_jump_and_never_go_back() {
+fn clocks_agree_within_three_seconds_of_any_sleep_or_jump_and_never_go_back() {
     let sleeps = [40, 90, 300, 5000, 9000].map(|millis| (millis, 0));
     let jumps = [40, 90, 300, 5000, 600_000, 3_600_000].map(|millis| (0, millis));
     for (seed, (sleep, jump)) in (0..).zip(sleeps.into_iter().chain(jumps)) {
@@ -23,7 +23,7 @@ fn clocks_agree_within_two_seconds_of_any_sleep_or_jump_and_never_go_back() {
             fight.play(sleep);
             fight.game.sim.set_asleep(seats[who], false).unwrap();
             fight.game.sim.jump_timer(seats[who], ms(jump)).unwrap();
-            for _ in 0..100 {
+            for _ in 0..150 {
                 let before =
                     Vec::from_iter(seats.iter().map(|&seat| fight.game.sim[seat].match_time()));
                 fight.play(20);

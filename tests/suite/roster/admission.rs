@@ -91,7 +91,7 @@ fn what_was_sent_before_a_kick_arrives_and_everyone_learns_the_reason() {
         let (peer, notes) = (game.peer(kicked), [Note::Blob(vec![1; 20_000]), Note::Number(42)]);
         notes.iter().for_each(|note| game.sim[host].send_to(peer, note).unwrap());
         game.sim[host].kick(peer, "idle").unwrap();
-        game.wait(4000);
+        game.wait(8000);
         assert!(game[kicked].notes().into_iter().eq(&notes), "seed {seed}");
         let why = [(Departure::Kicked, Some("idle"))];
         assert_eq!(

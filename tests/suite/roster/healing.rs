@@ -70,7 +70,7 @@ fn outages(runs: u64, longest: usize) {
     println!(
         "one match after {median} ms at the median, {worst} at worst, over 3 s in {late} runs"
     );
-    assert!(late as u64 <= runs / 200 && worst <= 4000);
+    assert_eq!(late, 0);
 }
 
 #[test]

@@ -210,6 +210,20 @@ fn a_joiner_that_waits_at_an_arbiter_as_that_is_passed_over_gets_in() {
 }
 
 #[test]
+fn a_prize_that_is_granted_as_the_third_member_leaves_reaches_the_arbiter_too() {
+    for early in (0..300).step_by(8) {
+        let mut game = Match::new(1, 3, clean(60));
+        let [host, second, leaver] = game.first();
+        game.sim[leaver].leave();
+        game.wait(early);
+        game.sim[second].claim(Prize::new(0, 0)).unwrap();
+        game.sim[host].claim(Prize::new(1, 0)).unwrap();
+        game.wait(2000);
+        assert_eq!([host, second].map(|seat| game.sim[seat].match_state().prizes.len()), [2, 2]);
+    }
+}
+
+#[test]
 fn the_arbiter_stays_through_a_short_stall_a_broken_link_and_in_a_match_of_two() {
     for (peers, length, is_one_link) in [(3, 1500, false), (3, 8000, true), (2, 8000, false)] {
         let mut game = Match::new(1, peers, rough(150));
