@@ -23,8 +23,8 @@
 //! let config = Config::new("brawl", env!("CARGO_PKG_VERSION")).weapon(GUN, gun);
 //! let level = [Rect::from_corners([0.0, 400.0], [640.0, 480.0])];
 //!
-//! # let (pasted_invite, stick, trigger) = ("", || 1.0, || false);
-//! let mut net = Session::<Brawl>::join(Udp::bind("0.0.0.0:0")?, pasted_invite, config)?;
+//! # let (room_code, stick, trigger) = ("", || 1.0, || false);
+//! let mut net = Session::<Brawl>::join(Udp::bind("0.0.0.0:0")?, room_code, config)?;
 //! let (started, mut me, mut at, mut health) = (Instant::now(), None, [100.0, 376.0], 100);
 //! while net.status() != Status::Closed {
 //!     net.frame(started.elapsed(), &level, |net, event| {
@@ -57,7 +57,8 @@
 //! | Choose rules, weapons, units and timeouts | [`Config`], [`Rule`], [`Weapon`] |
 //! | Learn what has happened | [`Event`] |
 //! | Keep a score that all peers agree on | [`Game::apply`], [`Session::announce`] |
-//! | Play over the internet | [`Session::invite`], [`Session::invite_at`], and `Iroh` with the feature `iroh` |
+//! | Let friends in | [`Session::room_code`], [`MatchList`], [`Session::invite`] |
+//! | Play over the internet | `Iroh`, with the feature `iroh` |
 //! | Play in a browser | `WebRtc`, with the feature `webrtc` |
 //! | Use another network, or a worse one | [`Transport`], [`FakeLag`], [`Line`] |
 //! | Test a game in virtual time | [`sim`] |
@@ -100,11 +101,14 @@ pub use contact::pair::Suspension;
 pub use contact::report::{Allowed, Contact};
 pub use game::fact::{Fact, Start};
 pub use game::{Data, Game};
+pub use identity::code::RoomCode;
 pub use identity::player::{JoinRequest, PlayerId, PlayerKey};
 pub use identity::room::RoomKey;
+pub use identity::stretch::RoomName;
 pub use level::tiles::{Tile, TileMap};
 pub use level::{Level, Surface};
 pub use link::greeting::WIRE_VERSION;
+pub use mesh::match_list::{ListedMatch, MatchList};
 pub use mesh::stats::{PeerStats, Stats};
 pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;

@@ -3,6 +3,8 @@
 //!
 //!     cargo run --example duel -- host 127.0.0.1:7777
 //!     cargo run --example duel -- join 127.0.0.1:7777
+//!
+//! On a LAN, host on `0.0.0.0:0`, and join with the room code that the host prints.
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
@@ -29,10 +31,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         (Some("host"), Some(at)) => (Session::<Duel>::host(Udp::bind(at)?, config)?, 160.0, 1.0),
         (Some("join"), Some(at)) => {
             let udp = Udp::bind(if at.starts_with("127.") { "127.0.0.1:0" } else { "0.0.0.0:0" })?;
-            let host = udp.resolve(at)?;
-            (Session::join(udp, host, config)?, 480.0, -1.0)
+            (Session::join(udp, at, config)?, 480.0, -1.0)
         }
-        _ => return Err("usage: duel host|join ADDRESS:PORT".into()),
+        _ => return Err("usage: duel host ADDRESS:PORT | join CODE".into()),
     };
     let (typed, keys) = mpsc::channel();
     thread::spawn(move || {
@@ -45,6 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         net.frame(started.elapsed(), &(), |net, event| {
             match (event, me) {
                 (Event::Joined { .. }, _) => {
+                    println!("The room code is {}.", net.room_code()?);
                     me = Some(net.spawn(Body::new([x, 0.0], [10.0; 2]), &health)?)
                 }
                 (Event::Tick, Some(me)) => {

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use jostle::{Config, Error, Event, Invite, Session, WebRtc, WebRtcOptions};
+use jostle::{Config, Error, Event, Session, WebRtc, WebRtcOptions};
 
 struct Brawl;
 
@@ -24,12 +24,11 @@ fn across_the_internet(user: &str, password: &str) -> WebRtcOptions {
 /// `server` is a URL such as `ws://127.0.0.1:3536`.
 pub fn play(server: &str) -> Result<(), Box<dyn std::error::Error>> {
     let config = Config::new("brawl", "1");
-    let (mut host, text) = host(server, config.clone())?;
+    let (mut host, typed) = host(server, config.clone())?;
 
-    let invite: Invite = text.parse()?;
-    let rtc = WebRtc::join(invite.address(), WebRtcOptions::new())?;
+    let rtc = WebRtc::join(server, WebRtcOptions::new())?;
     let monitor = rtc.monitor();
-    let mut net = Session::<Brawl>::join(rtc, invite, config)?;
+    let mut net = Session::<Brawl>::join(rtc, typed, config)?;
 
     let started = Instant::now();
     loop {
@@ -51,6 +50,6 @@ pub fn play(server: &str) -> Result<(), Box<dyn std::error::Error>> {
 fn host(server: &str, config: Config) -> Result<(Session<Brawl>, String), Error> {
     let rtc = WebRtc::host(server, WebRtcOptions::new())?;
     let net = Session::<Brawl>::host(rtc, config)?;
-    let invite = net.invite()?;
-    Ok((net, invite.to_string()))
+    let code = net.room_code()?;
+    Ok((net, code.to_string()))
 }

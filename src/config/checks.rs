@@ -42,6 +42,7 @@ impl Config {
         require(self.packet_budget > 0, "packet_budget must be above zero")?;
         require(self.cull_distance.is_none_or(|d| d > 0.0), "cull_distance must be above zero")?;
         Limit::JoinData.check(self.admission.join_data.len())?;
+        Limit::MatchName.check(self.admission.match_name.len())?;
         require(
             within(self.admission.seat_hold, 0, 3_600_000),
             "seat_hold must be at most an hour",

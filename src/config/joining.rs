@@ -3,15 +3,31 @@
 use std::time::Duration;
 
 use super::Config;
-use crate::identity::{Access, Identity, PlayerKey, Profile, Room, RoomKey};
+use super::admission::Admission;
+use crate::identity::{Access, CodeSecret, Identity, PlayerKey, Profile, Room, RoomCode, RoomKey};
 use crate::values::{Error, Random, require};
 
 /// # Joining and coming back
 impl Config {
-    /// Whether anyone who has a member's address may join, with no invite. The host's value counts,
-    /// and a host cannot also have a [`key`](Self::key). Default off. Links are encrypted either way.
+    /// Whether anyone who has a member's address may join, with no code or invite, and the match is in
+    /// the LAN's [`MatchList`](crate::MatchList). The host's value counts, and a host
+    /// cannot also have a [`key`](Self::key). Default off. Links are encrypted either way.
     pub fn public(mut self, on: bool) -> Self {
         self.admission.public = on;
+        self
+    }
+
+    /// What a [`MatchList`](crate::MatchList) calls this host's public match, in up to 64 bytes.
+    /// Default empty.
+    pub fn match_name(mut self, name: impl Into<String>) -> Self {
+        self.admission.match_name = name.into();
+        self
+    }
+
+    /// The code that a host opens its match under, such as that of a match that has just ended, so that
+    /// the friends' link works again. By default each host makes a new one. A joiner ignores it.
+    pub fn room_code(mut self, code: impl Into<Option<RoomCode>>) -> Self {
+        self.admission.room_code = code.into();
         self
     }
 
@@ -71,14 +87,17 @@ impl Config {
 
     /// The room that a host opens.
     pub(crate) fn room(&self, random: &mut Random) -> Result<Room, Error> {
-        if let Some(key) = &self.key {
-            require(
-                !self.admission.public,
-                "a public match cannot have a key; drop one of the two",
-            )?;
-            return Ok(Room { key: key.clone(), access: Access::KeyOnly });
-        }
-        let access = if self.admission.public { Access::Public } else { Access::KeyOrLoopback };
-        Ok(Room { key: RoomKey::from_bytes(random.bytes()), access })
+        let Admission { public, match_name, room_code, .. } = &self.admission;
+        let has_both = *public && self.key.is_some();
+        require(!has_both, "a public match cannot have a key; drop one of the two")?;
+        let access = match self.key {
+            Some(_) => Access::KeyOnly,
+            None if *public => Access::Public,
+            None => Access::KeyOrLoopback,
+        };
+        let key = self.key.clone().unwrap_or_else(|| RoomKey::from_bytes(random.bytes()));
+        let code = room_code.clone().unwrap_or_else(|| RoomCode::drawn(&mut random.fork()));
+        let code = Some(CodeSecret::new(&code, &self.game));
+        Ok(Room { key, access, code, title: match_name.clone() })
     }
 }

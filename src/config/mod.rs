@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::clock::TickRate;
-use crate::identity::{PlayerKey, RoomKey};
+use crate::identity::{PlayerKey, RoomCode, RoomKey};
 use crate::values::{Limit, Part, PoseId, Rect, Span, Step, WeaponId, Wrap};
 use crate::weapon::Weapon;
 use admission::Admission;
@@ -296,6 +296,8 @@ impl Config {
         muzzle_reach get_muzzle_reach: f32 = config.muzzle();
         key get_key: Option<&RoomKey> = config.key.as_ref();
         public get_public: bool = config.admission.public;
+        match_name get_match_name: &str = &config.admission.match_name;
+        room_code get_room_code: Option<&RoomCode> = config.admission.room_code.as_ref();
         max_peers get_max_peers: usize = config.max_peers;
         min_peers get_min_peers: usize = config.min_ready;
         countdown get_countdown: Duration = config.countdown;

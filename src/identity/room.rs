@@ -6,6 +6,7 @@ use std::str::FromStr;
 use data_encoding::HEXLOWER_PERMISSIVE;
 use serde::{Deserialize, Serialize};
 
+use super::stretch::CodeSecret;
 use crate::values::{Error, system_bytes};
 
 /// The 32-byte secret of a match, which keeps strangers out. A host makes its own unless
@@ -28,10 +29,29 @@ pub(crate) enum Access {
 
 /// What a member needs to link up with the others and to answer callers. The welcome carries it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "([u8; 32], Access)", into = "([u8; 32], Access)")]
 pub(crate) struct Room {
+    #[serde(with = "key_bytes")]
     pub(crate) key: RoomKey,
     pub(crate) access: Access,
+    /// A joiner has none until its welcome.
+    pub(crate) code: Option<CodeSecret>,
+    /// What a list of public matches shows.
+    pub(crate) title: String,
+}
+
+/// A key has no `Serialize` of its own, so that a game cannot send it by mistake.
+mod key_bytes {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::RoomKey;
+
+    pub(super) fn serialize<S: Serializer>(key: &RoomKey, out: S) -> Result<S::Ok, S::Error> {
+        key.0.serialize(out)
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<RoomKey, D::Error> {
+        Deserialize::deserialize(input).map(RoomKey)
+    }
 }
 
 impl Room {
@@ -42,23 +62,17 @@ impl Room {
 
     /// What a joiner has until its welcome: the key that it calls with, if any.
     pub(crate) fn calling_with(key: Option<RoomKey>) -> Self {
-        Self { key: key.unwrap_or(RoomKey::WELL_KNOWN), access: Access::KeyOnly }
-    }
-}
-
-impl From<([u8; 32], Access)> for Room {
-    fn from((key, access): ([u8; 32], Access)) -> Self {
-        Self { key: RoomKey(key), access }
-    }
-}
-
-impl From<Room> for ([u8; 32], Access) {
-    fn from(room: Room) -> Self {
-        (room.key.0, room.access)
+        let key = key.unwrap_or(RoomKey::WELL_KNOWN);
+        Self { key, access: Access::KeyOnly, code: None, title: String::new() }
     }
 }
 
 impl RoomKey {
+    /// What a joiner that has the room code calls with.
+    pub(crate) fn of_code(code: &CodeSecret) -> Self {
+        Self(code.key())
+    }
+
     /// What a joiner with no key calls with, so that there is one kind of handshake. The link is
     /// still encrypted, under the ephemeral keys of its two ends.
     pub(crate) const WELL_KNOWN: Self = Self(*b"jostle: the key that all may use");

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::digest::ConfigDigest;
+use super::query::{Advert, CodeTag, NameTag};
 use super::seeking::{Proof, Standing};
 use crate::codec::{Malformed, encode, take};
 use crate::identity::PlayerId;
@@ -16,6 +17,7 @@ pub(super) const MAGIC: [u8; 6] = *b"jostle";
 const KNOCK_SIZE: usize = 32;
 const HELLO_SIZE: usize = 288;
 const SEEK_SIZE: usize = 88;
+const SURVEY_SIZE: usize = 96;
 
 /// Tells a receiver which of its links a datagram is for, whatever address it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,8 +27,8 @@ pub(crate) struct LinkId(pub(crate) [u8; 2]);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cookie(pub(super) [u8; 16]);
 
-/// `dial` names one attempt to connect. The first four variants are the same in every wire
-/// version, so that any two releases can tell each other that they differ.
+/// `dial` names one attempt to connect. The first four variants, and those from `Query` on, stay
+/// as they are in every wire version, so that any two releases can tell each other that they differ.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Greeting<'a> {
     Knock {
@@ -75,12 +77,38 @@ pub(crate) enum Greeting<'a> {
         standing: Standing,
         proof: Proof,
     },
+    /// The sender has a room code, and would like to hear from the members of that match.
+    Query {
+        dial: Token,
+        code: CodeTag,
+    },
+    /// The sender is one of them.
+    Here {
+        dial: Token,
+        code: CodeTag,
+    },
+    /// The sender would like to hear of this game's public matches.
+    Survey {
+        dial: Token,
+        game: NameTag,
+    },
+    Listed {
+        dial: Token,
+        advert: Advert,
+    },
 }
 
 impl<'a> Greeting<'a> {
     pub(crate) fn parse(datagram: &'a [u8]) -> Result<Self, Malformed> {
-        let greeting: Self = take(&mut &*datagram)?;
-        let foreign = matches!(greeting, Self::Knock { magic, .. } if magic != MAGIC);
+        let mut rest = datagram;
+        let greeting: Self = take(&mut rest)?;
+        // A query for another match is not counted as junk, so junk must not pass for one.
+        let foreign = match greeting {
+            Self::Knock { magic, .. } => magic != MAGIC,
+            Self::Query { .. } => !rest.is_empty(),
+            Self::Survey { .. } => rest.iter().any(|&byte| byte != 0),
+            _ => false,
+        };
         if foreign || datagram.len() < greeting.least_size() {
             return Err(Malformed);
         }
@@ -103,7 +131,11 @@ impl<'a> Greeting<'a> {
         | Self::Redirect { dial, .. }
         | Self::Wait { dial }
         | Self::Seek { dial, .. }
-        | Self::Found { dial, .. }) = self;
+        | Self::Found { dial, .. }
+        | Self::Query { dial, .. }
+        | Self::Here { dial, .. }
+        | Self::Survey { dial, .. }
+        | Self::Listed { dial, .. }) = self;
         *dial
     }
 
@@ -112,6 +144,7 @@ impl<'a> Greeting<'a> {
             Self::Knock { .. } => KNOCK_SIZE,
             Self::Hello { .. } => HELLO_SIZE,
             Self::Seek { .. } => SEEK_SIZE,
+            Self::Survey { .. } => SURVEY_SIZE,
             _ => 0,
         }
     }

@@ -80,15 +80,16 @@ impl Listener {
             return Err(Refusal::WireVersion { host: WIRE_VERSION, joiner: version }.into());
         }
         let (offer, tag) = offer.split_last_chunk::<TAG>().ok_or(Refusal::WrongKey)?;
-        let key = [&self.room.key, &RoomKey::WELL_KNOWN]
+        let key = [self.room.key.clone(), RoomKey::WELL_KNOWN]
             .into_iter()
+            .chain(self.room.code.iter().map(RoomKey::of_code))
             .find(|key| hello_tag(key, dial, cookie, offer).verify_truncated_left(tag).is_ok())
             .ok_or(Refusal::WrongKey)?;
         let mut exchange =
-            KeyExchange::new(HandshakeRole::Listener, key).ok_or(Refusal::WrongKey)?;
+            KeyExchange::new(HandshakeRole::Listener, &key).ok_or(Refusal::WrongKey)?;
         let offer = exchange.read(offer).ok_or(Refusal::WrongKey)?;
         let offer: Offer = decode(&offer).map_err(|_| Refusal::Malformed)?;
-        if *key == RoomKey::WELL_KNOWN && !self.admits_without_key(offer.purpose, origin) {
+        if key == RoomKey::WELL_KNOWN && !self.admits_without_key(offer.purpose, origin) {
             return Err(Refusal::Private.into());
         }
         self.compare(&offer.config_digest)?;

@@ -12,6 +12,7 @@ mod hash;
 pub(crate) mod listener;
 pub(crate) mod loss;
 pub(crate) mod order;
+pub(crate) mod query;
 mod replay;
 mod rtt;
 mod seal;

@@ -2,7 +2,7 @@
 //!
 //! A joiner calls any member, its *entry*, which names the arbiter's address. If nothing answers
 //! there, it calls the entry again and asks to be forwarded. If the arbiter goes before the welcome
-//! has come, it starts again at the entry.
+//! has come, it starts again at the entry. A joiner that has a room code first searches for an entry.
 
 use std::time::Duration;
 
@@ -12,8 +12,10 @@ use super::credentials::Credentials;
 use super::links::Links;
 use super::notice::Notice;
 use super::routing::{Route, Source};
+use super::search::Search;
 use crate::link::dialer::DialOutcome;
 use crate::link::greeting::{Answer, Greeting, Purpose};
+use crate::link::query::CodeTag;
 use crate::transport::address::Address;
 use crate::values::{DropCause, Refusal, Token};
 
@@ -27,6 +29,8 @@ const HANDSHAKE_TIME: Duration = Duration::from_secs(3);
 pub(super) struct Caller {
     /// The member that this peer called, if that sent it on to the arbiter.
     entry: Option<Address>,
+    /// Until a joiner that has a room code is in the match.
+    pub(super) search: Option<Search>,
 }
 
 impl Caller {
@@ -45,8 +49,30 @@ impl Caller {
         links.connections.push(host);
     }
 
-    /// Starts again at the entry, unless that was the arbiter itself. Says whether it did.
+    /// Calls the member that has answered the search, if one is wanted.
+    pub(super) fn hear_member(
+        &mut self,
+        links: &mut Links,
+        credentials: &mut Credentials,
+        source: &Source,
+        dial: Token,
+        code: CodeTag,
+    ) -> Result<(), DropCause> {
+        let from = source.direct().ok_or(DropCause::UnwantedGreeting)?;
+        if self.search.as_ref().is_some_and(|search| search.accepts(links, dial, code)) {
+            credentials.renew_token();
+            self.call(links, credentials, from.clone());
+        }
+        Ok(())
+    }
+
+    /// Starts again with the search or at the entry, unless the arbiter was the only member that this
+    /// peer knew of. Says whether it did.
     pub(super) fn call_again(&mut self, links: &mut Links, credentials: &mut Credentials) -> bool {
+        if self.search.is_some() {
+            links.connections.clear();
+            return true;
+        }
         let Some(entry) = self.entry.take() else { return false };
         credentials.renew_token();
         self.call(links, credentials, entry);
@@ -64,11 +90,14 @@ impl Caller {
 
     /// Acts on a join that gets no answer, before it times out.
     pub(super) fn watch(
-        &self,
+        &mut self,
         links: &mut Links,
         credentials: &mut Credentials,
         timeout: Duration,
     ) {
+        if let Some(search) = &mut self.search {
+            search.advance(links, timeout);
+        }
         let Some(host) = links.connections.first() else { return };
         let (Relation::Host, LinkState::Dialing(dialer)) = (host.relation, &host.state) else {
             return;
@@ -78,7 +107,9 @@ impl Caller {
             if !dialer.was_answered()
                 && let Some(error) = links.socket.lasting_send_error()
             {
-                links.notices.push_back(Notice::CannotSend(error.to_string()));
+                links
+                    .notices
+                    .push_back(Notice::TransportFailed(Refusal::CannotSend, error.to_string()));
             }
             return;
         };

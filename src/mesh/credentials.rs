@@ -37,6 +37,10 @@ impl Credentials {
         self.token = Token(self.random.bytes());
     }
 
+    pub(super) fn new_dial(&mut self) -> Token {
+        Token(self.random.bytes())
+    }
+
     /// A fresh key, against whose public half a joiner proves its own.
     pub(super) fn new_challenge(&mut self) -> PlayerKey {
         PlayerKey::from_bytes(self.random.bytes())
@@ -56,7 +60,7 @@ impl Credentials {
         let link = self.unused_link_id(connections);
         let config_digest = self.listener.config_digest.clone();
         let offer = Offer { config_digest, token: self.token, link, purpose };
-        match Dialer::new(Token(self.random.bytes()), &offer, &self.listener.room.key) {
+        match Dialer::new(self.new_dial(), &offer, &self.listener.room.key) {
             Some(dialer) => LinkState::Dialing(Box::new(dialer)),
             None => LinkState::Awaited,
         }

@@ -93,16 +93,31 @@ impl Mesh {
 
     fn greet(&mut self, source: &Source, datagram: &[u8]) -> Result<(), DropCause> {
         let greeting = Greeting::parse(datagram).map_err(|Malformed| DropCause::Junk)?;
+        let room = &self.credentials.listener.room;
         match greeting {
+            Greeting::Query { dial, code } => {
+                self.directory.hear_query(&mut self.links, room, source, dial, code)
+            }
+            Greeting::Survey { dial, game } => {
+                self.directory.hear_survey(&mut self.links, room, source, dial, game)
+            }
+            Greeting::Here { dial, code } => {
+                self.caller.hear_member(&mut self.links, &mut self.credentials, source, dial, code)
+            }
             Greeting::Knock { .. } | Greeting::Hello { .. } => {
                 self.reception.greet(&mut self.links, &mut self.credentials, source, &greeting)
             }
             Greeting::Seek { dial, proof } => {
                 self.seeker.hear_seek(&mut self.links, &self.credentials, source, dial, proof)
             }
-            Greeting::Found { dial, standing, proof } => {
-                self.seeker.hear_answer(&mut self.links, &self.credentials, dial, standing, proof)
-            }
+            Greeting::Found { dial, standing, proof } => self.seeker.hear_answer(
+                &mut self.links,
+                &self.credentials,
+                source,
+                dial,
+                standing,
+                proof,
+            ),
             reply => self.caller.hear(&mut self.links, &self.credentials, source, reply),
         }
     }

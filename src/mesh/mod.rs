@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`Links`] | Holds the socket and the connections, on which the others work |
 //! | [`Caller`] | Dials, and finds a joiner's way to the arbiter |
+//! | [`Directory`] | Answers those who search for the room code, or for public matches |
 //! | [`Reception`] | Answers callers: accepts, redirects, forwards or refuses them |
 //! | [`Watchdog`] | Judges silences: stalls, timeouts, and who is to blame |
 //! | [`Seeker`] | Looks for members that have timed out, and for a match to go back to |
@@ -16,9 +17,11 @@ mod caller;
 mod connection;
 mod connections;
 mod credentials;
+mod directory;
 mod forwarding;
 pub(crate) mod inbound;
 mod links;
+pub(crate) mod match_list;
 pub(crate) mod notice;
 mod outbound;
 pub(crate) mod packer;
@@ -26,6 +29,7 @@ mod proxy;
 mod reception;
 mod routing;
 mod scheduler;
+mod search;
 pub(crate) mod section;
 mod seeker;
 mod socket;
@@ -40,11 +44,12 @@ use std::time::Duration;
 use crate::clock::SendTimes;
 use crate::codec::Malformed;
 use crate::config::Config;
-use crate::identity::{Identity, Room};
+use crate::identity::{CodeSecret, Identity, Room};
 use crate::link::chunk::Stream;
 use crate::link::digest::ConfigDigest;
 use crate::link::greeting::Purpose;
 use crate::link::order::Reorderer;
+use crate::link::query::Occupancy;
 use crate::link::send_stream::SendStream;
 use crate::transport::Transport;
 use crate::transport::address::Address;
@@ -53,24 +58,27 @@ use application::Screening;
 use caller::Caller;
 use connection::{Connection, Relation};
 use credentials::Credentials;
+use directory::Directory;
 use forwarding::Unwrapped;
 use links::{Links, Membership};
 use notice::{Applicant, Notice};
 use outbound::Sender;
 use packer::StatePayload;
 use reception::Reception;
+use search::Search;
 use section::Farewell;
 use seeker::Seeker;
 use stats::{PeerStats, Stats};
 use watchdog::Watchdog;
 
-/// Unacknowledged bytes of the game's messages beyond which they are bulk: two datagrams' worth.
+/// Unacknowledged bytes of messages or of a welcome beyond which they are bulk: two datagrams' worth.
 const LIVE_MESSAGES: usize = 2000;
 
 pub(crate) struct Mesh {
     links: Links,
     credentials: Credentials,
     caller: Caller,
+    directory: Directory,
     reception: Reception,
     watchdog: Watchdog,
     seeker: Seeker,
@@ -94,6 +102,7 @@ impl Mesh {
             links: Links::new(transport),
             credentials: Credentials::new(&config, config_digest, room, identity, random),
             caller: Caller::default(),
+            directory: Directory::new(&config),
             reception: Reception::default(),
             watchdog: Watchdog::new(&config),
             seeker: Seeker::default(),
@@ -127,6 +136,24 @@ impl Mesh {
     /// Starts to join the match that has a member at `entry`.
     pub(crate) fn call(&mut self, entry: Address) {
         self.caller.call(&mut self.links, &mut self.credentials, entry);
+    }
+
+    /// Starts to join the match that has this room code.
+    pub(crate) fn search(&mut self, code: CodeSecret) {
+        self.caller.search = Some(Search::new(code, self.credentials.new_dial()));
+    }
+
+    /// Keeps the match findable through this peer, which is at `place` in the line of succession.
+    pub(crate) fn advertise(&mut self, place: usize, occupancy: Occupancy) {
+        self.directory.occupancy = occupancy;
+        self.directory.set_place(&mut self.links, &self.credentials.listener.room, Some(place));
+    }
+
+    /// Answers no more greetings, and searches no more.
+    fn withdraw(&mut self) {
+        self.links.membership = None;
+        self.caller.search = None;
+        self.directory.set_place(&mut self.links, &self.credentials.listener.room, None);
     }
 
     /// Starts the join again, if the member that was called is not the one that was lost. Says
@@ -163,6 +190,7 @@ impl Mesh {
     /// Notes that this peer has joined, or that the arbiter has changed.
     pub(crate) fn set_place(&mut self, me: PeerId, arbiter: PeerId) {
         self.links.membership = Some(Membership { me, arbiter });
+        self.caller.search = None;
         // The other end of a link that has not opened may only now hear of this peer.
         for connection in self.links.connections.iter_mut() {
             connection.restart_opening(self.links.now);
@@ -212,7 +240,7 @@ impl Mesh {
     /// Says goodbye to everyone, and answers no more greetings.
     pub(crate) fn close(&mut self) {
         self.stop_seeking();
-        self.links.membership = None;
+        self.withdraw();
         for connection in self.links.connections.iter_mut() {
             if !matches!(connection.relation, Relation::Parting { .. }) {
                 connection.part(Farewell::Leaving, self.links.now);
@@ -246,7 +274,7 @@ impl Mesh {
     /// Gives up the match, whose members are sought for `time` from now on.
     pub(crate) fn give_up_match(&mut self, time: Duration) {
         self.seeker.give_up_match(&self.links, self.credentials.token, self.links.now + time);
-        self.links.membership = None;
+        self.withdraw();
         self.hang_up();
     }
 
@@ -331,10 +359,13 @@ impl Mesh {
         }
     }
 
-    /// Makes the events that are queued for a joiner, which are its welcome, bulk.
+    /// Makes the events that are queued for a joiner, which are its welcome, bulk unless they are few.
     pub(crate) fn mark_welcome(&mut self, peer: PeerId) {
         if let Some(connection) = self.links.connections.member_mut(peer) {
-            connection.streams.outgoing[Stream::Events as usize].mark_bulk();
+            let events = &mut connection.streams.outgoing[Stream::Events as usize];
+            if events.outstanding() > LIVE_MESSAGES {
+                events.mark_bulk();
+            }
         }
     }
 

@@ -18,8 +18,8 @@ pub(crate) enum Notice {
     Expelled(PeerId, Departure),
     /// This peer's own join failed.
     Refused(Rejection),
-    /// This peer's own join failed because the transport cannot send, with the transport's error.
-    CannotSend(String),
+    /// This peer's own join failed because of its transport, with the transport's error.
+    TransportFailed(Refusal, String),
     /// The join failed by the choice of the arbiter's game, with its reason.
     Declined(Option<String>),
     /// The arbiter that this peer has applied to has been passed over.

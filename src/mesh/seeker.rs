@@ -17,6 +17,8 @@ use crate::transport::address::Address;
 use crate::values::{Departure, DropCause, Limit, PeerId, Token};
 
 const SEEK_INTERVAL: Duration = Duration::from_millis(240);
+/// Both sides may have new addresses, so the LAN is searched too, if less often.
+const BROADCAST_INTERVAL: Duration = Duration::from_millis(900);
 /// An answer that has taken longer may describe a side that no longer is.
 const STALE: Duration = Duration::from_secs(2);
 /// A side that is silent for this long while this peer joins it is given up for any other.
@@ -37,12 +39,15 @@ struct LostPeer {
     /// The token by which it knows this peer.
     own_token: Token,
     wanted: Wanted,
+    /// The time on its own timer at which it sent the latest seek that has arrived.
+    latest_seek: Duration,
 }
 
 #[derive(Default)]
 pub(super) struct Seeker {
     lost: Vec<LostPeer>,
     next_seek: Duration,
+    next_broadcast: Duration,
     /// Until the other members are heard from after this, they may have been lost too.
     unsure_since: Duration,
     /// The side that this peer has chosen to go back to.
@@ -70,7 +75,8 @@ impl Seeker {
             self.lost.remove(0);
         }
         let (address, token) = (member.address.clone(), member.token);
-        self.lost.push(LostPeer { address, token, own_token, wanted: Wanted::As(peer) });
+        let (wanted, latest_seek) = (Wanted::As(peer), Duration::ZERO);
+        self.lost.push(LostPeer { address, token, own_token, wanted, latest_seek });
         self.doubt(now);
     }
 
@@ -112,9 +118,16 @@ impl Seeker {
 
         let dial = dial_at(now);
         let key = &credentials.listener.room.key;
+        let broadcasts = now >= self.next_broadcast;
         for lost in &self.lost {
             let proof = Proof::of(key, lost.own_token, lost.token, dial, None);
-            links.socket.send(&lost.address, &Greeting::Seek { dial, proof }.to_bytes());
+            let seek = Greeting::Seek { dial, proof }.to_bytes();
+            links.socket.send(&lost.address, &seek);
+            if broadcasts {
+                // A transport that has no LAN has addresses that last.
+                let _ = links.socket.broadcast(None, &seek);
+                self.next_broadcast = now + BROADCAST_INTERVAL;
+            }
         }
     }
 
@@ -129,19 +142,19 @@ impl Seeker {
 
     /// The lost peer that has made `proof`.
     fn author(
-        &self,
+        &mut self,
         credentials: &Credentials,
         proof: Proof,
         dial: Token,
         standing: Option<&Standing>,
-    ) -> Option<&LostPeer> {
+    ) -> Option<&mut LostPeer> {
         let key = &credentials.listener.room.key;
         let proof_of = |lost: &LostPeer| Proof::of(key, lost.token, lost.own_token, dial, standing);
-        self.lost.iter().find(|lost| proof_of(lost) == proof)
+        self.lost.iter_mut().find(|lost| proof_of(lost) == proof)
     }
 
     pub(super) fn hear_seek(
-        &self,
+        &mut self,
         links: &mut Links,
         credentials: &Credentials,
         source: &Source,
@@ -150,6 +163,7 @@ impl Seeker {
     ) -> Result<(), DropCause> {
         let from = source.direct().ok_or(DropCause::UnwantedGreeting)?;
         let key = &credentials.listener.room.key;
+        let standing = self.standing(links, credentials.token);
         let Some(lost) = self.author(credentials, proof, dial, None) else {
             // A peer that has slept learns here that it was dropped, without a timeout of its own.
             let proof_of =
@@ -159,7 +173,11 @@ impl Seeker {
             links.notices.push_back(Notice::Lost(peer, Departure::TimedOut));
             return Ok(());
         };
-        if let Some(standing) = self.standing(links, credentials.token) {
+        // It may have a new address. A seek that is replayed from elsewhere is not the latest.
+        if time_of(dial) > lost.latest_seek {
+            (lost.address, lost.latest_seek) = (from.clone(), time_of(dial));
+        }
+        if let Some(standing) = standing {
             let proof = Proof::of(key, lost.own_token, lost.token, dial, Some(&standing));
             links.socket.send(from, &Greeting::Found { dial, standing, proof }.to_bytes());
         }
@@ -170,13 +188,15 @@ impl Seeker {
         &mut self,
         links: &mut Links,
         credentials: &Credentials,
+        source: &Source,
         dial: Token,
         theirs: Standing,
         proof: Proof,
     ) -> Result<(), DropCause> {
         let lost = self.author(credentials, proof, dial, Some(&theirs));
-        // The address is the known one, so a replay from elsewhere leads this peer nowhere else.
-        let address = lost.ok_or(DropCause::UnwantedGreeting)?.address.clone();
+        // A replay from elsewhere leads nowhere. A new address shows in that peer's own next seek.
+        let known = lost.map(|lost| &lost.address).filter(|&known| source.direct() == Some(known));
+        let address = known.ok_or(DropCause::UnwantedGreeting)?.clone();
         let is_better = if links.membership.is_some() {
             let own = self.standing(links, credentials.token);
             own.is_some_and(|own| theirs.prevails_over(&own))

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::routing::Source;
 use super::stats::Stats;
+use crate::identity::RoomName;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::values::{DropCause, Error};
@@ -67,6 +68,17 @@ impl CountedTransport {
                 self.failed_sends += 1;
                 self.send_error = Some(error);
             }
+        }
+    }
+
+    pub(super) fn broadcast(&mut self, room: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        self.transport.broadcast(room, datagram)
+    }
+
+    pub(super) fn listen(&mut self, place: Option<(&RoomName, usize)>) {
+        if let Err(error) = self.transport.listen(place) {
+            tracing::warn!(%error, "this peer cannot be found by the room code");
+            self.stats.transport_errors += 1;
         }
     }
 

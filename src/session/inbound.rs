@@ -37,6 +37,7 @@ impl<G: Game> Inbound<'_, G> {
             roster.set_time(&parts.clock);
             parts.combat.accept_read(parts.clock.tick());
             let (ledger, tick) = (roster.ledger(), parts.clock.tick());
+            parts.mesh.advertise(roster.place_in_line(), roster.occupancy());
             parts.mesh.seek_only(|peer| ledger.has(peer) || ledger.seats.awaits(peer, tick));
         }
         if self.presence.status() == Status::Joined {
@@ -230,8 +231,8 @@ impl<G: Game> Inbound<'_, G> {
                 }
             }
             Notice::Refused(rejection) => presence.fail_to_join(parts, rejection, None),
-            Notice::CannotSend(error) => {
-                presence.fail_to_join(parts, Refusal::CannotSend.into(), Some(error));
+            Notice::TransportFailed(refusal, error) => {
+                presence.fail_to_join(parts, refusal.into(), Some(error));
             }
             Notice::Declined(note) => presence.fail_to_join(parts, Refusal::Declined.into(), note),
             Notice::SentOn if presence.is_calling() => parts.mesh.call_successor(),

@@ -34,11 +34,11 @@ use std::sync::Arc;
 use crate::clock::Tick;
 use crate::config::Config;
 use crate::game::Game;
-use crate::identity::Room;
+use crate::identity::{CodeSecret, Room, RoomKey};
 use crate::link::digest::ConfigDigest;
 use crate::mesh::Mesh;
 use crate::transport::Transport;
-use crate::transport::destination::Destination;
+use crate::transport::destination::{Destination, Target};
 use crate::values::{Error, Random};
 use cadence::Cadence;
 use inbound::Inbox;
@@ -88,25 +88,29 @@ pub struct Session<G: Game> {
 }
 
 impl<G: Game> Session<G> {
-    /// Opens a match. It is private: friends join with an [`invite`](Self::invite), and only a
-    /// window on this machine can do with the address, through loopback. See [`Config::public`].
+    /// Opens a match. It is private: friends join with its [`room_code`](Self::room_code) or an
+    /// [`invite`](Self::invite), and only a window on this machine can do with the address, through
+    /// loopback. See [`Config::public`].
     ///
     /// # Errors
     ///
     /// [`Error::Config`] or [`Error::Limit`] if a value of the config cannot be used.
     pub fn host(transport: impl Transport, config: Config) -> Result<Self, Error> {
-        Self::open(Box::new(transport), None, config, Random::from_system()?)
+        let session = Self::open(Box::new(transport), None, config, Random::from_system()?)?;
+        session.parts.mesh.room().code.iter().for_each(CodeSecret::prepare);
+        Ok(session)
     }
 
     /// Starts to join a match through any of its members. [`Event::Joined`](crate::Event::Joined) or
     /// [`Event::JoinFailed`](crate::Event::JoinFailed) follows.
     ///
-    /// `member` is what the player pasted: any text with an invite in it, or `host:port`. It can also
-    /// be an [`Invite`](crate::Invite) or an address. A host name blocks until it has been looked up.
+    /// `member` is what the player typed or pasted: any text with a room code or an invite in it, or
+    /// `host:port`. It can also be a [`RoomCode`](crate::RoomCode), an [`Invite`](crate::Invite) or an
+    /// address. A host name blocks until it has been looked up.
     ///
     /// # Errors
     ///
-    /// [`Error::Parse`] if the text is a damaged invite or is neither of the two, [`Error::Io`] if the
+    /// [`Error::Parse`] if the text is a mistyped code, a damaged invite or none of the three, [`Error::Io`] if the
     /// transport cannot look it up, and [`Error::Address`] for an address such as `0.0.0.0:7777` at
     /// which nobody can be called. A config fails as it does in [`host`](Self::host).
     pub fn join(
@@ -125,12 +129,11 @@ impl<G: Game> Session<G> {
     ) -> Result<Self, Error> {
         config.validate()?;
         let mut secrets = random.fork();
-        let (host, room) = match member {
-            Some(member) => {
-                let (address, key) = member.resolve(&*transport)?;
-                (Some(address), Room::calling_with(key.or_else(|| config.key.clone())))
-            }
-            None => (None, config.room(&mut secrets)?),
+        let target = member.map(|member| member.resolve(&*transport, &config.game)).transpose()?;
+        let room = match &target {
+            Some(Target::Member(_, key)) => Room::calling_with(key.clone().or(config.key.clone())),
+            Some(Target::Room(code)) => Room::calling_with(Some(RoomKey::of_code(code))),
+            None => config.room(&mut secrets)?,
         };
         let identity = config.identity(&mut secrets);
         let digest = ConfigDigest::of::<G>(&config);
@@ -139,8 +142,9 @@ impl<G: Game> Session<G> {
         let cadence = Cadence::new(config.rate);
         let mut parts = Parts::new(config, mesh, random);
         let mut presence = Presence::Joining;
-        match host {
-            Some(address) => parts.mesh.call(address),
+        match target {
+            Some(Target::Member(address, _)) => parts.mesh.call(address),
+            Some(Target::Room(code)) => parts.mesh.search(code),
             None => presence.host(&mut parts),
         }
         Ok(Self { parts, presence, cadence, inbox: Inbox::default(), stepped: None })

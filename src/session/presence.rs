@@ -117,6 +117,7 @@ impl Presence {
         parts.objects.enter(me, parts.clock.tick(), objects)?;
         parts.mesh.set_place(me, ledger.arbiter());
         roster.set_time(&parts.clock);
+        parts.mesh.advertise(roster.place_in_line(), roster.occupancy());
         parts.roster = Some(roster);
         parts.profiles.add(me, own_entry);
         *self = Self::Joined;
@@ -209,10 +210,12 @@ impl Presence {
     pub(super) fn leave<G: Game>(&mut self, parts: &mut Parts<G>) {
         match self {
             Self::Joining | Self::Returning(_) => parts.mesh.close(),
-            Self::Joined => parts.route(wind_up),
+            Self::Joined => {
+                parts.route(wind_up);
+                parts.mesh.stop_seeking();
+            }
             Self::Leaving(_) | Self::Closed => return,
         }
-        parts.mesh.stop_seeking();
         let timeout = parts.config.timeout;
         let leaving =
             Leaving::begin(parts.clock.now(), timeout, &mut parts.mesh, &mut parts.objects);

@@ -77,7 +77,8 @@ impl<G: Game> Parts<G> {
             }
             RosterOutput::Apply(origin, body) => {
                 let tick = self.clock.tick();
-                let was_passed_over = self.ledger().is_some_and(|it| it.was_passed_over(origin));
+                let was_passed_over =
+                    self.roster.as_ref().is_some_and(|it| it.was_passed_over(origin));
                 let author = Author { peer: origin, was_passed_over };
                 let Self { objects, combat, config, .. } = self;
                 match journal::apply(author, &body, tick, config, objects, combat) {

@@ -43,6 +43,8 @@ pub(super) struct Port {
     /// Whether its router lets everyone reach it at its own address.
     pub(super) forwarded: bool,
     pub(super) asleep: bool,
+    /// Whether it gets the broadcasts of its LAN.
+    pub(super) listens: bool,
     /// What has not reached the downlink's queue yet.
     approaching: Arrivals,
     inbox: Arrivals,
@@ -104,6 +106,7 @@ impl Fabric {
             lan: None,
             forwarded: false,
             asleep: false,
+            listens: false,
             approaching: Default::default(),
             inbox: Default::default(),
         };
@@ -190,6 +193,17 @@ impl Fabric {
             self.paths.entry((sender, receiver)).or_default().delays(lag, &mut self.random);
         for delay in delays.into_iter().flatten() {
             self.deliver(&from, receiver, bytes, queued + delay);
+        }
+    }
+
+    /// Sends to every listener behind the sender's router. Sockets behind none share one LAN.
+    pub(super) fn broadcast(&mut self, sender: SocketId, bytes: &[u8]) {
+        let Some(lan) = self.ports.get(&sender).map(|port| port.lan) else { return };
+        let hears =
+            |(id, port): &(&SocketId, &Port)| **id != sender && port.listens && port.lan == lan;
+        let listeners = self.ports.iter().filter(hears).map(|(_, port)| port.address.clone());
+        for to in Vec::from_iter(listeners) {
+            self.send(sender, &to, bytes);
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::fabric::Port;
+use super::fabric::{Port, SocketId};
 use super::machine::{Power, frame_length};
+use super::network::Socket;
 use super::router::{Lan, Nat, Router};
 use super::{Seat, Sim};
 use crate::game::Game;
@@ -101,10 +102,28 @@ impl<G: Game> Sim<G> {
     ///
     /// [`Error::Config`] if the seat or the router is of another sim.
     pub fn set_lan(&mut self, seat: Seat, lan: impl Into<Option<Lan>>) -> Result<(), Error> {
-        let lan = lan.into();
-        let routers = self.network.fabric().nats.len();
-        require(lan.is_none_or(|lan| lan.0 < routers), "the router is of another sim")?;
-        self.edit_port(seat, |port| port.lan = lan)
+        let socket = self.machine(seat)?.socket;
+        self.connect(socket, lan.into())
+    }
+
+    /// A socket behind a router, as for a [`MatchList`](crate::MatchList).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the router is of another sim.
+    pub fn socket_on(&mut self, lan: Lan) -> Result<Socket, Error> {
+        let socket = self.network.socket();
+        self.connect(socket.id, Some(lan))?;
+        Ok(socket)
+    }
+
+    fn connect(&mut self, socket: SocketId, lan: Option<Lan>) -> Result<(), Error> {
+        let mut fabric = self.network.fabric();
+        require(lan.is_none_or(|lan| lan.0 < fabric.nats.len()), "the router is of another sim")?;
+        if let Some(port) = fabric.port(socket) {
+            port.lan = lan;
+        }
+        Ok(())
     }
 
     /// Lets everyone reach a machine at its own address, though it is behind a router.

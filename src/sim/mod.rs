@@ -107,7 +107,7 @@ impl<G: Game> Sim<G> {
         self.add_invited(self.network.socket(), invite, config)
     }
 
-    /// Adds a machine that has only what it is given, as in [`Session::join`]. With a member's bare
+    /// Adds a machine that has only what it is given, as in [`Session::join`], such as a room code. With a member's bare
     /// [`address`](Self::address) it is a stranger, which a private match refuses.
     ///
     /// # Errors

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::fabric::{Datagram, Fabric, SocketId};
+use crate::identity::RoomName;
 use crate::transport::Transport;
 use crate::transport::address::Address;
 use crate::transport::lag::Lag;
@@ -17,7 +18,8 @@ use crate::values::Error;
 #[derive(Clone)]
 pub struct Network(Arc<Mutex<Fabric>>);
 
-/// A [`Transport`] on a [`Network`].
+/// A [`Transport`] on a [`Network`]. Like UDP, it finds room codes and public matches on its own LAN
+/// only. All sockets that are behind no [router](super::Sim::set_lan) share one.
 #[derive(Debug)]
 pub struct Socket {
     network: Network,
@@ -124,6 +126,18 @@ impl Transport for Socket {
             buffer[..length].copy_from_slice(&bytes[..length]);
             (from, length)
         }))
+    }
+
+    fn listen(&mut self, room: Option<(&RoomName, usize)>) -> io::Result<()> {
+        if let Some(port) = self.network.fabric().ports.get_mut(&self.id) {
+            port.listens = room.is_some();
+        }
+        Ok(())
+    }
+
+    fn broadcast(&mut self, _: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        self.network.fabric().broadcast(self.id, datagram);
+        Ok(())
     }
 }
 

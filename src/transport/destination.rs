@@ -5,51 +5,84 @@ use std::fmt;
 use super::address::Address;
 use super::invite::{Invite, mentions_invite};
 use super::{Transport, host_port};
-use crate::identity::RoomKey;
+use crate::identity::{CodeSecret, RoomCode, RoomKey};
 use crate::values::Error;
 
 /// What [`Session::join`](crate::Session::join) calls. A game need not name this type, as it is made
-/// from text, an [`Invite`], an [`Address`] or a `SocketAddr`.
+/// from text, a [`RoomCode`], an [`Invite`], an [`Address`] or a `SocketAddr`.
 ///
-/// Text is searched for an invite. If it has none, the transport looks it up as `host:port`.
+/// Text is searched for an invite and for a room code. If it has neither, the transport looks it up as `host:port`.
 #[derive(Clone)]
-pub struct Destination(Form);
+pub struct Destination(pub(super) Form);
 
 #[derive(Clone)]
-enum Form {
+pub(super) enum Form {
     Text(String),
+    Code(RoomCode),
     Invite(Invite),
     Address(Address),
 }
 
+/// Where a joiner starts.
+pub(crate) enum Target {
+    /// With the key, if there was an invite with one.
+    Member(Address, Option<RoomKey>),
+    Room(CodeSecret),
+}
+
 impl Destination {
-    /// The address to call, and the key if there was an invite with one.
-    pub(crate) fn resolve(
-        self,
-        transport: &dyn Transport,
-    ) -> Result<(Address, Option<RoomKey>), Error> {
+    pub(crate) fn resolve(self, transport: &dyn Transport, game: &str) -> Result<Target, Error> {
         let (address, key) = match self.0 {
+            Form::Text(text) => return read(&text, transport)?.resolve(transport, game),
+            Form::Code(code) => return Ok(Target::Room(CodeSecret::new(&code, game))),
             Form::Address(address) => (address, None),
             Form::Invite(invite) => (invite.address().clone(), invite.key()),
-            Form::Text(text) => match text.parse::<Invite>() {
-                Ok(invite) => (invite.address().clone(), invite.key()),
-                Err(as_invite) => (look_up(&text, as_invite, transport)?, None),
-            },
         };
         address.check_callable()?;
-        Ok((address, key))
+        Ok(Target::Member(address, key))
+    }
+
+    pub(crate) fn into_address(self, transport: &dyn Transport) -> Result<Address, Error> {
+        match self.resolve(transport, "")? {
+            Target::Member(address, _) => Ok(address),
+            Target::Room(_) => Err(Error::Parse { what: "address", problem: "it is a room code" }),
+        }
     }
 }
 
-/// Reads text that is no whole invite as `host:port`. Nothing else gets to the resolver or into an
-/// error, as a damaged invite still holds most of a key.
-fn look_up(text: &str, as_invite: Error, transport: &dyn Transport) -> Result<Address, Error> {
-    match host_port::tidy(text) {
-        Ok(name) => transport
+/// Nothing but `host:port` gets to the resolver or into an error, as a damaged invite or code still
+/// holds most of a secret.
+fn read(text: &str, transport: &dyn Transport) -> Result<Destination, Error> {
+    let as_invite = match text.parse::<Invite>() {
+        Ok(invite) => return Ok(invite.into()),
+        Err(error) => error,
+    };
+    match (host_port::tidy(text), RoomCode::find(text)) {
+        (Ok(name), _) => transport
             .look_up(&name)
+            .map(Destination::from)
             .map_err(|cause| Error::io(format!("cannot resolve {name}"), cause)),
-        Err(_) if mentions_invite(text) => Err(as_invite),
-        Err(problem) => Err(Error::Parse { what: "invite or address", problem }),
+        (_, Some(Ok(code))) => Ok(code.into()),
+        _ if mentions_invite(text) => Err(as_invite),
+        (_, Some(Err(typo))) => Err(typo),
+        (Err(problem), None)
+            if text.contains(['.', ':']) || text.trim().chars().all(char::is_alphabetic) =>
+        {
+            Err(Error::Parse { what: "room code, invite or address", problem })
+        }
+        (Err(_), None) => text.parse::<RoomCode>().map(Destination::from),
+    }
+}
+
+impl From<RoomCode> for Destination {
+    fn from(code: RoomCode) -> Self {
+        Self(Form::Code(code))
+    }
+}
+
+impl From<&RoomCode> for Destination {
+    fn from(code: &RoomCode) -> Self {
+        code.clone().into()
     }
 }
 
@@ -93,7 +126,7 @@ impl From<&str> for Destination {
 impl fmt::Debug for Destination {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Form::Text(_) => f.write_str("Destination(..)"),
+            Form::Text(_) | Form::Code(_) => f.write_str("Destination(..)"),
             Form::Invite(invite) => write!(f, "Destination({invite:?})"),
             Form::Address(address) => write!(f, "Destination({address})"),
         }

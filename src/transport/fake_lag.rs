@@ -11,6 +11,7 @@ use super::lag::{Lag, PathState};
 use super::line::Line;
 use super::line::recording::Recording;
 use super::line::state::LineState;
+use crate::identity::RoomName;
 use crate::values::{Error, Random};
 
 /// How many datagrams the downlink holds, as a socket's buffer would. It is also the most that one
@@ -254,6 +255,14 @@ impl<T: Transport> Transport for FakeLag<T> {
 
     fn look_up(&self, host_port: &str) -> io::Result<Address> {
         self.inner.look_up(host_port)
+    }
+
+    fn listen(&mut self, room: Option<(&RoomName, usize)>) -> io::Result<()> {
+        self.inner.listen(room)
+    }
+
+    fn broadcast(&mut self, room: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        self.inner.broadcast(room, datagram)
     }
 }
 

@@ -8,6 +8,8 @@ pub(crate) mod invite;
 #[cfg(feature = "iroh")]
 pub(crate) mod iroh;
 pub(crate) mod lag;
+#[cfg(not(target_family = "wasm"))]
+mod lan;
 pub(crate) mod line;
 pub(crate) mod udp;
 #[cfg(feature = "webrtc")]
@@ -16,6 +18,7 @@ pub(crate) mod webrtc;
 use std::io;
 use std::time::Duration;
 
+use crate::identity::RoomName;
 use address::Address;
 
 /// Carries datagrams of up to [`MAX_DATAGRAM`](crate::MAX_DATAGRAM) bytes between addresses.
@@ -60,6 +63,32 @@ pub trait Transport: Send + Sync + 'static {
         let problem = "this transport has no hosts and ports, so it needs an invite";
         Err(io::Error::new(io::ErrorKind::Unsupported, problem))
     }
+
+    /// From now on, [`receive`](Self::receive) also gives what others [`broadcast`](Self::broadcast)
+    /// to this room. The number is how many members are ahead of this one in the line of succession,
+    /// for a network on which only a few can listen. `None` means that this peer is in no match.
+    ///
+    /// # Errors
+    ///
+    /// An error is counted, and the room code then does not lead to this peer.
+    fn listen(&mut self, room: Option<(&RoomName, usize)>) -> io::Result<()> {
+        let _ = room;
+        Ok(())
+    }
+
+    /// Sends a datagram to some or all of the peers that listen in `room`, or with `None` to all that
+    /// listen on the local network. Others may get it too. They answer with [`send`](Self::send).
+    ///
+    /// # Errors
+    ///
+    /// [`WouldBlock`](io::ErrorKind::WouldBlock) while the transport is still reaching a server or a
+    /// peer that is in the room, so that silence does not mean that the room is empty.
+    /// [`Unsupported`](io::ErrorKind::Unsupported) if it has no such way, and by default.
+    fn broadcast(&mut self, room: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        let _ = (room, datagram);
+        let problem = "the transport does not implement `Transport::broadcast`";
+        Err(io::Error::new(io::ErrorKind::Unsupported, problem))
+    }
 }
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
@@ -81,5 +110,13 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn look_up(&self, host_port: &str) -> io::Result<Address> {
         (**self).look_up(host_port)
+    }
+
+    fn listen(&mut self, room: Option<(&RoomName, usize)>) -> io::Result<()> {
+        (**self).listen(room)
+    }
+
+    fn broadcast(&mut self, room: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        (**self).broadcast(room, datagram)
     }
 }

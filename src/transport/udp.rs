@@ -16,10 +16,15 @@ const FAR_V4: IpAddr = IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1));
 const FAR_V6: IpAddr = IpAddr::V6(Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1));
 
 /// A non-blocking UDP socket, IPv4 or IPv6. In a browser, binding one fails.
+///
+/// A room code is searched for by IPv4 broadcasts to port 52807, on the networks that the socket is
+/// bound to. Each member listens there, on a second socket.
 #[derive(Debug)]
 pub struct Udp {
     socket: UdpSocket,
     local: SocketAddr,
+    /// It gets the LAN's broadcasts, while a session is in a match.
+    listener: Option<UdpSocket>,
 }
 
 fn failure(action: &str, address: &impl Debug) -> String {
@@ -90,7 +95,7 @@ fn open(address: SocketAddr) -> io::Result<Udp> {
     socket.bind(&address.into())?;
     socket.set_nonblocking(true)?;
     let socket = UdpSocket::from(socket);
-    Ok(Udp { local: socket.local_addr()?, socket })
+    Ok(Udp { local: socket.local_addr()?, socket, listener: None })
 }
 
 impl Udp {
@@ -163,7 +168,13 @@ impl Transport for Udp {
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {
-        match self.socket.recv_from(buffer) {
+        let received = match (self.socket.recv_from(buffer), &self.listener) {
+            (Err(error), Some(listener)) if error.kind() == io::ErrorKind::WouldBlock => {
+                listener.recv_from(buffer)
+            }
+            (received, _) => received,
+        };
+        match received {
             Ok((length, from)) => Ok(Some((from.into(), length))),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
             Err(error)
@@ -197,5 +208,30 @@ impl Transport for Udp {
 
     fn look_up(&self, host_port: &str) -> io::Result<Address> {
         self.first_reachable(&sockets_of(&host_port)?)
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn listen(&mut self, room: Option<(&crate::identity::RoomName, usize)>) -> io::Result<()> {
+        if room.is_some() != self.listener.is_some() {
+            self.listener = room.map(|_| super::lan::listen(self.local)).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// It succeeds if the datagram has left by any interface.
+    #[cfg(not(target_family = "wasm"))]
+    fn broadcast(
+        &mut self,
+        _: Option<&crate::identity::RoomName>,
+        datagram: &[u8],
+    ) -> io::Result<()> {
+        let mut outcome = Err(io::ErrorKind::NetworkUnreachable.into());
+        let networks = super::lan::broadcast_addresses(self.local)?;
+        // At other times the system refuses such an address, which another peer could name.
+        self.socket.set_broadcast(true)?;
+        for network in networks {
+            outcome = outcome.or(self.send(&network.into(), datagram));
+        }
+        self.socket.set_broadcast(false).and(outcome)
     }
 }

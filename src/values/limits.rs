@@ -53,6 +53,8 @@ pub enum Limit {
     FormerPlayers,
     /// Bytes in an [unreliable message](crate::Session::broadcast_unreliable).
     UnreliableSize,
+    /// Bytes in [`Config::match_name`](crate::Config::match_name).
+    MatchName,
 }
 
 impl Limit {
@@ -72,7 +74,7 @@ impl Limit {
             Self::AddressSize => 255,
             Self::Nesting => 128,
             Self::JoinData | Self::ReasonSize | Self::Bans | Self::UnreliableSize => 256,
-            Self::FormerPlayers => 64,
+            Self::FormerPlayers | Self::MatchName => 64,
             Self::Elements => 4096,
         }
     }
@@ -97,6 +99,7 @@ impl fmt::Display for Limit {
             Self::AddressSize => "bytes in an address",
             Self::JoinData => "bytes of join data",
             Self::ReasonSize => "bytes in a reason",
+            Self::MatchName => "bytes in a match's name",
             Self::Bans => "bans",
             Self::FormerPlayers => "former players",
             Self::Nesting => "levels of nesting in a value",

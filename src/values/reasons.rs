@@ -60,7 +60,10 @@ pub enum Refusal {
     #[error("the host is at its limit of {0}")]
     OverLimit(Limit),
     /// Nobody answered within the timeout.
-    #[error("nobody answered at that address")]
+    #[error(
+        "nobody answered at that address; over plain UDP a host behind a router needs a forwarded \
+         port, which the iroh and WebRTC transports do not"
+    )]
     NoAnswer,
     /// The host's answer could not be read, most likely because the game's types differ though its
     /// build does not.
@@ -79,8 +82,8 @@ pub enum Refusal {
     /// key it is let in, and that member is put out.
     #[error("the player key is not the joiner's, or is in use by the host")]
     PlayerKey,
-    /// The joiner has no invite, and the match is not [public](crate::Config::public).
-    #[error("the match is private, and needs an invite from one of its players")]
+    /// The joiner has no code or invite, and the match is not [public](crate::Config::public).
+    #[error("the match is private, and needs a room code or an invite from one of its players")]
     Private,
     /// The joiner's own transport fails to send to the address. The event's note has its error.
     #[error(
@@ -95,6 +98,15 @@ pub enum Refusal {
     /// The match's last seats are [held](crate::Config::seat_hold) for players who have dropped out.
     #[error("the match's last seats are held for players who may come back; try again later")]
     SeatsHeld,
+    /// No member has answered for the [room code](crate::RoomCode) in 4 s.
+    #[error(
+        "no match of this game has that code; it may be over, or beyond this local network, where \
+         plain UDP needs an invite and a forwarded port, and the iroh and WebRTC transports do not"
+    )]
+    NoSuchRoom,
+    /// The joiner's transport has no way to look for a room code. The event's note says why.
+    #[error("this transport cannot find a match by its code, so it needs an invite")]
+    CannotSearch,
 }
 
 /// One of the four types that a [`Game`](crate::Game) names.
@@ -183,6 +195,8 @@ pub(crate) enum DropCause {
     BadSeal,
     /// It is well sealed, and breaks the protocol.
     Malformed,
+    /// It is a query, and too many have been answered lately.
+    TooManyQueries,
     /// It was to be forwarded, and there is no direct path or no room.
     NotForwarded,
 }

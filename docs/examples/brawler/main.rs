@@ -4,7 +4,8 @@
 //!     cargo run --example brawler -- join 127.0.0.1:0 127.0.0.1:7777
 //!     cargo test --example brawler
 //!
-//! On another machine, `join` needs the invite that `host` prints. `public ADDRESS` hosts for anyone.
+//! On another machine, `join` needs the room code that `host` prints. `public ADDRESS` hosts for
+//! anyone, and `list ADDRESS` finds such matches.
 
 mod connect;
 mod game;
@@ -22,9 +23,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let mut net = match Vec::from_iter(args.iter().map(String::as_str))[..] {
         ["host", bind] => connect::host(bind)?,
-        ["join", bind, pasted] => connect::join(bind, pasted)?,
+        ["join", bind, typed] => connect::join(bind, typed)?,
         ["public", bind] => connect::host_in_public(bind)?,
-        _ => return Err("usage: host BIND | public BIND | join BIND INVITE_OR_ADDRESS".into()),
+        ["list", bind] => {
+            for listed in connect::public_matches(bind)? {
+                println!("{} at {}: {} free seats", listed.name, listed.address, listed.free_seats);
+            }
+            return Ok(());
+        }
+        _ => return Err("usage: host BIND | public BIND | list BIND | join BIND CODE".into()),
     };
     let started = Instant::now();
     let mut game = Brawl::default();

@@ -1,7 +1,7 @@
 //! Asking a friend into the match.
 
 use crate::game::Game;
-use crate::identity::{Access, RoomKey};
+use crate::identity::{Access, CodeSecret, RoomCode, RoomKey};
 use crate::mesh::Mesh;
 use crate::session::Session;
 use crate::session::presence::Status;
@@ -9,8 +9,21 @@ use crate::transport::destination::Destination;
 use crate::transport::invite::Invite;
 use crate::values::Error;
 
-/// # Invites
+/// # Room codes and invites
 impl<G: Game> Session<G> {
+    /// The match's code, which is the same on every member. A friend passes it to
+    /// [`join`](Self::join), and it works for as long as any member plays.
+    ///
+    /// With [`Udp`](crate::Udp) it is found on the local network. With `Iroh` it is found through
+    /// the relay, and with `WebRtc` through the signalling server.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotInMatch`] if the session has never been in a match.
+    pub fn room_code(&self) -> Result<RoomCode, Error> {
+        self.parts.mesh.room().code.as_ref().map(CodeSecret::code).ok_or(Error::NotInMatch)
+    }
+
     /// An invite to join through this peer, which any member can give. It prints as one word, which
     /// the friend passes to [`join`](Self::join).
     ///
@@ -50,7 +63,7 @@ fn invite(mesh: &Mesh, status: Status, destination: Option<Destination>) -> Resu
     }
     let transport = mesh.transport();
     let address = match destination {
-        Some(destination) => destination.resolve(transport)?.0,
+        Some(destination) => destination.into_address(transport)?,
         None => transport
             .own_address()
             .map_err(|cause| Error::io("cannot find an address for the invite", cause))?,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use iroh::dns::DnsResolver;
 use iroh::endpoint::{Builder, PortmapperConfig, QuicTransportConfig, VarInt, presets};
+use iroh::tls::CaTlsConfig;
 use iroh::{Endpoint, NetReportConfig, RelayConfig, RelayMode, Watcher};
 use tokio::time::timeout;
 
@@ -37,7 +38,10 @@ pub(super) async fn bind(options: &CheckedOptions) -> Result<Endpoint, Error> {
         Some(socket) => Error::io(format!("cannot bind {socket}"), cause),
         None => Error::io("cannot start iroh", cause),
     };
-    let mut builder = if options.internet { internet(options) } else { offline(options) };
+    let mut builder = if options.uses_public_relays() { public(options) } else { private(options) };
+    if let Some(key) = &options.key {
+        builder = builder.secret_key(key.clone());
+    }
     if options.relay_only {
         builder = builder.clear_ip_transports().portmapper_config(PortmapperConfig::Disabled);
     }
@@ -69,25 +73,34 @@ pub(super) async fn reachable(endpoint: &Endpoint, options: &CheckedOptions) -> 
     Ok(())
 }
 
-fn internet(options: &CheckedOptions) -> Builder {
+fn public(options: &CheckedOptions) -> Builder {
     let builder = Endpoint::builder(presets::N0);
-    match options.relay.clone() {
-        Some(url) => builder.relay_mode(RelayMode::Custom(url.into())),
-        None => builder,
-    }
+    // A lookup gives whichever relay a peer has published, which could be that peer's own.
+    if options.relay_only { builder.clear_address_lookup() } else { builder }
 }
 
-fn offline(options: &CheckedOptions) -> Builder {
+/// An endpoint that contacts no server but the relay of the options.
+fn private(options: &CheckedOptions) -> Builder {
     // The HTTP probe stays: it goes only to our own relay, which iroh will not use without it.
     let mut probes = NetReportConfig::minimal();
     probes.https_probes = true;
-    let relay = options.relay.clone().map(|url| RelayConfig::new(url, None));
-    Endpoint::builder(presets::Minimal)
+    let relay = options.relay.clone().map(|url| match url.scheme() {
+        // This asks the relay for the public address too, which takes TLS.
+        "https" => RelayConfig::from(url),
+        _ => RelayConfig::new(url, None),
+    });
+    let builder = Endpoint::builder(presets::Minimal)
         .relay_mode(relay.map_or(RelayMode::Disabled, |relay| RelayMode::Custom(relay.into())))
-        .portmapper_config(PortmapperConfig::Disabled)
+        .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(options.certificates.clone()))
         .net_report_config(probes)
-        // Left without name servers, the resolver would fall back on public ones.
-        .dns_resolver(DnsResolver::builder().disable_fallback().build())
+        .dns_resolver(dns(options));
+    if options.internet { builder } else { builder.portmapper_config(PortmapperConfig::Disabled) }
+}
+
+/// Left without name servers, a resolver would fall back on public ones.
+fn dns(options: &CheckedOptions) -> DnsResolver {
+    let resolver = DnsResolver::builder().disable_fallback();
+    if options.internet { resolver.with_system_defaults() } else { resolver }.build()
 }
 
 fn quic() -> QuicTransportConfig {

@@ -1,5 +1,6 @@
 //! The transport that gets through home routers: iroh's QUIC datagrams, direct or relayed.
 
+mod beacon;
 mod connection;
 mod contact;
 mod endpoint;
@@ -11,15 +12,16 @@ mod worker;
 use std::io;
 
 use iroh::EndpointId;
-use tokio::sync::mpsc::error::{TryRecvError, TrySendError};
+use tokio::sync::mpsc::error::TryRecvError;
 
 pub use self::connection::IrohPath;
-use self::options::IrohOptions;
+use self::options::{CheckedOptions, IrohOptions};
 use self::peers::SharedPeers;
 use self::worker::Worker;
 use super::Transport;
 use super::address::Address;
 use crate::codec::Malformed;
+use crate::identity::RoomName;
 use crate::values::{Error, MAX_DATAGRAM};
 
 /// Reaches peers behind home routers by hole punching, and through a relay where that fails. It
@@ -39,13 +41,14 @@ use crate::values::{Error, MAX_DATAGRAM};
 ///
 /// let iroh = Iroh::bind(IrohOptions::internet())?;
 /// let net = Session::<Brawl>::host(iroh, Config::new("brawl", "1"))?;
-/// println!("Send this to a friend: {}", net.invite()?);
+/// println!("Send this to a friend: {}", net.room_code()?);
 /// # Ok::<(), jostle::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Iroh {
     id: EndpointId,
     address: Address,
+    options: CheckedOptions,
     worker: Worker,
 }
 
@@ -57,8 +60,9 @@ impl Iroh {
     /// It fails if an option cannot be used, and with [`Error::Io`] if iroh cannot start or the
     /// relay has not answered after [`IrohOptions::relay_timeout`].
     pub fn bind(options: IrohOptions) -> Result<Self, Error> {
-        let (worker, id, address) = Worker::start(options.check()?)?;
-        Ok(Self { id, address, worker })
+        let options = options.check()?;
+        let (worker, id, address) = Worker::start(options.clone())?;
+        Ok(Self { id, address, options, worker })
     }
 
     /// The address to put in an [`Invite`](crate::Invite): a public key, the relay's URL and a few
@@ -104,10 +108,24 @@ impl Transport for Iroh {
         if datagram.len() > MAX_DATAGRAM {
             return Err(invalid("the datagram is longer than MAX_DATAGRAM"));
         }
-        self.worker.outgoing.try_send((to, datagram.to_vec())).map_err(|error| match error {
-            TrySendError::Full(_) => io::ErrorKind::WouldBlock.into(),
-            TrySendError::Closed(_) => worker::stopped(),
-        })
+        self.worker.send(to, datagram)
+    }
+
+    fn listen(&mut self, room: Option<(&RoomName, usize)>) -> io::Result<()> {
+        let options = room.and_then(|(room, place)| beacon::options(room, place, &self.options));
+        self.worker.set_beacon(options);
+        Ok(())
+    }
+
+    fn broadcast(&mut self, room: Option<&RoomName>, datagram: &[u8]) -> io::Result<()> {
+        let unsupported = |problem| io::Error::new(io::ErrorKind::Unsupported, problem);
+        let room = room.ok_or_else(|| unsupported("iroh does not search the local network"))?;
+        let beacons = beacon::addresses(room, &self.options)
+            .ok_or_else(|| unsupported("iroh finds a room code only through a relay"))?;
+        let is_reached = beacons.iter().any(|it| self.worker.peers.lock().path(it.id).is_some());
+        beacons.into_iter().try_for_each(|beacon| self.worker.send(beacon, datagram))?;
+        // The room exists then, and its member has yet to connect back.
+        if is_reached { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(Address, usize)>> {

@@ -3,7 +3,9 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use iroh::RelayUrl;
+use iroh::{RelayMap, RelayUrl, SecretKey};
+use rustls_pki_types::CertificateDer;
+use rustls_pki_types::pem::PemObject;
 
 use super::contact;
 use crate::values::{Error, require};
@@ -18,18 +20,38 @@ use crate::values::{Error, require};
 pub struct IrohOptions {
     internet: bool,
     relay: Option<String>,
+    certificate: Option<Vec<u8>>,
     socket: Option<SocketAddr>,
     relay_only: bool,
     relay_timeout: Duration,
 }
 
 /// Options that have passed their checks.
+#[derive(Clone, Debug)]
 pub(super) struct CheckedOptions {
     pub(super) internet: bool,
     pub(super) relay: Option<RelayUrl>,
     pub(super) socket: Option<SocketAddr>,
     pub(super) relay_only: bool,
     pub(super) relay_timeout: Duration,
+    pub(super) certificates: Vec<CertificateDer<'static>>,
+    /// The identity, unless that is a new one.
+    pub(super) key: Option<SecretKey>,
+}
+
+impl CheckedOptions {
+    pub(super) fn uses_public_relays(&self) -> bool {
+        self.internet && self.relay.is_none()
+    }
+
+    /// The only relays that may be contacted, whatever a peer names. They are in order of URL.
+    pub(super) fn relays(&self) -> Vec<RelayUrl> {
+        let public = self.uses_public_relays().then(iroh::defaults::prod::default_relay_map);
+        let mut urls: Vec<_> = public.unwrap_or_else(RelayMap::empty).urls();
+        urls.extend(self.relay.clone());
+        urls.sort();
+        urls
+    }
 }
 
 impl IrohOptions {
@@ -43,20 +65,34 @@ impl IrohOptions {
         Self { internet: true, ..Self::offline() }
     }
 
-    /// For a LAN or a test: no public relay, address lookup, port mapping or DNS. It talks only to
+    /// For a relay that has an IP address and no name, a LAN or a test: no public relay, address lookup, port mapping or DNS. It talks only to
     /// peers, and to the [`relay`](Self::relay) if it is given one.
     pub fn offline() -> Self {
         // iroh may spend 5 s on choosing a relay before it starts to connect.
         let relay_timeout = Duration::from_secs(10);
-        Self { internet: false, relay: None, socket: None, relay_only: false, relay_timeout }
+        Self {
+            internet: false,
+            relay: None,
+            certificate: None,
+            socket: None,
+            relay_only: false,
+            relay_timeout,
+        }
     }
 
-    /// Uses the relay at this `http` or `https` URL, of up to 128 bytes, and not the public ones.
+    /// Uses the relay at this URL, of up to 128 bytes, and none of n0's services. Every player must
+    /// name the same one. With [`offline`](Self::offline), its host must be an IP address.
     ///
-    /// With [`offline`](Self::offline), the host must be an IP address, and a peer's relay is used
-    /// only if it has the same URL.
+    /// Only an `https` relay tells players their public addresses, on UDP port 7842. With an `http`
+    /// one, players in different homes stay relayed.
     pub fn relay(self, url: &str) -> Self {
         Self { relay: Some(url.into()), ..self }
+    }
+
+    /// Trusts this certificate of the relay's, in PEM form, beside those of the public authorities. A
+    /// game that ships its relay's certificate needs no domain name.
+    pub fn relay_certificate(self, pem: impl Into<Vec<u8>>) -> Self {
+        Self { certificate: Some(pem.into()), ..self }
     }
 
     /// Uses this one UDP socket. The default is a free port on every interface, IPv4 and IPv6.
@@ -66,10 +102,6 @@ impl IrohOptions {
 
     /// Sends everything through the relay and tells peers none of this machine's IP addresses. It
     /// needs a relay, and cannot be combined with [`bind`](Self::bind).
-    ///
-    /// With [`internet`](Self::internet), iroh connects to any relay that a peer names, so a peer
-    /// that runs its own sees this machine's IP address there. [`offline`](Self::offline) with a
-    /// [`relay`](Self::relay) uses no other.
     pub fn relay_only(self) -> Self {
         Self { relay_only: true, ..self }
     }
@@ -80,7 +112,7 @@ impl IrohOptions {
     }
 
     pub(super) fn check(self) -> Result<CheckedOptions, Error> {
-        let Self { internet, relay, socket, relay_only, relay_timeout } = self;
+        let Self { internet, relay, certificate, socket, relay_only, relay_timeout } = self;
         let relay = relay.as_deref().map(contact::relay_url).transpose()?;
         require(
             internet || relay.as_ref().is_none_or(|url| url.domain().is_none()),
@@ -89,6 +121,24 @@ impl IrohOptions {
         require(!relay_only || internet || relay.is_some(), "relay_only() needs a relay")?;
         require(!relay_only || socket.is_none(), "relay_only() has no socket for bind() to set")?;
         require(!relay_timeout.is_zero(), "relay_timeout() must be above zero")?;
-        Ok(CheckedOptions { internet, relay, socket, relay_only, relay_timeout })
+        let certificates = certificate.as_deref().map(read_pem).transpose()?.unwrap_or_default();
+        Ok(CheckedOptions {
+            internet,
+            relay,
+            socket,
+            relay_only,
+            relay_timeout,
+            certificates,
+            key: None,
+        })
     }
+}
+
+fn read_pem(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, Error> {
+    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(pem).collect();
+    let problem = "it must be the text of a file that starts with \"-----BEGIN CERTIFICATE-----\"";
+    found
+        .ok()
+        .filter(|all| !all.is_empty())
+        .ok_or(Error::Parse { what: "relay certificate", problem })
 }

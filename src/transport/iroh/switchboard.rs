@@ -131,11 +131,10 @@ impl Switchboard {
     }
 
     fn dial(&mut self, mut to: EndpointAddr) {
-        // iroh connects to any relay that an address names, and offline means that it must not.
+        // iroh connects to any relay that an address names, which would show it this machine's.
+        let relays = self.options.relays();
         to.addrs.retain(|hint| match hint {
-            TransportAddr::Relay(url) => {
-                self.options.internet || self.options.relay.as_ref() == Some(url)
-            }
+            TransportAddr::Relay(url) => relays.contains(url),
             _ => !self.options.relay_only,
         });
         let id = to.id;

@@ -6,8 +6,10 @@ use std::thread::{self, JoinHandle};
 
 use iroh::{EndpointAddr, EndpointId};
 use tokio::runtime;
+use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 
+use super::beacon;
 use super::options::CheckedOptions;
 use super::peers::SharedPeers;
 use super::switchboard::Switchboard;
@@ -20,9 +22,13 @@ const QUEUE: usize = 1024;
 /// The game's end of the thread.
 #[derive(Debug)]
 pub(super) struct Worker {
-    pub(super) outgoing: mpsc::Sender<(EndpointAddr, Vec<u8>)>,
+    outgoing: mpsc::Sender<(EndpointAddr, Vec<u8>)>,
     pub(super) incoming: mpsc::Receiver<(Address, Vec<u8>)>,
     pub(super) peers: SharedPeers,
+    runtime: runtime::Handle,
+    to_game: mpsc::Sender<(Address, Vec<u8>)>,
+    /// Dropping it stops the beacon.
+    beacon: Option<oneshot::Sender<()>>,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
@@ -36,16 +42,16 @@ impl Worker {
         let (stop, stopping) = oneshot::channel();
         let (report, started) = sync_channel(1);
         let peers = SharedPeers::default();
-        let table = peers.clone();
+        let (table, inbox) = (peers.clone(), to_game.clone());
         let run = move || {
             let runtime = match runtime::Builder::new_current_thread().enable_all().build() {
                 Ok(runtime) => runtime,
                 Err(cause) => return drop(report.send(Err(fail(cause)))),
             };
             runtime.block_on(async {
-                match Switchboard::open(options, table, to_game).await {
+                match Switchboard::open(options, table, inbox).await {
                     Ok(board) => {
-                        let _ = report.send(Ok(board.identity()));
+                        let _ = report.send(Ok((board.identity(), runtime::Handle::current())));
                         board.run(from_game, stopping).await;
                     }
                     Err(error) => drop(report.send(Err(error))),
@@ -55,9 +61,29 @@ impl Worker {
             runtime.shutdown_background();
         };
         let thread = thread::Builder::new().name("jostle-iroh".into()).spawn(run).map_err(fail)?;
-        let worker = Self { outgoing, incoming, peers, running: Some((stop, thread)) };
-        let (id, address) = started.recv().map_err(|_| fail(stopped()))??;
-        Ok((worker, id, address))
+        let ((id, address), runtime) = started.recv().map_err(|_| fail(stopped()))??;
+        let running = Some((stop, thread));
+        Ok((
+            Self { outgoing, incoming, peers, runtime, to_game, beacon: None, running },
+            id,
+            address,
+        ))
+    }
+
+    /// Runs a beacon with these options, in place of the one before.
+    pub(super) fn set_beacon(&mut self, options: Option<CheckedOptions>) {
+        self.beacon = options.map(|options| {
+            let (stop, stopping) = oneshot::channel();
+            self.runtime.spawn(beacon::run(options, self.to_game.clone(), stopping));
+            stop
+        });
+    }
+
+    pub(super) fn send(&self, to: EndpointAddr, datagram: &[u8]) -> io::Result<()> {
+        self.outgoing.try_send((to, datagram.to_vec())).map_err(|error| match error {
+            TrySendError::Full(_) => io::ErrorKind::WouldBlock.into(),
+            TrySendError::Closed(_) => stopped(),
+        })
     }
 }
 
@@ -71,6 +97,6 @@ impl Drop for Worker {
     }
 }
 
-pub(super) fn stopped() -> io::Error {
+fn stopped() -> io::Error {
     io::Error::new(io::ErrorKind::BrokenPipe, "iroh's thread has stopped")
 }

@@ -1,10 +1,13 @@
 //! A server, a room on it and a peer in the room, packed into an [`Address`].
 
+use std::fmt;
+
 use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 
 use super::url;
 use crate::codec::Malformed;
+use crate::identity::RoomName;
 use crate::transport::address::Address;
 use crate::values::{Error, system_bytes};
 
@@ -21,49 +24,76 @@ impl Name {
     }
 }
 
-/// Where the peers of one match meet.
-#[derive(Debug)]
-pub(super) struct Room {
-    /// Too long to guess, as whoever enters the room is told its peers' IP addresses.
-    id: [u8; 16],
-    server: String,
+/// Too long to guess, as whoever enters a room is told its peers' IP addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct RoomId([u8; 16]);
+
+impl RoomId {
+    pub(super) fn generate() -> Result<Self, Error> {
+        system_bytes().map(Self)
+    }
+
+    pub(super) fn of(room: &RoomName) -> Self {
+        let name = room.to_bytes();
+        Self(std::array::from_fn(|index| name[index]))
+    }
 }
 
-impl Room {
-    pub(super) fn generate(server: &str) -> Result<Self, Error> {
-        url::check_signalling(server)?;
-        Ok(Self { id: system_bytes()?, server: server.trim_end_matches('/').into() })
+impl fmt::Debug for RoomId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RoomId(..)")
+    }
+}
+
+/// A transport, and a room in which it can be met.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub(super) name: Name,
+    pub(super) room: RoomId,
+}
+
+/// The URL of a signalling server.
+#[derive(Clone, Debug)]
+pub(super) struct Server(String);
+
+impl Server {
+    pub(super) fn new(url: &str) -> Result<Self, Error> {
+        let url = url.trim();
+        url::check_signalling(url)?;
+        Ok(Self(url.trim_end_matches('/').into()))
     }
 
-    pub(super) fn read(address: &Address) -> Result<(Self, Name), Malformed> {
-        let (name, id, server) = fields(address).ok_or(Malformed)?;
-        let server = str::from_utf8(server).map_err(|_| Malformed)?;
-        url::check_signalling(server).map_err(|_| Malformed)?;
-        Ok((Self { id, server: server.into() }, name))
+    pub(super) fn read(address: &Address) -> Result<(Self, Contact), Malformed> {
+        let (contact, url) = fields(address).ok_or(Malformed)?;
+        let url = str::from_utf8(url).map_err(|_| Malformed)?;
+        url::check_signalling(url).map_err(|_| Malformed)?;
+        Ok((Self(url.into()), contact))
     }
 
-    pub(super) fn address(&self, name: Name) -> Address {
-        let bytes = [PREFIX, &name.0, &self.id, self.server.as_bytes()].concat();
+    pub(super) fn address(&self, Contact { name, room }: Contact) -> Address {
+        let bytes = [PREFIX, &name.0, &room.0, self.0.as_bytes()].concat();
         Address::from_bytes(&bytes).expect("the URL's length has been checked")
     }
 
-    /// The peer that the address names, if it is in this room on this server.
+    /// The peer that the address names, if it is on this server. It may be met in another room.
     pub(super) fn name_in(&self, address: &Address) -> Option<Name> {
-        let (name, id, server) = fields(address)?;
-        (id == self.id && server == self.server.as_bytes()).then_some(name)
+        let (contact, url) = fields(address)?;
+        (url == self.0.as_bytes()).then_some(contact.name)
     }
 
-    pub(super) fn server(&self) -> &str {
-        &self.server
-    }
-
-    pub(super) fn url(&self) -> String {
-        format!("{}/{}", self.server, HEXLOWER.encode(&self.id))
+    pub(super) fn url_of(&self, room: RoomId) -> String {
+        format!("{}/{}", self.0, HEXLOWER.encode(&room.0))
     }
 }
 
-fn fields(address: &Address) -> Option<(Name, [u8; 16], &[u8])> {
+impl fmt::Display for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+fn fields(address: &Address) -> Option<(Contact, &[u8])> {
     let (name, rest) = address.as_bytes().strip_prefix(PREFIX)?.split_first_chunk()?;
-    let (id, server) = rest.split_first_chunk()?;
-    Some((Name(*name), *id, server))
+    let (room, url) = rest.split_first_chunk()?;
+    Some((Contact { name: Name(*name), room: RoomId(*room) }, url))
 }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use matchbox_socket::RtcIceServerConfig;
-
+use super::platform::IceServer;
 use super::url;
 use crate::values::{Error, require};
 
@@ -26,7 +25,7 @@ pub struct WebRtcOptions {
     turn: Vec<(String, Login)>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Login {
     user: String,
     password: String,
@@ -52,31 +51,27 @@ impl WebRtcOptions {
     }
 
     /// Adds a TURN server, such as `turn:turn.example.com:3478`. It relays for peers that have no
-    /// direct path. All TURN servers must have the same user name and password.
+    /// direct path.
     pub fn turn(mut self, url: &str, user: &str, password: &str) -> Self {
         self.turn.push((url.into(), Login { user: user.into(), password: password.into() }));
         self
     }
 
-    /// Every field is set here, because matchbox's default names Google's servers.
-    pub(super) fn check(self) -> Result<RtcIceServerConfig, Error> {
-        let mut urls = self.stun;
-        let mut shared = None;
-        urls.iter().try_for_each(|url| url::check_stun(url))?;
-        for (url, login) in self.turn {
+    pub(super) fn check(self) -> Result<Vec<IceServer>, Error> {
+        let mut servers = Vec::new();
+        for url in self.stun {
+            url::check_stun(&url)?;
+            servers.push(IceServer { url, ..IceServer::default() });
+        }
+        for (url, Login { user, password }) in self.turn {
             url::check_turn(&url)?;
             require(
-                (1..=MAX_USER).contains(&login.user.len()) && !login.password.is_empty(),
+                (1..=MAX_USER).contains(&user.len()) && !password.is_empty(),
                 "turn() needs a user name of 1 to 508 bytes, and a password",
             )?;
-            require(
-                *shared.get_or_insert_with(|| login.clone()) == login,
-                "every turn() must have the same user name and password",
-            )?;
-            urls.push(url);
+            servers.push(IceServer { url, user, password });
         }
-        require(urls.len() <= MAX_SERVERS, "at most 32 STUN and TURN servers are allowed")?;
-        let (username, credential) = shared.map(|login| (login.user, login.password)).unzip();
-        Ok(RtcIceServerConfig { urls, username, credential })
+        require(servers.len() <= MAX_SERVERS, "at most 32 STUN and TURN servers are allowed")?;
+        Ok(servers)
     }
 }

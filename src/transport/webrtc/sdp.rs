@@ -1,7 +1,7 @@
 //! The few values of a session description (RFC 8841) and of an ICE candidate (RFC 8839) that matter.
 //!
-//! matchbox panics when WebRTC refuses a description or a candidate, and in a browser that ends the
-//! game. So no text from the network reaches it: peers swap these values, and each writes its own SDP.
+//! No text from the network reaches WebRTC's parsers: peers swap these values, and each writes its
+//! own SDP. So a peer cannot ask for audio, or have a name looked up.
 
 use std::net::IpAddr;
 
@@ -82,17 +82,7 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    /// Those that a browser has put in its description.
-    pub(super) fn all_in(sdp: &str) -> impl Iterator<Item = Self> {
-        sdp.lines().filter_map(|line| Self::read(line.strip_prefix("a=")?))
-    }
-
-    /// Reads the JSON of an `RTCIceCandidateInit`.
-    pub(super) fn from_json(json: &str) -> Option<Self> {
-        Self::read(serde_json::from_str::<serde_json::Value>(json).ok()?["candidate"].as_str()?)
-    }
-
-    fn read(line: &str) -> Option<Self> {
+    pub(super) fn read(line: &str) -> Option<Self> {
         let words: Vec<_> = line.strip_prefix("candidate:")?.split(' ').collect();
         let [foundation, "1", "udp" | "UDP", priority, host, port, "typ", kind, ..] = words[..]
         else {
@@ -122,12 +112,10 @@ impl Candidate {
             && ["host", "srflx", "prflx", "relay"].contains(&self.kind.as_str())
     }
 
-    pub(super) fn to_json(&self) -> String {
+    pub(super) fn write(&self) -> String {
         let Self { foundation, priority, host, port, kind } = self;
         let base = if kind == "host" { "" } else { " raddr 0.0.0.0 rport 0" };
-        let line =
-            format!("candidate:{foundation} 1 udp {priority} {host} {port} typ {kind}{base}");
-        serde_json::json!({ "candidate": line, "sdpMid": "0", "sdpMLineIndex": 0 }).to_string()
+        format!("candidate:{foundation} 1 udp {priority} {host} {port} typ {kind}{base}")
     }
 }
 

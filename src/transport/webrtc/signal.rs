@@ -7,9 +7,9 @@ use super::sdp::{Candidate, Description};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Signal {
-    /// Tells a newcomer to the room the sender's name.
+    /// Tells the sender's name to a newcomer, or to a peer that it has no working connection to.
     Hello(Name),
-    /// Answers `Hello` with the newcomer's name.
+    /// Answers `Hello` with the receiver's name.
     Welcome(Name),
     /// A part of the pair's handshake with this number.
     Handshake(Attempt, Step),

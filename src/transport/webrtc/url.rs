@@ -1,7 +1,7 @@
 //! The URLs of signalling and ICE servers.
 //!
-//! Only plain ones pass, which every browser and the native stack read alike. A browser throws at an
-//! ICE server that it cannot read, and matchbox turns that into a panic.
+//! Only plain ones pass, which every browser and the native stack read alike. A browser makes no
+//! connection at all if it cannot read one ICE server.
 
 use std::net::Ipv6Addr;
 use std::num::NonZeroU16;

@@ -67,7 +67,8 @@ fn text_that_is_neither_an_invite_nor_an_address_is_an_error_that_says_what_is_w
     let cases = [
         ("", "no port"),
         ("127.0.0.1", "no port"),
-        ("see you there", "a space"),
+        ("see you there", "12 letters and digits"),
+        ("see you: there", "a space"),
         ("127.0.0.1:65536", "up to 65535"),
         ("127.0.0.1:+7", "up to 65535"),
         (":7777", "host name"),

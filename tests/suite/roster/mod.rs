@@ -2,6 +2,7 @@
 
 mod admission;
 mod announcements;
+mod codes;
 mod departures;
 mod healing;
 mod joining;

@@ -147,6 +147,12 @@ impl Match {
         seen!(self[seat], Event::JoinFailed { reason, .. } => *reason).pop().map_or(Ok(seat), Err)
     }
 
+    /// Adds a machine that hosts another match.
+    pub fn add_host(&mut self, config: Config) -> Seat {
+        let seat = self.sim.host(config).unwrap();
+        self.add(seat)
+    }
+
     pub fn restart(&mut self, seat: Seat, through: Seat) -> Seat {
         let seat = self.sim.restart(seat, through, self.config.clone()).unwrap();
         self.add(seat)

@@ -38,14 +38,14 @@ fn connect() -> Result<Session<Duel>, Box<dyn std::error::Error>> {
     match &args[..] {
         [_, role, at] if role == "host" => {
             let session = Session::host(Udp::bind(at)?, game::config())?;
-            println!("{}", session.invite()?);
+            println!("{}", session.room_code()?);
             Ok(session)
         }
         [_, role, pasted] if role == "join" => {
             let bind = if pasted.starts_with("127.") { "127.0.0.1:0" } else { "0.0.0.0:0" };
             Ok(Session::join(Udp::bind(bind)?, pasted, game::config())?)
         }
-        _ => Err("usage: cargo run -- host ADDRESS:PORT | join INVITE".into()),
+        _ => Err("usage: cargo run -- host ADDRESS:PORT | join CODE".into()),
     }
 }
 

@@ -1,11 +1,14 @@
-//! The few things that differ between a browser and a native program.
+//! A WebSocket and a data channel, from the browser or from a native stack. Each works in the
+//! background, leaves what happens in a mailbox, and ends when it is dropped.
 
 #[cfg(target_family = "wasm")]
 mod browser;
+mod mailbox;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 
 #[cfg(target_family = "wasm")]
-pub(super) use browser::{WebSocket, Worker, abandon, reserve_connection};
+pub(super) use browser::{Channel, Socket, await_last_datagrams, check_support};
+pub(super) use mailbox::{ChannelEvent, IceServer, QUEUE};
 #[cfg(not(target_family = "wasm"))]
-pub(super) use native::{WebSocket, Worker, abandon, reserve_connection};
+pub(super) use native::{Channel, Socket, await_last_datagrams, check_support};

@@ -78,15 +78,15 @@ impl Drop for Server {
     }
 }
 
-/// The transport survives a panic of its libraries, which a game built with `panic = "abort"` would
-/// not. So this makes one on the network's threads end the tests.
+/// A panic on the network's threads would go unseen here, and end a game that is built with
+/// `panic = "abort"`. So this makes it end the tests.
 pub fn forbid_hidden_panics() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         let usual = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
             let thread = thread::current();
-            if thread.name().is_some_and(|name| name == "jostle-webrtc" || name.contains("smol")) {
+            if thread.name().is_some_and(|name| name.contains("smol")) {
                 // `eprintln!` would be captured, and lost with the process.
                 let _ = writeln!(io::stderr(), "a thread of the network {panic}");
                 process::abort();
@@ -113,6 +113,7 @@ pub fn next(transport: &mut WebRtc) -> Option<(Address, Vec<u8>)> {
 pub fn deliver(from: &mut WebRtc, to: &mut WebRtc, datagram: &[u8]) {
     let wanted = (from.address(), datagram.to_vec());
     eventually("a datagram", || {
+        from.monitor().status();
         let _ = from.send(&to.address(), datagram);
         std::iter::from_fn(|| next(to)).find(|got| *got == wanted)
     });

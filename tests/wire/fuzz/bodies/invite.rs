@@ -1,10 +1,10 @@
-//! The parsers of invites and room keys.
+//! The parsers of invites, room codes and room keys.
 
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use data_encoding::BASE32_NOPAD;
-use jostle::{Address, Invite, RoomKey};
+use jostle::{Address, Invite, RoomCode, RoomKey};
 
 /// If `text` parses, what it gave must print as something that parses to the same.
 fn check<T: FromStr + Display + Debug + PartialEq>(text: &str) {
@@ -16,6 +16,7 @@ fn check<T: FromStr + Display + Debug + PartialEq>(text: &str) {
 pub fn run(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     check::<Invite>(&text);
+    check::<RoomCode>(&text);
     check::<RoomKey>(&text);
 
     // No mutation gets past the checksum, so the input is also tried behind a correct one.
@@ -36,6 +37,7 @@ pub fn samples() -> Vec<Vec<u8>> {
     vec![
         format!("“{}”\n", Invite::new(&address, key.clone())).into_bytes(),
         Invite::new(&address, None).to_string().into_bytes(),
+        b"join K7QF-9XMD-2PHK!".to_vec(),
         format!("0x{key}").into_bytes(),
         [&[1, 8], address.as_bytes(), &[1], key.as_bytes()].concat(),
         address.as_bytes().to_vec(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use jostle::{MAX_DATAGRAM, Transport, WebRtc, WebRtcOptions, WebRtcStatus};
-use jostle_webrtc_tests::{Server, await_status, deliver, eventually, join, next};
+use jostle_webrtc_tests::{Server, deliver, eventually, join, next};
 
 fn pair(server: &Server) -> (WebRtc, WebRtc) {
     let mut host = server.host();
@@ -69,10 +69,39 @@ fn peers_that_leave_in_mid_handshake_do_no_harm() {
     let mut host = server.host();
     for milliseconds in (0..20).map(|step| step * step) {
         let guest = join(&host.address());
-        thread::sleep(Duration::from_millis(milliseconds));
+        for _ in 0..milliseconds {
+            let _ = [&host, &guest].map(|it| it.monitor().status());
+            thread::sleep(Duration::from_millis(1));
+        }
         drop(guest);
     }
     deliver(&mut join(&host.address()), &mut host, b"still here");
+}
+
+#[test]
+fn a_transport_that_is_dropped_leaves_no_socket_open() {
+    if env::var_os("JOSTLE_ALONE").is_none() {
+        return run_again_alone("leaves_no_socket", "JOSTLE_ALONE", "exec \"$@\"");
+    }
+    let server = Server::start();
+    let open_files = || std::fs::read_dir("/proc/self/fd").unwrap().count();
+    drop(pair(&server));
+    thread::sleep(Duration::from_secs(2));
+    let before = open_files();
+    (0..5).for_each(|_| drop(pair(&server)));
+    eventually("the sockets to close", || (open_files() <= before).then_some(()));
+}
+
+/// Runs one test in a process of its own, with this variable set, through a shell script.
+fn run_again_alone(test: &str, variable: &str, script: &str) {
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", script, "sh"])
+        .arg(env::current_exe().unwrap())
+        .arg(test)
+        .env(variable, "1");
+    let output = command.output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
 }
 
 #[test]
@@ -105,14 +134,11 @@ fn a_machine_on_no_network_has_no_path() {
         let server = Server::start();
         let host = server.host();
         let guest = join(&host.address());
-        return await_status(&guest.monitor(), WebRtcStatus::NoPath);
+        return eventually("no path", || {
+            host.monitor().status();
+            (guest.monitor().status() == WebRtcStatus::NoPath).then_some(())
+        });
     }
-    let output = Command::new("unshare")
-        .args(["--map-root-user", "--net", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"])
-        .arg(env::current_exe().unwrap())
-        .arg("a_machine_on_no_network")
-        .env("JOSTLE_OFFLINE", "1")
-        .output()
-        .unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    let script = r#"unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "$@""#;
+    run_again_alone("a_machine_on_no_network", "JOSTLE_OFFLINE", script);
 }

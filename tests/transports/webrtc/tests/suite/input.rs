@@ -62,7 +62,6 @@ fn bad_ice_servers_are_errors() {
         (new().turn(turn, "", "secret"), "needs a user name"),
         (new().turn(turn, &"u".repeat(509), "secret"), "needs a user name"),
         (new().turn(turn, "user", ""), "and a password"),
-        (new().turn(turn, "user", "one").turn(turn, "user", "two"), "the same user name"),
         ((0..33).fold(new(), |options, _| options.stun("stun:127.0.0.1:1")), "at most 32"),
     ];
     for (options, problem) in cases {
@@ -72,14 +71,13 @@ fn bad_ice_servers_are_errors() {
 }
 
 #[test]
-fn an_address_from_outside_the_room_is_refused_and_its_server_is_left_alone() {
+fn an_address_on_another_server_is_refused_and_that_server_is_left_alone() {
     let server = Server::start();
     let (mut host, elsewhere) = (server.host(), TcpListener::bind(LOOPBACK).unwrap());
     let mut guest = join(&host.address());
     let address = guest.address();
     let mut bad = vec![
         host.address(),
-        server.host().address(),
         on_server(&address, format!("ws://{}", elsewhere.local_addr().unwrap()).as_bytes()),
         on_server(&address, b"\xff"),
         LOOPBACK.into(),

@@ -1,6 +1,8 @@
 //! Servers and room members that do not keep to the protocol, played by hand over a WebSocket.
 
 use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
 use jostle::{Address, WebRtc, WebRtcOptions, WebRtcStatus};
@@ -14,6 +16,17 @@ const HIGHEST: [u8; 8] = [255; 8];
 
 fn name(address: &Address) -> &[u8] {
     &address.as_bytes()[3..11]
+}
+
+/// Keeps a transport going as a game's frames would, until the result is dropped.
+fn keep_running(transport: &WebRtc) -> impl Drop + use<> {
+    let (monitor, (running, stopped)) = (transport.monitor(), mpsc::channel::<()>());
+    thread::spawn(move || {
+        while stopped.recv_timeout(Duration::from_millis(5)) == Err(RecvTimeoutError::Timeout) {
+            monitor.status();
+        }
+    });
+    running
 }
 
 struct Socket(WebSocket<TcpStream>);
@@ -80,6 +93,7 @@ fn spoiled(good: &Value) -> Vec<Value> {
 fn junk_from_the_room_does_no_harm_to_either_end_of_a_handshake() {
     let server = Server::start();
     let mut host = server.host();
+    let _running = keep_running(&host);
     for (own_name, kind) in [(LOWEST, "Offer"), (HIGHEST, "Answer")] {
         let mut member = Socket::in_room_of(&host.address(), &server);
         let id = member.introduce(&own_name);
@@ -109,6 +123,7 @@ fn junk_from_the_server_does_no_harm_and_a_server_that_falls_silent_is_left() {
     let listener = TcpListener::bind(LOOPBACK).unwrap();
     let url = format!("ws://{}", listener.local_addr().unwrap());
     let host = WebRtc::host(&url, WebRtcOptions::new()).unwrap();
+    let _running = keep_running(&host);
     let mut server = Socket(tungstenite::accept(listener.accept().unwrap().0).unwrap());
     let id = |number: u32| json!(format!("00000000-0000-0000-0000-{number:012}"));
     for event in ["NewPeer", "PeerLeft", "IdAssigned", "IdAssigned", "NewPeer", "Unknown"] {
@@ -132,6 +147,7 @@ fn a_peer_that_is_in_the_room_and_cannot_be_reached_is_no_path() {
     let mut walled_in = Socket::in_room_of(&address, &server);
     walled_in.until("/IdAssigned");
     let guest = join(&address);
+    let _running = keep_running(&guest);
     let id = walled_in.until("/NewPeer")["NewPeer"].take();
     walled_in.signal(&id, json!({ "Hello": name(&address) }));
     await_status(&guest.monitor(), WebRtcStatus::NoPath);
@@ -145,6 +161,7 @@ fn a_newcomer_cannot_take_the_name_of_a_peer_that_is_in_the_room() {
     let mut host = server.host();
     let mut guest = join(&host.address());
     deliver(&mut guest, &mut host, b"before");
+    let _running = [&host, &guest].map(keep_running);
     let (low, high) = if name(&host.address()) < name(&guest.address()) {
         (&mut host, &mut guest)
     } else {

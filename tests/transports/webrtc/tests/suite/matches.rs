@@ -4,8 +4,8 @@ use std::net::TcpListener;
 use std::time::Instant;
 
 use jostle::{
-    Body, Config, Departure, Event, Invite, Motion, ObjectId, PeerId, Refusal, RoomKey, Session,
-    Shot, ShotId, Weapon, WeaponId, WebRtc, WebRtcMonitor, WebRtcOptions, WebRtcStatus,
+    Body, Config, Departure, Event, Invite, Motion, ObjectId, PeerId, Refusal, RoomCode, RoomKey,
+    Session, Shot, ShotId, Weapon, WeaponId, WebRtc, WebRtcMonitor, WebRtcOptions, WebRtcStatus,
 };
 use jostle_webrtc_tests::{LOOPBACK, Server, await_status, eventually, join};
 
@@ -157,6 +157,29 @@ fn the_match_outlives_its_host_and_any_member_can_invite() {
     });
     assert_eq!(refusal, Refusal::NoAnswer);
     await_status(&players[3].monitor, WebRtcStatus::PeerAbsent);
+}
+
+#[test]
+fn a_code_and_an_invite_lead_to_one_match_and_a_code_of_no_room_is_refused() {
+    let server = Server::start();
+    let by_code = |code, x| {
+        let rtc = WebRtc::join(server.url(), WebRtcOptions::new()).unwrap();
+        let (own, monitor) = (Invite::new(rtc.address(), None), rtc.monitor());
+        Player::new(Session::join(rtc, code, config()).unwrap(), own, monitor, x)
+    };
+    let host = Player::host(server.host());
+    let mut players = vec![by_code(host.net.room_code().unwrap(), 100.0), host];
+    until_each(&mut players, "both bodies", |player| player.sees(&[0.0, 100.0]));
+    players.push(Player::join(&players[0].net.invite().unwrap(), 200.0));
+    until_each(&mut players, "all three bodies", |player| player.sees(&[0.0, 100.0, 200.0]));
+    until_each(&mut players, "direct links", Player::is_direct);
+
+    let mut lost = by_code(RoomCode::generate().unwrap(), 0.0);
+    let refusal = eventually("the refusal", || {
+        lost.frame();
+        lost.refusal
+    });
+    assert_eq!(refusal, Refusal::NoSuchRoom);
 }
 
 #[test]
