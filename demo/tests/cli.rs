@@ -31,7 +31,7 @@ fn a_bad_flag_is_named_in_one_line() {
         ("sim --seconds 1e300", "--seconds"),
         ("sim --seed -1", "--seed"),
         ("host --headless --key abc", "64 hex digits"),
-        ("join", "ADDR"),
+        ("join --transport iroh", "room code"),
         ("host --headless --name thirteenchars", "--name"),
         ("host --headless --spectate --bot", "--spectate"),
         ("host --headless --bind 127.0.0.1:0 --player-file no/such/folder", "player file"),
@@ -52,6 +52,8 @@ fn a_bad_address_is_named_in_one_line() {
         ("join --headless 127.0.0.1", "no port"),
         ("join --headless 127.0.0.1:70000", "up to 65535"),
         ("join --headless jostle-aeegs4d7", "invite"),
+        ("join --headless --bind 127.0.0.1:0 K7QF-9XMD-2PHA", "room code"),
+        ("join --headless --bind 127.0.0.1:0 K7QF-9XMD-2PHK", "code"),
     ] {
         assert_fails(&mut demo(args), cause);
     }

@@ -164,3 +164,28 @@ fn a_host_that_is_stopped_for_twenty_seconds_is_back_within_three() {
         assert_eq!((&guest["roster"], &guest["scores"]), (&host["roster"], &host["scores"]));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_code_still_joins_the_match_after_its_host_is_killed() {
+    let (host, door) = Process::host("--headless");
+    let join = format!("join {} --bind 127.0.0.1:0 {BOT}", door.code.to_lowercase());
+    let _guests = [(); 2].map(|()| Process::start(&join));
+    sleep(Duration::from_secs(3));
+    drop(host);
+    let report = Process::start(&format!("{join} --seconds 13")).report();
+    assert_eq!(report["roster"], json!([1, 2, 3]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn join_alone_lists_the_public_matches_and_no_private_one() {
+    let (_public, door) = Process::host("--headless --no-key --name Åsa");
+    let (_private, hidden) = Process::host("--headless --name Hidden");
+    let listed = support::json("join --bind 127.0.0.1:0");
+    let at = |address: &str| listed.as_array().unwrap().iter().find(|it| it["address"] == address);
+    let public = at(&door.address).unwrap_or_else(|| panic!("{listed}"));
+    assert_eq!((&public["name"], &public["players"]), (&json!("Åsa"), &json!(1)));
+    assert_eq!(at(&hidden.address), None);
+    assert!(support::stdout("join --bind 127.0.0.1:0").contains(&format!("join {}", door.address)));
+}

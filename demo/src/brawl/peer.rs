@@ -161,6 +161,10 @@ impl Peer {
                     State::Lift | State::Fighter { .. } => {}
                 }
             }
+            Event::OwnerChanged { object, .. } => {
+                self.creep.take_if(|creep| creep.id() == object);
+                self.ball.take_if(|ball| ball.id() == object);
+            }
             Event::Stomped { upper, by, lower, .. } if !input.truce => {
                 if let Some(fighter) = fighters.find(|fighter| fighter.id() == lower) {
                     fighter.wound(net, STOMP, upper, by)?;

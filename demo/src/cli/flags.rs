@@ -182,7 +182,7 @@ pub enum TransportFlag {
 /// The flags of one real peer.
 #[derive(Clone, Debug, Args)]
 pub struct PeerFlags {
-    /// The local address, such as 0.0.0.0:7777 [default: loopback, unless the host is beyond it]
+    /// The local address, such as 127.0.0.1:7777 [default: every network of this machine]
     #[arg(long, value_name = "ADDR")]
     pub bind: Option<String>,
     /// A room key of your own, as 64 hex digits, which every joiner then needs

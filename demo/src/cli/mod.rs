@@ -29,7 +29,7 @@ pub enum Command {
     Play(Play),
     /// Hosts a match, and prints how to join it
     Host(Host),
-    /// Joins a match
+    /// Joins a match, or with no code lists the public ones on this network
     Join(Join),
     /// Runs a scripted scene under each collision rule, in virtual time
     Slide(Slide),
@@ -55,7 +55,7 @@ pub struct Play {
 
 #[derive(Debug, Args)]
 pub struct Host {
-    /// Lets in anyone who has the address, with no invite
+    /// Lists the match on this network, and lets in anyone, with no code or invite
     #[arg(long, conflicts_with = "key")]
     pub no_key: bool,
     /// Also prints an invite for this address, at which a router forwards a port to --bind
@@ -67,9 +67,9 @@ pub struct Host {
 
 #[derive(Debug, Args)]
 pub struct Join {
-    /// The invite as it was pasted, or host:port for a match on this machine or with no key
-    #[arg(value_name = "ADDR")]
-    pub address: String,
+    /// A room code, an invite, or host:port for a match on this machine or with no key
+    #[arg(value_name = "CODE")]
+    pub code: Option<String>,
     #[command(flatten)]
     pub peer: PeerFlags,
 }

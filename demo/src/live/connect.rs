@@ -6,8 +6,8 @@ use jostle::{Config, FakeLag, Invite, LagControl, Session, Transport};
 use super::{iroh, player_file, udp};
 use crate::brawl::Net;
 use crate::brawl::name::Name;
+use crate::cli::Host;
 use crate::cli::flags::{PeerFlags, TransportFlag};
-use crate::cli::{Host, Join};
 use crate::conditions::{Conditions, LineKind};
 
 pub struct Connection {
@@ -51,10 +51,12 @@ pub fn host(Host { peer: flags, no_key, public }: &Host) -> Result<(Connection, 
     };
     let transport = lagged(transport, flags, flags.brawl.lag.seed)?;
     let lag = transport.control();
-    let net = Session::host(transport, config(flags)?.public(*no_key))?;
+    let name = flags.name.as_ref().map(Name::to_string).unwrap_or_default();
+    let net = Session::host(transport, config(flags)?.public(*no_key).match_name(name))?;
 
     let invites = match public {
-        None => vec![net.invite().context("give --bind this machine's address, or add --public")?],
+        // A machine that is on no network has no address to name, and its code still works there.
+        None => Vec::from_iter(net.invite().ok()),
         Some(address) => {
             let advice = "--public should be an IP address or host:port that others reach";
             let forwarded = net.invite_at(address).context(advice)?;
@@ -65,7 +67,7 @@ pub fn host(Host { peer: flags, no_key, public }: &Host) -> Result<(Connection, 
     Ok((Connection { net, lag }, invites))
 }
 
-pub fn join(Join { address: pasted, peer: flags }: &Join) -> Result<Connection> {
+pub fn join(pasted: &str, flags: &PeerFlags) -> Result<Connection> {
     let transport: Box<dyn Transport> = match flags.transport {
         TransportFlag::Udp => Box::new(udp::for_guest(flags.bind.as_deref(), pasted)?),
         TransportFlag::Iroh => iroh::bind(flags.bind.as_deref())?,

@@ -3,13 +3,14 @@
 pub mod connect;
 mod frame_loop;
 mod iroh;
+mod list;
 mod player_file;
 mod udp;
 
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use jostle::Invite;
+use jostle::{Invite, RoomCode};
 
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
@@ -25,12 +26,24 @@ pub fn host(args: &Host) -> Result<()> {
     take_part(&args.peer, || {
         let (connection, invites) = connect::host(args)?;
         invites.iter().for_each(|invite| announce(invite, args.peer.transport));
+        announce_code(&connection.net.room_code()?, args.peer.transport);
         Ok(connection)
     })
 }
 
 pub fn join(args: &Join) -> Result<()> {
-    take_part(&args.peer, || connect::join(args))
+    match &args.code {
+        Some(pasted) => take_part(&args.peer, || connect::join(pasted, &args.peer)),
+        None => list::run(&args.peer),
+    }
+}
+
+fn announce_code(code: &RoomCode, transport: TransportFlag) {
+    let (who, flag) = match transport {
+        TransportFlag::Udp => ("A friend on this network", ""),
+        TransportFlag::Iroh => ("A friend", " --transport iroh"),
+    };
+    note(format_args!("The room code is {code}. {who} runs the demo with: join {code}{flag}"));
 }
 
 fn announce(invite: &Invite, transport: TransportFlag) {

@@ -3,16 +3,21 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::{Context, Result};
-use jostle::{Invite, Udp};
+use jostle::{Invite, RoomCode, Udp};
 
 const USUAL_PORT: u16 = 7777;
 
 pub fn for_host(bind: Option<&str>) -> Result<Udp> {
-    let on_loopback = |port| Udp::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    let on = |port| Udp::bind(SocketAddr::from((Ipv4Addr::UNSPECIFIED, port)));
     Ok(match bind {
         Some(address) => Udp::bind(address)?,
-        None => on_loopback(USUAL_PORT).or_else(|_| on_loopback(0))?,
+        None => on(USUAL_PORT).or_else(|_| on(0))?,
     })
+}
+
+/// A socket that broadcasts on every network of this machine, unless `bind` names one.
+pub fn for_search(bind: Option<&str>) -> Result<Udp> {
+    Ok(Udp::bind(bind.unwrap_or("0.0.0.0:0"))?)
 }
 
 /// The `host:port` of `--public`. An IP address alone stands for the port that the socket has.
@@ -31,6 +36,7 @@ pub fn for_guest(bind: Option<&str>, pasted: &str) -> Result<Udp> {
             let socket = invite.address().to_socket();
             Some(socket.context("the invite is not for UDP; add --transport iroh")?)
         }
+        Err(_) if pasted.parse::<RoomCode>().is_ok() => return for_search(bind),
         Err(_) => pasted.trim().parse().ok(),
     };
     if let Some(bind) = bind {

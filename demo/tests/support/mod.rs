@@ -52,6 +52,7 @@ pub struct Process(pub Child);
 pub struct Door {
     pub address: String,
     pub invite: String,
+    pub code: String,
 }
 
 impl Process {
@@ -72,7 +73,9 @@ impl Process {
         let line = lines.find(|line| line.starts_with("Hosting")).expect("the host did not start");
         let word =
             |start| line.split_whitespace().rfind(|word| word.starts_with(start)).expect(&line);
-        Door { address: word("127.0.0.1:").into(), invite: word("jostle-").into() }
+        let about_code = lines.next().expect("the host did not say its code");
+        let code = about_code.parse::<jostle::RoomCode>().expect(&about_code).to_string();
+        Door { address: word("127.0.0.1:").into(), invite: word("jostle-").into(), code }
     }
 
     /// Waits for the end, and returns the one peer of the JSON report.

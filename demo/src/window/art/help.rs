@@ -83,7 +83,11 @@ pub fn footer(sketch: &mut Sketch, snapshot: &Snapshot) {
     centred_row(sketch, FLOOR + 23.0, if held.is_empty() { &watching } else { &hints });
     let status =
         format!("{} line, {}, rule {}", snapshot.line, snapshot.settings.conditions, snapshot.rule);
-    sketch.text(status, [SIZE.x / 2.0, FLOOR + 46.0], 12.5, Align::Centre, fade(MUTED, 0.8));
+    sketch.text(status, [BETWEEN, FLOOR + 46.0], 12.5, Align::Left, fade(MUTED, 0.8));
+    if let Some(code) = &snapshot.room_code {
+        let at = [SIZE.x - BETWEEN, FLOOR + 46.0];
+        sketch.text(format!("room {code}"), at, TEXT, Align::Right, GOLD);
+    }
 }
 
 pub fn panel(sketch: &mut Sketch, snapshot: &Snapshot) {

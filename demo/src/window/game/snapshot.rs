@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jostle::{Contact, PeerId, Rule, Status, View};
+use jostle::{Contact, PeerId, RoomCode, Rule, Status, View};
 
 use super::effects::Effects;
 use super::killcam::Killcam;
@@ -70,6 +70,7 @@ pub struct Snapshot {
     pub scores: Vec<Score>,
     pub winner: Option<Contestant>,
     pub names: BTreeMap<PeerId, Name>,
+    pub room_code: Option<RoomCode>,
     pub is_paused: bool,
     pub links: Vec<Link>,
     pub contacts: Vec<Contact>,
@@ -116,6 +117,7 @@ impl Snapshot {
             phase: Phase::of(net),
             winner: net.match_state().winner(),
             names: brawl::names(net),
+            room_code: net.room_code().ok(),
             is_paused: net.is_paused(),
             links,
             contacts: net.contacts().collect(),
