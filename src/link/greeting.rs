@@ -102,10 +102,10 @@ impl<'a> Greeting<'a> {
     pub(crate) fn parse(datagram: &'a [u8]) -> Result<Self, Malformed> {
         let mut rest = datagram;
         let greeting: Self = take(&mut rest)?;
-        // A query for another match is not counted as junk, so junk must not pass for one.
+        // Another match's query and a late answer are not counted as junk, so junk must not pass for one.
         let foreign = match greeting {
             Self::Knock { magic, .. } => magic != MAGIC,
-            Self::Query { .. } => !rest.is_empty(),
+            Self::Query { .. } | Self::Here { .. } => !rest.is_empty(),
             Self::Survey { .. } => rest.iter().any(|&byte| byte != 0),
             _ => false,
         };

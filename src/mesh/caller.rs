@@ -141,6 +141,14 @@ impl Caller {
         let LinkState::Dialing(dialer) = &mut connection.state else {
             return Err(DropCause::UnwantedGreeting);
         };
+        // The entry's cookie may come after its redirect, and the arbiter would not take that.
+        let is_from_entry = self.entry.is_some() && self.entry.as_ref() == source.direct();
+        let calls_arbiter = connection.routing.proxy.is_none()
+            && self.entry.as_ref() != Some(&connection.address)
+            && connection.relation == Relation::Host;
+        if is_from_entry && calls_arbiter && matches!(reply, Greeting::Challenge { .. }) {
+            return Err(DropCause::UnwantedGreeting);
+        }
         let Some(outcome) = dialer.hear(reply, now) else { return Ok(()) };
         let is_joining = connection.relation == Relation::Host;
         match outcome {

@@ -134,7 +134,9 @@ impl Seeker {
     /// This peer's side, once it knows who is on it.
     fn standing(&self, links: &Links, own_token: Token) -> Option<Standing> {
         let me = links.membership?.me;
-        let heard = || links.connections.members().filter(|(_, member)| !member.stalled);
+        // A joiner that has never been heard may have gone on to a stronger side.
+        let has_gone = |it: &Connection| !it.is_established() && it.silence(links.now) > PATIENCE;
+        let heard = || links.connections.members().filter(|(_, it)| !it.stalled && !has_gone(it));
         let is_sure =
             heard().all(|(_, it)| it.is_established() && it.last_acked > self.unsure_since);
         is_sure.then(|| Standing::of((me, own_token), heard().map(|(peer, it)| (peer, it.token))))

@@ -66,11 +66,14 @@ struct Budget {
     outages: u8,
 }
 
+/// Messages, oldest first, each with its fingerprint.
+type Stream = VecDeque<(Rc<Message>, u64)>;
+
 #[derive(Clone)]
 struct World {
     peers: [Rc<Peer>; 3],
-    /// By sender and receiver, oldest first, each with its fingerprint.
-    in_flight: BTreeMap<(PeerId, PeerId), VecDeque<(Rc<Message>, u64)>>,
+    /// By sender and receiver.
+    in_flight: BTreeMap<(PeerId, PeerId), Stream>,
     budget: Budget,
     /// Has the arbiter apply its decrees unconfirmed, which the check must catch.
     is_hasty: bool,

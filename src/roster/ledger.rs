@@ -250,6 +250,10 @@ impl Ledger {
         self.granted.get(&prize.item()).is_some_and(|&(round, _)| round >= prize.round())
     }
 
+    pub(crate) fn last_grants(&self) -> impl Iterator<Item = (Prize, PeerId)> {
+        self.granted.keys().filter_map(|&item| self.last_grant(item))
+    }
+
     pub(crate) fn last_grant(&self, item: u16) -> Option<(Prize, PeerId)> {
         self.granted.get(&item).map(|&(round, winner)| (Prize::new(item, round), winner))
     }

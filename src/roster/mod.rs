@@ -164,10 +164,6 @@ impl Roster {
         self.replica.departures.survivors()
     }
 
-    pub(crate) fn was_passed_over(&self, peer: PeerId) -> bool {
-        self.replica.was_passed_over(peer)
-    }
-
     /// How many members are ahead of this peer in the line of succession.
     pub(crate) fn place_in_line(&self) -> usize {
         self.replica.departures.elders_of(self.me()).count()

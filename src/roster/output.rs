@@ -14,7 +14,11 @@ pub(crate) enum RosterOutput {
     Queued(PeerId, Queued),
     Urgent(PeerId, Urgent),
     /// A journal entry, this peer's own included.
-    Apply(PeerId, Bytes),
+    Apply {
+        origin: PeerId,
+        was_passed_over: bool,
+        body: Bytes,
+    },
     Joined {
         peer: PeerId,
         member: Member,

@@ -88,7 +88,13 @@ impl Replica {
 
     pub(super) fn apply_entry(&mut self, entry: LogEntry) -> Result<(), Malformed> {
         if self.ledger.has(entry.origin) && self.log.accept(&entry)? {
-            self.outputs.push_back(RosterOutput::Apply(entry.origin, entry.body));
+            // The decree that brings the entry may also remove its author from the ledger.
+            let (origin, was_passed_over) = (entry.origin, self.was_passed_over(entry.origin));
+            self.outputs.push_back(RosterOutput::Apply {
+                origin,
+                was_passed_over,
+                body: entry.body,
+            });
         }
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! Carries out what the parts have decided.
 
-use super::event::Event;
 use super::messages;
 use super::parts::Parts;
 use crate::combat::message::{Ruled, Take};
 use crate::combat::outbox::CombatOutput;
 use crate::config::Setting;
 use crate::contact::landing::LandingOutput;
+use crate::event::Event;
 use crate::game::{Fact, Game};
 use crate::object::picture::reaction::Reaction;
 use crate::replication::journal::{self, Applied, Author, JournalEvent};
@@ -75,10 +75,8 @@ impl<G: Game> Parts<G> {
                     self.mesh.mark_welcome(peer);
                 }
             }
-            RosterOutput::Apply(origin, body) => {
+            RosterOutput::Apply { origin, was_passed_over, body } => {
                 let tick = self.clock.tick();
-                let was_passed_over =
-                    self.roster.as_ref().is_some_and(|it| it.was_passed_over(origin));
                 let author = Author { peer: origin, was_passed_over };
                 let Self { objects, combat, config, .. } = self;
                 match journal::apply(author, &body, tick, config, objects, combat) {

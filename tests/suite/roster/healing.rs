@@ -79,6 +79,11 @@ fn any_group_that_was_cut_off_frozen_or_asleep_comes_back() {
 }
 
 #[test]
+fn a_late_cookie_and_a_joiner_that_moves_on_do_not_delay_the_healing() {
+    assert!([150, 523].into_iter().all(|seed| outage(seed, 100_000) <= 3000));
+}
+
+#[test]
 #[ignore = "long"]
 fn a_thousand_splits_heal() {
     outages(1000, 100_000);

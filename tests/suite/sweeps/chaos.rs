@@ -241,7 +241,9 @@ fn peers_that_stay_connected_agree_and_lose_no_message() {
 
 #[test]
 fn the_seeds_that_have_found_faults_pass() {
-    [779, 1586, 3881, 3994, 4646].into_iter().for_each(|seed| chaos(seed, &mut Tally::default()));
+    [163, 779, 1586, 3881, 3994, 4646]
+        .into_iter()
+        .for_each(|seed| chaos(seed, &mut Tally::default()));
 }
 
 #[test]
