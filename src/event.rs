@@ -1,4 +1,8 @@
 //! What a session tells the game.
+//!
+//! Recordings store events by their variant's index, so a new variant goes at the end.
+
+use serde::{Deserialize, Serialize};
 
 use crate::clock::Tick;
 use crate::combat::report::{Denial, Fired, Hit, Impact, Rewind};
@@ -13,7 +17,8 @@ use crate::values::{Departure, ObjectId, Part, PeerId, Prize, Refusal, ShotId, S
 /// Something that has happened; see [`Session::frame`](crate::Session::frame).
 ///
 /// Later releases may add variants and fields, so match with `..` and a `_` arm.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 #[non_exhaustive]
 pub enum Event<G: Game> {
     /// A tick has begun: move this peer's objects, and fire. Only
@@ -396,5 +401,12 @@ pub enum Event<G: Game> {
     RequestRefused {
         /// The object.
         object: ObjectId,
+    },
+    /// The [recording](crate::Session::record) has ended, as when the disk is full. The match goes
+    /// on, and what was written before plays.
+    #[non_exhaustive]
+    RecordingFailed {
+        /// What the writer said.
+        cause: String,
     },
 }

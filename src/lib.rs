@@ -58,6 +58,7 @@
 //! | Learn what has happened | [`Event`] |
 //! | Keep a score that all peers agree on | [`Game::apply`], [`Session::announce`] |
 //! | Let friends in | [`Session::room_code`], [`MatchList`], [`Session::invite`] |
+//! | Record a match, or show a killcam | [`Session::record`], [`Session::killcam`], [`Replay`] |
 //! | Play over the internet | `Iroh`, with the feature `iroh` |
 //! | Play in a browser | `WebRtc`, with the feature `webrtc` |
 //! | Use another network, or a worse one | [`Transport`], [`FakeLag`], [`Line`] |
@@ -78,12 +79,14 @@ mod codec;
 mod combat;
 mod config;
 mod contact;
+mod event;
 mod game;
 mod identity;
 mod level;
 mod link;
 mod mesh;
 mod object;
+mod replay;
 mod replication;
 mod roster;
 mod session;
@@ -99,6 +102,7 @@ pub use config::Config;
 pub use config::settings::{Rule, Setting, View};
 pub use contact::pair::Suspension;
 pub use contact::report::{Allowed, Contact};
+pub use event::Event;
 pub use game::fact::{Fact, Start};
 pub use game::{Data, Game};
 pub use identity::code::RoomCode;
@@ -114,8 +118,9 @@ pub use object::body::{Body, Motion, Orphan};
 pub use object::handle::Object;
 pub use object::handover::Handover;
 pub use object::picture::reaction::Reaction;
+pub use replay::picture::Picture;
+pub use replay::playback::Replay;
 pub use session::Session;
-pub use session::event::Event;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub use session::fuzz;
@@ -138,4 +143,5 @@ pub use values::geometry::{Rect, Side, Up};
 pub use values::ids::{Layers, ObjectId, Part, PeerId, PoseId, Prize, ShotId, Team, WeaponId};
 pub use values::limits::{Limit, MAX_DATAGRAM};
 pub use values::reasons::{Departure, GameType, Refusal};
+pub use values::replay_fault::ReplayFault;
 pub use weapon::{BlastResponse, Judge, Weapon};

@@ -8,7 +8,7 @@ use crate::clock::Tick;
 use crate::values::{ObjectId, Part, PeerId, Rect, ShotId, WeaponId};
 
 /// A shot that has been fired, by this peer or another.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fired<D> {
     /// Its id.
@@ -64,7 +64,7 @@ pub struct Projectile<'a, D> {
 }
 
 /// Why a shot's flight ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ending {
     /// It met the level.
@@ -86,7 +86,7 @@ pub enum Ending {
 }
 
 /// The end of a shot's flight: a spark, an explosion, or the far end of a beam. It is for show.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Impact {
     /// The shot.
@@ -104,7 +104,7 @@ pub struct Impact {
 }
 
 /// A hit, as the target's owner judged it. Every peer gets the same.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hit<D> {
     /// The shot. It hits a given target at most once.
@@ -139,7 +139,7 @@ pub struct Hit<D> {
 }
 
 /// How far an owner went back to judge a hit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rewind {
     /// The hitbox that was hit, where it was then.

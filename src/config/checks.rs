@@ -39,6 +39,7 @@ impl Config {
         )?;
         require(self.move_sync <= 15, "move_sync must be at most 15 ticks")?;
         require(within(self.history, 0, 60_000), "history must be at most 60 s")?;
+        require(within(self.killcam, 0, 600_000), "killcam must be at most 10 minutes")?;
         require(self.packet_budget > 0, "packet_budget must be above zero")?;
         require(self.cull_distance.is_none_or(|d| d > 0.0), "cull_distance must be above zero")?;
         Limit::JoinData.check(self.admission.join_data.len())?;

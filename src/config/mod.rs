@@ -47,6 +47,7 @@ pub struct Config {
     pub(crate) view: View,
     pub(crate) move_sync: u8,
     pub(crate) history: Duration,
+    pub(crate) killcam: Duration,
     pub(crate) packet_budget: u32,
     pub(crate) cull_distance: Option<f32>,
     position_tolerance: Option<f32>,
@@ -80,6 +81,7 @@ impl Config {
             view: View::Interpolated,
             move_sync: 0,
             history: Duration::from_secs(3),
+            killcam: Duration::ZERO,
             packet_budget: 240,
             cull_distance: None,
             position_tolerance: None,
@@ -228,9 +230,15 @@ impl Config {
     }
 
     /// How far back [`Session::history`](crate::Session::history) reaches at least; at most 60 s.
-    /// Default 3 s, enough for a killcam.
+    /// Default 3 s.
     pub fn history(self, length: Duration) -> Self {
         Self { history: length, ..self }
+    }
+
+    /// How far back [`Session::killcam`](crate::Session::killcam) reaches at least; at most 10
+    /// minutes. The session keeps that much of a recording in memory. Default none.
+    pub fn killcam(self, length: Duration) -> Self {
+        Self { killcam: length, ..self }
     }
 
     /// How many datagrams a second this peer aims to send in all. The nearest peers are served
@@ -306,6 +314,7 @@ impl Config {
         view get_view: View = config.view;
         move_sync get_move_sync: u8 = config.move_sync;
         history get_history: Duration = config.history;
+        killcam get_killcam: Duration = config.killcam;
         packet_budget get_packet_budget: u32 = config.packet_budget;
         cull_distance get_cull_distance: Option<f32> = config.cull_distance;
         position_tolerance get_position_tolerance: f32 = config.position_error();

@@ -76,7 +76,7 @@ pub enum View {
 }
 
 /// A choice that holds for the whole match, with its new value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Setting {
     /// The collision rule.

@@ -54,7 +54,7 @@ impl From<Side> for Face {
 }
 
 /// Why a pair has stopped colliding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Suspension {
     /// Both owners took the same side.

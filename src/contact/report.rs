@@ -2,6 +2,8 @@
 
 use glam::Vec2;
 
+use serde::{Deserialize, Serialize};
+
 use super::pair::Suspension;
 use crate::values::{ObjectId, Side};
 
@@ -52,7 +54,7 @@ impl Allowed {
 }
 
 /// A sideways contact between one of this peer's bodies and another.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contact {
     /// This peer's body.

@@ -34,7 +34,7 @@ pub struct PlayerId([u8; 32]);
 
 /// Names a joiner that waits for the game's answer; see
 /// [`Event::JoinRequested`](crate::Event::JoinRequested).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct JoinRequest(pub(crate) Token);
 
 impl PlayerKey {

@@ -6,7 +6,7 @@ pub(crate) mod congestion;
 mod delay;
 pub(crate) mod dialer;
 pub(crate) mod digest;
-mod fingerprint;
+pub(crate) mod fingerprint;
 pub(crate) mod greeting;
 mod hash;
 pub(crate) mod listener;

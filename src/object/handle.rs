@@ -8,21 +8,45 @@ use glam::Vec2;
 use super::body::Motion;
 use super::entity::Entity;
 use super::picture::seen::Placed;
+use super::snapshot::Snapshot;
+use super::state::State;
 use crate::clock::{MatchTime, Tick};
 use crate::config::Config;
 use crate::game::Game;
 use crate::values::{ObjectId, Part, PeerId, PoseId, Rect, Side, Team};
 
-/// An object as this peer draws it, or as it was at a moment of its history.
+/// An object as this peer draws it, as it was at a moment of its history, or as a
+/// [`Replay`](crate::Replay) has it.
 pub struct Object<'a, G: Game> {
-    entity: &'a Entity,
+    id: ObjectId,
+    owner: PeerId,
+    is_own: bool,
     config: &'a Config,
     placed: Placed,
     smooth: Vec2,
-    /// The moment of its history that goes with `smooth`.
-    smooth_time: MatchTime,
-    sample_tick: Tick,
+    source: Source<'a>,
     state: PhantomData<&'a G::State>,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    /// `smooth_time` is the moment of its history that goes with the smooth position.
+    Live { entity: &'a Entity, smooth_time: MatchTime, sample_tick: Tick },
+    /// `share` is how far the frame is from the tick before to this one.
+    Recorded { tick: Tick, earlier: &'a State, state: &'a State, share: f32 },
+}
+
+/// What a recording has of an object in one frame.
+pub(crate) struct Recorded<'a> {
+    pub(crate) id: ObjectId,
+    pub(crate) owner: PeerId,
+    pub(crate) is_own: bool,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) smooth: Vec2,
+    pub(crate) tick: Tick,
+    /// Its states in the tick before and in this one, and how far the frame is between the two.
+    pub(crate) states: [&'a State; 2],
+    pub(crate) share: f32,
 }
 
 impl<'a, G: Game> Object<'a, G> {
@@ -30,47 +54,76 @@ impl<'a, G: Game> Object<'a, G> {
     pub(crate) fn drawn(entity: &'a Entity, config: &'a Config, fraction: f32) -> Self {
         let seen = &entity.seen;
         let time = if entity.is_own() { seen.sample_time } else { seen.confirmed_time };
-        let smooth = config.wrap.inside(seen.between_ticks(fraction));
         let smooth_time = time - f64::from(1.0 - fraction);
         Self {
-            entity,
+            id: entity.id,
+            owner: entity.owner,
+            is_own: entity.is_own(),
             config,
             placed: seen.drawn,
-            smooth,
-            smooth_time,
-            sample_tick: seen.sample_tick,
+            smooth: config.wrap.inside(seen.between_ticks(fraction)),
+            source: Source::Live { entity, smooth_time, sample_tick: seen.sample_tick },
             state: PhantomData,
         }
     }
 
     pub(crate) fn at(entity: &'a Entity, config: &'a Config, time: MatchTime) -> Option<Self> {
         let moment = entity.history.moment(time, config.step);
-        let placed = Placed { position: moment.position, snapshot: moment.sample.snapshot };
         let object = Self {
-            entity,
-            config,
-            placed,
-            smooth: placed.position,
-            smooth_time: time,
-            sample_tick: moment.sample.tick,
-            state: PhantomData,
+            placed: Placed { position: moment.position, snapshot: moment.sample.snapshot },
+            smooth: moment.position,
+            source: Source::Live { entity, smooth_time: time, sample_tick: moment.sample.tick },
+            ..Self::drawn(entity, config, 1.0)
         };
         (time >= entity.history.oldest().tick.into()).then_some(object)
     }
 
+    pub(crate) fn recorded(recorded: Recorded<'a>, config: &'a Config) -> Self {
+        let Recorded { id, owner, is_own, snapshot, smooth, tick, states, share } = recorded;
+        let [earlier, state] = states;
+        Self {
+            id,
+            owner,
+            is_own,
+            config,
+            placed: Placed { position: config.step.float(snapshot.position), snapshot },
+            smooth,
+            source: Source::Recorded { tick, earlier, state, share },
+            state: PhantomData,
+        }
+    }
+
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        &self.placed.snapshot
+    }
+
+    /// Whether it has come to its place in this tick by a teleport.
+    pub(crate) fn has_jumped(&self) -> bool {
+        matches!(self.source, Source::Live { entity, .. } if entity.seen.teleported)
+    }
+
+    pub(crate) fn drawn_state(&self) -> &'a State {
+        match self.source {
+            Source::Live { entity, sample_tick, .. } => {
+                &entity.history.at_or_oldest(sample_tick).state
+            }
+            Source::Recorded { state, .. } => state,
+        }
+    }
+
     /// Its id.
     pub fn id(&self) -> ObjectId {
-        self.entity.id
+        self.id
     }
 
     /// The peer that owns it now.
     pub fn owner(&self) -> PeerId {
-        self.entity.owner
+        self.owner
     }
 
     /// Whether this peer owns it, and is not handing it over.
     pub fn is_own(&self) -> bool {
-        self.entity.is_own()
+        self.is_own
     }
 
     /// Its centre in this tick. Shots are tested against this.
@@ -131,7 +184,7 @@ impl<'a, G: Game> Object<'a, G> {
 
     /// The game's state that goes with this picture.
     pub fn state(&self) -> &'a G::State {
-        self.entity.history.at_or_oldest(self.sample_tick).state.value()
+        self.drawn_state().value()
     }
 
     /// A value of the game's state that changes smoothly from frame to frame, such as an aim angle.
@@ -139,25 +192,46 @@ impl<'a, G: Game> Object<'a, G> {
     /// `blend` gets the two states around this frame, and how far it is from the first to the
     /// second, from 0 to 1. Nothing is blended across a teleport.
     pub fn smooth_state<T>(&self, blend: impl FnOnce(&'a G::State, &'a G::State, f32) -> T) -> T {
-        let moment = self.entity.history.moment(self.smooth_time, self.config.step);
-        let (next, share) = moment.next.unwrap_or((moment.sample, 0.0));
-        blend(moment.sample.state.value(), next.state.value(), share)
+        match self.source {
+            Source::Live { entity, smooth_time, .. } => {
+                let moment = entity.history.moment(smooth_time, self.config.step);
+                let (next, share) = moment.next.unwrap_or((moment.sample, 0.0));
+                blend(moment.sample.state.value(), next.state.value(), share)
+            }
+            Source::Recorded { earlier, state, share, .. } => {
+                blend(earlier.value(), state.value(), share)
+            }
+        }
+    }
+
+    /// A replay knows nothing newer than what was drawn.
+    fn latest(&self) -> (Tick, &Snapshot, &'a State) {
+        match self.source {
+            Source::Live { entity, .. } => {
+                let newest = entity.history.newest();
+                (newest.tick, &newest.snapshot, &newest.state)
+            }
+            Source::Recorded { tick, state, .. } => (tick, &self.placed.snapshot, state),
+        }
     }
 
     /// The newest motion known, with no delay or blending. For an own object it is the last update,
     /// so a new owner starts from the [`Handover`](crate::Handover) instead.
     pub fn latest_motion(&self) -> Motion {
-        self.entity.history.newest().snapshot.motion(self.config.step)
+        let (_, snapshot, _) = self.latest();
+        snapshot.motion(self.config.step)
     }
 
     /// The newest state known.
     pub fn latest_state(&self) -> &'a G::State {
-        self.entity.history.newest().state.value()
+        let (_, _, state) = self.latest();
+        state.value()
     }
 
     /// The tick of the newest motion and state. It stands still while the object does not change.
     pub fn latest_tick(&self) -> Tick {
-        self.entity.history.newest().tick
+        let (tick, ..) = self.latest();
+        tick
     }
 }
 

@@ -4,11 +4,14 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use super::Entity;
 use super::body::Motion;
 use super::state::State;
+use crate::codec::Bytes;
 use crate::game::Game;
-use crate::values::Step;
+use crate::values::{ObjectId, PoseId, Side, Step};
 
 /// The motion and state that an object's new owner carries on from. They stay as they were handed
 /// over, even if the game has updated the object before it reads the event.
@@ -55,5 +58,41 @@ impl<G: Game> PartialEq for Handover<G> {
 impl<G: Game> fmt::Debug for Handover<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Handover").field("motion", &self.motion).finish_non_exhaustive()
+    }
+}
+
+/// A handover as a recording holds it.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    position: [f32; 2],
+    velocity: [f32; 2],
+    facing: Side,
+    pose: Option<PoseId>,
+    platform: Option<ObjectId>,
+    state: Bytes,
+}
+
+impl<G: Game> Serialize for Handover<G> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let stored = Stored {
+            position: self.motion.position(),
+            velocity: self.motion.velocity(),
+            facing: self.motion.facing(),
+            pose: self.motion.pose(),
+            platform: self.motion.platform(),
+            state: self.state.bytes.to_vec().into(),
+        };
+        stored.serialize(out)
+    }
+}
+
+impl<'a, G: Game> Deserialize<'a> for Handover<G> {
+    fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
+        let Stored { position, velocity, facing, pose, platform, state } =
+            Stored::deserialize(input)?;
+        let motion = Motion::new(position, velocity).with_facing(facing).with_pose(pose);
+        let state = State::decode::<G::State>(&state)
+            .map_err(|_| de::Error::custom("the state is not of the game's type"))?;
+        Ok(Self { motion: motion.with_platform(platform), state, value: PhantomData })
     }
 }

@@ -17,7 +17,7 @@ pub(crate) mod reference;
 pub(crate) mod rings;
 pub(crate) mod snapshot;
 pub(crate) mod snapshots;
-mod state;
+pub(crate) mod state;
 mod store;
 
 use std::sync::Arc;

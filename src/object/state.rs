@@ -25,7 +25,7 @@ impl RefUnwindSafe for State {}
 
 impl State {
     /// Reads the bytes that a peer has sent.
-    pub(super) fn decode<S: Data>(bytes: &[u8]) -> Result<Arc<Self>, Malformed> {
+    pub(crate) fn decode<S: Data>(bytes: &[u8]) -> Result<Arc<Self>, Malformed> {
         if bytes.len() > Limit::StateSize.max() {
             return Err(Malformed);
         }
@@ -42,7 +42,7 @@ impl State {
     }
 
     /// The value. `S` is the `Game::State` of the session that made it.
-    pub(super) fn value<S: Data>(&self) -> &S {
+    pub(crate) fn value<S: Data>(&self) -> &S {
         self.value.downcast_ref().expect("a session makes and reads states of one type only")
     }
 }

@@ -25,6 +25,10 @@ impl Profiles {
         self.known.get(&peer).or_else(returned).map(|(profile, _)| profile)
     }
 
+    pub(crate) fn all(&self) -> impl Iterator<Item = (PeerId, &Profile)> {
+        self.known.iter().map(|(&peer, (profile, _))| (peer, profile))
+    }
+
     pub(crate) fn add(&mut self, peer: PeerId, member: &Member) {
         self.known.insert(peer, (member.profile.clone(), member.was));
     }

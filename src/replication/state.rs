@@ -12,24 +12,32 @@ pub(crate) struct MatchState<G: Game> {
     value: G::Match,
     /// What is left of this frame's `TRIAL_BUDGET`.
     trial_budget: usize,
+    /// Counts the facts and the loads.
+    revision: u64,
 }
 
 impl<G: Game> MatchState<G> {
     pub(crate) fn new() -> Self {
-        Self { value: G::Match::default(), trial_budget: TRIAL_BUDGET }
+        Self { value: G::Match::default(), trial_budget: TRIAL_BUDGET, revision: 0 }
     }
 
     pub(crate) fn get(&self) -> &G::Match {
         &self.value
     }
 
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
     pub(crate) fn apply(&mut self, fact: Fact<G::Message>) {
+        self.revision += 1;
         G::apply(&mut self.value, fact);
     }
 
     /// Replaces the state with the one in a welcome or a save.
     pub(crate) fn load(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
         self.value = decode(bytes)?;
+        self.revision += 1;
         Ok(())
     }
 
@@ -52,7 +60,7 @@ impl<G: Game> MatchState<G> {
 
     /// The state as a joiner gets it. It was checked when the joiner was admitted. The fact of that
     /// join may have taken it a little past the limit since, for which a welcome has room.
-    pub(super) fn for_welcome(&self) -> Vec<u8> {
+    pub(crate) fn for_welcome(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let _ = encode_game(&mut bytes, &self.value, Limit::MatchSize);
         bytes

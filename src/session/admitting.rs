@@ -1,7 +1,7 @@
 //! Carries out the arbiter's answers to the joiners that wait.
 
-use super::event::Event;
 use super::parts::Parts;
+use crate::event::Event;
 use crate::game::Game;
 use crate::identity::{JoinRequest, Profile};
 use crate::mesh::application::Screening;

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::cadence::Cadence;
-use super::event::Event;
 use super::inbound::Inbound;
 use super::parts::Parts;
 use super::payload::States;
@@ -11,6 +10,7 @@ use super::presence::{Presence, Status};
 use super::{Session, reading};
 use crate::clock::Tick;
 use crate::combat::scene::Scene;
+use crate::event::Event;
 use crate::game::Game;
 use crate::level::{Level, LevelAt};
 use crate::values::Error;
@@ -40,6 +40,7 @@ impl<G: Game> Session<G> {
             self.tick();
             self.hand_events_to(&mut game)?;
             if self.status() == Status::Joined {
+                self.taping.note(&Event::<G>::Tick);
                 game(self, Event::Tick)?;
             }
             self.step_projectiles(level);
@@ -115,6 +116,10 @@ impl<G: Game> Session<G> {
     /// same while the match [is paused](Self::is_paused), and when the next would be well ahead of
     /// the match clock. If that keeps happening, `receive` fails with [`Error::TicksTooFast`].
     pub fn tick(&mut self) -> Tick {
+        if self.is_ticking {
+            self.tape_frame(false);
+        }
+        self.is_ticking = true;
         let parts = &mut self.parts;
         if parts.clock.is_standing() {
             return parts.clock.tick();
@@ -170,7 +175,9 @@ impl<G: Game> Session<G> {
     /// is the next hit on this peer confirmed, which is why one death is one knockout.
     pub fn next_event(&mut self) -> Option<Event<G>> {
         self.presence.go_on_returning(&mut self.parts);
-        reading::next_event(&mut self.parts, self.presence.status())
+        let event = reading::next_event(&mut self.parts, self.presence.status())?;
+        self.taping.note(&event);
+        Some(event)
     }
 
     /// Sends each peer at most one datagram per tick, with whatever is due. Calling it more often
@@ -187,7 +194,20 @@ impl<G: Game> Session<G> {
         contacts.list(rule);
         let in_match = roster.is_some();
         mesh.send(clock.send_times(), &mut States { objects, contacts, in_match });
+
+        self.is_ticking = false;
+        self.tape_frame(self.is_paused() || !in_match);
+        self.taping.write_if_due(&mut self.parts);
         Ok(())
+    }
+
+    /// Records the picture as it is now, if that is new. `is_last` says that no tick may follow soon.
+    pub(super) fn tape_frame(&mut self, is_last: bool) {
+        if self.taping.recorder.is_some() {
+            let mut taping = std::mem::take(&mut self.taping);
+            taping.add_frame(self, &self.parts, is_last);
+            self.taping = taping;
+        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Routes what arrives to the part that it is for, once all that it depends on has arrived too.
 
-use super::event::Event;
 use super::parts::Parts;
 use super::presence::{Presence, Status};
 use super::{admitting, messages};
 use crate::clock::Timekeeper;
 use crate::codec::{Malformed, decode, take};
+use crate::event::Event;
 use crate::game::Game;
 use crate::link::chunk::Stream;
 use crate::mesh::inbound::ReadBuffers;

@@ -1,8 +1,8 @@
 //! The game's own messages, on their way out and in.
 
-use super::event::Event;
 use super::parts::Parts;
 use crate::codec::{decode, encode, encode_game, read_back, take};
+use crate::event::Event;
 use crate::game::{Data, Fact, Game};
 use crate::link::chunk::Stream;
 use crate::replication::message::Envelope;

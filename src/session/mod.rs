@@ -7,12 +7,12 @@
 //! | [`Returning`](returning::Returning) | Swaps a match that was given up for the one that went on |
 //! | [`Inbound`](inbound::Inbound) | Hands what arrives to the right part |
 //! | [`Reporter`](reporter::Reporter) | Queues the game's events in an order that it can follow |
+//! | [`Taping`] | Shows the recorder each picture |
 //! | [`Cadence`] | Notices a game loop that leaves a call out |
 
 mod admitting;
 mod cadence;
 mod calls;
-pub(crate) mod event;
 mod frame;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
@@ -27,6 +27,7 @@ mod reading;
 mod reporter;
 mod returning;
 mod routing;
+mod taping;
 
 use std::fmt;
 use std::sync::Arc;
@@ -45,6 +46,7 @@ use inbound::Inbox;
 use parts::Parts;
 use payload::States;
 use presence::{Presence, Status};
+use taping::Taping;
 
 /// One peer's part in a match.
 ///
@@ -76,13 +78,17 @@ use presence::{Presence, Status};
 /// Any call that changes the match can also fail with [`Error::Limit`], if the game has left 65,536
 /// events unread or another peer has megabytes to catch up on. Each call lists its other errors.
 ///
-/// A session reads no clock, starts no thread and never blocks. Dropping it sends one goodbye and
+/// A session reads no clock and starts no thread, and only a [recording's](Self::record) file can block it.
+/// Dropping it sends one goodbye and
 /// abandons what is still queued; [`leave`](Self::leave) delivers that first.
 pub struct Session<G: Game> {
     parts: Parts<G>,
     presence: Presence,
     cadence: Cadence,
     inbox: Inbox,
+    taping: Taping,
+    /// Whether a tick has begun since the last `send`.
+    is_ticking: bool,
     /// The tick in which shots were last flown.
     stepped: Option<Tick>,
 }
@@ -140,6 +146,7 @@ impl<G: Game> Session<G> {
         let config = Arc::new(config);
         let mesh = Mesh::new(transport, config.clone(), digest, room, identity, secrets);
         let cadence = Cadence::new(config.rate);
+        let taping = Taping::new::<G>(&config);
         let mut parts = Parts::new(config, mesh, random);
         let mut presence = Presence::Joining;
         match target {
@@ -147,7 +154,15 @@ impl<G: Game> Session<G> {
             Some(Target::Room(code)) => parts.mesh.search(code),
             None => presence.host(&mut parts),
         }
-        Ok(Self { parts, presence, cadence, inbox: Inbox::default(), stepped: None })
+        Ok(Self {
+            parts,
+            presence,
+            cadence,
+            inbox: Inbox::default(),
+            taping,
+            is_ticking: false,
+            stepped: None,
+        })
     }
 
     /// Where the session is in its life.
@@ -249,6 +264,8 @@ impl<G: Game> Session<G> {
 
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
+        // Nobody is left to tell of a failure.
+        let _ = self.stop_recording();
         let Parts { mesh, clock, objects, contacts, .. } = &mut self.parts;
         mesh.close();
         mesh.send_goodbyes(clock.send_times(), &mut States { objects, contacts, in_match: false });

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::event::Event;
 use super::queue::EventQueue;
 use super::reporter::Reporter;
 use crate::clock::Clock;
@@ -10,6 +9,7 @@ use crate::codec::{Bytes, encode};
 use crate::combat::Combat;
 use crate::config::{Config, Settings};
 use crate::contact::Contacts;
+use crate::event::Event;
 use crate::game::{Game, Start};
 use crate::mesh::Mesh;
 use crate::object::Objects;

@@ -1,10 +1,10 @@
 //! A session's way into a match and out of it.
 
-use super::event::Event;
 use super::messages;
 use super::parts::Parts;
 use super::returning::Returning;
 use crate::codec::{Malformed, decode};
+use crate::event::Event;
 use crate::game::Game;
 use crate::link::chunk::Stream;
 use crate::object::lifecycle::AllObjects;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::event::Event;
+use crate::event::Event;
 use crate::game::Game;
 use crate::values::{Error, Limit};
 

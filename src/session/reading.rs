@@ -1,8 +1,8 @@
 //! What follows from the game's reading an event.
 
-use super::event::Event;
 use super::parts::Parts;
 use super::presence::Status;
+use crate::event::Event;
 use crate::game::Game;
 use crate::object::picture::reaction::Reaction;
 use crate::replication::message::EventMessage;

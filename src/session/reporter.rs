@@ -1,11 +1,11 @@
 //! Queues events in an order that the game can follow: an object's `Spawned` comes before any event
 //! that names the object, and its contacts end before it goes or changes hands.
 
-use super::event::Event;
 use super::queue::EventQueue;
 use crate::contact::Contacts;
 use crate::contact::live::PairKey;
 use crate::contact::report::ContactEvent;
+use crate::event::Event;
 use crate::game::Game;
 use crate::object::Objects;
 use crate::object::cues::{Cue, CueKind};

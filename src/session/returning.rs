@@ -3,9 +3,9 @@
 //! The match that is given up stays in the parts, standing still, until the welcome has come. The two
 //! are swapped while the game reads its events, so it never holds an id that has stopped working.
 
-use super::event::Event;
 use super::parts::Parts;
 use crate::clock::Clock;
+use crate::event::Event;
 use crate::game::Game;
 use crate::link::chunk::Stream;
 use crate::values::{Departure, PeerId};

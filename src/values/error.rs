@@ -4,6 +4,7 @@ use std::io;
 
 use super::ids::{ObjectId, PeerId, PoseId, ShotId, WeaponId};
 use super::limits::Limit;
+use super::replay_fault::ReplayFault;
 
 /// Why a call failed. A call that fails changes nothing and sends nothing.
 #[derive(Debug, thiserror::Error)]
@@ -133,11 +134,20 @@ pub enum Error {
     /// [`Weapon::redirects`](crate::Weapon::redirects).
     #[error("this shot of weapon {0} cannot be redirected, reflected or caught")]
     NotRedirectable(WeaponId),
+    /// A file cannot be played as a recording of this game.
+    #[error("cannot play the recording: {0}")]
+    Replay(ReplayFault),
 }
 
 impl Error {
     pub(crate) fn io(action: impl Into<String>, cause: io::Error) -> Self {
         Self::Io { action: action.into(), cause }
+    }
+}
+
+impl From<ReplayFault> for Error {
+    fn from(fault: ReplayFault) -> Self {
+        Self::Replay(fault)
     }
 }
 

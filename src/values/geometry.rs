@@ -53,10 +53,29 @@ impl Up {
 }
 
 /// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "CentreAndSize", into = "CentreAndSize")]
 pub struct Rect {
     pub(crate) centre: Vec2,
     pub(crate) half: Vec2,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CentreAndSize {
+    centre: [f32; 2],
+    size: [f32; 2],
+}
+
+impl From<CentreAndSize> for Rect {
+    fn from(CentreAndSize { centre, size }: CentreAndSize) -> Self {
+        Self::new(centre, size)
+    }
+}
+
+impl From<Rect> for CentreAndSize {
+    fn from(rect: Rect) -> Self {
+        Self { centre: rect.centre(), size: rect.size() }
+    }
 }
 
 impl Rect {

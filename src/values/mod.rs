@@ -7,6 +7,7 @@ pub(crate) mod limits;
 mod peer_map;
 mod random;
 pub(crate) mod reasons;
+pub(crate) mod replay_fault;
 mod wrap;
 
 pub(crate) use error::{Error, require};
@@ -18,4 +19,5 @@ pub(crate) use limits::{Limit, MAX_DATAGRAM, UDP_OVERHEAD};
 pub(crate) use peer_map::PeerMap;
 pub(crate) use random::{Random, system_bytes};
 pub(crate) use reasons::{Departure, DropCause, GameType, Refusal, Rejection, plain_text};
+pub(crate) use replay_fault::ReplayFault;
 pub(crate) use wrap::{Span, Wrap};

@@ -2,7 +2,7 @@
 
 use crate::{imports, read_all, root};
 
-const FLOORS: [&[&str]; 11] = [
+const FLOORS: [&[&str]; 12] = [
     &["values"],
     &["codec", "clock", "weapon"],
     &["identity"],
@@ -11,7 +11,8 @@ const FLOORS: [&[&str]; 11] = [
     &["link"],
     &["object", "mesh"],
     &["contact", "combat", "roster"],
-    &["replication"],
+    &["replication", "event"],
+    &["replay"],
     &["session"],
     &["sim"],
 ];

@@ -8,6 +8,7 @@ mod contact;
 mod links;
 mod objects;
 mod picture;
+mod replay;
 mod roster;
 mod session;
 mod support;

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::bodies::{invite, samples, session};
+use crate::bodies::{invite, replay, samples, session};
 
 fn settings(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1);
@@ -38,4 +38,9 @@ fn whatever_parses_as_an_invite_or_a_key_prints_as_the_same() {
         any::<String>().prop_map(String::into_bytes),
     ];
     proptest!(settings(3000), |(input in inputs)| invite::run(&input));
+}
+
+#[test]
+fn no_changed_recording_makes_its_reader_panic() {
+    proptest!(settings(2000), |(input in mutated(replay::samples()))| replay::run(&input));
 }

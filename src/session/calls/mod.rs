@@ -6,5 +6,7 @@ mod contacts;
 mod invites;
 mod messages;
 mod objects;
+mod picture;
+mod recording;
 mod roster;
 mod time;

@@ -1,5 +1,6 @@
 //! A small game, and a match of it that tests can script.
 
+mod brawl;
 mod chatter;
 mod fighter;
 mod game;
@@ -10,6 +11,7 @@ mod skirmish;
 
 use std::time::Duration;
 
+pub use brawl::brawl;
 pub use chatter::Chatter;
 pub use fighter::{Fighter, SIZE, STANDING};
 pub use game::*;

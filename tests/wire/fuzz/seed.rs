@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
-use jostle_fuzz::bodies::{invite, samples};
+use jostle_fuzz::bodies::{invite, replay, samples};
 use jostle_fuzz::model::member::Fault;
 
 /// Real datagrams, their bodies and the messages in them: one for each start and rough size.
@@ -27,7 +27,7 @@ fn encodings() -> Vec<Vec<u8>> {
 
 fn main() -> io::Result<()> {
     let corpora =
-        [("decoders", encodings()), ("invite", invite::samples()), ("session", samples::scripts())];
+        [("decoders", encodings()), ("invite", invite::samples()), ("replay", replay::samples()), ("session", samples::scripts())];
     for (target, inputs) in corpora {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
         fs::create_dir_all(&folder)?;
