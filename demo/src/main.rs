@@ -8,6 +8,7 @@ mod live;
 mod measure;
 mod output;
 mod play;
+mod replay;
 mod sim;
 mod slide;
 mod stop;
@@ -25,6 +26,7 @@ fn run() -> Result<()> {
         None => Ok(()),
         Some(Command::Slide(args)) => slide::run(&args),
         Some(Command::Sim(args)) => sim::run(&args),
+        Some(Command::Replay(args)) => replay::run(&args),
         Some(Command::Host(args)) => live::host(&args),
         Some(Command::Join(args)) => live::join(&args),
         Some(Command::Play(args)) => play::run(&args),

@@ -77,6 +77,7 @@ pub fn run(args: &Play) -> Result<()> {
         name: args.name.clone(),
         spectate: false,
         player_file: None,
+        record: None,
         seconds: None,
         tile: None,
         brawl: args.brawl.clone(),

@@ -188,3 +188,21 @@ fn with_no_display_one_line_points_to_slide() {
         assert_fails(&mut command, "there is no display. `slide`");
     }
 }
+
+#[test]
+#[ignore = "needs a display"]
+fn a_replay_takes_its_keys_and_closes_on_escape() {
+    let _display = display();
+    let (host, door) = Process::host("--headless --bot --json --seconds 6 --record left.jostle");
+    let flags = "--headless --bot --json --seconds 4 --record right.jostle";
+    Process::start(&format!("join {} {flags}", door.invite)).report();
+    host.report();
+
+    let mut replay = Process::start("replay left.jostle right.jostle");
+    let window = Window::of(replay.0.id());
+    window.keyboard("key space period comma n b Right Left Up Down h Home space");
+    sleep(Duration::from_secs(1));
+    assert!(replay.0.try_wait().unwrap().is_none());
+    window.keyboard("key Escape");
+    assert!(eventually("the window closes", || replay.0.try_wait().unwrap()).success());
+}

@@ -1,7 +1,5 @@
 //! One of this peer's fighters: its moves, attacks, wounds and lives.
 
-use std::time::Duration;
-
 use glam::Vec2;
 use jostle::{Body, Error, Hit, ObjectId, PlayerId, Prize, Team, Tick, Up};
 
@@ -21,8 +19,6 @@ use crate::units::{BODY, TICK_RATE};
 
 /// How long a fighter stays down, in ticks, which is long enough for a killcam.
 pub const DOWN_TICKS: i64 = 5 * TICK_RATE / 2;
-/// A killcam runs this far behind at most.
-pub const KILLCAM_HISTORY: Duration = Duration::from_secs(4);
 /// The damage of a landing on a head. It is below that of a punch, since it needs no aim.
 pub const STOMP: Health = Health(5);
 /// Each life begins this many starting places on, which changes both the side and the floor.

@@ -32,7 +32,7 @@ pub mod weapons;
 
 use std::collections::BTreeMap;
 
-use jostle::{Fact, Object, PeerId, Session};
+use jostle::{Fact, Object, PeerId, Picture, Session};
 
 use name::Name;
 
@@ -60,7 +60,7 @@ pub fn is_enemy(own: &Object<'_, Brawl>, other: &Object<'_, Brawl>) -> bool {
 }
 
 /// The peers that have brought a name.
-pub fn names(net: &Net) -> BTreeMap<PeerId, Name> {
+pub fn names(net: &impl Picture<Brawl>) -> BTreeMap<PeerId, Name> {
     net.peers()
         .filter_map(|peer| Some((peer, Name::from_join_data(net.join_data(peer)?)?)))
         .collect()

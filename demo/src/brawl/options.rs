@@ -2,7 +2,6 @@
 
 use jostle::{Config, Rule, View};
 
-use super::fighter::KILLCAM_HISTORY;
 use super::pose::Pose;
 use super::state::LocalPlayer;
 use super::weapons::WeaponKind;
@@ -59,8 +58,7 @@ impl Options {
             .push_limit(!self.no_push_limit)
             .spectator(self.spectate)
             .view(self.view)
-            .anticipation(self.anticipation)
-            .history(KILLCAM_HISTORY);
+            .anticipation(self.anticipation);
         for kind in WeaponKind::ALL {
             config = config.weapon(kind.id(), kind.weapon());
         }

@@ -1,9 +1,8 @@
 //! One peer's game: what it does with its session in each frame.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
-use jostle::{Ending, Error, Event, Impact, PeerId};
+use jostle::{Ending, Error, Event, Impact, PeerId, Status};
 
 use super::ball::Ball;
 use super::blocks::{self, Block};
@@ -42,6 +41,8 @@ pub struct Input {
 pub enum Progress<'a> {
     /// A tick has run, in which this peer's fighters took these steps.
     Ticked(&'a [Step]),
+    /// The picture is as it would be drawn. This can come more than once in a tick.
+    Drawn,
     /// The game is about to act on this event.
     Event(&'a Event<Brawl>),
 }
@@ -83,21 +84,40 @@ impl Peer {
         input: &mut Input,
         mut observe: impl FnMut(&Net, Progress<'_>),
     ) -> Result<(), Error> {
-        // Word of a broken block can arrive within the frame, so each tick takes the level anew.
-        let level = RefCell::new(Terrain::of(net));
-        net.frame(now, &level, |net, event| {
-            if let Event::Tick = event {
-                level.replace(Terrain::of(net));
+        // These are the calls of `Session::frame`. They are apart so that `observe` gets each tick's
+        // finished picture, also when one frame runs several ticks.
+        net.receive(now)?;
+        self.read_events(net, input, &mut observe)?;
+        while net.ticks_due() > 0 {
+            net.tick();
+            self.read_events(net, input, &mut observe)?;
+            let level = Terrain::of(net);
+            if net.status() == Status::Joined {
                 let steps = self.tick(net, input)?;
                 observe(net, Progress::Ticked(&steps));
-                return Ok(());
             }
+            net.step_projectiles(&level);
+            self.read_events(net, input, &mut observe)?;
+            observe(net, Progress::Drawn);
+        }
+        observe(net, Progress::Drawn);
+        net.send()
+    }
+
+    fn read_events(
+        &mut self,
+        net: &mut Net,
+        input: &Input,
+        observe: &mut impl FnMut(&Net, Progress<'_>),
+    ) -> Result<(), Error> {
+        while let Some(event) = net.next_event() {
             observe(net, Progress::Event(&event));
             if input.predict_reactions {
                 self.reactions.handle(net, &event)?;
             }
-            self.handle(net, event, input)
-        })
+            self.handle(net, event, input)?;
+        }
+        Ok(())
     }
 
     fn tick(&mut self, net: &mut Net, input: &mut Input) -> Result<Vec<Step>, Error> {

@@ -2,9 +2,9 @@
 //! whether it is there, so every peer agrees, late joiners too.
 
 use glam::Vec2;
-use jostle::{Prize, Rect};
+use jostle::{Picture, Prize, Rect};
 
-use super::Net;
+use super::Brawl;
 use super::arena::TOP_LEDGE;
 use super::health::Health;
 use crate::units::{BODY, TICK_RATE};
@@ -17,7 +17,7 @@ const SIZE: Vec2 = Vec2::splat(22.0);
 const PERIOD: i64 = 15 * TICK_RATE;
 
 /// The pack that is there to be claimed, if one is.
-pub fn on_offer(net: &Net) -> Option<Prize> {
+pub fn on_offer(net: &impl Picture<Brawl>) -> Option<Prize> {
     let round = u32::try_from(net.current_tick().number() / PERIOD).ok()?;
     let taken = net.last_grant(ITEM).is_some_and(|(prize, _)| prize.round() >= round);
     (!taken).then_some(Prize::new(ITEM, round))

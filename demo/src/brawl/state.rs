@@ -54,3 +54,10 @@ pub struct Contestant {
     pub peer: PeerId,
     pub player: LocalPlayer,
 }
+
+impl Contestant {
+    /// The player that stands for a whole peer.
+    pub fn first_of(peer: PeerId) -> Self {
+        Self { peer, player: LocalPlayer::First }
+    }
+}

@@ -206,6 +206,9 @@ pub struct PeerFlags {
     /// Keeps a secret in this file, by which the player gets its seat and score back
     #[arg(long, value_name = "FILE")]
     pub player_file: Option<PathBuf>,
+    /// Records what this peer sees, for `replay`
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub record: Option<PathBuf>,
     /// Leaves after this long
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     pub seconds: Option<Seconds>,

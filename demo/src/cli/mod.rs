@@ -35,6 +35,8 @@ pub enum Command {
     Slide(Slide),
     /// Runs a brawl of bots in virtual time
     Sim(Sim),
+    /// Plays recordings of one match side by side
+    Replay(Replay),
 }
 
 #[derive(Debug, Args)]
@@ -91,6 +93,9 @@ pub struct Slide {
     /// Runs every gap, round trip and id order, and draws a heat map [default file: sweep.svg]
     #[arg(long, conflicts_with_all = ["gap", "swap_ids", "rtt", "trace", "watch"])]
     pub sweep: bool,
+    /// Draws both peers' recordings of the scene side by side, under the first rule
+    #[arg(long, value_name = "FILE.svg", conflicts_with = "sweep")]
+    pub film: Option<PathBuf>,
     /// Plays the scene in a window
     #[arg(long)]
     pub watch: bool,
@@ -115,6 +120,22 @@ pub struct Sim {
     pub brawl: BrawlFlags,
     #[command(flatten)]
     pub output: OutputFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct Replay {
+    /// What `host --record` and `join --record` have written, for up to 16 players
+    #[arg(value_name = "FILE", required = true, num_args = 1..=16)]
+    pub files: Vec<PathBuf>,
+    /// Opens no window
+    #[arg(long)]
+    pub headless: bool,
+    /// Writes a row for each tick, recording and object
+    #[arg(long, value_name = "FILE.csv")]
+    pub trace: Option<PathBuf>,
+    /// Draws each link's round trip, loss, view delay and traffic over the match
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
 }
 
 /// The command to run. There is none if help or the version was asked for, and has been printed.

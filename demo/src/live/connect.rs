@@ -9,6 +9,7 @@ use crate::brawl::name::Name;
 use crate::cli::Host;
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::conditions::{Conditions, LineKind};
+use crate::window::game::killcam;
 
 pub struct Connection {
     pub net: Net,
@@ -35,7 +36,8 @@ pub fn set_line(lag: &LagControl, line: LineKind, flags: &PeerFlags) -> Result<(
 fn config(flags: &PeerFlags) -> Result<Config> {
     let key = flags.player_file.as_deref().map(player_file::read_or_create).transpose()?;
     let name = flags.name.as_ref().map(Name::join_data).unwrap_or_default();
-    Ok(flags.options().config().key(flags.key.clone()).player_key(key).join_data(name))
+    let config = flags.options().config().key(flags.key.clone()).player_key(key).join_data(name);
+    Ok(if flags.headless { config } else { config.killcam(killcam::LENGTH) })
 }
 
 /// Opens a match, and returns the invites to it. The one for `--public` is first.

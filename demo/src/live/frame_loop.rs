@@ -13,6 +13,7 @@ use crate::cli::flags::PeerFlags;
 use crate::conditions::Conditions;
 use crate::measure::report::Report;
 use crate::measure::{self, Meter};
+use crate::output::note;
 use crate::output::trace::Trace;
 use crate::stop::Stop;
 use crate::units::Seconds;
@@ -56,6 +57,9 @@ pub fn run(
         peer.frame(&mut net, now, &mut input, |net, progress| {
             meter.observe(net, progress, &mut trace);
             if let Progress::Event(event) = progress {
+                if let Event::RecordingFailed { cause, .. } = event {
+                    note(format_args!("The recording has ended, and the match goes on: {cause}"));
+                }
                 failure = failure.take().or(failure_in(event));
                 window.iter_mut().for_each(|window| window.observe(net, event));
             }
@@ -64,7 +68,7 @@ pub fn run(
             return Err(failure);
         }
         if let Some(window) = &mut window {
-            window.show(&net, &peer, &input);
+            window.show(&net, &peer, &input)?;
         }
         meter.read_standing(&net, left);
 
@@ -78,7 +82,9 @@ pub fn run(
 
     let played = Seconds(started.elapsed().min(length));
     let report = meter.report(&net, played.0).map(|peer| Report::new(played, vec![peer]));
+    let recorded = net.stop_recording();
     say_goodbye(&mut net, &mut peer, started)?;
+    recorded?;
     trace.finish()?;
     if stop.is_raised() {
         return Ok(report);

@@ -15,8 +15,8 @@ use jostle::{Invite, RoomCode};
 use crate::cli::flags::{PeerFlags, TransportFlag};
 use crate::cli::{Host, Join};
 use crate::measure::report::Report;
-use crate::output::note;
 use crate::output::trace::Trace;
+use crate::output::{file, note};
 use crate::stop::Stop;
 use crate::window::display::Display;
 use crate::window::game;
@@ -60,6 +60,12 @@ fn announce(invite: &Invite, transport: TransportFlag) {
 /// Whatever can fail on this machine is tried first, so that nobody joins a peer that then gives up.
 fn take_part(flags: &PeerFlags, connect: impl FnOnce() -> Result<Connection>) -> Result<()> {
     let trace = Trace::create(flags.output.trace.as_deref())?;
+    let recording = flags.record.as_deref().map(file::create).transpose()?;
+    let connect = || -> Result<Connection> {
+        let mut connection = connect()?;
+        recording.map(|file| connection.net.record(file)).transpose()?;
+        Ok(connection)
+    };
     let stop = Stop::on_interrupt()?;
     if flags.tile.is_some() {
         stop.raise_when_stdin_closes();

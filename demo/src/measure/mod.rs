@@ -4,8 +4,12 @@ mod attacks;
 mod contacts;
 mod quality;
 pub mod report;
+pub mod traffic;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
+
+use jostle::{ObjectId, Tick};
 
 use crate::brawl::Net;
 use crate::brawl::peer::Progress;
@@ -30,6 +34,9 @@ pub struct Meter {
     contacts: ContactMeter,
     attacks: AttackMeter,
     standing: Option<Standing>,
+    /// The latest tick in the trace, and how far each own fighter has been pushed since.
+    traced: Option<Tick>,
+    pushes: BTreeMap<ObjectId, f32>,
 }
 
 impl Meter {
@@ -37,9 +44,14 @@ impl Meter {
         match progress {
             Progress::Ticked(steps) => {
                 self.contacts.observe(net, steps);
-                let step_of = |id| steps.iter().find(|step| step.fighter == id);
-                trace.record(net, |id| step_of(id).map_or(0.0, |step| step.push));
+                self.pushes = steps.iter().map(|step| (step.fighter, step.push)).collect();
             }
+            Progress::Drawn if net.me().is_some() && self.traced != Some(net.current_tick()) => {
+                self.traced = Some(net.current_tick());
+                let pushes = std::mem::take(&mut self.pushes);
+                trace.record(net, |id| Some(pushes.get(&id).copied().unwrap_or(0.0)));
+            }
+            Progress::Drawn => {}
             Progress::Event(event) => self.attacks.observe(net, event),
         }
     }

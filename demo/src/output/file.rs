@@ -15,8 +15,7 @@ pub struct OutputFile {
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
-        let file = File::create(path).with_context(|| cannot_write(path))?;
-        Ok(Self { path: path.into(), writer: Ok(BufWriter::new(file)) })
+        Ok(Self { path: path.into(), writer: Ok(BufWriter::new(create(path)?)) })
     }
 
     pub fn line(&mut self, text: impl fmt::Display) {
@@ -30,6 +29,10 @@ impl OutputFile {
     pub fn finish(self) -> Result<()> {
         self.writer.and_then(|mut writer| writer.flush()).with_context(|| cannot_write(&self.path))
     }
+}
+
+pub fn create(path: &Path) -> Result<File> {
+    File::create(path).with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

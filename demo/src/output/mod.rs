@@ -1,6 +1,7 @@
 //! Everything that the demo writes: results, notes and files.
 
 pub mod file;
+pub mod page;
 pub mod trace;
 
 use std::fmt::Display;

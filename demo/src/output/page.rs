@@ -1,4 +1,4 @@
-//! The page that both pictures of `slide` are drawn on: a title and a legend above the panels.
+//! The page that every picture is drawn on: a title and a legend above the panels.
 
 use anyhow::Result;
 use plotters::coord::Shift;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use jostle::{Game, ObjectId, Session};
+use jostle::{Game, ObjectId, Picture};
 
 use super::file::OutputFile;
 
@@ -18,7 +18,7 @@ pub enum ContactState {
 
 impl ContactState {
     /// Of several contacts, a suspended one counts, since it is the rarer news.
-    pub fn of<G: Game>(net: &Session<G>, body: ObjectId) -> Self {
+    pub fn of<G: Game>(net: &impl Picture<G>, body: ObjectId) -> Self {
         let contacts = net.contacts().filter(|contact| contact.own == body);
         let touches = contacts.map(|c| c.suspended.map_or(Self::Solid, |_| Self::Suspended));
         touches.max().unwrap_or(Self::None)
@@ -48,16 +48,19 @@ impl Trace {
         Ok(Self(file))
     }
 
-    /// Writes one peer's rows for the tick that it has just run.
-    pub fn record<G: Game>(&mut self, net: &Session<G>, push_of: impl Fn(ObjectId) -> f32) {
+    /// Writes one peer's rows for the tick that it has just run. A recording has no pushes.
+    pub fn record<G: Game>(
+        &mut self,
+        net: &impl Picture<G>,
+        push_of: impl Fn(ObjectId) -> Option<f32>,
+    ) {
         let (Some(file), Some(peer)) = (&mut self.0, net.me()) else { return };
         let (rule, tick) = (net.rule(), net.current_tick());
         for object in net.objects() {
             let (id, own, [x, y]) = (object.id(), u8::from(object.is_own()), object.position());
-            let (push, touch) = (push_of(id), ContactState::of(net, id));
-            file.line(format_args!(
-                "{rule},{tick},{peer},{id},{own},{x:.3},{y:.3},{push:.3},{touch}"
-            ));
+            let push = push_of(id).map_or(String::new(), |push| format!("{push:.3}"));
+            let touch = ContactState::of(net, id);
+            file.line(format_args!("{rule},{tick},{peer},{id},{own},{x:.3},{y:.3},{push},{touch}"));
         }
     }
 

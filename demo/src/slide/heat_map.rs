@@ -5,8 +5,8 @@ use std::ops::Range;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::page::{self, Area, FONT};
 use super::sweep::{Axis, Cell, GAPS, ROUND_TRIPS, RuleRuns};
+use crate::output::page::{self, Area, FONT};
 use crate::units::Pixels;
 
 const WIDTH: u32 = 1040;

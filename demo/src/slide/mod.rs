@@ -1,8 +1,8 @@
 //! `slide`: scripted scenes that show what each collision rule makes of lag.
 
+mod film;
 mod heat_map;
 pub mod outcome;
-mod page;
 mod picture;
 mod plot;
 pub mod recording;
@@ -66,6 +66,7 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
 
     let mut trace = Trace::create(args.output.trace.as_deref())?;
     let plot = args.plot.as_deref().map(OutputFile::create).transpose()?;
+    let film = args.film.as_deref().map(OutputFile::create).transpose()?;
     let display = args.watch.then(|| Display::open("jostle slide", None)).transpose()?;
     let runs = rules.iter().map(|&rule| run::play(setup, rule, &mut trace));
     let runs = runs.collect::<Result<Vec<_>>>()?;
@@ -90,6 +91,11 @@ fn compare(args: &Slide, setup: &Setup, rules: &[Rule]) -> Result<()> {
     }
     if let Some(mut file) = plot {
         file.line(plot::draw(&title, &panels)?);
+        file.finish()?;
+    }
+    if let Some(mut file) = film {
+        let (mut recordings, start) = run::record(setup, rules[0])?;
+        file.line(film::draw(&format!("{title}, rule {}", rules[0]), &mut recordings, start)?);
         file.finish()?;
     }
     let outcomes: Vec<_> = runs.iter().map(Outcome::of).collect();

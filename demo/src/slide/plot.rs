@@ -6,9 +6,9 @@ use anyhow::Result;
 use plotters::prelude::*;
 
 use super::outcome::Outcome;
-use super::page::{self, Area, FONT};
 use super::recording::{Run, Sample};
 use super::scene::{LENGTH, Role};
+use crate::output::page::{self, Area, FONT};
 use crate::output::trace::ContactState;
 use crate::units::DT;
 
@@ -17,12 +17,16 @@ const PANEL: (u32, u32) = (480, 300);
 const REST_SHOWN: usize = 30;
 const SUSPENDED: RGBColor = RGBColor(226, 218, 245);
 
-/// A body's line: strong as its owner has it, and pale as the other peer sees it.
-fn stroke(body: Role, screen: Role) -> ShapeStyle {
-    let colour = match body {
+pub fn colour_of(body: Role) -> RGBColor {
+    match body {
         Role::Chaser => RGBColor(222, 90, 40),
         Role::Leader => RGBColor(20, 125, 175),
-    };
+    }
+}
+
+/// A body's line: strong as its owner has it, and pale as the other peer sees it.
+fn stroke(body: Role, screen: Role) -> ShapeStyle {
+    let colour = colour_of(body);
     if body == screen { colour.stroke_width(2) } else { colour.mix(0.4).stroke_width(2) }
 }
 

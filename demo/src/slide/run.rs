@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use jostle::sim::Sim;
-use jostle::{Config, Rule};
+use jostle::sim::{Seat, Sim};
+use jostle::{Config, Replay, Rule, Tick};
 use serde::Serialize;
 
 use super::recording::Run;
@@ -33,9 +33,30 @@ pub struct Setup {
 
 /// Plays the scene under one rule.
 pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
+    Ok(perform(setup, rule, trace, Duration::ZERO)?.run)
+}
+
+/// Both peers' recordings of the scene, and the tick in which it starts.
+pub fn record(setup: &Setup, rule: Rule) -> Result<(Both<Replay<FlatGround>>, Tick)> {
+    let length = Duration::from_secs_f32(2.0 * LENGTH as f32 * DT);
+    let Performance { sim, seats, start, .. } =
+        perform(setup, rule, &mut Trace::default(), length)?;
+    let (chaser, leader) = (sim[seats.chaser].killcam()?, sim[seats.leader].killcam()?);
+    Ok((Both { chaser, leader }, start))
+}
+
+struct Performance {
+    run: Run,
+    sim: Sim<FlatGround>,
+    seats: Both<Seat>,
+    start: Tick,
+}
+
+fn perform(setup: &Setup, rule: Rule, trace: &mut Trace, killcam: Duration) -> Result<Performance> {
     let mut config = Config::new("jostle-demo slide", env!("CARGO_PKG_VERSION"))
         .push_speed(PUSH_SPEED)
         .rule(rule)
+        .killcam(killcam)
         .anticipation(setup.anticipation)
         .push_limit(setup.push_limit);
     if setup.scene == Scene::Punch {
@@ -70,5 +91,7 @@ pub fn play(setup: &Setup, rule: Rule, trace: &mut Trace) -> Result<Run> {
         advance(&mut sim, Some(start))?;
     }
     let screens = Both { chaser: peers.chaser.recording, leader: peers.leader.recording };
-    Ok(Run { rule, anticipation: setup.anticipation, screens })
+    let run = Run { rule, anticipation: setup.anticipation, screens };
+    let seats = Both::from_fn(|role| seats[usize::from(role != hosting)]);
+    Ok(Performance { run, sim, seats, start })
 }

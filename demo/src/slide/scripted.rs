@@ -87,7 +87,7 @@ impl ScriptedPeer {
                 let cue = self.script.cue(tick);
                 let push = self.step(net, body, cue)?;
                 self.record(net, body, cue.speed * DT, push);
-                trace.record(net, |id| if id == body { push } else { 0.0 });
+                trace.record(net, |id| Some(if id == body { push } else { 0.0 }));
             }
             self.handle(net, event, tick)
         })

@@ -41,12 +41,31 @@ pub trait Show: 'static {
 pub struct Display {
     context: Context,
     events: EventLoop<()>,
+    /// The size of what it shows, in the units of a sketch.
+    canvas: Vec2,
 }
 
 impl Display {
     /// A process can open one, on its main thread.
     pub fn open(title: &str, tile: Option<Tile>) -> Result<Self> {
-        let logical_size = Some(LogicalSize::new(SIZE.x, SIZE.y));
+        Self::open_placed(title, SIZE, |screen| tile.unwrap_or(Tile::ALONE).place(screen))
+    }
+
+    /// For more than one arena. It shrinks to fit the screen.
+    pub fn open_wide(title: &str, canvas: Vec2) -> Result<Self> {
+        Self::open_placed(title, canvas, |screen| {
+            let size = canvas * (screen / canvas).min_element().min(1.0);
+            ((screen - size) / 2.0, size)
+        })
+    }
+
+    /// `place` gives the window's corner and size on a screen of some size.
+    fn open_placed(
+        title: &str,
+        canvas: Vec2,
+        place: impl FnOnce(Vec2) -> (Vec2, Vec2),
+    ) -> Result<Self> {
+        let logical_size = Some(LogicalSize::new(canvas.x, canvas.y));
         let builder = ContextBuilder::new("jostle-demo", "jostle")
             .with_conf_file(false)
             .window_setup(WindowSetup::default().title(title))
@@ -59,18 +78,17 @@ impl Display {
             let screen: LogicalSize<f32> = monitor.size().to_logical(monitor.scale_factor());
             let origin: LogicalPosition<f32> =
                 monitor.position().to_logical(monitor.scale_factor());
-            let (at, size) =
-                tile.unwrap_or(Tile::ALONE).place(Vec2::new(screen.width, screen.height));
+            let (at, size) = place(Vec2::new(screen.width, screen.height));
             window.set_outer_position(LogicalPosition::new(origin.x + at.x, origin.y + at.y));
             // If the system keeps the old size, the picture is scaled to that.
             let _ = window.request_inner_size(LogicalSize::new(size.x, size.y));
         }
-        Ok(Self { context, events })
+        Ok(Self { context, events, canvas })
     }
 
     /// Returns when the window is closed or the show is over.
     pub fn run(self, show: impl Show) -> Result<()> {
-        let handler = Handler { show, last_frame: Instant::now() };
+        let handler = Handler { show, canvas: self.canvas, last_frame: Instant::now() };
         event::run(self.context, self.events, handler)
             .map_err(|error| anyhow!("the window failed: {error}"))
     }
@@ -95,6 +113,7 @@ fn build(builder: ContextBuilder) -> Result<(Context, EventLoop<()>), String> {
 
 struct Handler<S> {
     show: S,
+    canvas: Vec2,
     last_frame: Instant,
 }
 
@@ -113,14 +132,15 @@ impl<S: Show> EventHandler for Handler<S> {
         self.show.paint(&mut sketch);
 
         let pixels = Vec2::from(context.gfx.drawable_size()).max(Vec2::ONE);
-        let zoom = (pixels / SIZE).min_element();
-        let margin = ((pixels - SIZE * zoom) / 2.0).floor();
+        let zoom = (pixels / self.canvas).min_element();
+        let margin = ((pixels - self.canvas * zoom) / 2.0).floor();
         let mut canvas = Canvas::from_frame(context, NIGHT);
         canvas.set_screen_coordinates(Rect::new(-margin.x, -margin.y, pixels.x, pixels.y));
-        // This only fails in a window too small to show anything.
-        let _ =
-            canvas.set_scissor_rect(Rect::new(margin.x, margin.y, SIZE.x * zoom, SIZE.y * zoom));
         for layer in sketch.into_layers() {
+            let [corner, size] = layer.frame.unwrap_or([Vec2::ZERO, self.canvas]);
+            let (corner, size) = (margin + corner * zoom, size * zoom);
+            // This only fails in a window too small to show anything.
+            let _ = canvas.set_scissor_rect(Rect::new(corner.x, corner.y, size.x, size.y));
             draw_layer(context, &mut canvas, layer, zoom);
         }
         canvas.finish(context)

@@ -1,8 +1,9 @@
 //! All that is drawn, and the keyboard. Nothing outside this folder uses ggez.
 
-mod art;
+pub mod art;
 pub mod display;
 pub mod game;
 mod sketch;
+pub mod theatre;
 pub mod tile;
 pub mod watch;

@@ -31,6 +31,8 @@ pub struct Layer {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub labels: Vec<Label>,
+    /// The corner and the size of the box outside which nothing of it shows, if that is not the window.
+    pub frame: Option<[Vec2; 2]>,
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +62,8 @@ fn linear(colour: Color) -> [f32; 4] {
 impl Sketch {
     /// What is drawn from here on covers the labels so far.
     pub fn next_layer(&mut self) {
-        self.done.push(std::mem::take(&mut self.layer));
+        let next = Layer { frame: self.layer.frame, ..Layer::default() };
+        self.done.push(std::mem::replace(&mut self.layer, next));
     }
 
     pub fn into_layers(mut self) -> Vec<Layer> {
@@ -74,6 +77,15 @@ impl Sketch {
         self.transform = outer * space;
         draw(self);
         self.transform = outer;
+    }
+
+    /// Draws in a box of the window, from its corner on, and cuts off what sticks out.
+    pub fn framed(&mut self, corner: Vec2, size: Vec2, draw: impl FnOnce(&mut Self)) {
+        self.next_layer();
+        self.layer.frame = Some([corner, size]);
+        self.within(Affine2::from_translation(corner), draw);
+        self.next_layer();
+        self.layer.frame = None;
     }
 
     fn vertex(&mut self, at: Vec2, color: [f32; 4]) -> u32 {

@@ -132,7 +132,7 @@ pub fn trace(name: &str) -> Vec<Row> {
             own: own == "1",
             x: x.parse().unwrap(),
             y: y.parse().unwrap(),
-            push: push.parse().unwrap(),
+            push: if push.is_empty() { f64::NAN } else { push.parse().unwrap() },
             contact: contact.into(),
         }
     };

@@ -3,6 +3,7 @@
 pub mod character;
 pub mod costume;
 pub mod effects;
+pub mod graph;
 pub mod help;
 pub mod hud;
 pub mod overlay;
@@ -10,3 +11,4 @@ pub mod palette;
 pub mod props;
 pub mod scenery;
 pub mod stage;
+pub mod timeline;

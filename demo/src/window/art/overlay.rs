@@ -8,7 +8,7 @@ use super::costume::Costume;
 use super::palette::*;
 use crate::brawl::arena;
 use crate::brawl::pose::HEAD;
-use crate::brawl::state::{Contestant, LocalPlayer};
+use crate::brawl::state::Contestant;
 use crate::slide::outcome::cause_name;
 use crate::units::{BODY, Millis};
 use crate::window::game::effects::Kind;
@@ -41,8 +41,8 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
     let name = |id| contestant(id).map_or("?".into(), |who| snapshot.name(who));
     let mut lines = Vec::new();
     for link in &snapshot.links {
-        let who = Contestant { peer: link.peer, player: LocalPlayer::First };
-        let (costume, stats) = (Costume::of(who), link.stats);
+        let who = Contestant::first_of(link.peer);
+        let (costume, stats) = (Costume::of(who), link.latest.stats);
         let state = match stats.forwarded_by {
             _ if stats.stalled => " stalled",
             Some(_) => " forwarded",
@@ -58,8 +58,8 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
             Millis::from(stats.round_trip).0,
             Millis::from(stats.jitter).0,
             stats.loss * 100.0,
-            link.rate.sent / 1000.0,
-            link.rate.received / 1000.0,
+            link.latest.rate.sent / 1000.0,
+            link.latest.rate.received / 1000.0,
         );
         lines.push((text, costume.colour()));
     }

@@ -7,9 +7,8 @@ use jostle::{Error, Event, Rule, Status, View};
 
 use super::effects::Effects;
 use super::keys::Command;
-use super::killcam::Recorder;
+use super::killcam::Projector;
 use super::snapshot::Snapshot;
-use super::traffic::Traffic;
 use crate::brawl::controls::Button;
 use crate::brawl::message::{Message, RuleChange};
 use crate::brawl::peer::{Input, Peer};
@@ -17,7 +16,9 @@ use crate::brawl::rules;
 use crate::brawl::state::LocalPlayer;
 use crate::brawl::{Brawl, Net};
 use crate::conditions::ConditionChanges;
+use crate::measure::traffic::Traffic;
 use crate::units::{Millis, Percent};
+use crate::window::art::graph;
 
 /// What the keys step the fake lag through. Round trips are in milliseconds.
 const LAG_STEP: f64 = 50.0;
@@ -47,7 +48,7 @@ pub struct Bridge {
     couch: bool,
     focused: bool,
     effects: Effects,
-    recorder: Recorder,
+    projector: Projector,
     traffic: Traffic,
 }
 
@@ -59,8 +60,8 @@ impl Bridge {
             couch,
             focused: false,
             effects: Effects::default(),
-            recorder: Recorder::default(),
-            traffic: Traffic::default(),
+            projector: Projector::default(),
+            traffic: Traffic::keeping(graph::TICKS),
         }
     }
 
@@ -94,15 +95,15 @@ impl Bridge {
     }
 
     /// Leaves a snapshot of this frame for the window.
-    pub fn show(&mut self, net: &Net, peer: &Peer, game: &Input) {
+    pub fn show(&mut self, net: &Net, peer: &Peer, game: &Input) -> Result<(), Error> {
         // With two players at one window, a killcam would blind the one who is still up.
         let knockout =
             peer.fighters().next().and_then(|own| own.knockout()).filter(|_| !self.couch);
-        self.recorder.record(net);
-        let killcam =
-            knockout.and_then(|knockout| self.recorder.replay(net, &self.effects, knockout));
-        let links = self.traffic.links(net);
+        let killcam = self.projector.show(net, knockout)?;
+        self.traffic.read(net);
+        let links = self.traffic.links().cloned().collect();
         self.mailbox.swap(Some(Snapshot::take(net, game, &self.effects, killcam, links)));
+        Ok(())
     }
 }
 

@@ -3,14 +3,17 @@
 use std::time::Duration;
 
 use glam::Vec2;
-use jostle::{Denial, Event, MatchTime, ObjectId, Rect, ShotId};
+use jostle::{Denial, Event, MatchTime, ObjectId, Picture, Rect, ShotId};
 
-use crate::brawl::fighter::{KILLCAM_HISTORY, STOMP};
+use crate::brawl::fighter::STOMP;
 use crate::brawl::health::Health;
 use crate::brawl::state::State;
 use crate::brawl::weapons::{self, WeaponKind};
-use crate::brawl::{Brawl, Net, pickup};
+use crate::brawl::{Brawl, pickup};
 use crate::units::DT;
+
+/// No effect lasts for more seconds.
+pub const LONGEST: f32 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -44,7 +47,7 @@ impl Kind {
             Self::Beam { .. } => 0.3,
             Self::Blast => 0.45,
             Self::Wound { .. } | Self::Heal(_) | Self::Denied(_) | Self::Word(_) => 0.8,
-            Self::Rewind { .. } => 1.2,
+            Self::Rewind { .. } => LONGEST,
         }
     }
 }
@@ -74,19 +77,17 @@ impl Effect {
     }
 }
 
-/// They are kept after they have faded, for the killcam.
 #[derive(Debug, Default)]
 pub struct Effects(Vec<Effect>);
 
 impl Effects {
-    pub fn observe(&mut self, net: &Net, event: &Event<Brawl>) {
+    pub fn observe(&mut self, net: &impl Picture<Brawl>, event: &Event<Brawl>) {
         let Some((kind, at)) = effect_of(net, event) else { return };
         let born = net.match_time();
         let impact_of = if let Event::Impact(impact) = event { Some(impact.shot) } else { None };
         // A second impact of one shot corrects the first.
         self.0.retain(|old| {
-            old.age(born) < KILLCAM_HISTORY.as_secs_f32()
-                && (impact_of.is_none() || old.impact_of != impact_of)
+            old.age(born) < old.kind.length() && (impact_of.is_none() || old.impact_of != impact_of)
         });
         self.0.push(Effect { kind, at, born, impact_of });
     }
@@ -101,7 +102,7 @@ impl Effects {
     }
 }
 
-fn effect_of(net: &Net, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
+fn effect_of(net: &impl Picture<Brawl>, event: &Event<Brawl>) -> Option<(Kind, Vec2)> {
     let (kind, at) = match *event {
         Event::Fired(ref fired)
             if [WeaponKind::Punch, WeaponKind::Grab, WeaponKind::Bite]

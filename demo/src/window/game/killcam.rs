@@ -1,15 +1,17 @@
 //! The replay that a fighter's player sees while it is down.
 
-use std::collections::BTreeMap;
+use std::time::Duration;
 
-use jostle::Tick;
+use jostle::Error;
 
-use super::effects::Effects;
-use super::world::{DrawnObject, DrawnProjectile, World};
+use super::screening::Screening;
+use super::world::World;
 use crate::brawl::Net;
 use crate::brawl::fighter::{DOWN_TICKS, Knockout};
 use crate::brawl::state::Contestant;
 
+/// How much of the match the session must keep for it.
+pub const LENGTH: Duration = Duration::from_secs(4);
 /// The fall is seen live for this many ticks. The replay then runs to as long after the blow.
 const LIVE: i64 = 24;
 const BEHIND: i64 = DOWN_TICKS - LIVE;
@@ -21,30 +23,22 @@ pub struct Killcam {
     pub by: Option<Contestant>,
 }
 
-/// The session keeps the history of bodies. That of shots is kept here.
 #[derive(Debug, Default)]
-pub struct Recorder(BTreeMap<Tick, Vec<DrawnProjectile>>);
+pub struct Projector(Option<Screening>);
 
-impl Recorder {
-    pub fn record(&mut self, net: &Net) {
-        let now = net.current_tick();
-        self.0.entry(now).or_insert_with(|| DrawnProjectile::all(net));
-        self.0 = self.0.split_off(&(now - DOWN_TICKS));
-    }
-
-    pub fn replay(&self, net: &Net, effects: &Effects, knockout: &Knockout) -> Option<Killcam> {
-        if net.current_tick() - knockout.tick < LIVE {
-            return None;
-        }
-        let time = net.match_time() - BEHIND as f64;
-        let objects =
-            net.objects().filter_map(|object| net.history(object.id(), time)).map(DrawnObject::of);
-        let projectiles =
-            self.0.range(..=time.tick()).next_back().map(|(_, projectiles)| projectiles.clone());
-        let world =
-            World::new(net, effects, time, objects.collect(), projectiles.unwrap_or_default());
+impl Projector {
+    pub fn show(&mut self, net: &Net, down: Option<&Knockout>) -> Result<Option<Killcam>, Error> {
+        let Some(knockout) = down.filter(|it| net.current_tick() - it.tick >= LIVE) else {
+            self.0 = None;
+            return Ok(None);
+        };
+        let screening = match &mut self.0 {
+            Some(screening) => screening,
+            None => self.0.insert(Screening::new(net.killcam()?)),
+        };
+        let world = screening.show(net.match_time() - BEHIND as f64)?;
         let by =
             net.object(knockout.by).and_then(|shooter| shooter.state().contestant(knockout.by));
-        Some(Killcam { world, by })
+        Ok(Some(Killcam { world, by }))
     }
 }

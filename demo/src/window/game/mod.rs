@@ -4,9 +4,9 @@
 pub mod bridge;
 pub mod effects;
 mod keys;
-mod killcam;
+pub mod killcam;
+pub mod screening;
 pub mod snapshot;
-mod traffic;
 pub mod world;
 
 use std::sync::mpsc::{self, Sender};
@@ -14,7 +14,7 @@ use std::sync::mpsc::{self, Sender};
 use anyhow::Result;
 use ggez::input::keyboard::KeyCode;
 
-use super::art::{help, hud, overlay, stage};
+use super::art::{graph, help, hud, overlay, stage};
 use super::display::{Display, Show};
 use super::sketch::Sketch;
 use super::tile::Tile;
@@ -52,6 +52,7 @@ impl Show for Screen {
         sketch.next_layer();
         if self.shows_network && !self.shows_help && snapshot.killcam.is_none() {
             overlay::network(sketch, snapshot);
+            graph::draw(sketch, &snapshot.links);
         }
         hud::draw(sketch, snapshot);
         help::footer(sketch, snapshot);

@@ -6,17 +6,17 @@ use jostle::{Contact, PeerId, RoomCode, Rule, Status, View};
 
 use super::effects::Effects;
 use super::killcam::Killcam;
-use super::traffic::Link;
 use super::world::{DrawnObject, World};
 use crate::brawl::match_state::Settings;
 use crate::brawl::name::Name;
 use crate::brawl::peer::Input;
-use crate::brawl::state::{Contestant, LocalPlayer, State};
+use crate::brawl::state::{Contestant, State};
 use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{self, Net};
 use crate::conditions::LineKind;
+use crate::measure::traffic::Link;
 use crate::units::DT;
-use crate::window::art::costume::Costume;
+use crate::window::art::costume;
 
 /// Times are in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -86,10 +86,8 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// A peer's name is that of its first player. One with no name is called after its costume.
     pub fn name(&self, who: Contestant) -> String {
-        let given = self.names.get(&who.peer).filter(|_| who.player == LocalPlayer::First);
-        given.map_or(Costume::of(who).name().into(), Name::to_string)
+        costume::name_of(who, &self.names)
     }
 
     pub fn take(
@@ -99,7 +97,7 @@ impl Snapshot {
         killcam: Option<Killcam>,
         links: Vec<Link>,
     ) -> Self {
-        let world = World::present(net, effects);
+        let world = World::of(net, effects);
         let entry = |object: &DrawnObject| {
             let contestant = object.contestant()?;
             let score = net.match_state().score(contestant);

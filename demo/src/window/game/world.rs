@@ -1,14 +1,14 @@
 //! Everything in the arena at one moment, as plain values that can cross to the window's thread.
 
 use glam::Vec2;
-use jostle::{MatchTime, Object, ObjectId, Part, Rect, Side, Team};
+use jostle::{MatchTime, Object, ObjectId, Part, Picture, Rect, Side, Team};
 
 use super::effects::{DrawnEffect, Effects};
 use crate::brawl::blocks::Block;
 use crate::brawl::pose::Pose;
 use crate::brawl::state::{Contestant, State};
 use crate::brawl::weapons::WeaponKind;
-use crate::brawl::{Brawl, Net, pickup};
+use crate::brawl::{Brawl, pickup};
 use crate::units::{DT, TICK_RATE};
 
 /// Animations repeat after this many seconds, before an `f32` gets too coarse for them.
@@ -28,7 +28,7 @@ pub struct DrawnObject {
 }
 
 impl DrawnObject {
-    pub fn of(object: Object<'_, Brawl>) -> Self {
+    fn of(object: Object<'_, Brawl>) -> Self {
         let pose = Pose::ALL.into_iter().find(|pose| Some(pose.id()) == object.pose());
         Self {
             id: object.id(),
@@ -60,7 +60,7 @@ pub struct DrawnProjectile {
 }
 
 impl DrawnProjectile {
-    pub fn all(net: &Net) -> Vec<Self> {
+    fn all(net: &impl Picture<Brawl>) -> Vec<Self> {
         let projectiles = net.projectiles().filter_map(|shot| {
             Some(Self {
                 weapon: WeaponKind::from_id(shot.weapon).filter(|weapon| weapon.is_projectile())?,
@@ -84,7 +84,7 @@ pub struct DrawnBlock {
 }
 
 impl DrawnBlock {
-    fn all(net: &Net, time: MatchTime) -> Vec<Self> {
+    fn all(net: &impl Picture<Brawl>, time: MatchTime) -> Vec<Self> {
         let breaks = net.match_state().blocks();
         let drawn = |block: Block| Self {
             centre: block.rect().centre().into(),
@@ -107,26 +107,17 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(
-        net: &Net,
-        effects: &Effects,
-        time: MatchTime,
-        objects: Vec<DrawnObject>,
-        projectiles: Vec<DrawnProjectile>,
-    ) -> Self {
+    /// The same for a live match, its killcam and a recording.
+    pub fn of(net: &impl Picture<Brawl>, effects: &Effects) -> Self {
+        let time = net.match_time();
         Self {
             time: (time.ticks() / TICK_RATE as f64 % CLOCK_WRAP) as f32,
-            objects,
-            projectiles,
+            objects: net.objects().map(DrawnObject::of).collect(),
+            projectiles: DrawnProjectile::all(net),
             effects: effects.at(time),
             has_pack: pickup::on_offer(net).is_some(),
             blocks: DrawnBlock::all(net, time),
         }
-    }
-
-    pub fn present(net: &Net, effects: &Effects) -> Self {
-        let objects = net.objects().map(DrawnObject::of).collect();
-        Self::new(net, effects, net.match_time(), objects, DrawnProjectile::all(net))
     }
 
     pub fn object(&self, id: ObjectId) -> Option<&DrawnObject> {
