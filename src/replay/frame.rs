@@ -4,13 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::figures::LinkFigures;
 use super::tracks::Sighting;
 use crate::clock::Tick;
-use crate::codec::{Bytes, Malformed, decode};
+use crate::codec::Bytes;
 use crate::combat::report::Projectile;
 use crate::config::Rule;
 use crate::contact::report::Contact;
@@ -19,7 +18,7 @@ use crate::identity::PlayerId;
 use crate::object::handle::Object;
 use crate::object::snapshot::{Discontinuities, Ride, Shape, Snapshot, Stance};
 use crate::values::{
-    Fixed, Limit, ObjectId, PeerId, PoseId, Prize, ShotId, Side, Step, Team, WeaponId, vector,
+    Fixed, ObjectId, PeerId, PoseId, Prize, ShotId, Side, Step, Team, WeaponId, vector,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -53,11 +52,6 @@ pub(crate) struct Standing {
     pub(crate) start: Option<Start>,
     pub(crate) grants: Vec<(Prize, PeerId)>,
     pub(crate) rule: Rule,
-}
-
-/// A [`Standing`] or a match state. Neither is ever as large as the limit here.
-pub(super) fn read_whole<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
-    if bytes.len() > 4 * Limit::MatchSize.max() { Err(Malformed) } else { decode(bytes) }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use super::figures::LinkFigures;
-use super::frame::{Age, Head, ObjectLook, ShotLook, Standing, read_whole};
+use super::frame::{Age, Head, ObjectLook, ShotLook, Standing};
 use super::tracks::{Track, Tracks};
 use crate::clock::Tick;
-use crate::codec::{Malformed, take};
+use crate::codec::{Malformed, decode, take};
 use crate::combat::report::Projectile;
 use crate::config::Config;
 use crate::contact::report::Contact;
@@ -48,10 +48,10 @@ impl<G: Game> Scene<G> {
     pub(super) fn read(&mut self, input: &mut &[u8], time: Tick) -> Result<(), Malformed> {
         let Head { shift, standing, match_state, links, contacts, events, .. } = take(input)?;
         if let Some(bytes) = standing {
-            self.standing = read_whole(bytes)?;
+            self.standing = decode(bytes)?;
         }
         if let Some(bytes) = match_state {
-            self.match_state = read_whole(bytes)?;
+            self.match_state = decode(bytes)?;
         }
         if let Some(links) = links {
             self.links = links;

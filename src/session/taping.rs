@@ -31,6 +31,10 @@ impl Taping {
         self.recorder.get_or_insert_with(|| Box::new(Recorder::new::<G>(config)))
     }
 
+    pub(super) fn drop_idle_recorder(&mut self) {
+        self.recorder.take_if(|recorder| !recorder.is_wanted());
+    }
+
     pub(super) fn note<G: Game>(&mut self, event: &Event<G>) {
         if let Some(recorder) = &mut self.recorder {
             recorder.note(event);
@@ -60,7 +64,7 @@ impl Taping {
         recorder.write_if_due(parts.clock.now());
         if let Some(cause) = recorder.take_failure() {
             parts.events.push(Event::RecordingFailed { cause: cause.to_string() });
-            self.recorder.take_if(|recorder| !recorder.is_wanted());
+            self.drop_idle_recorder();
         }
     }
 }

@@ -21,7 +21,9 @@ impl<G: Game> Session<G> {
     /// [`Error::Io`] if the first bytes cannot be written.
     pub fn record(&mut self, file: impl Write + Send + 'static) -> Result<(), Error> {
         let recorder = self.taping.recorder::<G>(&self.parts.config);
-        recorder.start_file(Box::new(file)).map_err(|cause| Error::io("cannot record", cause))
+        let outcome = recorder.start_file(Box::new(file));
+        self.taping.drop_idle_recorder();
+        outcome.map_err(|cause| Error::io("cannot record", cause))
     }
 
     /// Whether a [recording](Self::record) is being written.
@@ -40,7 +42,7 @@ impl<G: Game> Session<G> {
             recorder.end_file();
             recorder.take_failure()
         });
-        self.taping.recorder.take_if(|recorder| !recorder.is_wanted());
+        self.taping.drop_idle_recorder();
         failure.map_or(Ok(()), |cause| Err(Error::io("cannot record", cause)))
     }
 
