@@ -10,3 +10,5 @@ pub mod notice;
 mod page;
 pub mod rules;
 pub mod scene;
+pub mod scoreboard;
+pub mod view;

@@ -1,6 +1,5 @@
 //! The rules of the brawl, which are the same in a page and in a native peer.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use glam::Vec2;
@@ -11,10 +10,8 @@ use jostle::{
 use serde::{Deserialize, Serialize};
 
 use crate::arena::{Mover, Pad, SIZE, ledges};
+use crate::scoreboard::{COLOURS, FULL_HEALTH, Report, Scoreboard, tidy};
 
-/// The page has a colour for each.
-pub const MAX_PLAYERS: u8 = 4;
-pub const FULL_HEALTH: u8 = 4;
 /// Peers whose builds differ refuse each other, so raise the version when the rules change.
 const BUILD: &str = concat!("ledges ", env!("CARGO_PKG_VERSION"));
 const GUN: WeaponId = WeaponId::new(0);
@@ -22,47 +19,39 @@ const GUN: WeaponId = WeaponId::new(0);
 const MUZZLE: Vec2 = Vec2::new(28.0, 5.0);
 /// How long a fighter stays knocked out.
 const DOWN_TICKS: u32 = 75;
+/// A fall scores for whoever has hit the fighter within this many ticks, which is 3 s.
+const BLAME_TICKS: u32 = 180;
 
 #[derive(Debug)]
 pub struct Brawl;
 
 impl jostle::Game for Brawl {
     type State = Look;
-    type Message = Knockout;
+    type Message = Report;
     type Shot = ();
-    /// The score. It is kept by player and not by peer, so that it outlasts a rejoin.
-    type Match = BTreeMap<PlayerId, u32>;
+    type Match = Scoreboard;
 
-    fn apply(scores: &mut Self::Match, fact: Fact<Knockout>) {
-        if let Fact::Announced { message: Knockout { by: Some(by), .. }, .. } = fact {
-            *scores.entry(by).or_default() += 1;
-        }
+    fn apply(scoreboard: &mut Scoreboard, fact: Fact<Report>) {
+        scoreboard.apply(fact);
     }
 }
 
 /// What others need to draw a fighter, besides its motion.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Look {
-    pub colour: u8,
     pub health: u8,
     pub grounded: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Knockout {
-    /// Who hit the fighter last, unless it fell untouched.
-    pub by: Option<PlayerId>,
-    pub at: [f32; 2],
-}
-
-pub fn config() -> Config {
+pub fn config(name: &str) -> Config {
     let gun = Weapon::projectile(760.0, Duration::from_millis(1200)).radius(4.0);
     Config::new("ledges", BUILD)
-        .max_peers(MAX_PLAYERS.into())
+        .max_peers(COLOURS.len())
+        .join_data(tidy(name))
         .weapon(GUN, gun.cooldown(Duration::from_millis(320)))
 }
 
-/// One peer's game. It has a fighter from the moment that it has joined.
+/// One peer's game. It gets a new fighter whenever it has joined or reconnected.
 #[derive(Debug, Default)]
 pub struct Fight {
     fighter: Option<Fighter>,
@@ -77,6 +66,7 @@ impl Fight {
         net: &mut Session<Brawl>,
         now: Duration,
         pad: Pad,
+        name: &str,
     ) -> Result<Vec<Event<Brawl>>, Error> {
         self.latched =
             Pad { jump: pad.jump || self.latched.jump, fire: pad.fire || self.latched.fire, ..pad };
@@ -85,6 +75,7 @@ impl Fight {
             match (&event, &mut self.fighter) {
                 (Event::Joined { me, .. }, _) => self.fighter = Some(Fighter::spawn(net, *me)?),
                 (Event::Tick, Some(fighter)) => {
+                    fighter.go_by(net, name)?;
                     fighter.tick(net, self.latched)?;
                     self.latched = Pad { jump: false, fire: false, ..pad };
                 }
@@ -103,21 +94,34 @@ struct Fighter {
     id: ObjectId,
     mover: Mover,
     look: Look,
-    last_hit_by: Option<PlayerId>,
+    /// The name that it has last announced.
+    name: Option<String>,
+    /// Who would score by its fall, and for how many more ticks.
+    blamed: Option<(PlayerId, u32)>,
     /// The ticks until it is back, while it is knocked out.
     down: Option<u32>,
 }
 
 impl Fighter {
     fn spawn(net: &mut Session<Brawl>, me: PeerId) -> Result<Self, Error> {
-        let mover = Mover::entering(me.number());
-        let look = Look { colour: 0, health: FULL_HEALTH, grounded: false };
+        let record = net.match_state().get(net.player_key().id());
+        let (spot, wounds) = record.map_or((me.number(), 0), |it| (it.colour().into(), it.wounds));
+        let mover = Mover::entering(spot);
+        let look = Look { health: FULL_HEALTH.saturating_sub(wounds).max(1), grounded: false };
         let id = net.spawn(Body::new(mover.centre, SIZE).standable(Up::NegativeY), &look)?;
-        Ok(Self { id, mover, look, last_hit_by: None, down: None })
+        Ok(Self { id, mover, look, name: None, blamed: None, down: None })
+    }
+
+    fn go_by(&mut self, net: &mut Session<Brawl>, name: &str) -> Result<(), Error> {
+        if self.name.as_deref() == Some(name) {
+            return Ok(());
+        }
+        self.name = Some(name.into());
+        net.announce(&Report::Named(tidy(name)))
     }
 
     fn tick(&mut self, net: &mut Session<Brawl>, pad: Pad) -> Result<(), Error> {
-        self.yield_colour(net);
+        self.blamed = self.blamed.and_then(|(by, ticks)| Some((by, ticks.checked_sub(1)?)));
         let mut velocity = Vec2::ZERO;
         match self.down {
             Some(0) => self.get_up(net)?,
@@ -141,28 +145,19 @@ impl Fighter {
         Ok(())
     }
 
-    /// Of two fighters with one colour the later to join takes another, so none is handed out.
-    fn yield_colour(&mut self, net: &Session<Brawl>) {
-        let wearers = |colour| net.objects().filter(move |it| it.latest_state().colour == colour);
-        if wearers(self.look.colour).any(|it| it.owner() < self.id.creator())
-            && let Some(free) = (0..MAX_PLAYERS).find(|&colour| wearers(colour).next().is_none())
-        {
-            self.look.colour = free;
-        }
-    }
-
     fn take(&mut self, net: &mut Session<Brawl>, hit: &Hit<()>, by: PlayerId) -> Result<(), Error> {
-        self.look.health -= 1;
-        self.last_hit_by = Some(by);
+        let Some(health) = self.look.health.checked_sub(1) else { return Ok(()) };
+        (self.look.health, self.blamed) = (health, Some((by, BLAME_TICKS)));
         self.mover.knock_back(hit.direction.into());
-        if self.look.health == 0 { self.go_down(net) } else { Ok(()) }
+        if health == 0 { self.go_down(net) } else { net.announce(&Report::Wounded) }
     }
 
     fn go_down(&mut self, net: &mut Session<Brawl>) -> Result<(), Error> {
         (self.look.health, self.down) = (0, Some(DOWN_TICKS));
         net.set_solid(self.id, false)?;
         net.set_hittable(self.id, false)?;
-        net.announce(&Knockout { by: self.last_hit_by.take(), at: self.mover.centre.into() })
+        let by = self.blamed.take().map(|(by, _)| by);
+        net.announce(&Report::KnockedOut { by, at: self.mover.centre.into() })
     }
 
     fn get_up(&mut self, net: &mut Session<Brawl>) -> Result<(), Error> {

@@ -1,9 +1,10 @@
-//! What there is to draw in one frame. The page gets it as JSON.
+//! What there is to draw in one frame.
 
 use jostle::{Ending, Event, PeerId, Session};
 use serde::Serialize;
 
-use crate::rules::{Brawl, FULL_HEALTH, MAX_PLAYERS};
+use crate::rules::Brawl;
+use crate::scoreboard::{FULL_HEALTH, Record, Report};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Scene {
@@ -14,6 +15,7 @@ pub struct Scene {
 
 #[derive(Debug, Serialize)]
 pub struct Fighter {
+    pub name: String,
     pub colour: u8,
     pub own: bool,
     pub at: [f32; 2],
@@ -54,22 +56,22 @@ pub enum EffectKind {
 
 impl Scene {
     pub fn new(net: &Session<Brawl>, events: &[Event<Brawl>]) -> Self {
-        let fighters = net.objects().map(|body| {
+        let fighters = net.objects().filter_map(|body| {
             let link = net.peer_stats(body.owner());
-            let score =
-                net.player_id(body.owner()).and_then(|player| net.match_state().get(&player));
-            Fighter {
-                colour: colour_of(net, body.owner()),
+            let record = record_of(net, body.owner())?;
+            Some(Fighter {
+                name: record.name().into(),
+                colour: record.colour(),
                 own: body.is_own(),
                 at: body.smooth_position(),
                 velocity: body.velocity(),
                 facing: body.facing().sign(),
                 grounded: body.state().grounded,
                 health: body.state().health.min(FULL_HEALTH),
-                score: score.copied().unwrap_or(0),
+                score: record.score,
                 away: link.as_ref().is_some_and(|link| link.stalled),
                 ping: link.map(|link| link.round_trip.as_millis()),
-            }
+            })
         });
         let shots = net.projectiles().map(|shot| Shot {
             colour: colour_of(net, shot.shot.peer()),
@@ -89,15 +91,19 @@ impl Effect {
                 (EffectKind::Spark, impact.shot.peer(), impact.point)
             }
             Event::Hit(hit) => (EffectKind::Hit, hit.owner, hit.point),
-            Event::Announced { from, message, .. } => (EffectKind::Knockout, *from, message.at),
+            Event::Announced { from, message: Report::KnockedOut { at, .. }, .. } => {
+                (EffectKind::Knockout, *from, *at)
+            }
             _ => return None,
         };
         Some(Self { kind, colour: colour_of(net, peer), at })
     }
 }
 
-/// A colour that the page has, whatever the peer has sent.
+fn record_of(net: &Session<Brawl>, peer: PeerId) -> Option<&Record> {
+    net.match_state().get(net.player_id(peer)?)
+}
+
 fn colour_of(net: &Session<Brawl>, peer: PeerId) -> u8 {
-    let body = net.objects().find(|body| body.owner() == peer);
-    body.map_or(0, |body| body.latest_state().colour % MAX_PLAYERS)
+    record_of(net, peer).map_or(0, Record::colour)
 }

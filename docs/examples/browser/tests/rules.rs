@@ -6,8 +6,9 @@ use jostle::sim::{Seat, Sim};
 use jostle::{Config, Error, Lag, PlayerKey, Side};
 use ledges::arena::{Pad, SIZE, ledges};
 use ledges::bot;
-use ledges::rules::{Brawl, FULL_HEALTH, Fight, config};
+use ledges::rules::{Brawl, Fight, config};
 use ledges::scene::{Fighter, Scene};
+use ledges::scoreboard::{FULL_HEALTH, WINNING_SCORE};
 
 const SEED: u64 = 7;
 const IDLE: Pad = Pad { run: None, jump: false, fire: false };
@@ -16,10 +17,12 @@ struct Party {
     sim: Sim<Brawl>,
     seats: Vec<Seat>,
     fights: Vec<Fight>,
+    /// What the host calls itself. The others have chosen no name.
+    name: &'static str,
 }
 
 fn player(number: u8) -> Config {
-    config().player_key(PlayerKey::from_bytes([number + 1; 32]))
+    config("").player_key(PlayerKey::from_bytes([number + 1; 32]))
 }
 
 impl Party {
@@ -29,7 +32,7 @@ impl Party {
         let mut sim = Sim::new(SEED);
         sim.set_lag(Lag::round_trip(Duration::from_millis(120)).loss(0.05))?;
         let host = sim.host(player(0))?;
-        let mut party = Self { sim, seats: vec![host], fights: vec![Fight::default()] };
+        let mut party = Self { sim, seats: vec![host], fights: vec![Fight::default()], name: "" };
         (1..players).try_for_each(|number| party.join(number))?;
         party.play(3.0, |_, _| IDLE)?;
         Ok(party)
@@ -48,7 +51,8 @@ impl Party {
     ) -> Result<(), Error> {
         self.sim.play(Duration::from_secs_f32(seconds), |seat, net, now| {
             let pad = pad(seat.index(), &Scene::new(net, &[]));
-            self.fights[seat.index()].frame(net, now, pad).map(drop)
+            let name = if seat.index() == 0 { self.name } else { "" };
+            self.fights[seat.index()].frame(net, now, pad, name).map(drop)
         })
     }
 
@@ -136,22 +140,71 @@ fn a_fall_that_nobody_caused_scores_nothing() -> Result<(), Error> {
 }
 
 #[test]
-fn bots_knock_each_other_out_and_one_that_returns_has_its_score() -> Result<(), Error> {
+fn a_fall_scores_for_a_hit_just_before_it_and_not_for_one_long_before() -> Result<(), Error> {
+    for (pause, score) in [(0.0, 1), (4.0, 0)] {
+        let (mut party, mut fell) = (Party::of(2)?, false);
+        let run = Some(party.towards_the_guest());
+        party.host_plays(0.02, Pad { fire: true, ..IDLE })?;
+        party.host_plays(0.9 + pause, IDLE)?;
+        assert_eq!(party.seen_by(1)[1].health, FULL_HEALTH - 1);
+        party.play(5.0, |seat, scene| {
+            fell |= scene.fighters.iter().any(|fighter| fighter.health == 0);
+            if seat == 1 && !fell { Pad { run, ..IDLE } } else { IDLE }
+        })?;
+        assert!(fell);
+        assert_eq!(party.scores(0), [score, 0], "after {pause} s");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_name_is_shown_short_and_on_one_line() -> Result<(), Error> {
+    let mut party = Party::of(2)?;
+    for (typed, shown) in [(" Zoë\n\u{202e} the Unbeaten", "Zoë the Unbe"), ("\t", "Coral")] {
+        party.name = typed;
+        party.host_plays(1.0, IDLE)?;
+        assert_eq!(Vec::from_iter(party.seen_by(1).iter().map(|it| &it.name)), [shown, "Mint"]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_round_is_won_and_the_next_one_starts_from_nothing() -> Result<(), Error> {
+    let (mut party, mut frames, mut bests) = (Party::of(3)?, [0; 3], vec![0]);
+    party.play(120.0, |seat, scene| {
+        let best = scene.fighters.iter().map(|it| it.score).max();
+        bests.extend(best.filter(|best| seat == 0 && bests.last() != Some(best)));
+        frames[seat] += 1;
+        bot::pad(scene, frames[seat])
+    })?;
+    assert_eq!(bests.iter().max(), Some(&WINNING_SCORE));
+    assert!(bests.windows(2).any(|pair| pair[0] == WINNING_SCORE && pair[1] <= 1), "{bests:?}");
+    Ok(())
+}
+
+#[test]
+fn two_that_return_in_the_other_order_have_their_colours_scores_and_health() -> Result<(), Error> {
     let (mut party, mut frames) = (Party::of(3)?, [0; 3]);
-    party.play(60.0, |seat, scene| {
+    party.play(20.0, |seat, scene| {
         frames[seat] += 1;
         bot::pad(scene, frames[seat])
     })?;
     party.play(4.0, |_, _| IDLE)?;
-    let scores = party.scores(0);
-    assert!(scores.iter().all(|&score| score > 0), "{scores:?}");
-    assert_eq!([&party.scores(1), &party.scores(2)], [&scores; 2]);
+    let own = |party: &Party, seat| {
+        party.seen_by(seat).iter().find(|it| it.own).map(|it| (it.colour, it.score, it.health))
+    };
+    let before = [1, 2].map(|seat| own(&party, seat));
+    assert!(before.iter().flatten().any(|&(_, score, _)| score > 0), "{before:?}");
+    assert!(before.iter().flatten().any(|&(.., health)| health < FULL_HEALTH), "{before:?}");
 
+    party.sim.crash(party.seats[1])?;
     party.sim.crash(party.seats[2])?;
     party.play(15.0, |_, _| IDLE)?;
-    assert_eq!(party.seen_by(0).len(), 2);
+    assert_eq!(party.seen_by(0).len(), 1);
     party.join(2)?;
+    party.play(1.0, |_, _| IDLE)?;
+    party.join(1)?;
     party.play(3.0, |_, _| IDLE)?;
-    assert_eq!(party.scores(3), scores);
+    assert_eq!([4, 3].map(|seat| own(&party, seat)), before);
     Ok(())
 }

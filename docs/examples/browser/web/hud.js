@@ -1,8 +1,13 @@
-// All that is in words: the scores, the invite link and the notice.
+// All that is in words: the notice, the scores and the news. Names are only ever set as text.
 
 import { TEAMS } from "./art/paint.js";
 
+/** How long a line of news stays, in milliseconds. */
+const NEWS_TIME = 5000;
+
 const element = (id) => document.getElementById(id);
+/** The fighters of the last frame. */
+let before = [];
 
 /** Leaves text alone that has not changed, so that a screen reader does not repeat it. */
 function write(node, text) {
@@ -12,17 +17,31 @@ function write(node, text) {
 export function showNotice(notice) {
   element("notice").hidden = !notice;
   if (!notice) return;
+  if (notice.cause && element("title").textContent !== notice.title) console.warn(notice.cause);
   element("notice").dataset.kind = notice.kind;
   write(element("title"), notice.title);
   write(element("detail"), notice.detail);
 }
 
-export function showLink(link) {
-  element("invite").hidden = !link;
-  if (link && element("link").value !== link) element("link").value = link;
+export function showScene({ fighters }) {
+  document.body.classList.toggle("playing", fighters.length > 0);
+  showScores(fighters);
+  if (before.length && fighters.length) {
+    const missing = (all, from) => all.filter((a) => !from.some((b) => a.colour === b.colour));
+    for (const { name, own } of missing(fighters, before)) if (!own) tell(`${name} has joined`);
+    for (const { name, own } of missing(before, fighters)) if (!own) tell(`${name} has left`);
+  }
+  before = fighters;
 }
 
-export function showScores(fighters) {
+function tell(news) {
+  const line = Object.assign(document.createElement("li"), { className: "panel" });
+  line.textContent = news;
+  element("news").append(line);
+  setTimeout(() => line.remove(), NEWS_TIME);
+}
+
+function showScores(fighters) {
   const list = element("scores");
   while (list.children.length > fighters.length) list.lastElementChild.remove();
   while (list.children.length < fighters.length) {
@@ -31,29 +50,15 @@ export function showScores(fighters) {
   fighters
     .toSorted((a, b) => a.colour - b.colour)
     .forEach((fighter, i) => {
-      const [card, team] = [list.children[i], TEAMS[fighter.colour]];
+      const card = list.children[i];
       const [points, name, note, health] = card.children;
       card.classList.toggle("own", fighter.own);
       card.classList.toggle("away", fighter.away);
-      card.style.setProperty("--colour", team.body);
+      card.style.setProperty("--colour", TEAMS[fighter.colour].body);
       card.style.setProperty("--health", fighter.health);
       health.setAttribute("aria-valuenow", fighter.health);
       write(points, String(fighter.score));
-      write(name, team.name);
+      write(name, fighter.name);
       write(note, fighter.own ? "you" : fighter.away ? "away" : `${fighter.ping ?? "–"} ms`);
     });
 }
-
-element("copy").addEventListener("click", async ({ target: button }) => {
-  // Space is about to mean "shoot" again.
-  button.blur();
-  try {
-    await navigator.clipboard.writeText(element("link").value);
-    button.textContent = "Copied";
-  } catch {
-    // A page on plain http has no clipboard API, unless it comes from loopback.
-    element("link").select();
-    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-  }
-  setTimeout(() => (button.textContent = "Copy invite link"), 2000);
-});

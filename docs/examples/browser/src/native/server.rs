@@ -1,14 +1,16 @@
-//! Serves the page, and matchbox's signalling under `/signal`, on one port. It sees no room key and
+//! Serves the page, and matchbox's signalling under `/signal`, on one port. It sees no room code and
 //! none of the game's traffic.
 
 use std::net::SocketAddr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use axum::http::header::CACHE_CONTROL;
+use axum::http::header::{ACCEPT, CACHE_CONTROL};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::map_response;
+use axum::response::{Redirect, Response};
 use axum::routing::get;
-use axum::{Json, Router, response::Response};
+use axum::{Json, Router};
 use jostle::WebRtc;
 use ledges::ice::Ice;
 use matchbox_signaling::SignalingServer;
@@ -24,7 +26,7 @@ pub fn run(listen: SocketAddr, ice: Ice) -> Result<()> {
             .nest("/signal", signalling)
             .route("/ice.json", get(async move || Json(ice)))
             .nest_service("/pkg", ServeDir::new(bindings))
-            .fallback_service(ServeDir::new(project.join("web")))
+            .fallback_service(ServeDir::new(project.join("web")).fallback(get(lead_home)))
             // Or a browser would go on playing an old build from its cache.
             .layer(map_response(async |page: Response| ([(CACHE_CONTROL, "no-cache")], page)))
     });
@@ -44,4 +46,15 @@ pub fn run(listen: SocketAddr, ice: Ice) -> Result<()> {
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     Ok(runtime.block_on(server.serve())?)
+}
+
+/// A chat program can mangle a link into a path that is no file. The page looks in it for a code.
+async fn lead_home(uri: Uri, headers: HeaderMap) -> Result<Redirect, StatusCode> {
+    let accepted = headers.get(ACCEPT).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    if !accepted.contains("text/html") || uri.path() == "/" {
+        return Err(StatusCode::NOT_FOUND);
+    }
+    // It is relative, as a proxy may serve the game from a folder. The browser keeps the `#` part.
+    let up = "../".repeat(uri.path().matches('/').count().saturating_sub(1));
+    Ok(Redirect::temporary(&format!("./{up}?{}", uri.path())))
 }

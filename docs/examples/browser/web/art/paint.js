@@ -1,11 +1,11 @@
 // The palette, and the few strokes that all the art is made of.
 
-/** One for each player, in the order of `Look::colour`. */
+/** One for each player, in the order of `scoreboard::COLOURS`. */
 export const TEAMS = [
-  { name: "Coral", body: "#ff6b5e", shade: "#c93f55", light: "#ffc2ad" },
-  { name: "Mint", body: "#3fe0b5", shade: "#1a9c98", light: "#c4ffe9" },
-  { name: "Honey", body: "#ffc93f", shade: "#d9862b", light: "#fff2bd" },
-  { name: "Sky", body: "#62b4ff", shade: "#4470dd", light: "#d2ecff" },
+  { body: "#ff6b5e", shade: "#c93f55", light: "#ffc2ad" },
+  { body: "#3fe0b5", shade: "#1a9c98", light: "#c4ffe9" },
+  { body: "#ffc93f", shade: "#d9862b", light: "#fff2bd" },
+  { body: "#62b4ff", shade: "#4470dd", light: "#d2ecff" },
 ];
 export const OUTLINE = "#1a1433";
 

@@ -6,6 +6,8 @@ import { Particles, drawPetals } from "./particles.js";
 import { paintScenery } from "./scenery.js";
 
 const [WIDTH, HEIGHT] = [960, 540];
+/** A narrow window shows only this much of the width: the island, and room to fall beside it. */
+const NARROWEST = 800;
 
 export class Stage {
   #scenery = document.getElementById("scenery").getContext("2d", { alpha: false });
@@ -48,7 +50,7 @@ export class Stage {
     );
     const { canvas } = this.#pen;
     if (this.#view && canvas.width === across && canvas.height === down) return this.#view;
-    const scale = Math.min(across / WIDTH, down / HEIGHT);
+    const scale = Math.min(across / NARROWEST, down / HEIGHT);
     const [width, height] = [across / scale, down / scale];
     const view = { left: (WIDTH - width) / 2, top: (HEIGHT - height) / 2, width, height };
     for (const pen of [this.#scenery, this.#pen]) {
