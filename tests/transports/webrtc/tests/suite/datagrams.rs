@@ -8,7 +8,7 @@ use std::{env, thread};
 use jostle::{MAX_DATAGRAM, Transport, WebRtc, WebRtcOptions, WebRtcStatus};
 use jostle_webrtc_tests::{Server, deliver, eventually, join, next};
 
-fn pair(server: &Server) -> (WebRtc, WebRtc) {
+pub fn pair(server: &Server) -> (WebRtc, WebRtc) {
     let mut host = server.host();
     let mut guest = join(&host.address());
     deliver(&mut guest, &mut host, b"there");
@@ -93,15 +93,17 @@ fn a_transport_that_is_dropped_leaves_no_socket_open() {
 }
 
 /// Runs one test in a process of its own, with this variable set, through a shell script.
-fn run_again_alone(test: &str, variable: &str, script: &str) {
+pub fn run_again_alone(test: &str, variable: &str, script: &str) {
     let mut command = Command::new("sh");
     command
         .args(["-c", script, "sh"])
         .arg(env::current_exe().unwrap())
-        .arg(test)
+        .args([test, "--nocapture"])
         .env(variable, "1");
     let output = command.output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    let printed = String::from_utf8_lossy(&output.stdout);
+    println!("{printed}");
+    assert!(printed.contains("ok. 1 passed"), "{output:?}");
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn an_address_on_another_server_is_refused_and_that_server_is_left_alone() {
     }
     let error = host.send(&address, &[0; MAX_DATAGRAM + 1]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
-    assert!(WebRtc::join(&LOOPBACK.into(), WebRtcOptions::new()).is_err());
+    assert!(WebRtc::join(Address::from(LOOPBACK), WebRtcOptions::new()).is_err());
 
     deliver(&mut host, &mut guest, b"hello");
     elsewhere.set_nonblocking(true).unwrap();

@@ -19,7 +19,7 @@ fn name(address: &Address) -> &[u8] {
 }
 
 /// Keeps a transport going as a game's frames would, until the result is dropped.
-fn keep_running(transport: &WebRtc) -> impl Drop + use<> {
+fn keep_running(transport: &WebRtc) -> mpsc::Sender<()> {
     let (monitor, (running, stopped)) = (transport.monitor(), mpsc::channel::<()>());
     thread::spawn(move || {
         while stopped.recv_timeout(Duration::from_millis(5)) == Err(RecvTimeoutError::Timeout) {

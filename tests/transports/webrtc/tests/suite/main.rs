@@ -6,6 +6,7 @@ mod example;
 mod input;
 mod junk;
 mod matches;
+mod outages;
 
 #[test]
 fn the_example_of_the_docs_plays() {
