@@ -1,24 +1,13 @@
 // The end-to-end test of docs/examples/browser. `run` starts it in a network namespace.
 
-import { after, before } from "node:test";
-
 import { failures } from "./failures.js";
+import { links } from "./links.js";
 import { match } from "./match.js";
-import { launch } from "./player.js";
-import { Program } from "./programs.js";
+import { networks } from "./networks.js";
+import { phones } from "./phones.js";
+import { openSite } from "./site.js";
 import { sleeping } from "./sleeping.js";
+import { staleness } from "./staleness.js";
 
-/** The server's URL and the browser, which all tests share. */
-const site = {};
-let server;
-
-before(async () => {
-  server = new Program([]);
-  site.url = await server.url();
-  site.browser = await launch();
-});
-after(() => Promise.all([server.stop(), site.browser?.close()]));
-
-match(site);
-failures(site);
-sleeping(site);
+const site = openSite();
+for (const suite of [match, links, phones, failures, sleeping, networks, staleness]) suite(site);

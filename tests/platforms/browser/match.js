@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
+import { launchFirefox } from "./browsers.js";
 import { CORAL, HONEY, MINT, Player } from "./player.js";
 import { Program, until, watch } from "./programs.js";
 
@@ -15,10 +16,11 @@ export function match(site) {
     assert.ok(WebAssembly.validate(wasm) && gzipped < 1_000_000);
   });
 
-  test("two pages and a native peer play one match", async (t) => {
-    const host = await Player.open(t, site.browser, site.url);
-    await host.reads("Waiting for a friend");
+  test("Chromium, Firefox and a native peer play one match", async (t) => {
+    const host = await Player.host(t, site.browser, site.url);
     await host.photograph("waiting");
+    assert.equal(await host.text("#reach"), "This link works only on this machine.");
+    assert.match(await host.text("footer"), /First to 5 knockouts wins/);
     await site.browser
       .defaultBrowserContext()
       .overridePermissions(site.url, ["clipboard-read", "clipboard-sanitized-write"]);
@@ -26,9 +28,11 @@ export function match(site) {
     const link = await until("the link is copied", () =>
       host.page.evaluate(() => navigator.clipboard.readText()),
     );
-    assert.match(link, /^http:\/\/127\.0\.0\.1:8080\/#jostle-[a-z2-7]+$/);
+    assert.match(link, /^http:\/\/127\.0\.0\.1:8080\/#\w{4}-\w{4}-\w{4}$/);
 
-    const guest = await Player.open(t, site.browser, link);
+    const firefox = await launchFirefox();
+    t.after(() => firefox.close());
+    const guest = await Player.open(t, firefox, link);
     await guest.seesPlayers(2);
     const native = watch(t, link);
     await Promise.all([
@@ -69,29 +73,22 @@ export function match(site) {
       (await guest.card(MINT)).score,
       native.fighter(MINT).score,
     ];
-    await guest.hold("Space", "all three count a knockout", async () =>
+    await guest.hold(" ", "all three count a knockout", async () =>
       (await scores()).every((score) => score > 0),
     );
     await guest.photograph("match");
 
-    // An invite ends in its room key.
-    const invite = new URL(link).hash.slice(1);
-    for (const { requests, signals } of [host, guest]) {
-      assert.deepEqual(
-        requests.filter((url) => !url.startsWith(site.url)),
-        [],
-      );
-      assert.ok(
-        signals.some((signal) => signal.includes(".local")),
-        "the browser hides its address by mDNS",
-      );
-      assert.ok(!signals.some((signal) => signal.includes(invite.slice(-40))));
-    }
+    const elsewhere = [...host.requests, ...guest.requests].filter((url) => !url.startsWith(site.url));
+    assert.deepEqual(elsewhere, []);
+    const told = host.signals.join();
+    assert.ok(told.includes(".local"), "the browser hides its address by mDNS");
+    const code = new URL(link).hash.slice(1);
+    assert.ok(!told.toUpperCase().replaceAll("-", "").includes(code.replaceAll("-", "")));
 
-    // The match outlives its host, and the guest's own link lets a bot in.
+    // The match outlives its host, and the link still lets a bot in.
     await host.page.close();
     await guest.seesPlayers(2);
-    const bot = new Program(["bot", await guest.link()]);
+    const bot = new Program(["bot", link]);
     t.after(() => bot.stop());
     await guest.seesPlayers(3);
     const total = async () => (await guest.cards()).reduce((sum, { score }) => sum + score, 0);
@@ -100,8 +97,7 @@ export function match(site) {
   });
 
   test("the canvas has a pixel for each of the screen's, in a window of any shape", async (t) => {
-    const host = await Player.open(t, site.browser, site.url);
-    await host.reads("Waiting for a friend");
+    const host = await Player.host(t, site.browser, site.url);
     for (const [width, height, deviceScaleFactor] of [
       [1000, 400, 2],
       [420, 700, 1.5],

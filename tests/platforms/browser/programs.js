@@ -8,12 +8,23 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Gives the first truthy result of `check`. The deadline is generous, for a loaded machine. */
-export async function until(what, check, seconds = 60) {
+export async function until(what, check, seconds = 40) {
   for (const end = Date.now() + seconds * 1000; Date.now() < end; await sleep(50)) {
     const result = await check();
     if (result) return result;
   }
   throw new Error(`waited ${seconds} s in vain until ${what}`);
+}
+
+/** Gives a function that reports and returns the milliseconds since now, or since its last call. */
+export function stopwatch(t) {
+  let start = Date.now();
+  return (what) => {
+    const took = Date.now() - start;
+    start += took;
+    t.diagnostic(`${what} after ${took} ms`);
+    return took;
+  };
 }
 
 export class Program {
@@ -22,8 +33,9 @@ export class Program {
   errors = "";
   #child;
 
-  constructor(args, env = {}) {
-    this.#child = spawn(process.env.LEDGES, args, { env: { ...process.env, ...env } });
+  constructor(args, { env = {}, prefix = [], program = process.env.LEDGES } = {}) {
+    const [command, ...rest] = [...prefix, program, ...args];
+    this.#child = spawn(command, rest, { env: { ...process.env, ...env } });
     createInterface(this.#child.stdout).on("line", (line) => (this.line = line));
     this.#child.stderr.on("data", (text) => (this.errors += text));
     this.status = once(this.#child, "close").then(([status]) => status);
@@ -34,11 +46,11 @@ export class Program {
     return this.status;
   }
 
-  /** The server's URL, which it prints when it has built the wasm. */
-  url() {
+  /** Waits for the server, which first builds the wasm. */
+  started() {
     const printed = () => {
       if (this.#child.exitCode !== null) throw new Error(this.errors);
-      return this.line.match(/^Open (\S+)$/)?.[1];
+      return this.line.startsWith("Open ");
     };
     return until("the server is up", printed, 1200);
   }
@@ -48,28 +60,37 @@ export class Program {
     return this.line ? JSON.parse(this.line).fighters : [];
   }
 
+  get shots() {
+    return JSON.parse(this.line).shots;
+  }
+
   fighter(colour) {
     return this.fighters.find((fighter) => fighter.colour === colour);
   }
 }
 
 /** Starts a native peer that stands still, and stops it when the test ends. */
-export function watch(t, link) {
-  const peer = new Program(["bot", "--watch", link]);
+export function watch(t, link, { prefix } = {}, flags = []) {
+  const peer = new Program(["bot", "--watch", link, ...flags], { prefix });
   t.after(() => peer.stop());
   return peer;
 }
 
-/** A reverse proxy, as a deployed game has. It can change the wasm, and cut off the signalling. */
-export async function proxy(t, target, editWasm = (bytes) => bytes) {
+/**
+ * A reverse proxy, as a deployed game has. It can cut off the signalling, and `edits` holds a function
+ * for each path whose file it changes. If that gives null, the request fails.
+ */
+export async function proxy(t, target) {
+  const edits = {};
   const { hostname, port } = new URL(target);
   const sockets = new Set();
   let signalling = "up";
   const server = http.createServer(async (request, response) => {
     const reply = await fetch(new URL(request.url, target));
-    const body = Buffer.from(await reply.arrayBuffer());
-    response.writeHead(reply.status, { "content-type": reply.headers.get("content-type") ?? "" });
-    response.end(request.url.endsWith(".wasm") ? editWasm(body) : body);
+    const edit = edits[request.url] ?? ((body) => body);
+    const body = edit(Buffer.from(await reply.arrayBuffer()));
+    const type = reply.headers.get("content-type") ?? "";
+    response.writeHead(body === null ? 502 : reply.status, { "content-type": type }).end(body);
   });
   server.on("upgrade", (request, socket) => {
     if (signalling === "down") return socket.destroy();
@@ -89,5 +110,5 @@ export async function proxy(t, target, editWasm = (bytes) => bytes) {
     setSignalling("down");
     server.close().closeAllConnections();
   });
-  return { url: `http://127.0.0.1:${server.address().port}/`, setSignalling };
+  return { url: `http://127.0.0.1:${server.address().port}/`, setSignalling, edits };
 }

@@ -61,6 +61,13 @@ impl Mover {
         Self { centre, velocity: Vec2::ZERO, facing, grounded: false, has_air_jump: true }
     }
 
+    /// A fighter above the spot that is furthest from these enemies.
+    pub fn entering_away_from(enemies: &[Vec2]) -> Self {
+        let room =
+            |mover: &Self| enemies.iter().map(|enemy| enemy.distance(mover.centre) as u32).min();
+        (0..4).map(Self::entering).max_by_key(room).unwrap_or_else(|| Self::entering(0))
+    }
+
     /// Applies the pad and gravity, and gives the distance to move in this tick.
     pub fn wanted_step(&mut self, pad: Pad) -> Vec2 {
         self.facing = pad.run.unwrap_or(self.facing);

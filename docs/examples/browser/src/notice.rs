@@ -72,7 +72,7 @@ impl Notice {
         } else if status == WebRtcStatus::ServerLost {
             Kind::Hint.says("The server has gone", "Play on. Nobody can join until it is back.")
         } else if is_alone {
-            Kind::Hint.says("Waiting for a friend", "Send them the link, or tell them the code.")
+            Kind::Hint.says("Waiting for a friend", "Send them the link or the code.")
         } else {
             let title = format!("{} has won", winner?.name);
             Kind::Hint.says(title, "The next knockout starts a new round.")

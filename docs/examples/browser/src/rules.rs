@@ -161,8 +161,8 @@ impl Fighter {
     }
 
     fn get_up(&mut self, net: &mut Session<Brawl>) -> Result<(), Error> {
-        let lives = net.object(self.id).map_or(0, |body| body.life());
-        self.mover = Mover::entering(self.id.creator().number() + lives + 1);
+        let enemies = net.objects().filter(|it| !it.is_own()).map(|it| it.position().into());
+        self.mover = Mover::entering_away_from(&Vec::from_iter(enemies));
         (self.look.health, self.down) = (FULL_HEALTH, None);
         net.respawn(self.id, self.mover.centre)?;
         net.set_solid(self.id, true)?;

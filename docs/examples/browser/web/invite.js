@@ -2,8 +2,8 @@
 
 const element = (id) => document.getElementById(id);
 
-/** The page's folder, without the slashes that a link may have gained. */
-export const home = location.origin + location.pathname.replace(/\/+/g, "/").replace(/[^/]*$/, "");
+/** The page's folder. */
+export const home = new URL(".", location.href).href;
 
 function reach(host) {
   if (/^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.*\.)?localhost)$/.test(host)) {

@@ -19,9 +19,11 @@ export class Lobby {
   #lastGuest = -Infinity;
 
   open() {
-    element("name").value = browser.get("name");
+    // A new tab starts with the name that was last chosen, and from then on has its own.
+    if (!tab.get("player")) tab.set("name", browser.get("name"));
+    element("name").value = tab.get("name");
     element("name").oninput = ({ target: { value } }) => {
-      browser.set("name", value);
+      for (const store of [tab, browser]) store.set("name", value);
       this.game?.rename(value);
     };
     element("join").onsubmit = (event) => {
