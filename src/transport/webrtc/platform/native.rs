@@ -198,6 +198,8 @@ async fn connect(
         credential: password,
     };
     let settings = SettingEngineBuilder::new()
+        // Finds losses by time. One that waits for SCTP's timeout shrinks the window to a packet.
+        .with_sctp_rack_tlp(true)
         .with_ice_connection_attempts(Some(CHECK_INTERVAL), Some(CHECKS))
         .with_srflx_acceptance_min_wait(Some(CHECK_INTERVAL))
         .with_prflx_acceptance_min_wait(Some(CHECK_INTERVAL))
