@@ -56,6 +56,12 @@ export function links(site) {
     await (await open(t, own)).seesPlayers(2);
   });
 
+  test("pages that all reload at once meet in one match again", async (t) => {
+    const players = await party(t, site.url, site.browser, site.browser);
+    await Promise.all(players.map(({ page }) => page.reload()));
+    await Promise.all(players.map((player) => player.seesPlayers(2)));
+  });
+
   test("two players that rejoin in the other order keep names, colours and health", async (t) => {
     const [host, first, second] = await party(t, site.url, ...Array(3).fill(site.browser));
     const link = await host.link();
@@ -81,7 +87,14 @@ export function links(site) {
   });
 
   test("a mangled link joins, and one without a whole code offers a field for it", async (t) => {
-    const link = await (await Player.host(t, site.browser, site.url)).link();
+    const prepare = () => {
+      window.connections = [];
+      window.RTCPeerConnection = class extends RTCPeerConnection {
+        count = window.connections.push(this);
+      };
+    };
+    const host = await Player.host(t, site.browser, site.url, { prepare });
+    const link = await host.link();
     const code = new URL(link).hash.slice(1);
     const guest = await open(t, "about:blank");
     const follow = async (rest) => {
@@ -109,6 +122,12 @@ export function links(site) {
     await guest.reads("That code has a mistake");
     await guest.enterCode(code.toLowerCase());
     await guest.seesPlayers(2);
+
+    const areOpen = () => window.connections.map((it) => it.signalingState !== "closed");
+    assert.ok((await host.page.evaluate(areOpen)).length >= 6);
+    await until("the host has closed the connections of all earlier visits", async () => {
+      return (await host.page.evaluate(areOpen)).filter(Boolean).length === 1;
+    });
   });
 
   test("a link to a sleeping host says that nobody is there, and joins when it wakes", async (t) => {

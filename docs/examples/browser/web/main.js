@@ -25,6 +25,13 @@ function step() {
   return scene;
 }
 
+function stop() {
+  // After a panic, the wasm cannot even be asked to free the game.
+  lobby.game = null;
+  const detail = "Reload to get back into the match.";
+  showNotice({ kind: "reload", title: "The game has stopped", detail });
+}
+
 function startWorker() {
   const worker = new Worker("pulse.js");
   return new Promise((resolve, reject) => {
@@ -45,11 +52,6 @@ export async function load() {
   worker.onmessage = () => {
     if (performance.now() - lastDrawn > PATIENCE) step();
   };
-  addEventListener("error", () => {
-    // After a panic, the wasm cannot even be asked to free the game.
-    lobby.game = null;
-    const detail = "Reload to get back into the match.";
-    showNotice({ kind: "reload", title: "The game has stopped", detail });
-  });
+  for (const event of ["error", "unhandledrejection"]) addEventListener(event, stop);
   lobby.open();
 }
