@@ -65,8 +65,8 @@ fn a_file_that_is_no_recording_of_the_demo_is_named() {
 #[test]
 fn the_readmes_film_is_what_its_command_draws() {
     stdout("slide --rule naive --anticipation off --film film.svg");
-    let kept = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/slide.svg");
+    let kept = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/film.svg");
     let [drawn, kept] =
         [scratch("film.svg"), kept.into()].map(|it| fs::read_to_string(it).unwrap());
-    assert!(drawn.lines().eq(kept.lines()), "draw docs/slide.svg again, as the README says");
+    assert!(drawn.lines().eq(kept.lines()), "draw docs/film.svg again, as the README says");
 }

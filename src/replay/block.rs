@@ -72,6 +72,7 @@ impl Header {
 }
 
 /// A block that frames are still being added to.
+#[derive(Clone)]
 pub(super) struct OpenBlock {
     pub(super) is_key: bool,
     pub(super) first: Tick,

@@ -25,6 +25,7 @@ const USUAL_BLOCK_BYTES: usize = 8 * 1024;
 const LINK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The blocks from one key frame to the next.
+#[derive(Clone)]
 struct Stretch {
     first: Tick,
     blocks: Vec<u8>,
@@ -78,6 +79,25 @@ impl Recorder {
             shots: TrackWriter::default(),
             events: Vec::new(),
             scratch: Vec::new(),
+        }
+    }
+
+    /// A copy that carries on from here, in memory alone.
+    pub(crate) fn without_file(&self) -> Self {
+        Self {
+            label: self.label.clone(),
+            file: None,
+            failure: None,
+            killcam: self.killcam.clone(),
+            open: self.open.clone(),
+            standing: self.standing.clone(),
+            match_state: self.match_state.clone(),
+            contacts: self.contacts.clone(),
+            objects: self.objects.clone(),
+            shots: self.shots.clone(),
+            events: self.events.clone(),
+            scratch: Vec::new(),
+            ..*self
         }
     }
 

@@ -61,6 +61,7 @@ enum Entry<'a, Id, Look> {
     End,
 }
 
+#[derive(Clone)]
 struct Written<Id, Look> {
     id: Id,
     look: Look,
@@ -69,6 +70,7 @@ struct Written<Id, Look> {
     stride: Motion,
 }
 
+#[derive(Clone)]
 pub(super) struct TrackWriter<Id, Look> {
     /// The things of this frame so far, and then those of the frame before that no entry is about yet.
     things: Vec<Written<Id, Look>>,

@@ -31,6 +31,11 @@ impl Taping {
         self.recorder.get_or_insert_with(|| Box::new(Recorder::new::<G>(config)))
     }
 
+    pub(super) fn without_file(&self) -> Self {
+        let recorder = self.recorder.as_ref().map(|recorder| Box::new(recorder.without_file()));
+        Self { recorder, ..*self }
+    }
+
     pub(super) fn drop_idle_recorder(&mut self) {
         self.recorder.take_if(|recorder| !recorder.is_wanted());
     }

@@ -1,6 +1,6 @@
 //! A fight on a train.
 
-use jostle::{Body, Error, Judge, Motion, ObjectId, Shot, Weapon, WeaponId};
+use jostle::{Body, Error, Judge, Motion, ObjectId, Orphan, Shot, Weapon, WeaponId};
 
 use crate::stage::{Net, Script, Stage, config, ms};
 
@@ -53,7 +53,7 @@ pub fn check() -> Result<(), Error> {
 
     let mut stage = Stage::new(config().weapon(ORB, orb), [200.0, 0.0])?;
     let body = Body::new([0.0, 32.0], [2000.0, 16.0]).solid(false).hittable(false);
-    let train = stage.net(0).spawn(body, &())?;
+    let train = stage.net(0).spawn(body.orphan(Orphan::Adopt), &())?;
     let mut back = Rider::new(train, 0.0);
     let mut front = Rider::new(train, 200.0);
     stage.play(1000, [&mut back, &mut front])?;

@@ -46,17 +46,21 @@ impl<G: Game> Session<G> {
         failure.map_or(Ok(()), |cause| Err(Error::io("cannot record", cause)))
     }
 
-    /// A replay that ends with this peer's latest picture. It starts [`Config::killcam`](crate::Config::killcam)
+    /// A replay that ends with this peer's present picture and the event that its game has just read.
+    /// It starts [`Config::killcam`](crate::Config::killcam)
     /// before that, or when the peer joined, and can [seek](Replay::seek) up to 10 s further back.
     ///
     /// # Errors
     ///
-    /// [`Error::Config`] if the config has no killcam, and [`Error::NotInMatch`] until a frame of
-    /// the match has been sent.
+    /// [`Error::Config`] if the config has no killcam, and [`Error::NotInMatch`] while the session
+    /// is joining.
     pub fn killcam(&self) -> Result<Replay<G>, Error> {
         let config = &self.parts.config;
         require(!config.killcam.is_zero(), "killcam() needs a length from Config::killcam")?;
-        let recorder = self.taping.recorder.as_ref().filter(|recorder| recorder.has_frames());
+        // The tick may not be finished, so it goes into a copy of the recording.
+        let mut taping = self.taping.without_file();
+        taping.add_frame(self, &self.parts, true);
+        let recorder = taping.recorder.filter(|recorder| recorder.has_frames());
         let file = recorder.ok_or(Error::NotInMatch)?.killcam();
         let mut replay = Replay::open(Cursor::new(file), config)?;
         replay.seek(*replay.span().end() - config.rate.whole_ticks(config.killcam))?;

@@ -58,3 +58,20 @@ fn a_killcam_needs_a_length_and_a_match() {
     let joiner = game.dial_with(game.seats[0], config().killcam(ms(1000)));
     assert!(matches!(game.sim[joiner].killcam(), Err(Error::NotInMatch)));
 }
+
+#[test]
+fn a_killcam_that_is_taken_on_reading_a_hit_has_that_hit() {
+    let game = Match::with(config().killcam(ms(3000)), 1, 2, clean(100));
+    let (mut game, [shooter, _]) = game.stand([0.0, 300.0]);
+    game.fire(shooter, LASER, [1.0, 0.0]);
+    let mut killcams = Vec::new();
+    let mut take = |net: &mut Net, event| {
+        if let Event::Hurt { .. } = event {
+            killcams.push((net.killcam()?, event));
+        }
+        Ok(())
+    };
+    game.sim.play(ms(1000), |_, net, now| net.frame(now, &(), &mut take)).unwrap();
+    let [(killcam, hurt)] = &mut killcams[..] else { panic!("{killcams:?}") };
+    assert_eq!(all_events(killcam).last(), Some(&*hurt));
+}
