@@ -102,7 +102,13 @@ export function links(site) {
       await guest.page.goto(site.url + rest);
     };
     const spaced = code.toLowerCase().replaceAll("-", "%20");
-    for (const rest of [`%23${code}`, `%20#${code}`, `#%20${spaced}`, `/#${code}`, `/%23${code}.`]) {
+    for (const rest of [
+      `%23${code}`,
+      `%20#${code}`,
+      `#%20${spaced}`,
+      `/#${code}`,
+      `/%23${code}.`,
+    ]) {
       await follow(rest);
       await guest.seesPlayers(2);
       assert.deepEqual([guest.page.url(), await guest.link()], [link, link], rest);

@@ -78,7 +78,9 @@ export function match(site) {
     );
     await guest.photograph("match");
 
-    const elsewhere = [...host.requests, ...guest.requests].filter((url) => !url.startsWith(site.url));
+    const elsewhere = [...host.requests, ...guest.requests].filter(
+      (url) => !url.startsWith(site.url),
+    );
     assert.deepEqual(elsewhere, []);
     const told = host.signals.join();
     assert.ok(told.includes(".local"), "the browser hides its address by mDNS");
@@ -91,9 +93,7 @@ export function match(site) {
     const bot = new Program(["bot", link]);
     t.after(() => bot.stop());
     await guest.seesPlayers(3);
-    const total = async () => (await guest.cards()).reduce((sum, { score }) => sum + score, 0);
-    const before = await total();
-    await until("the bot scores", async () => (await total()) > before);
+    await guest.hears("has won the round");
   });
 
   test("the canvas has a pixel for each of the screen's, in a window of any shape", async (t) => {

@@ -71,7 +71,14 @@ export function networks(site) {
 
   test("coturn relays to a public address and to no private one", async (t) => {
     await startTurn(t);
-    const privates = ["10.9.9.9", "100.64.9.9", "127.9.9.9", "169.254.9.9", "172.16.9.9", "192.168.99.9"];
+    const privates = [
+      "10.9.9.9",
+      "100.64.9.9",
+      "127.9.9.9",
+      "169.254.9.9",
+      "172.16.9.9",
+      "192.168.99.9",
+    ];
     const relaysTo = async (address) => {
       run("ip", "address", "add", `${address}/32`, "dev", "lo");
       t.after(() => run("ip", "address", "del", `${address}/32`, "dev", "lo"));

@@ -23,7 +23,9 @@ const screen = ([width, height]) => ({
 /** Runs in the page. It lists what is too small to read or press, off the screen, or covered. */
 function faults() {
   const shown = (selector) =>
-    [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility() && it.id !== "link");
+    [...document.querySelectorAll(selector)].filter(
+      (it) => it.checkVisibility() && it.id !== "link",
+    );
   const name = (it) => it.id || it.className || it.textContent;
   const hasText = (it) => [...it.childNodes].some((child) => child.data?.trim());
   const parts = shown("#scores li, #invite, #notice, footer, .pad b");

@@ -64,7 +64,9 @@ export class Player {
   }
 
   async press(label) {
-    await this.#until(`there is a button "${label}"`, async () => (await this.buttons()).includes(label));
+    await this.#until(`there is a button "${label}"`, async () =>
+      (await this.buttons()).includes(label),
+    );
     await this.page.click(`::-p-xpath(//button[.="${label}"])`);
   }
 
@@ -140,7 +142,9 @@ export class Player {
   async scores() {
     const { score } = await this.own();
     await this.hold(" ", "it scores", async () => (await this.own()).score > score);
-    await this.#until("everyone is up", async () => (await this.cards()).every((it) => it.health > 0));
+    await this.#until("everyone is up", async () =>
+      (await this.cards()).every((it) => it.health > 0),
+    );
   }
 
   /** Waits until the scoreboard has this many players, each in a colour of its own. */

@@ -31,7 +31,7 @@ async function start(role, way) {
   window.ages = [];
   setInterval(() => end.send(Date.now()), 16);
   setInterval(() => {
-    for (let sent; (sent = end.receive()); ) window.ages.push(Date.now() - sent);
+    for (let sent; (sent = end.receive());) window.ages.push(Date.now() - sent);
   }, 4);
   return end.invite();
 }
@@ -59,7 +59,10 @@ export function staleness(site) {
       await bothFlow();
       const oldest = Math.max(...[...during, ...(await take())].flat());
       t.diagnostic(`${outage}: the oldest is ${oldest} ms old`);
-      assert.ok(during.every((ages) => ages.length < 60), "the line was out");
+      assert.ok(
+        during.every((ages) => ages.length < 60),
+        "the line was out",
+      );
       assert.ok(oldest <= 300);
     }
   });

@@ -4,7 +4,6 @@ use jostle::{Departure, Error, Refusal, WebRtcStatus};
 use serde::Serialize;
 
 use crate::scene::Scene;
-use crate::scoreboard::WINNING_SCORE;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Notice {
@@ -64,7 +63,7 @@ impl Notice {
     pub fn playing(scene: &Scene, status: WebRtcStatus, is_reconnecting: bool) -> Option<Self> {
         let others = || scene.fighters.iter().filter(|it| !it.own);
         let is_alone = others().next().is_none();
-        let winner = scene.fighters.iter().find(|it| it.score >= WINNING_SCORE);
+        let winner = scene.fighters.iter().find(|it| it.has_won);
         // The session waits out its timeout before it looks for the others, but the player should
         // know at once why they all stand still.
         Some(if is_reconnecting || (!is_alone && others().all(|it| it.away)) {

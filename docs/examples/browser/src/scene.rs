@@ -4,7 +4,7 @@ use jostle::{Ending, Event, PeerId, Session};
 use serde::Serialize;
 
 use crate::rules::Brawl;
-use crate::scoreboard::{FULL_HEALTH, Record, Report};
+use crate::scoreboard::{FULL_HEALTH, Record, Report, WINNING_SCORE};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Scene {
@@ -24,6 +24,7 @@ pub struct Fighter {
     pub grounded: bool,
     pub health: u8,
     pub score: u32,
+    pub has_won: bool,
     /// Whether its peer has gone quiet, as a frozen page does.
     pub away: bool,
     /// The round trip to its peer, in milliseconds.
@@ -69,6 +70,7 @@ impl Scene {
                 grounded: body.state().grounded,
                 health: body.state().health.min(FULL_HEALTH),
                 score: record.score,
+                has_won: record.score >= WINNING_SCORE,
                 away: link.as_ref().is_some_and(|link| link.stalled),
                 ping: link.map(|link| link.round_trip.as_millis()),
             })

@@ -30,6 +30,9 @@ export function showScene({ fighters }) {
     const missing = (all, from) => all.filter((a) => !from.some((b) => a.colour === b.colour));
     for (const { name, own } of missing(fighters, before)) if (!own) tell(`${name} has joined`);
     for (const { name, own } of missing(before, fighters)) if (!own) tell(`${name} has left`);
+    // The notice of a win can be gone in a moment, if others are about to score.
+    const [winner, former] = [fighters, before].map((all) => all.find((it) => it.has_won));
+    if (winner && !former) tell(`${winner.name} has won the round`);
   }
   before = fighters;
 }

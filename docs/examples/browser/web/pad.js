@@ -56,7 +56,8 @@ export function readPad() {
     jump: tapped.has("jump"),
     fire: down.has("fire"),
   };
-  for (const control of controls) control.classList.toggle("down", down.has(control.dataset.action));
+  for (const control of controls)
+    control.classList.toggle("down", down.has(control.dataset.action));
   tapped.clear();
   return pad;
 }

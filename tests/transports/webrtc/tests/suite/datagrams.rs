@@ -118,7 +118,7 @@ fn the_named_ice_servers_are_asked_and_a_silent_one_does_not_stop_a_lan_game() {
 
     let server = Server::start();
     let mut host = server.host();
-    let mut guest = WebRtc::join(&host.address(), options).unwrap();
+    let mut guest = WebRtc::join(host.address(), options).unwrap();
     deliver(&mut guest, &mut host, b"direct");
     for (socket, request) in [(stun, binding), (turn, allocate)] {
         socket.set_nonblocking(true).unwrap();

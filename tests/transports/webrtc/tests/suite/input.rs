@@ -40,7 +40,7 @@ fn a_bad_server_url_is_an_error_from_the_game_or_from_an_invite() {
     for url in bad {
         let error = WebRtc::host(url, WebRtcOptions::new()).unwrap_err().to_string();
         assert!(error.starts_with("not a valid signalling server URL: "), "{url}: {error}");
-        let error = WebRtc::join(&on_server(&good, url.as_bytes()), WebRtcOptions::new());
+        let error = WebRtc::join(on_server(&good, url.as_bytes()), WebRtcOptions::new());
         assert!(matches!(error, Err(Error::Parse { what: "WebRTC address", .. })), "{url}");
     }
     for url in ["wss://127.0.0.1:1/", "ws://[::1]:1/games/brawl", &long[..128]] {
