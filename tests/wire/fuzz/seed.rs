@@ -26,8 +26,12 @@ fn encodings() -> Vec<Vec<u8>> {
 }
 
 fn main() -> io::Result<()> {
-    let corpora =
-        [("decoders", encodings()), ("invite", invite::samples()), ("replay", replay::samples()), ("session", samples::scripts())];
+    let corpora = [
+        ("decoders", encodings()),
+        ("invite", invite::samples()),
+        ("replay", replay::samples()),
+        ("session", samples::scripts()),
+    ];
     for (target, inputs) in corpora {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
         fs::create_dir_all(&folder)?;
