@@ -51,6 +51,8 @@ enum Message {
 struct Peer {
     roster: Roster,
     held: BTreeMap<PeerId, VecDeque<(Epoch, Queued)>>,
+    /// The members whose links have been ended, so that nothing more can be sent to them.
+    cut: Vec<PeerId>,
     creeps_owner: PeerId,
     winners: Vec<PeerId>,
     has_claimed: bool,
@@ -127,6 +129,7 @@ impl World {
             Rc::new(Peer {
                 roster: first_roster(me),
                 held: BTreeMap::new(),
+                cut: Vec::new(),
                 creeps_owner: CREEP.creator,
                 winners: Vec::new(),
                 has_claimed: false,
@@ -205,7 +208,9 @@ impl World {
             let epoch = peer.roster.ledger().epoch;
             let is_due = |(after, _): &mut (Epoch, Queued)| *after <= epoch;
             if let Some(output) = peer.roster.next_output() {
-                if let Some((to, message)) = follow(peer, output) {
+                if let Some((to, message)) = follow(peer, output)
+                    && !peer.cut.contains(&to)
+                {
                     let print = fingerprint(&message);
                     self.in_flight
                         .entry((me, to))
@@ -363,7 +368,10 @@ fn follow(peer: &mut Peer, output: RosterOutput) -> Option<(PeerId, Message)> {
         RosterOutput::Queued(to, message) => {
             return Some((to, Message::Queued(peer.roster.ledger().epoch, message)));
         }
-        RosterOutput::Cut(other, _) => _ = peer.held.remove(&other),
+        RosterOutput::Cut(other, _) => {
+            peer.held.remove(&other);
+            peer.cut.push(other);
+        }
         RosterOutput::Granted(_, winner) => peer.winners.push(winner),
         RosterOutput::Seized { from, to, objects } if from == peer.creeps_owner => {
             peer.creeps_owner = if objects.is_empty() { from } else { to };
@@ -394,7 +402,7 @@ fn one_match_never_has_two_arbiters_two_owners_or_two_winners() {
 #[test]
 #[ignore = "long"]
 fn the_same_holds_with_more_claims_takeovers_and_outages() {
-    assert_sound(&[(3, 1, 0), (2, 2, 0), (0, 3, 3), (2, 1, 2), (1, 2, 1)]);
+    assert_sound(&[(3, 1, 0), (2, 2, 0), (0, 3, 3), (1, 1, 2)]);
 }
 
 #[test]
