@@ -19,6 +19,8 @@ use serde_json::json;
 const SERVER: &str = "198.51.100.100";
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
 struct Stroll;
 
 impl jostle::Game for Stroll {
@@ -29,10 +31,7 @@ impl jostle::Game for Stroll {
     type Match = ();
 }
 
-fn open(
-    kind: &str,
-    is_host: bool,
-) -> Result<(Box<dyn Transport>, Option<IrohPaths>), Box<dyn Error>> {
+fn open(kind: &str, is_host: bool) -> Outcome<(Box<dyn Transport>, Option<IrohPaths>)> {
     Ok(match kind {
         "udp" => (Box::new(Udp::bind("0.0.0.0:0")?), None),
         "iroh" | "relayed" => {
@@ -58,7 +57,7 @@ fn open(
     })
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Outcome<()> {
     let arguments = Vec::from_iter(env::args().skip(1));
     let [kind, number, code @ ..] = &arguments[..] else {
         let _server = jostle_webrtc_tests::Server::start_at(format!("{SERVER}:3536").parse()?);
