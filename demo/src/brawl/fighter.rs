@@ -45,7 +45,7 @@ pub struct Knockout {
 pub struct Fighter {
     id: ObjectId,
     player: LocalPlayer,
-    /// It picks the starting place, and sets the fighter apart from the others when it respawns.
+    /// It picks the starting place and the team, and sets the fighter apart from the others when it respawns.
     slot: u32,
     movement: Movement,
     health: Health,
@@ -117,7 +117,7 @@ impl Fighter {
                 self.movement.wanted_step(&controls, lift, now)
             }
         };
-        let team = Team::new(u8::from(!self.id.creator().number().is_multiple_of(2)));
+        let team = Team::new(u8::from(!self.slot.is_multiple_of(2)));
         net.set_team(self.id, net.match_state().settings().teams.then_some(team))?;
         net.set_solid(self.id, alive && !matches!(self.movement.pose, Pose::Dashing | Pose::Held))?;
         net.set_hittable(self.id, alive && self.movement.pose != Pose::Dashing)?;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use jostle::{Fact, PeerId, PlayerId};
+use jostle::{Fact, Limit, PeerId, PlayerId};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::Breaks;
@@ -29,6 +29,8 @@ pub struct Settings {
 struct Record {
     /// The peer that the player is, or last was.
     peer: PeerId,
+    /// The peer that it first joined as, which picks its team and its looks for good.
+    first_id: PeerId,
     is_here: bool,
     /// In this round, for each fighter at the player's keyboard that has any.
     knockouts: BTreeMap<LocalPlayer, u32>,
@@ -48,6 +50,11 @@ impl MatchState {
 
     pub fn blocks(&self) -> Breaks {
         self.breaks
+    }
+
+    /// Each player's latest id, with the one that it first joined as.
+    pub fn first_ids(&self) -> impl Iterator<Item = (PeerId, PeerId)> {
+        self.players.values().map(|record| (record.peer, record.first_id))
     }
 
     /// Everyone who has scored in this round, whether or not they are still here.
@@ -70,15 +77,17 @@ impl MatchState {
     pub fn apply(&mut self, fact: Fact<Message>) {
         match fact {
             Fact::Joined { peer, player, .. } => {
-                let knockouts = self.players.remove(&player).map(|before| before.knockouts);
-                let knockouts = knockouts.unwrap_or_default();
-                self.players.insert(player, Record { peer, is_here: true, knockouts });
+                let knockouts = BTreeMap::new();
+                let new = Record { peer, first_id: peer, is_here: true, knockouts };
+                let record = self.players.entry(player).or_insert(new);
+                (record.peer, record.is_here) = (peer, true);
             }
             Fact::Left { peer, player, .. } => {
                 if let Some(record) = self.players.get_mut(&player)
                     && record.peer == peer
                 {
                     record.is_here = false;
+                    self.forget_beyond_the_limit();
                 }
             }
             Fact::Starting(_) => {
@@ -88,7 +97,16 @@ impl MatchState {
             Fact::Announced { message, .. } => self.apply_message(message),
             _ => {}
         }
-        self.players.retain(|_, record| record.is_here || !record.knockouts.is_empty());
+    }
+
+    /// Of the players that are away and have no score, as many are kept as the session knows again.
+    fn forget_beyond_the_limit(&mut self) {
+        let is_idle = |record: &&Record| !record.is_here && record.knockouts.is_empty();
+        let idle = || self.players.values().filter(is_idle).map(|record| record.peer);
+        if idle().count() > Limit::FormerPlayers.max() {
+            let earliest = idle().min();
+            self.players.retain(|_, record| Some(record.peer) != earliest);
+        }
     }
 
     fn apply_message(&mut self, message: Message) {

@@ -209,8 +209,10 @@ impl Peer {
         // A peer that has been cut off enters again, and nothing that it ran before is left.
         self.fighters.clear();
         (self.creep, self.ball, self.reactions) = Default::default();
+        let own_ids = net.match_state().first_ids().find(|&(peer, _)| peer == me);
+        let first_id = own_ids.map_or(me, |(_, first_id)| first_id);
         for &player in self.options.players() {
-            let fighter = Fighter::spawn(net, player, player.slot(me))?;
+            let fighter = Fighter::spawn(net, player, player.slot(first_id))?;
             let stream = 2 * u64::from(me.number()) + player as u64;
             self.fighters.push((fighter, Bot::new(self.options.bot_seed, stream)));
         }

@@ -41,10 +41,10 @@ pub enum LocalPlayer {
 }
 
 impl LocalPlayer {
-    /// A number that picks a fighter's starting place and looks. Those of one peer are both even
-    /// or both odd, as teams are.
-    pub fn slot(self, peer: PeerId) -> u32 {
-        peer.number().wrapping_add(SECOND_PLAYERS_SLOT * self as u32)
+    /// A number that picks a fighter's starting place, team and looks. Those of one peer are both
+    /// even or both odd, as teams are.
+    pub fn slot(self, first_id: PeerId) -> u32 {
+        first_id.number().wrapping_add(SECOND_PLAYERS_SLOT * self as u32)
     }
 }
 

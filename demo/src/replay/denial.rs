@@ -6,7 +6,6 @@ use jostle::{Denial, Error, MatchTime, Picture, Rect};
 use super::reel::{Claim, Reel};
 use crate::brawl::state::State;
 use crate::units::{Pixels, TICK_RATE};
-use crate::window::art::costume;
 
 #[derive(Clone, Debug)]
 pub struct DeniedHit {
@@ -50,7 +49,7 @@ fn attack(shooter: &mut Reel, claim: &Claim) -> Result<String, Error> {
     shooter.screening.replay.seek(claim.tick)?;
     let state = shooter.screening.replay.object(claim.target).map(|target| *target.state());
     let target = match (state, state.and_then(|state| state.contestant(claim.target))) {
-        (_, Some(who)) => costume::name_of(who, &shooter.names),
+        (_, Some(who)) => shooter.cast.name(who),
         (Some(State::Ball), _) => "the ball".into(),
         _ => "the creep".into(),
     };

@@ -8,14 +8,13 @@ use anyhow::{Context, Result};
 use glam::Vec2;
 use jostle::{Denial, Event, ObjectId, PeerId, Picture, Rect, Replay, ShotId, Tick};
 
-use crate::brawl::name::Name;
+use crate::brawl::Brawl;
 use crate::brawl::options::Options;
 use crate::brawl::state::Contestant;
 use crate::brawl::weapons::WeaponKind;
-use crate::brawl::{self, Brawl};
 use crate::measure::traffic::Traffic;
 use crate::output::trace::Trace;
-use crate::window::art::costume;
+use crate::window::art::costume::Cast;
 use crate::window::game::screening::Screening;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +49,8 @@ pub struct Reel {
     pub screening: Screening,
     /// Its peer's first id in the match.
     pub me: Option<PeerId>,
-    pub names: BTreeMap<PeerId, Name>,
+    /// Everyone who is in it at any time.
+    pub cast: Cast,
     pub marks: Vec<Mark>,
     pub denied: Vec<(Claim, Denial)>,
     pub traffic: Traffic,
@@ -65,7 +65,7 @@ impl Reel {
             path: path.into(),
             me: replay.me(),
             screening: Screening::new(replay),
-            names: BTreeMap::new(),
+            cast: Cast::default(),
             marks: Vec::new(),
             denied: Vec::new(),
             traffic: Traffic::keeping_all(),
@@ -78,12 +78,12 @@ impl Reel {
     }
 
     pub fn name_of(&self, peer: PeerId) -> String {
-        costume::name_of(Contestant::first_of(peer), &self.names)
+        self.cast.name(Contestant::first_of(peer))
     }
 
     /// Plays it through once, from its start.
     pub fn survey(&mut self, trace: &mut Trace) -> Result<()> {
-        let Self { path, screening, names, marks, denied, traffic, .. } = self;
+        let Self { path, screening, cast, marks, denied, traffic, .. } = self;
         let (replay, mut traced) = (&mut screening.replay, None);
         let mut claims = BTreeMap::<(ShotId, ObjectId), Claim>::new();
         let mut note = |replay: &Replay<Brawl>, event: Event<Brawl>| {
@@ -106,9 +106,7 @@ impl Reel {
                     }
                 }
                 Event::Suspended { .. } => marks.push(Mark { tick, kind: MarkKind::Suspension }),
-                Event::Joined { .. } | Event::PeerJoined { .. } => {
-                    names.extend(brawl::names(replay))
-                }
+                Event::Joined { .. } | Event::PeerJoined { .. } => cast.extend(replay),
                 _ => {}
             }
         };

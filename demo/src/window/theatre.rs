@@ -9,7 +9,6 @@ use ggez::input::keyboard::KeyCode;
 use glam::{Affine2, Vec2};
 use jostle::{Error, MatchTime, Picture, Tick};
 
-use super::art::costume::{self, Costume};
 use super::art::help::{self, hint};
 use super::art::palette::*;
 use super::art::{hud, overlay, stage, timeline};
@@ -141,11 +140,14 @@ impl Theatre {
             overlay::combat(sketch, world);
         }
         sketch.next_layer();
-        let colour = reel.me.map_or(PAPER, |me| Costume::of(Contestant::first_of(me)).colour());
+        let colour =
+            reel.me.map_or(PAPER, |me| reel.cast.costume(Contestant::first_of(me)).colour());
         sketch.text(format!("{}'s screen", reel.name()), [24.0, 18.0], 16.0, Align::Left, colour);
-        let scores = world.objects.iter().filter_map(|object| object.contestant()).map(|who| {
-            format!("{} {}", costume::name_of(who, &reel.names), replay.match_state().score(who))
-        });
+        let scores = world
+            .objects
+            .iter()
+            .filter_map(|object| object.contestant())
+            .map(|who| format!("{} {}", world.cast.name(who), replay.match_state().score(who)));
         let at = [SIZE.x / 2.0, FLOOR + 23.0];
         sketch.text(Vec::from_iter(scores).join("   "), at, 13.5, Align::Centre, MUTED);
 

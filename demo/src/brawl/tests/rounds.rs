@@ -5,8 +5,10 @@ use jostle::{PlayerKey, Rule};
 use super::*;
 use crate::brawl::match_state::WINNING_SCORE;
 use crate::brawl::message::{Message, RuleChange};
+use crate::brawl::options::MatchChanges;
 use crate::brawl::rules;
 use crate::brawl::state::LocalPlayer;
+use crate::window::art::costume::Cast;
 
 #[test]
 fn a_late_joiner_gets_the_score_and_a_new_round_clears_it() {
@@ -69,6 +71,27 @@ fn a_player_who_comes_back_has_its_score() {
     game.sim.crash(game.players[2].seat).unwrap();
     game.add_with(config);
     assert!(before > 0 && score(&game, 3) == before, "{before:?}");
+}
+
+#[test]
+fn a_player_whose_line_has_dropped_is_back_in_its_team_and_its_costume() {
+    let for_match = MatchChanges { teams: true, ..MatchChanges::default() };
+    let mut game = Match::of_two_with(Options { for_match, ..Options::default() });
+    let seen_by_host = |game: &Match| {
+        let fighter = game.fighter(1, 0);
+        let who = fighter.state().contestant(fighter.id()).unwrap();
+        (who.peer, (fighter.team(), Cast::of(game.net(0)).costume(who)))
+    };
+    for _ in 0..3 {
+        let (old_id, before) = seen_by_host(&game);
+        for (is_offline, seconds) in [(true, 15.0), (false, 3.0)] {
+            game.sim.set_offline(game.players[1].seat, is_offline).unwrap();
+            game.play(seconds);
+        }
+        let (new_id, after) = seen_by_host(&game);
+        assert_ne!(new_id, old_id);
+        assert!(before.0.is_some() && after == before, "{before:?}, {after:?}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::costume::Costume;
+use super::costume::Cast;
 use super::palette::*;
 use crate::brawl::arena;
 use crate::brawl::state::Contestant;
@@ -19,7 +19,7 @@ const ROW: f32 = 29.0;
 const MARGIN: f32 = 6.0;
 const CORNER: Vec2 = Vec2::new(arena::SIZE.x - 17.0 - CURVES.x - MARGIN, 33.0 + MARGIN);
 
-pub fn draw(sketch: &mut Sketch, links: &[Link]) {
+pub fn draw(sketch: &mut Sketch, links: &[Link], cast: &Cast) {
     let readings = || links.iter().flat_map(|link| &link.readings);
     let Some(now) = readings().map(|reading| reading.tick).max() else { return };
     let size = Vec2::new(CURVES.x, ROW * Figure::ALL.len() as f32 - 2.0);
@@ -38,7 +38,7 @@ pub fn draw(sketch: &mut Sketch, links: &[Link]) {
             origin - CURVES * Vec2::new(age, figure.of(reading) / top)
         };
         for link in links {
-            let colour = Costume::of(Contestant::first_of(link.peer)).colour();
+            let colour = cast.costume(Contestant::first_of(link.peer)).colour();
             for (from, to) in link.readings.iter().zip(link.readings.iter().skip(1)) {
                 sketch.line(point(from), point(to), 1.3, colour);
             }

@@ -3,7 +3,6 @@
 use glam::Vec2;
 
 use super::character::portrait;
-use super::costume::Costume;
 use super::palette::*;
 use crate::brawl::arena::{FLOOR, SIZE};
 use crate::brawl::match_state::WINNING_SCORE;
@@ -70,7 +69,7 @@ fn scoreboard(sketch: &mut Sketch, snapshot: &Snapshot) {
             Vec2::new(SIZE.x / 2.0 + (f32::from(index) - (count - 1.0) / 2.0) * width, BAR / 2.0);
         let (left, right) = (centre.x - width / 2.0, centre.x + width / 2.0);
         sketch.slab(centre, [width - 3.0, 22.0], 8.0, if entry.is_own { CAP } else { STONE });
-        let costume = Costume::of(entry.contestant);
+        let costume = snapshot.world.cast.costume(entry.contestant);
         portrait(sketch, costume, centre.with_x(left + 13.0));
         if width > 100.0 {
             let room = ((width - 50.0) / text_width("M", 14.0)) as usize;

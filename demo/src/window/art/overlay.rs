@@ -4,7 +4,6 @@ use ggez::graphics::Color;
 use glam::Vec2;
 use jostle::{Contact, ObjectId, Side};
 
-use super::costume::Costume;
 use super::palette::*;
 use crate::brawl::arena;
 use crate::brawl::pose::HEAD;
@@ -42,7 +41,7 @@ pub fn network(sketch: &mut Sketch, snapshot: &Snapshot) {
     let mut lines = Vec::new();
     for link in &snapshot.links {
         let who = Contestant::first_of(link.peer);
-        let (costume, stats) = (Costume::of(who), link.latest.stats);
+        let (costume, stats) = (world.cast.costume(who), link.latest.stats);
         let state = match stats.forwarded_by {
             _ if stats.stalled => " stalled",
             Some(_) => " forwarded",

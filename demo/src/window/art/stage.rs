@@ -3,7 +3,6 @@
 use glam::Vec2;
 
 use super::character::{Character, Mood};
-use super::costume::Costume;
 use super::palette::*;
 use super::{effects, props, scenery};
 use crate::brawl::arena::{FLOOR, SIZE};
@@ -45,7 +44,7 @@ fn object(sketch: &mut Sketch, world: &World, object: &DrawnObject) {
         matches!(effect.kind, Kind::Wound { target, .. } if target == id)
             && effect.progress < FLINCH
     });
-    match (object.state, object.contestant().map(Costume::of)) {
+    match (object.state, object.contestant().map(|who| world.cast.costume(who))) {
         (State::Fighter { health, weapon, .. }, Some(costume)) => {
             let mood = match health.is_alive() {
                 true if hurt || pose == Pose::Held => Mood::Hurt,

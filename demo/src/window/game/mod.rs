@@ -52,7 +52,7 @@ impl Show for Screen {
         sketch.next_layer();
         if self.shows_network && !self.shows_help && snapshot.killcam.is_none() {
             overlay::network(sketch, snapshot);
-            graph::draw(sketch, &snapshot.links);
+            graph::draw(sketch, &snapshot.links, &world.cast);
         }
         hud::draw(sketch, snapshot);
         help::footer(sketch, snapshot);

@@ -1,22 +1,18 @@
 //! All that the window needs for one frame.
 
-use std::collections::BTreeMap;
-
-use jostle::{Contact, PeerId, RoomCode, Rule, Status, View};
+use jostle::{Contact, RoomCode, Rule, Status, View};
 
 use super::effects::Effects;
 use super::killcam::Killcam;
 use super::world::{DrawnObject, World};
+use crate::brawl::Net;
 use crate::brawl::match_state::Settings;
-use crate::brawl::name::Name;
 use crate::brawl::peer::Input;
 use crate::brawl::state::{Contestant, State};
 use crate::brawl::weapons::WeaponKind;
-use crate::brawl::{self, Net};
 use crate::conditions::LineKind;
 use crate::measure::traffic::Link;
 use crate::units::DT;
-use crate::window::art::costume;
 
 /// Times are in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +65,6 @@ pub struct Snapshot {
     pub phase: Phase,
     pub scores: Vec<Score>,
     pub winner: Option<Contestant>,
-    pub names: BTreeMap<PeerId, Name>,
     pub room_code: Option<RoomCode>,
     pub is_paused: bool,
     pub links: Vec<Link>,
@@ -87,7 +82,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn name(&self, who: Contestant) -> String {
-        costume::name_of(who, &self.names)
+        self.world.cast.name(who)
     }
 
     pub fn take(
@@ -114,7 +109,6 @@ impl Snapshot {
             killcam,
             phase: Phase::of(net),
             winner: net.match_state().winner(),
-            names: brawl::names(net),
             room_code: net.room_code().ok(),
             is_paused: net.is_paused(),
             links,

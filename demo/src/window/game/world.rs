@@ -10,6 +10,7 @@ use crate::brawl::state::{Contestant, State};
 use crate::brawl::weapons::WeaponKind;
 use crate::brawl::{Brawl, pickup};
 use crate::units::{DT, TICK_RATE};
+use crate::window::art::costume::Cast;
 
 /// Animations repeat after this many seconds, before an `f32` gets too coarse for them.
 const CLOCK_WRAP: f64 = 3600.0;
@@ -99,6 +100,7 @@ impl DrawnBlock {
 pub struct World {
     /// In seconds, for animations.
     pub time: f32,
+    pub cast: Cast,
     pub objects: Vec<DrawnObject>,
     pub projectiles: Vec<DrawnProjectile>,
     pub effects: Vec<DrawnEffect>,
@@ -112,6 +114,7 @@ impl World {
         let time = net.match_time();
         Self {
             time: (time.ticks() / TICK_RATE as f64 % CLOCK_WRAP) as f32,
+            cast: Cast::of(net),
             objects: net.objects().map(DrawnObject::of).collect(),
             projectiles: DrawnProjectile::all(net),
             effects: effects.at(time),
