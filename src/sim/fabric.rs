@@ -43,6 +43,7 @@ pub(super) struct Port {
     /// Whether its router lets everyone reach it at its own address.
     pub(super) forwarded: bool,
     pub(super) asleep: bool,
+    pub(super) offline: bool,
     /// Whether it gets the broadcasts of its LAN.
     pub(super) listens: bool,
     /// What has not reached the downlink's queue yet.
@@ -106,6 +107,7 @@ impl Fabric {
             lan: None,
             forwarded: false,
             asleep: false,
+            offline: false,
             listens: false,
             approaching: Default::default(),
             inbox: Default::default(),
@@ -137,8 +139,9 @@ impl Fabric {
 
     fn deliver(&mut self, from: &Address, to: SocketId, bytes: &[u8], delay: Duration) {
         let key = (self.now.saturating_add(delay), self.number());
-        let open =
-            |port: &&mut Port| !port.asleep && port.inbox.len() + port.approaching.len() < BUFFER;
+        let open = |port: &&mut Port| {
+            !port.asleep && !port.offline && port.inbox.len() + port.approaching.len() < BUFFER
+        };
         if let Some(port) = self.ports.get_mut(&to).filter(open) {
             let queue =
                 if port.downlink.is_limited() { &mut port.approaching } else { &mut port.inbox };
@@ -179,7 +182,7 @@ impl Fabric {
     }
 
     pub(super) fn send(&mut self, sender: SocketId, to: &Address, bytes: &[u8]) {
-        let Some(port) = self.ports.get_mut(&sender) else { return };
+        let Some(port) = self.ports.get_mut(&sender).filter(|port| !port.offline) else { return };
         let time = self.now;
         let queue_delay = port.uplink.wait(self.now);
         let datagram = Datagram { from: &port.address, to, bytes, time, queue_delay };

@@ -163,6 +163,16 @@ impl<G: Game> Sim<G> {
         self.network.set_path(from, to, lag.into())
     }
 
+    /// Drops a machine's connection, or brings it back. Its game runs on, and all that it sends or
+    /// is sent meanwhile is lost.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Config`] if the seat is of another sim.
+    pub fn set_offline(&mut self, seat: Seat, offline: bool) -> Result<(), Error> {
+        self.edit_port(seat, |port| port.offline = offline)
+    }
+
     /// Sets how many frames a second a machine draws, from 0.1 to 10,000.
     ///
     /// # Errors

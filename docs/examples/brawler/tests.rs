@@ -71,14 +71,15 @@ fn a_late_joiner_gets_the_score_even_after_the_host_has_crashed() -> Result<(), 
 }
 
 #[test]
-fn a_player_who_has_slept_through_a_round_is_back_in_the_fight() -> Result<(), Error> {
-    for sleeper in 0..3 {
+fn a_player_who_has_slept_or_been_offline_for_a_round_is_back_in_the_fight() -> Result<(), Error> {
+    let ways_out = [Sim::set_asleep, Sim::set_offline];
+    for (set_away, who) in ways_out.into_iter().flat_map(|way| (0..3).map(move |who| (way, who))) {
         let mut party = Party::new(7)?;
         let seats = [party.host, party.guest, party.sim.join(party.host, config())?];
         party.play(10, bot)?;
-        party.sim.set_asleep(seats[sleeper], true)?;
+        set_away(&mut party.sim, seats[who], true)?;
         party.play(40, bot)?;
-        party.sim.set_asleep(seats[sleeper], false)?;
+        set_away(&mut party.sim, seats[who], false)?;
         party.play(3, idle)?;
         for seat in seats {
             assert_eq!(party.sim[seat].objects().count(), 3);
