@@ -133,3 +133,20 @@ fn a_player_key_prints_and_parses_and_debug_hides_it() {
     assert!("abc".parse::<PlayerKey>().is_err());
     assert!(!format!("{:?}", config().player_key(key.clone())).contains(&key.to_string()));
 }
+
+#[test]
+fn a_crashed_host_is_back_by_the_code_as_soon_as_it_has_been_passed_over() {
+    for (guests, within) in [(1, 12_000), (2, 5_000), (4, 5_000)] {
+        let mut game = Match::with(known_as(1, &config()), 0, 1, rough(150));
+        let [host] = game.first();
+        for _ in 0..guests {
+            game.try_join(config()).unwrap();
+        }
+        let (code, crashed) = (game.sim[host].room_code().unwrap(), game.sim.now());
+        game.sim.crash(host).unwrap();
+        let back = game.try_join_at(code, known_as(1, &config())).unwrap();
+        let took = game.sim.now() - crashed;
+        assert!(took < ms(within), "with {guests} guests it took {took:?}");
+        assert_eq!(seen!(game[back], Event::Joined { was, .. } => *was), [Some(game.peer(host))]);
+    }
+}
