@@ -117,13 +117,12 @@ impl ByteBudget {
         if self.is_exhausted() {
             self.exhausted_at = Some(now);
         }
-        let is_severe = delay > SEVERE_DELAY;
-        self.is_flooded = is_severe;
-        if is_severe || (self.is_throttled() && self.balance < 0.0) {
+        self.is_flooded = delay > SEVERE_DELAY;
+        if self.is_flooded || (self.is_throttled() && self.balance < 0.0) {
             self.throttled_until = now + THROTTLE_TIME;
         }
 
-        if is_severe {
+        if self.is_flooded {
             self.loss.restart(now);
         } else {
             self.follow_loss();
@@ -131,7 +130,7 @@ impl ByteBudget {
 
         // A short queue that this sender has not tried to fill says nothing about the capacity.
         let is_own_queue = delay > TARGET_DELAY && self.since(self.exhausted_at) < THROTTLE_TIME;
-        if is_severe || is_own_queue {
+        if self.is_flooded || is_own_queue {
             self.back_off(delay);
         } else {
             self.recover(delay, step);
