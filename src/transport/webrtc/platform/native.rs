@@ -33,6 +33,9 @@ const LINGER: Duration = Duration::from_millis(200);
 /// ICE tries each pair of addresses for as long as a handshake may take, to outlast an outage.
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 const CHECKS: u16 = 120;
+/// DTLS doubles this wait for each lost step of its handshake. From its own 1 s, a few losses
+/// outlast a join's timeout. SCTP's waits stay as they are, because they time data out too.
+const DTLS_FIRST_WAIT: Duration = Duration::from_millis(400);
 /// How long a direct path gets to answer before a relayed one is taken.
 const RELAY_WAIT: Duration = Duration::from_millis(700);
 
@@ -200,6 +203,7 @@ async fn connect(
     let settings = SettingEngineBuilder::new()
         // Finds losses by time. One that waits for SCTP's timeout shrinks the window to a packet.
         .with_sctp_rack_tlp(true)
+        .with_dtls_flight_interval(DTLS_FIRST_WAIT)
         .with_ice_connection_attempts(Some(CHECK_INTERVAL), Some(CHECKS))
         .with_srflx_acceptance_min_wait(Some(CHECK_INTERVAL))
         .with_prflx_acceptance_min_wait(Some(CHECK_INTERVAL))

@@ -1,14 +1,13 @@
 //! Measures delay over WebRTC or UDP. `tests/transports/webrtc/line` gives it a slow, lossy line.
 
 mod datagrams;
+mod joining;
 mod picture;
-
-use std::time::Instant;
 
 use jostle::{Address, Limit, MAX_DATAGRAM, Transport, Udp};
 use jostle_webrtc_tests::{Server, deliver, join};
 
-const USAGE: &str = "usage: delay webrtc|udp datagrams|picture BYTES, or delay webrtc setup TIMES, \
+const USAGE: &str = "usage: delay webrtc|udp datagrams|picture BYTES, or delay webrtc join TIMES, \
                      with a number from 8 to 1000, or to 198 for a picture";
 
 fn ends(transport: &str, server: &Server) -> [(Box<dyn Transport>, Address); 2] {
@@ -26,13 +25,6 @@ fn ends(transport: &str, server: &Server) -> [(Box<dyn Transport>, Address); 2] 
     [(Box::new(host), to_guest), (Box::new(guest), to_host)]
 }
 
-/// Milliseconds from nothing to the first datagram.
-fn setup(server: &Server) -> f64 {
-    let start = Instant::now();
-    let _ends = ends("webrtc", server);
-    start.elapsed().as_secs_f64() * 1000.0
-}
-
 fn main() -> Result<(), &'static str> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let [transport, what, number] = &arguments[..] else { return Err(USAGE) };
@@ -43,7 +35,7 @@ fn main() -> Result<(), &'static str> {
         ("webrtc" | "udp", "picture") if number < Limit::StateSize.max() - 1 => {
             picture::measure(number, ends(transport, &server))
         }
-        ("webrtc", "setup") => (0..number).map(|_| setup(&server)).collect(),
+        ("webrtc", "join") => (0..number).map(|_| joining::measure(&server)).collect(),
         _ => return Err(USAGE),
     };
     times.sort_by(f64::total_cmp);

@@ -11,7 +11,7 @@ const WARM_UP: Duration = Duration::from_secs(10);
 /// In pixels a second. The body's x tells when it was there.
 const SPEED: f32 = 100.0;
 
-struct Race;
+pub struct Race;
 
 impl jostle::Game for Race {
     /// Changes on every tick, so that every tick sends it.
