@@ -13,6 +13,7 @@ use super::gap::{Ruler, real_gap};
 use super::ground::Ground;
 use super::live::{LiveContact, PairKey, can_touch};
 use super::push::resting_overlap;
+use super::stack::Stacks;
 use crate::config::{Config, Rule};
 use crate::object::{Entity, Objects};
 use crate::values::{ObjectId, Rect, Side};
@@ -63,12 +64,13 @@ impl Anticipation {
         objects: &mut Objects,
         rule: Rule,
         live: &BTreeMap<PairKey, LiveContact>,
+        stacks: &Stacks,
         config: &Config,
     ) {
         self.bodies.values_mut().for_each(|nearest| *nearest = None);
         if self.on && rule.is_cure() {
             self.find(objects, config, |key| {
-                live.get(&key).is_none_or(|live| live.pair.is_solid())
+                live.get(&key).is_none_or(|live| live.pair.is_solid()) && !stacks.is_suspended(key)
             });
         }
         self.movers.clear();

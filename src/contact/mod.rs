@@ -113,7 +113,7 @@ impl Contacts {
 
     /// Draws the bodies that are closing in on this peer's where they are now.
     pub(crate) fn anticipate(&mut self, objects: &mut Objects, rule: Rule) {
-        self.anticipation.advance(objects, rule, &self.live, &self.config);
+        self.anticipation.advance(objects, rule, &self.live, &self.stacks, &self.config);
     }
 
     pub(crate) fn collides(&self, objects: &Objects, a: ObjectId, b: ObjectId) -> bool {

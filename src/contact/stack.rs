@@ -114,6 +114,10 @@ impl Stacks {
         self.0.contains_key(&key)
     }
 
+    pub(super) fn is_suspended(&self, key: PairKey) -> bool {
+        self.0.get(&key).is_some_and(|stacked| !stacked.pair.is_solid())
+    }
+
     pub(super) fn others(&self, own: ObjectId) -> impl Iterator<Item = ObjectId> {
         self.0.range(PairKey::all_of(own)).map(|(key, _)| key.other)
     }

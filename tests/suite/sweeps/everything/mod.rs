@@ -235,6 +235,11 @@ fn a_body_that_is_drawn_far_from_its_place_and_stands_still_gets_there() {
 }
 
 #[test]
+fn two_bodies_that_have_fallen_into_each_other_are_drawn_where_they_are() {
+    party(247, &mut Tally::new());
+}
+
+#[test]
 #[ignore = "long"]
 fn five_hundred_matches_of_everything() {
     run(500);
